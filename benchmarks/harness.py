@@ -1,0 +1,62 @@
+"""Side-by-side timing. A benchmark module's `cases(scale)` yields a `Case` for each job.
+
+`scale` is 0.1 (small), 1 (usual, where the targets apply) or 10.
+"""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+_ENOUGH_SECONDS = 1.0
+_MOST_REPEATS = 7
+
+
+@dataclass(frozen=True)
+class Peer:
+    """Another way to the same answer. `target` is the least speed-up that must hold over it."""
+
+    run: Callable[[], Any]
+    agrees: Callable[[Any, Any], bool]  # (native's answer, this peer's answer)
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    job: str
+    native: Callable[[], Any]
+    peers: dict[str, Peer] = field(default_factory=dict)
+
+
+def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
+    """The fastest of up to seven calls, and the answer. Slow calls are repeated less."""
+    times: list[float] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        while len(times) < _MOST_REPEATS and (
+            sum(times) < _ENOUGH_SECONDS or (len(times) < 2 and sum(times) < 4 * _ENOUGH_SECONDS)
+        ):
+            started = time.perf_counter()
+            answer = run()
+            times.append(time.perf_counter() - started)
+    return min(times), answer
+
+
+def close(ours: Any, theirs: Any, tolerance: float = 1e-9) -> bool:
+    """Equal within `tolerance` of the peak."""
+    reach = tolerance * np.nanmax(np.abs(theirs))
+    return np.shape(ours) == np.shape(theirs) and bool(
+        np.allclose(ours, theirs, rtol=0, atol=reach, equal_nan=True)
+    )
+
+
+def results_agree(ours: Any, theirs: Any) -> bool:
+    """`crosscheck`'s judgement of two pykit results."""
+    from pykit.parity.verdicts import judge
+
+    return all(f.verdict != "different" for f in judge(ours, theirs.engine, theirs.quantities()))

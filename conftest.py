@@ -1,0 +1,90 @@
+"""Fixtures for the tests and for the examples in docstrings."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pykit.engines.environment import find_reference
+
+IN_CI = bool(os.environ.get("CI"))
+
+settings.register_profile(
+    "pykit",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("pykit")
+
+
+def _require(present, reason):
+    if not present:
+        (pytest.fail if IN_CI else pytest.skip)(reason)
+
+
+def _needs_r(item):
+    if isinstance(item, pytest.DoctestItem):
+        code = "".join(example.source for example in item.dtest.examples)
+        return any(word in code for word in ("crosscheck(", "migrate(", 'engine="r"'))
+    return item.get_closest_marker("r")
+
+
+def pytest_runtest_setup(item):
+    if _needs_r(item):
+        _require(find_reference(), "the reference engines are missing: run `pykit setup`")
+    if item.get_closest_marker("browser"):
+        _require(shutil.which("chromium"), "chromium is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def _examples_write_to_a_scratch_folder(request, monkeypatch):
+    if isinstance(request.node, pytest.DoctestItem):
+        monkeypatch.chdir(request.getfixturevalue("tmp_path"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public data sets that cannot ship with the project."""
+    folder = os.environ.get("PYKIT_REAL_DATA")
+    if not folder:
+        pytest.skip("PYKIT_REAL_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def no_reference(monkeypatch, tmp_path):
+    """A machine on which `pykit setup` never ran."""
+    monkeypatch.setenv("PYKIT_HOME", str(tmp_path / "empty-home"))
+    monkeypatch.delenv("PYKIT_REFERENCE_PYTHON", raising=False)
+
+
+@pytest.fixture
+def open_page():
+    """Open an HTML file offline in Chromium; a script error or a request fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    faults = []
+
+    def refuse(route):
+        faults.append(f"asked for {route.request.url}")
+        route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def open_file(path):
+            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page.on("pageerror", lambda error: faults.append(str(error)))
+            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            page.route(lambda url: url.startswith("http"), refuse)
+            page.goto(Path(path).resolve().as_uri())
+            return page
+
+        yield open_file
+        browser.close()
+    assert not faults

@@ -1,0 +1,4 @@
+from pykit.cli import main
+
+if __name__ == "__main__":
+    main()

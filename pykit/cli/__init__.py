@@ -1,0 +1,56 @@
+"""The `pykit` command: arguments and printing only.
+
+Each command imports what it computes with when it runs, so that `--help` stays quick.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+import pykit
+from pykit.errors import PykitError
+
+COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate")
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for _name in COMMANDS:
+    if importlib.util.find_spec(f"pykit.cli.{_name}"):
+        app.command(_name)(importlib.import_module(f"pykit.cli.{_name}").command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"pykit {pykit.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """R's own numbers in Python: kernel density, clustering and migration of R scripts.
+
+    Exits 0 on success, 1 when engines differ and 2 on bad input or usage.
+    """
+
+
+def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
+def main() -> None:
+    warnings.showwarning = _print_warning
+    try:
+        app(prog_name="pykit")
+    except (PykitError, OSError, MemoryError) as error:
+        reason = "not enough memory for this input" if isinstance(error, MemoryError) else error
+        print(f"Error: {reason}", file=sys.stderr)
+        sys.exit(2)

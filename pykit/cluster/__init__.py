@@ -1,0 +1,1 @@
+"""Distances, clustering and silhouettes that give R's answers."""

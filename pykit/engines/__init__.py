@@ -1,0 +1,1 @@
+"""Choosing an engine, and what the reference and native engines run on."""

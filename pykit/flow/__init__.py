@@ -1,0 +1,1 @@
+"""The bicycle paper: trips, rates, incentives, stock and dispatch."""

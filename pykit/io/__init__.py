@@ -1,0 +1,1 @@
+"""Tables and geometry in; result folders and pages out."""

@@ -1,0 +1,1 @@
+"""Record an R script, replay it natively and write the Python."""

@@ -1,0 +1,1 @@
+"""Run a method's engines side by side and judge them."""

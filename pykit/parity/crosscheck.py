@@ -1,0 +1,161 @@
+"""Running a method on each of its engines."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from pykit.engines.arguments import one_of
+from pykit.engines.choice import Method
+from pykit.engines.result import Printable, Result
+from pykit.errors import EngineUnavailable, EngineUnsupported, InputError
+from pykit.parity.verdicts import judge, worst
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Crosscheck(Printable):
+    """How each engine's result compares with the native one.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each engine and quantity: verdict, error, tolerance and note.
+    results, seconds : dict
+        Each engine's result, and the time of its call with any start-up.
+    skipped : dict
+        The engines that did not run, with the reason.
+    """
+
+    method: str
+    baseline: str
+    table: pd.DataFrame
+    results: Mapping[str, Result]
+    seconds: Mapping[str, float]
+    skipped: Mapping[str, str]
+
+    @property
+    def verdict(self) -> str:
+        """The least favourable verdict in the table."""
+        return worst(self.table["verdict"])
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict != "different"
+
+    def assert_agrees(self) -> None:
+        """Raise an `AssertionError` that holds the table, unless the engines agree."""
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(repr(self))
+
+    def headline(self) -> str:
+        others = ", ".join(name for name in self.results if name != self.baseline)
+        lines = [f"{self.method}, {self.baseline} against {others}: {self.verdict}"]
+        return "\n".join(lines + [f"Not run: {reason}" for reason in self.skipped.values()])
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def summary(self) -> pd.DataFrame:
+        shown = self.table.assign(
+            error=self.table["error"].map("{:.2g}".format),
+            tolerance=self.table["tolerance"].map("{:g}".format),
+        )
+        return shown if shown["note"].any() else shown.drop(columns="note")
+
+    def plot(self) -> Figure:
+        """Draw both surfaces and where they differ, or each quantity's error if there are none."""
+        from pykit.parity.figures import draw
+
+        return draw(self)
+
+
+def crosscheck(
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    engines: Sequence[str] | None = None,
+    **kwargs: Any,
+) -> Crosscheck:
+    """Run a method on each of its engines with the same arguments and seed, and judge them.
+
+    Parameters
+    ----------
+    function : callable
+        A pykit method, such as `pykit.kde`.
+    *args, **kwargs
+        Its arguments, apart from `engine`.
+    engines : sequence of str, optional
+        The engines to compare, each of which must run. By default, all that are installed
+        and take these arguments.
+
+    Returns
+    -------
+    Crosscheck
+        Its verdict is "identical", "close", "relabelled", "tie", "known-defect" or, the only
+        one that is not ok, "different".
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> check = pk.crosscheck(pk.grade, [1, 2, 4, 8, 16], classes=3)
+    >>> check.ok
+    True
+    """
+    method = getattr(function, "method", None)
+    if not isinstance(method, Method):
+        name = getattr(function, "__name__", type(function).__name__)
+        raise InputError(f"crosscheck needs a pykit method with engines, such as kde; got {name}")
+    if "engine" in kwargs:
+        raise InputError("crosscheck runs several engines: pass engines=[...], not engine=")
+    candidates = [one_of("engines", name, method.engines) for name in engines or method.engines]
+    if "seed" in inspect.signature(function).parameters and kwargs.get("seed") is None:
+        kwargs["seed"] = secrets.randbelow(2**31)
+
+    skipped = {}
+    if not engines:
+        lacking = {name: method.lacking(name) for name in candidates}
+        skipped = {name: f"{name}: {why}" for name, why in lacking.items() if why}
+    runnable = [name for name in dict.fromkeys(candidates) if name not in skipped]
+    if len(runnable) < 2:
+        raise EngineUnavailable(
+            f"crosscheck needs two engines for {method.name} but has only {runnable[0]}; "
+            "`pykit setup` installs the reference engines"
+        )
+
+    baseline = "native" if "native" in runnable else runnable[-1]
+    results, seconds = {}, {}
+    for name in sorted(runnable, key=lambda name: name == baseline):
+        # The baseline runs last, on the caller's own random stream, which so advances once.
+        options = dict(kwargs)
+        if "seed" in options and name != baseline:
+            options["seed"] = copy.deepcopy(options["seed"])
+        started = time.perf_counter()
+        try:
+            results[name] = function(*args, engine=name, **options)
+        except EngineUnsupported as error:
+            if engines:
+                raise
+            skipped[name] = str(error)
+        else:
+            seconds[name] = time.perf_counter() - started
+    if len(results) < 2:
+        raise EngineUnsupported(f"crosscheck has no second engine: {'; '.join(skipped.values())}")
+
+    rows = [
+        {"engine": name, **asdict(finding)}
+        for name, result in results.items()
+        if name != baseline
+        for finding in judge(results[baseline], name, result.quantities())
+    ]
+    return Crosscheck(method.name, baseline, pd.DataFrame(rows), results, seconds, skipped)

@@ -1,0 +1,1 @@
+"""Point patterns, kernel density, grading and maps."""

@@ -1,0 +1,35 @@
+"""Running the command line, and R as an independent judge."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from pykit.engines.client import RScript
+from pykit.engines.environment import R_SCRIPTS, find_reference
+from pykit.engines.inventory import installed
+
+
+def run_pykit(*arguments, env=None, cwd=None):
+    return subprocess.run(
+        [sys.executable, "-m", "pykit", *map(str, arguments)],
+        env={**os.environ, **(env or {})},
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+    )
+
+
+def r_functions(path):
+    """The functions of any R file, such as a judge kept beside its test, run in the worker."""
+    return RScript(os.path.relpath(Path(path).with_suffix(""), R_SCRIPTS))
+
+
+def run_rscript(*arguments, cwd=None):
+    return subprocess.run(
+        [installed().rscript, *map(str, arguments)],
+        env=find_reference().variables(),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+    )
