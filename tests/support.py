@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from pykit.engines.client import RScript
 from pykit.engines.environment import R_SCRIPTS, find_reference
 from pykit.engines.inventory import installed
@@ -33,3 +35,9 @@ def run_rscript(*arguments, cwd=None):
         capture_output=True,
         text=True,
     )
+
+
+def total_in_r(n):
+    """0 + 1 + ... + (n - 1). Here so that other processes can import it."""
+    probes = r_functions(Path(__file__).parent / "engines" / "probes.R")
+    return probes.call("total", x=np.arange(float(n))).item()

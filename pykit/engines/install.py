@@ -63,6 +63,10 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
     additions = sorted({*earlier, *(name.lower() for name in r_packages)})
     specs = _specs(additions)
 
+    prefix = private_reference().python.parents[1]
+    if prefix.exists() and any(prefix.iterdir()) and not additions_file.exists():
+        raise EngineError(f"{home() / 'reference'} is not pykit's; choose another PYKIT_HOME")
+
     sound = False
     if ready_marker().exists():
         say("Checking the installed engines")
@@ -75,12 +79,8 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
     records = _resolve(specs)
     _replace(additions_file, "\n".join(additions))
     ready_marker().unlink(missing_ok=True)
-    prefix = private_reference().python.parents[1]
     if not sound and prefix.exists():
-        if not (prefix / "conda-meta").is_dir() and any(prefix.iterdir()):
-            raise EngineError(f"{home() / 'reference'} is not pykit's; choose another PYKIT_HOME")
         shutil.rmtree(prefix)
-    (prefix / "conda-meta").mkdir(parents=True, exist_ok=True)
     say(f"Installing {len(records)} packages ({sum(r.size or 0 for r in records) / 1e6:.0f} MB)")
     _install(records, prefix)
 

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs bench install setup
+
+demo: setup  ## Run both papers' workflows on synthetic data
+	$(BIN)/pykit demo --out out/demo
+
+test: setup  ## Run the tests, the docstring examples and the vignettes
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: setup  ## Render the manual, the vignettes and the reference into site/
+	$(BIN)/python docs/build.py site
+
+bench: setup  ## Time everything beside its fastest peers
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/python -m benchmarks
+
+install: .venv/installed
+
+# Without the reference engines everything still runs natively; CI's tests then fail.
+setup: install
+	$(BIN)/pykit setup || echo "Going on without the reference engines."
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
