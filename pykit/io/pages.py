@@ -132,7 +132,9 @@ def table(
     for name, column in frame.head(most_rows).items():
         style = (formats or {}).get(name, number)
         show = style.format if isinstance(style, str) else style
-        texts = ["" if missing else show(v) for v, missing in zip(column, column.isna(), strict=True)]
+        texts = [
+            "" if missing else show(v) for v, missing in zip(column, column.isna(), strict=True)
+        ]
         align = Markup(' class="number"') if column.dtype.kind in "iuf" else ""
         head.append(Markup("<th{}>{}</th>").format(align, name))
         columns.append([Markup("<td{}>{}</td>").format(align, text) for text in texts])

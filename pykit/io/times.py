@@ -1,0 +1,274 @@
+"""Times and durations, however they are written."""
+
+from __future__ import annotations
+
+import zoneinfo
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from pykit.engines.notices import notify_once
+from pykit.errors import InputError
+from pykit.io import clock_text
+from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, NO_TIME, YEAR_FIRST, AmbiguousDates
+from pykit.io.columns import words
+from pykit.io.values import PLAIN_NUMBER, count, filled, matches, to_numbers, to_texts
+
+_ORDERS = (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
+_EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
+_EXCEL_ZERO = np.datetime64("1899-12-30", "us")
+_EPOCH_SECONDS = (1e8, 1e10)  # 1973 to 2286
+_COMPACT = r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?$"
+_SECONDS_IN = {
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds", "毫秒"), 0.001),
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1.0),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分", "分钟"), 60.0),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours", "小时"), 3600.0),
+}
+# Between them these zones put their clocks back when most of the world's cities do.
+_SAMPLE_ZONES = (
+    "America/New_York",
+    "Europe/London",
+    "Europe/Paris",
+    "Europe/Athens",
+    "Australia/Sydney",
+)
+
+
+def to_times(
+    series: pd.Series, *, name: str, date_format: str | None = None, timezone: str | None = None
+) -> pd.Series:
+    """A column as times to the microsecond, NaT where it is missing or unreadable.
+
+    Times with no offset stay naive clock times, also on daylight-saving days. Those with an
+    offset, and epoch times, come back aware in `timezone`; with no `timezone` they are naive
+    on the clock in which they are written. `date_format` is a strftime format, "day-first" or
+    "month-first". For several batches or columns, get it once from `settle_date_format`.
+
+    Raises `AmbiguousDates`, an `InputError`, if the day cannot be told from the month.
+
+    >>> to_times(pd.Series(["2020-8-1 0:43:00", "8/13/2020 1:05 PM", "soon"]), name="start")
+    0   2020-08-01 00:43:00
+    1   2020-08-13 13:05:00
+    2                   NaT
+    dtype: datetime64[us]
+    """
+    zone = find_zone(timezone)
+    if series.dtype.kind == "M":
+        times = series.dt.as_unit("us")
+        if times.dt.tz is None:
+            return times
+        if zone is None and str(times.dt.tz) == "UTC":
+            _say_utc()
+        return times.dt.tz_convert(zone) if zone else times
+    clocks, offsets = _read(series, name, date_format)
+    times = pd.Series(clocks, index=series.index, name=series.name)
+    if offsets is None or np.isnan(offsets).all():
+        return times
+    if zone is None:
+        low, high = np.nanmin(offsets), np.nanmax(offsets)
+        if high - low > 60:  # more than daylight saving explains
+            raise InputError(
+                f"column {name!r} mixes offsets from UTC{low / 60:+g} to UTC{high / 60:+g}; "
+                "name the local zone with --timezone, such as Asia/Shanghai"
+            )
+        if low == high == 0:
+            _say_utc()
+        return times
+    shifts = np.nan_to_num(offsets).astype("int64").astype("m8[m]")
+    aware = (times - shifts).dt.tz_localize("UTC").dt.tz_convert(zone)
+    local = np.isnan(offsets) & ~np.isnat(clocks)
+    return aware.mask(local, _localise(times, zone)) if local.any() else aware
+
+
+def infer_date_format(series: pd.Series, name: str = "time") -> str | None:
+    """ "day-first" or "month-first" where the column proves it; None if it is silent or in doubt."""
+    try:
+        return _order(series, name)
+    except AmbiguousDates:
+        return None
+
+
+def settle_date_format(columns: Iterable[pd.Series]) -> str | None:
+    """One `date_format` for a file, from its time columns batch after batch.
+
+    Pass a generator: it is read only until the order of day and month is proven or shown not
+    to matter, which is usually at once. Raises `AmbiguousDates` if it never is.
+    """
+    doubt = None
+    for column in columns:
+        try:
+            order = _order(column, str(column.name))
+        except AmbiguousDates as error:
+            doubt = doubt or error
+            continue
+        if order:
+            return order
+        if not doubt and column.notna().any() and not clock_text.may_need_order(_head(column)):
+            return None
+    if doubt:
+        raise doubt
+    return None
+
+
+def join_date_time(dates: pd.Series, clocks: pd.Series) -> pd.Series:
+    """One column for `to_times` from a column of dates and one of times of day.
+
+    >>> join_date_time(pd.Series(["2020-08-01"]), pd.Series(["0:43"])).tolist()
+    ['2020-08-01 0:43']
+    """
+    if dates.dtype.kind != "O":
+        dates = to_times(dates, name=str(dates.name)).dt.strftime("%Y-%m-%d")
+    days = to_texts(dates).to_pandas().str.replace(r"[ T]0?0:00(:00(\.0+)?)?$", "", regex=True)
+    if clocks.dtype.kind in "iuf":
+        values = to_numbers(clocks)
+        if (values[np.isfinite(values)] > 1).any() or clocks.dtype.kind != "f":
+            raise InputError(f"column {clocks.name!r} holds numbers, not times of day like 08:30")
+        clocks = pd.Series(pd.to_timedelta(np.rint(values * 86_400), unit="s"))  # Excel's days
+    if clocks.dtype.kind == "m":
+        clocks = clocks + pd.Timestamp(0)
+    if clocks.dtype.kind == "M":
+        clocks = clocks.dt.strftime("%H:%M:%S.%f")
+    joined = days + " " + to_texts(clocks).to_pandas()
+    return joined.set_axis(dates.index).rename(dates.name)
+
+
+def to_durations(series: pd.Series, *, name: str, unit: str | None = None) -> pd.Series:
+    """A column as durations, NaT where it is missing or unreadable.
+
+    Text such as 0:14:26, 14min 26sec or PT14M carries its unit. Numbers are in `unit` ("ms",
+    "s", "min" or "h"), by default that of `duration_unit`; for batches, get that once.
+
+    >>> to_durations(pd.Series([1.5]), name="Duration (min)").tolist()
+    [Timedelta('0 days 00:01:30')]
+    """
+    if series.dtype.kind == "m":
+        return series.dt.as_unit("us")
+    scale = _SECONDS_IN[unit or duration_unit(series, name)]
+    seconds = to_numbers(series) * scale
+    written = np.isnan(seconds) & series.notna().to_numpy()
+    if series.dtype.kind == "O" and written.any():
+        codes, texts = pd.factorize(series[written].astype("str").str.strip())
+        two_parts = r"\1:00" if scale == 3600 else r"0:\1"
+        texts = texts.str.replace(r"^(\d+:\d\d)$", two_parts, regex=True)
+        texts = texts.str.replace(r"([a-z])\.", r"\1", regex=True)
+        seconds[written] = pd.to_timedelta(texts, errors="coerce").total_seconds().to_numpy()[codes]
+    seconds = np.where(np.abs(seconds) < 1e11, seconds, np.nan)
+    return pd.Series(np.rint(seconds * 1e6).astype("m8[us]"), index=series.index, name=series.name)
+
+
+def duration_unit(series: pd.Series, name: str) -> str:
+    """The unit that the header names; or seconds, if the values are typical of trips in seconds."""
+    for word in reversed(words(name)):
+        if word in _SECONDS_IN:
+            return word
+    values = to_numbers(series) if series.dtype.kind != "m" else np.array([])
+    values = values[values > 0]
+    if len(values) and not 100 <= (typical := np.median(values)) <= 50_000:
+        raise InputError(
+            f"column {name!r} does not say its unit, and a typical value of {typical:g} is unlikely "
+            f"to be seconds; rename it {name}_ms, {name}_seconds, {name}_minutes or {name}_hours"
+        )
+    return "s"
+
+
+def wall_clock(times: pd.Series) -> pd.Series:
+    """Naive times as the local clock showed them, from which periods are cut."""
+    return times if times.dt.tz is None else times.dt.tz_localize(None)
+
+
+def elapsed(start: pd.Series, end: pd.Series, timezone: str | None = None) -> pd.Series:
+    """`end - start`, where a trip through the hour that the clocks repeat is not negative.
+
+    >>> start, end = (pd.Series(pd.to_datetime([f"2021-11-07 {t}"])) for t in ("01:50", "01:05"))
+    >>> elapsed(start, end, "America/Chicago").tolist()
+    [Timedelta('0 days 00:15:00')]
+    """
+    if start.dt.tz is not None and end.dt.tz is not None:
+        return end - start
+    start, end = wall_clock(start), wall_clock(end)
+    spans = end - start
+    backwards = np.flatnonzero((spans < pd.Timedelta(0)) & (spans > -pd.Timedelta(hours=1)))
+    if len(backwards):
+        for zone in [find_zone(timezone)] if timezone else _SAMPLE_ZONES:
+            real = _localise(end.iloc[backwards], zone, summer=False) - _localise(
+                start.iloc[backwards], zone
+            )
+            repeated = (real >= pd.Timedelta(0)).to_numpy()
+            spans.iloc[backwards[repeated]] = real.to_numpy()[repeated]
+    return spans
+
+
+def find_zone(timezone: str | None) -> zoneinfo.ZoneInfo | None:
+    if timezone is None:
+        return None
+    try:
+        return zoneinfo.ZoneInfo(timezone)
+    except (KeyError, ValueError, OSError, TypeError):
+        raise InputError(
+            f"timezone (--timezone) must be a zone's name, such as Asia/Shanghai; got {timezone!r}"
+        ) from None
+
+
+def _localise(times: pd.Series, zone: object, summer: bool = True) -> pd.Series:
+    return times.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
+
+
+def _say_utc() -> None:
+    notify_once("Times are in UTC, and so are the periods. --timezone puts them on a local clock.")
+
+
+def _head(column: pd.Series) -> object:
+    return to_texts(column.dropna().head(100))
+
+
+def _order(column: pd.Series, name: str) -> str | None:
+    return clock_text.order_of(to_texts(column), name) if column.dtype.kind == "O" else None
+
+
+def _read(
+    series: pd.Series, name: str, date_format: str | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Clock times and their offsets from UTC in minutes."""
+    stated = date_format is not None and date_format not in _ORDERS
+    if stated and "%" not in str(date_format):
+        raise InputError(
+            f"--date-format must be {DAY_FIRST}, {MONTH_FIRST} or a format such as "
+            f"'%d/%m/%Y %H:%M'; got {date_format!r}"
+        )
+    head = _head(series)
+    numeric = 2 * count(matches(head, PLAIN_NUMBER)) > filled(head)
+    if numeric and not count(matches(head, _COMPACT.replace("$", r"(\.0)?$"))) * 2 > filled(head):
+        return _from_numbers(to_numbers(series))
+    texts = to_texts(series)
+    if numeric:
+        texts = pc.replace_substring_regex(texts, r"\.0$", "")
+    if not stated and (clocks := clock_text.parse_iso(texts)) is not None:
+        return clocks, None
+    # Trips share their seconds, so far fewer texts are parsed than there are rows.
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    if stated:
+        clocks, offsets = clock_text.parse_with_format(encoded.dictionary, str(date_format))
+    else:
+        order = date_format or clock_text.order_of(encoded.dictionary, name)
+        clocks, offsets = clock_text.parse_clocks(encoded.dictionary, order)
+    codes = encoded.indices.to_numpy()
+    return clocks[codes], offsets[codes]
+
+
+def _from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Excel's days, or epoch seconds to nanoseconds, by the size of a typical value."""
+    positive = numbers[numbers > 0]
+    typical = np.median(positive[:: len(positive) // 1000 + 1]) if len(positive) else 0
+    if _EXCEL_DAYS[0] < typical < _EXCEL_DAYS[1]:
+        days = np.where((numbers > _EXCEL_DAYS[0]) & (numbers < _EXCEL_DAYS[1]), numbers, np.nan)
+        return _EXCEL_ZERO + np.rint(days * 86_400).astype("m8[s]"), None
+    low, high = _EPOCH_SECONDS
+    for ticks in (1, 1e3, 1e6, 1e9):
+        if low < typical / ticks < high:
+            sound = (numbers > low * ticks) & (numbers < high * ticks)
+            micro = np.rint(np.where(sound, numbers, np.nan) * (1e6 / ticks))
+            return micro.astype("m8[us]") + np.datetime64(0, "us"), np.zeros(len(numbers))
+    return np.full(len(numbers), NO_TIME), None

@@ -1,0 +1,89 @@
+"""Numbers and labels, however they are spelled."""
+
+from __future__ import annotations
+
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)$"
+
+
+def to_numbers(series: pd.Series) -> np.ndarray:
+    """A column as floats, NaN where it is missing or no number.
+
+    `read_table` has already settled decimal and thousands marks, so text is read with a point.
+
+    >>> to_numbers(pd.Series(["1.5", "broken", None, "007"]))
+    array([1.5, nan, nan, 7. ])
+    """
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(dtype=float, na_value=np.nan)
+    texts = to_texts(series)
+    numbers = keep(texts, matches(texts, PLAIN_NUMBER)).cast(pa.float64())
+    return numbers.to_numpy(zero_copy_only=False, writable=True)
+
+
+def fold_label(label: object) -> str:
+    """What is left of a label without its case and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+
+
+def unify_labels(series: pd.Series) -> pd.Series:
+    """Give labels that differ only in case or spaces their commonest spelling.
+
+    A categorical keeps its order. Anything but text is returned as it is.
+
+    >>> unify_labels(pd.Series(["Male", " male", "Male", "Female"])).tolist()
+    ['Male', 'Male', 'Male', 'Female']
+    """
+    if series.dtype.kind != "O":
+        return series
+    counts = series.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    commonest: dict[str, str] = {}
+    spelling = {
+        label: commonest.setdefault(fold_label(label), " ".join(label.split()))
+        if isinstance(label, str)
+        else label
+        for label in counts.index
+    }
+    if all(old == new for old, new in spelling.items()):
+        return series
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return relabel(series, [spelling[label] for label in series.cat.categories])
+    return series.map(spelling).astype(series.dtype)
+
+
+def relabel(series: pd.Series, labels: list[object]) -> pd.Series:
+    """Rename a categorical's levels in order, merging equal names; None makes a level missing."""
+    renumbered, levels = pd.factorize(pd.Series(labels))
+    codes = np.append(renumbered, -1)[series.cat.codes]
+    merged = pd.Categorical.from_codes(codes, levels, ordered=series.cat.ordered)
+    return pd.Series(merged, index=series.index, name=series.name)
+
+
+def to_texts(series: pd.Series) -> pa.Array:
+    """A column as one Arrow array of stripped text."""
+    texts = pa.array(series.astype("str"), pa.large_string())
+    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    return pc.utf8_trim_whitespace(whole)
+
+
+def matches(texts: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(texts, pattern)
+
+
+def keep(texts: pa.Array, wanted: pa.Array) -> pa.Array:
+    """The texts, with nulls in place of those that are not wanted."""
+    return texts if count(wanted) == filled(texts) else pc.if_else(wanted, texts, None)
+
+
+def count(flags: pa.Array) -> int:
+    return pc.sum(flags, min_count=0).as_py()
+
+
+def filled(texts: pa.Array) -> int:
+    return len(texts) - texts.null_count
