@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import itertools
@@ -21,8 +20,8 @@ from pykit.errors import InputError, PykitWarning
 from pykit.io.cells import is_missing_or_number
 from pykit.io.columns import tidy_headers
 from pykit.io.headers import SAMPLED_ROWS, find_header
+from pykit.io.text import decode, detect_encoding, undecodable
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
 DELIMITERS = [",", ";", "\t", "|"]
 _SAMPLED_BYTES = 1 << 22
 _SNIFFED_LINES = 40
@@ -44,13 +43,8 @@ class DelimitedFile:
             end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
             sample = sample[: end - end % 4 if b"\0" in sample else end]
         self._encoding = encoding or detect_encoding(sample, name)
-        try:
-            text = io.TextIOWrapper(io.BytesIO(sample), self._encoding).read()
-        except LookupError:
-            raise InputError(f"--encoding {encoding} is unknown; try utf-8 or cp1252") from None
-        except UnicodeError:
-            raise self._undecodable() from None
-        lines = list(itertools.islice(io.StringIO(text.lstrip("\ufeff")), skip or 0, None))
+        text = decode(sample, self._encoding, name)
+        lines = list(itertools.islice(io.StringIO(text), skip or 0, None))
         lines = lines[: 3 * SAMPLED_ROWS]
         self.delimiter = _detect_delimiter(lines)
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
@@ -87,7 +81,7 @@ class DelimitedFile:
                     done += len(table)
                     yield table.to_pandas()
         except UnicodeError:
-            raise self._undecodable() from None
+            raise undecodable(self.name, self._encoding) from None
         if blank:
             logging.getLogger("pykit").info("%s: %d blank rows are not counted", self.name, blank)
         if broken:
@@ -116,7 +110,7 @@ class DelimitedFile:
                 column_names=self.headers, use_threads=False, block_size=len(data) + 1
             ),
             pyarrow.csv.ParseOptions(
-                self.delimiter, newlines_in_values=True, invalid_row_handler=set_aside
+                delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=set_aside
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(self.headers, pa.large_string()), check_utf8=False
@@ -184,21 +178,6 @@ class DelimitedFile:
                         f"{self.name}: a quotation mark in row {done + at + 1:,} is not closed, "
                         "so the rows below it run together; close or remove it"
                     )
-
-    def _undecodable(self) -> InputError:
-        return InputError(
-            f"{self.name} is not all {codecs.lookup(self._encoding).name} text; name its "
-            "encoding with --encoding, such as cp1252 or gb18030"
-        )
-
-
-def detect_encoding(sample: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(f"{name} is not a table in a known format or encoding; try --encoding")
-    return match.encoding
 
 
 def _detect_delimiter(lines: list[str]) -> str:

@@ -15,10 +15,10 @@ from shapely.geometry import shape
 
 from pykit.errors import InputError
 from pykit.io.columns import tidy_headers, words
-from pykit.io.delimited import detect_encoding
 from pykit.io.extras import import_extra
 from pykit.io.formats import choose
-from pykit.io.sources import existing_path, reading
+from pykit.io.sources import reading
+from pykit.io.text import existing_path, read_text
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -93,10 +93,7 @@ def read_geometry(source: Any, *, crs: Any = None, layer: str | None = None) -> 
 
 def _from_file(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, Any]:
     if path.suffix.lower() in (".geojson", ".json"):
-        data = path.read_bytes()
-        return _from_geojson(
-            json.loads(data.decode(detect_encoding(data, path.name)).lstrip("\ufeff"))
-        )
+        return _from_geojson(json.loads(read_text(path)))
     pyogrio = import_extra("pyogrio", "geo", f"reading {path.name}")
     layers = [
         name

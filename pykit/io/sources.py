@@ -22,6 +22,7 @@ from pykit.errors import InputError, PykitError
 from pykit.io import formats
 from pykit.io.columns import find_column, listed, tidy_headers
 from pykit.io.delimited import DelimitedFile
+from pykit.io.text import existing_path
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -46,13 +47,6 @@ class Source:
     batches: Callable[[list[str], int], Iterator[pd.DataFrame]]
     delimiter: str | None = None
     rows: int | None = None
-
-
-def existing_path(source: str | PathLike[str]) -> Path:
-    path = Path(source).expanduser()
-    if not path.exists():
-        raise InputError(f"there is no file {path}")
-    return path
 
 
 @contextmanager
