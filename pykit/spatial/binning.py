@@ -1,0 +1,96 @@
+"""spatstat's pixels: points moved to the centres of their cells, then convolved."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.engines.kernels import thread_count
+from pykit.spatial.grid import Grid
+from pykit.spatial.points import Points
+from pykit.spatial.smoother import Smoother
+
+_FFT_NOISE = 1e-15
+_TAIL = 1.1  # times the reach, where a Gaussian is below rounding
+
+
+def nearest_pixel(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """``row * columns + column`` by R's rounding, in which halves go to the even index."""
+
+    def index(values: np.ndarray, first: float, step: float, count: int) -> np.ndarray:
+        position = values - first
+        position /= step
+        return np.clip(np.rint(position, out=position), 0, count - 1, out=position)
+
+    rows, columns = grid.shape
+    pixel = index(y, grid.y[0], grid.dy, rows)
+    pixel *= columns
+    pixel += index(x, grid.x[0], grid.dx, columns)
+    return pixel.astype(np.intp)
+
+
+def binned_intensity(points: Points, smoother: Smoother, grid: Grid, edge: str) -> np.ndarray:
+    """The values of ``density.ppp``, also for cells outside the window."""
+    pixel = nearest_pixel(grid, points.x, points.y)
+    counts = np.bincount(pixel, points.weights, grid.size).reshape(grid.shape) / grid.cell_area
+    if edge == "none":
+        return convolve(counts, smoother, grid)
+    mask = points.window.mask(grid)
+    share = raster_share(mask, smoother, grid)
+    if edge == "diggle":
+        return convolve(np.divide(counts, share, out=counts, where=share > 0), smoother, grid)
+    return convolve(counts, smoother, grid) / np.where(mask, share, np.nan)
+
+
+def raster_share(mask: np.ndarray, smoother: Smoother, grid: Grid) -> np.ndarray:
+    """For each pixel, the share of the sampled kernel that falls on the mask."""
+    if smoother.is_separable and mask.all():
+        return np.outer(
+            *(
+                _convolve(np.ones(count), taps, (0,))
+                for count, taps in zip(grid.shape, _axis_taps(smoother, grid), strict=True)
+            )
+        )
+    return convolve(mask.astype(float), smoother, grid)
+
+
+def convolve(image: np.ndarray, smoother: Smoother, grid: Grid) -> np.ndarray:
+    """Smooth with the kernel sampled at offsets from -N to N-1 cells and scaled to sum to 1."""
+    if smoother.is_separable:
+        up, across = _axis_taps(smoother, grid)
+        image = _convolve(_convolve(image, up[:, None], (0,)), across[None, :], (1,))
+    else:
+        up, across = _offsets(smoother, grid)
+        u, v = smoother.rounded(across[None, :], up[:, None])
+        taps = smoother.profile(u**2 + v**2)
+        image = _convolve(image, taps / taps.sum(), (0, 1))
+    return np.where(image > _FFT_NOISE * image.max(), image, 0.0)
+
+
+def _offsets(smoother: Smoother, grid: Grid) -> list[np.ndarray]:
+    """The offsets along y and along x at which the kernel is not negligible."""
+    offsets = []
+    for count, step, reach in zip(
+        grid.shape, (grid.dy, grid.dx), smoother.half_sides[::-1], strict=True
+    ):
+        cells = int(min(count, _TAIL * reach / step + 2))
+        offsets.append(np.arange(-cells, cells) * step)
+    return offsets
+
+
+def _axis_taps(smoother: Smoother, grid: Grid) -> list[np.ndarray]:
+    up, across = _offsets(smoother, grid)
+    taps = np.exp(-((up / smoother.sy) ** 2) / 2), np.exp(-((across / smoother.sx) ** 2) / 2)
+    return [axis / axis.sum() for axis in taps]
+
+
+def _convolve(image: np.ndarray, taps: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
+    """Convolution along `axes` without wrap-around; the offset of 0 is in the middle of `taps`."""
+    from scipy import fft
+
+    sizes = [fft.next_fast_len(image.shape[a] + taps.shape[a] // 2, real=True) for a in axes]
+    workers = thread_count() if image.size > 50_000 else 1
+    spectrum = fft.rfftn(image, sizes, axes, workers=workers)
+    spectrum *= fft.rfftn(taps, sizes, axes, workers=workers)
+    full = fft.irfftn(spectrum, sizes, axes, workers=workers, overwrite_x=True)
+    starts = [size // 2 for size in taps.shape]
+    return full[tuple(slice(s, s + n) for s, n in zip(starts, image.shape, strict=True))]

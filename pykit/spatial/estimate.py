@@ -1,0 +1,90 @@
+"""A kernel estimate of intensity, fully specified, and each engine's way of evaluating it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pykit.engines.client import RScript
+from pykit.spatial.binning import binned_intensity
+from pykit.spatial.edges import Edge
+from pykit.spatial.grid import DEFAULT_SHAPE, Grid
+from pykit.spatial.points import Points
+from pykit.spatial.smoother import Smoother
+from pykit.spatial.sums import Neighbours, sum_at, sum_on_grid
+
+DENSITY_R = RScript("patterns", "density")
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    points: Points
+    smoother: Smoother
+    edge: Edge
+
+    def on_grid(self, grid: Grid, method: str, engine: str) -> np.ndarray:
+        """The intensity at the centres of the cells, and NaN for those outside the window."""
+        points, mask = self.points, self.points.window.mask(grid)
+        if method == "binned" and engine == "r":
+            pixels = self._in_r("binned_density", grid.bounds, shape=grid.shape)
+            return np.maximum(pixels, 0)  # the FFT's noise
+        if method == "binned":
+            values = binned_intensity(points, self.smoother, grid, self.edge.mode)
+        elif engine == "r":
+            x, y = (axis[mask.ravel()] for axis in grid.centres())
+            values = np.empty(grid.shape)
+            values[mask] = self._in_r("density_at", x=x, y=y)
+        else:
+            values = sum_on_grid(points.x, points.y, self._weights, self.smoother, grid)
+            if self.edge.mode == "uniform":
+                values[mask] /= self._share(*(axis[mask.ravel()] for axis in grid.centres()))
+        values[~mask] = np.nan
+        return values
+
+    def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The native intensity anywhere. The uniform correction has no value outside the window."""
+        values = sum_at(self.points.x, self.points.y, self._weights, self.smoother, x, y)
+        if self.edge.mode == "uniform":
+            values /= np.where(self.points.window.contains(x, y), self._share(x, y), np.nan)
+        return values
+
+    def at_points(
+        self, leave_one_out: bool, engine: str, neighbours: Neighbours | None = None
+    ) -> np.ndarray:
+        x, y = self.points.x, self.points.y
+        if engine == "r":
+            shape = self.edge.raster or DEFAULT_SHAPE
+            return self._in_r("density_at_points", leave_one_out=leave_one_out, shape=shape)
+        if leave_one_out:
+            neighbours = neighbours or Neighbours(x, y, self.smoother)
+            values = neighbours.sum_of_others(self._weights, self.smoother)
+        else:
+            values = sum_at(x, y, self._weights, self.smoother, x, y)
+        return values / self._share(x, y) if self.edge.mode == "uniform" else values
+
+    def settings(self) -> dict[str, Any]:
+        return {**self.smoother.settings(), **self.edge.settings()}
+
+    def __str__(self) -> str:
+        edge = {"none": "no", "uniform": "uniform", "diggle": "Diggle's"}[self.edge.mode]
+        return f"{self.smoother}, {edge} edge correction"
+
+    @cached_property
+    def _weights(self) -> np.ndarray | None:
+        """The weights, which under Diggle's correction make up for each kernel's lost share."""
+        points = self.points
+        if self.edge.mode != "diggle":
+            return points.weights
+        return (1 if points.weights is None else points.weights) / self._share(points.x, points.y)
+
+    def _share(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return self.edge.share(self.points.window, self.smoother, x, y)
+
+    def _in_r(self, function: str, frame: Any = None, **arguments: Any) -> np.ndarray:
+        pattern, smoother = self.points.for_r(frame), self.smoother.for_r()
+        return DENSITY_R.call(
+            function, pattern=pattern, smoother=smoother, edge=self.edge.mode, **arguments
+        )

@@ -1,0 +1,152 @@
+"""The native exact kernel sum: on a grid, at any locations, and at the points themselves."""
+
+from __future__ import annotations
+
+import itertools
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from pykit.engines.arguments import read_only
+from pykit.engines.kernels import run_each, run_split, thread_count
+from pykit.spatial.grid import Grid
+from pykit.spatial.smoother import Smoother
+from pykit.spatial.sums_kernels import gather, scatter, spread, sum_in_strip
+
+# A Gaussian is the convolution of two of half its variance, and on a lattice with this step (in
+# sigmas) and this many nodes across a kernel, the trapezoid rule gives that to 1e-14.
+_LATTICE_STEP = 0.38
+_LATTICE_WIDTH = 32
+_MAX_LATTICE_NODES = 16_000_000
+_NODES_A_POINT = 30  # with more, points have so few neighbours that pairs are quicker
+_PAIRS_WORTH_A_LATTICE = 1_000_000
+_CELLS_WORTH_A_QUERY = 100
+_QUERIES_WORTH_A_THREAD = 2_000
+_CELLS_WORTH_A_THREAD = 300_000
+_LOST_IN_SUBTRACTION = 1e-3
+
+
+def sum_on_grid(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray | None, smoother: Smoother, grid: Grid
+) -> np.ndarray:
+    """The intensity at the centre of each cell, in the grid's shape."""
+    rows, columns = grid.shape
+    block = min(2 * smoother.reach / grid.dx + 1, columns) * min(
+        2 * smoother.reach / grid.dy + 1, rows
+    )
+    if not smoother.is_isotropic or len(x) * block > _CELLS_WORTH_A_QUERY * (len(x) + grid.size):
+        return sum_at(x, y, weights, smoother, *grid.centres()).reshape(grid.shape)
+    arrays = map(read_only, (x, y, np.empty(0) if weights is None else weights))
+    parts = run_split(
+        scatter,
+        len(x),
+        *arrays,
+        grid.x,
+        grid.y,
+        (float(grid.dx), float(grid.dy)),
+        smoother.reach,
+        smoother.power,
+        grain=int(max(_CELLS_WORTH_A_THREAD, grid.size) / block),
+        chunks_a_thread=1,
+    )
+    return reduce(np.add, parts) * smoother.peak
+
+
+def sum_at(
+    x: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray | None,
+    smoother: Smoother,
+    qx: np.ndarray,
+    qy: np.ndarray,
+) -> np.ndarray:
+    """The intensity at each location (qx, qy)."""
+    out = np.zeros(len(qx))
+    if not len(x) or not len(qx):
+        return out
+    origin = (x[0], y[0])
+    points = np.empty((3, len(x)))
+    points[0], points[1] = smoother.rounded(x, y, origin)
+    points[2] = 1.0 if weights is None else weights
+    qx, qy = map(read_only, smoother.rounded(qx, qy, origin))
+    if not (smoother.is_gaussian and _through_lattice(points, qx, qy, smoother.sx, out)):
+        strips = max(1, min(thread_count(), len(qx) // _QUERIES_WORTH_A_THREAD))
+        sample = np.sort(qx[:: max(1, len(qx) // 1000)])
+        cuts = [-np.inf, *(sample[len(sample) * k // strips] for k in range(1, strips)), np.inf]
+        run_each(
+            lambda ends: sum_in_strip(*ends, points, qx, qy, smoother.reach, smoother.power, out),
+            itertools.pairwise(cuts),
+        )
+    out *= smoother.peak
+    return out
+
+
+def _through_lattice(
+    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float, out: np.ndarray
+) -> bool:
+    """Fill `out` with Gaussian sums in time linear in points and queries, if that pays."""
+    x, y, weights = points
+    if len(x) * len(qx) < _PAIRS_WORTH_A_LATTICE:
+        return False
+    step, margin = _LATTICE_STEP * sigma, _LATTICE_WIDTH // 2
+    west, south = min(x.min(), qx.min()), min(y.min(), qy.min())
+    columns = (max(x.max(), qx.max()) - west) / step + 2 * margin + 2
+    rows = (max(y.max(), qy.max()) - south) / step + 2 * margin + 2
+    if rows * columns > min(_NODES_A_POINT * (len(x) + len(qx)), _MAX_LATTICE_NODES):
+        return False
+
+    def in_nodes(across: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (across - west) / step + margin, (up - south) / step + margin
+
+    shape, sizes = (int(rows), int(columns)), (_LATTICE_STEP, _LATTICE_WIDTH)
+    grain = max(_QUERIES_WORTH_A_THREAD, int(rows * columns) // _NODES_A_POINT)
+    parts = run_split(
+        spread, len(x), *in_nodes(x, y), weights, shape, *sizes, grain=grain, chunks_a_thread=1
+    )
+    lattice = reduce(np.add, parts)
+    run_split(
+        gather, len(qx), *in_nodes(qx, qy), lattice, *sizes, out, grain=_QUERIES_WORTH_A_THREAD
+    )
+    return True
+
+
+class Neighbours:
+    """Leave-one-out sums over some points, for smoothers of the same shape as the one given."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, shaped_like: Smoother) -> None:
+        self.x, self.y, self._shaped_like = x, y, shaped_like
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        plane = self._shaped_like.rounded(self.x, self.y, (self.x[0], self.y[0]))
+        return KDTree(np.column_stack(plane), balanced_tree=False)
+
+    def sum_of_others(self, weights: np.ndarray | None, smoother: Smoother) -> np.ndarray:
+        """At each point, the intensity from all the others, accurate even where it is tiny."""
+        weights = np.ones(len(self.x)) if weights is None else weights
+        own = weights * smoother.peak
+        values = sum_at(self.x, self.y, weights, smoother, self.x, self.y) - own
+        if len(lonely := np.flatnonzero(values <= _LOST_IN_SUBTRACTION * own)):
+            values[lonely] = self._pair_by_pair(lonely, weights, smoother)
+        return values
+
+    def _pair_by_pair(
+        self, rows: np.ndarray, weights: np.ndarray, smoother: Smoother
+    ) -> np.ndarray:
+        totals, todo, count = np.zeros(len(rows)), np.arange(len(rows)), 4
+        while len(todo):
+            distances, others = self._tree.query(self._tree.data[rows[todo]], k=count)
+            itself = others == rows[todo, None]
+            terms = weights.take(others, mode="clip") * smoother.profile(
+                np.minimum(distances**2, 1e150)
+            )
+            totals[todo] = np.where(itself, 0, terms).sum(axis=1)
+            # A Gaussian's reach counts from the nearest neighbour, which gives the largest term.
+            nearest = distances[:, 1] if smoother.is_gaussian else 0
+            vanished = smoother.profile(np.minimum(distances[:, -1] ** 2, 1e150)) == 0
+            todo = todo[~vanished & (distances[:, -1] <= np.hypot(nearest, smoother.reach))]
+            count *= 4
+        return totals * smoother.peak

@@ -1,0 +1,19 @@
+# spatstat's windows and point patterns from plain vectors. Source this before the other
+# point-pattern scripts.
+#
+# A pattern is a list of x, y, weights (or NULL), frame = c(xmin, ymin, xmax, ymax) and rings:
+# two-column matrices of vertices, anticlockwise but clockwise for holes, and none for a rectangle.
+
+as_window <- function(frame, rings = list()) {
+  if (length(rings) == 0) {
+    return(spatstat.geom::owin(frame[c(1, 3)], frame[c(2, 4)]))
+  }
+  boundary <- lapply(rings, function(ring) list(x = ring[, 1], y = ring[, 2]))
+  # Unchecked, because spatstat's repair of polygons rounds their vertices.
+  spatstat.geom::owin(frame[c(1, 3)], frame[c(2, 4)], poly = boundary, check = FALSE)
+}
+
+as_pattern <- function(pattern) {
+  window <- as_window(pattern$frame, pattern$rings)
+  spatstat.geom::ppp(pattern$x, pattern$y, window = window, check = FALSE)
+}
