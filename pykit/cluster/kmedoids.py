@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.cluster.duplicates import Distinct, distinct_rows
+from pykit.cluster.duplicates import Distinct
 from pykit.cluster.kmedoids_clara import OWN_PERIOD, clara
+from pykit.cluster.kmedoids_labels import Placer, assign
 from pykit.cluster.kmedoids_native import Search, distances_from
-from pykit.cluster.kmedoids_predict import Placer
 from pykit.cluster.kmedoids_result import KMedoids as KMedoids
 from pykit.cluster.metrics import Space, check_condensed_size, prepare
 from pykit.cluster.scatter import detached
@@ -153,17 +153,17 @@ def kmedoids(
     engine = KMEDOIDS.choose(
         engine,
         suits_default=k * len(space) <= AUTO_ROWS_TIMES_K and len(space) <= AUTO_ROWS,
-        unsupported=_unsupported(space, k, method, given is not None, start is not None),
+        unsupported=_unsupported(space, k, method, given is not None, start is not None, swap),
     )
     found: dict[str, Any]
     if engine == "r":
         found = _in_r(space, k, start, swap, sampling)
     elif engine == "sklearn-extra":
-        found = _in_sklearn_extra(space, k, method, swap)
+        found = _in_sklearn_extra(space, k, method)
     else:
         found = _natively(part, distinct, row_weights[counted], k, method, start, swap, sampling)
 
-    ranked, labels, distances = _assign(space, counted[found["medoids"]], method)
+    ranked, labels, distances = assign(space, counted[found["medoids"]], method)
     record = KMEDOIDS.record(
         engine,
         k=k,
@@ -248,7 +248,7 @@ def _sampling(
 
 
 def _unsupported(
-    space: Space, k: int, method: str, weighted: bool, started: bool
+    space: Space, k: int, method: str, weighted: bool, started: bool, swap: bool
 ) -> dict[str, str | None]:
     both = {"it takes no weights": weighted, "it needs more rows than k": k == len(space)}
     faults = {
@@ -263,6 +263,7 @@ def _unsupported(
             **both,
             "its CLARA is another algorithm": method == "clara",
             "it takes no rows to start from": started,
+            "it always swaps": not swap,
             f"its matrix is limited to {MAX_MATRIX_ROWS:,} rows": len(space) > MAX_MATRIX_ROWS,
         },
     }
@@ -292,7 +293,7 @@ def _natively(
     search.move_to([] if start is None else start.tolist())
     search.build()
     start_objective = search.total / float(weights.sum())
-    if swap:
+    if swap and (k > 1 or start is not None):  # one built medoid is already the best
         search.swap() if method == "pam" else search.alternate()
     return {"medoids": np.array(search.medoids), "start_objective": start_objective}
 
@@ -317,7 +318,7 @@ def _in_r(
     return {name: v.item() if name.endswith("objective") else v - 1 for name, v in fit.items()}
 
 
-def _in_sklearn_extra(space: Space, k: int, method: str, swap: bool) -> dict[str, Any]:
+def _in_sklearn_extra(space: Space, k: int, method: str) -> dict[str, Any]:
     # Given the rows, it would compute Euclidean distances by a shortcut that loses digits.
     fit = fit_medoids(
         distances_from(space, np.arange(len(space))),
@@ -325,32 +326,6 @@ def _in_sklearn_extra(space: Space, k: int, method: str, swap: bool) -> dict[str
         metric="precomputed",
         method=method if k > 1 else "alternate",  # its PAM warns that one medoid needs no swaps
         init="build",
-        max_iter=_UNLIMITED_STEPS if swap else 0,
+        max_iter=_UNLIMITED_STEPS,
     )
     return {"medoids": fit["medoids"]}
-
-
-def _assign(
-    space: Space, medoids: np.ndarray, method: str
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The medoids in the order in which they win ties, and each row's label and distance.
-
-    Under PAM the medoid in the lowest row wins, and clusters are numbered by first appearance.
-    CLARA numbers them so, and then assigns once more, with the lowest number winning.
-    """
-    ranked = medoids if method == "alternate" else np.sort(medoids)
-    distances = distances_from(space, ranked)
-    if (distances[:, ranked] == 0).sum() > len(ranked) > len(distinct_rows(distances)):
-        searched = "any sample; raise sample_size" if method == "clara" else "X"
-        raise InputError(f"k is {len(ranked)}, more than the distinct rows in {searched}")
-
-    def nearest() -> np.ndarray:
-        slots = distances.argmin(axis=0)
-        slots[ranked] = range(len(ranked))
-        return slots
-
-    labels, slots = pd.factorize(nearest())
-    if method == "clara":
-        ranked, distances = ranked[slots], distances[slots]
-        labels = nearest()
-    return ranked, labels, distances.min(axis=0)

@@ -97,7 +97,7 @@ class Search:
             self.move_to([*self.medoids, int(best)])
 
     def swap(self, *, pam_like: bool = True, least_saving: float = PAM_LEAST_SAVING) -> None:
-        """Make the swap that saves most while there is one; among equals, that of the first rows."""
+        """Make the swap that saves most while there is one; among equals, the first by row."""
         visited = set()
         while self.k < len(self.distinct) and frozenset(self.medoids) not in visited:
             visited.add(frozenset(self.medoids))  # rounding could otherwise go round in circles

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pykit.cluster.kmedoids_labels import Placer
 from pykit.cluster.kmedoids_native import Search
-from pykit.cluster.kmedoids_predict import Placer
 from pykit.cluster.kmedoids_ties import TIED, tied_route
 from pykit.cluster.metrics import Space
 from pykit.cluster.scatter import draw_clusters
@@ -115,7 +115,7 @@ class KMedoids(Result):
             return None
         medoids = theirs["medoids"].values if engine == "sklearn-extra" else self.medoids
         search = Search(self._space, self._space.distinct(), self._weights, self.k)
-        fork = tied_route(search, self.settings["method"], self.settings["swap"], medoids)
+        fork = tied_route(search, self.settings["method"], medoids)
         reason = "the same steps end at the other medoids if a tie is broken another way"
         return Excuse("tie", reason, {**fork, **figures}) if fork else None
 

@@ -16,7 +16,7 @@ _MOST_STATES = 2_000
 State = tuple[int, ...]
 
 
-def tied_route(search: Search, method: str, swap: bool, theirs: np.ndarray) -> dict[str, float]:
+def tied_route(search: Search, method: str, theirs: np.ndarray) -> dict[str, float]:
     """Follow every best move: where does a route to `theirs` first fork? Empty if none is found."""
     first = search.distinct.first
     goal = set(first[search.distinct.inverse[theirs]].tolist())
@@ -30,8 +30,6 @@ def tied_route(search: Search, method: str, swap: bool, theirs: np.ndarray) -> d
         search.move_to(state)
         if len(state) < search.k:
             moves = [(*state, int(first[h])) for h in _best(search.addition_totals())]
-        elif not swap:
-            moves = [state]
         else:
             moves = list(_swaps(search) if method == "pam" else _alternations(search))
         if fork and state in moves and set(state) == goal:

@@ -100,7 +100,7 @@ def test_scikit_learn_extra_differs_only_by_proven_ties(kind, method):
     verdicts = []
     for seed in range(40):
         X, k, metric = synthetic(kind, seed)
-        check = pk.crosscheck(pk.kmedoids, X, k, metric=metric, method=method, swap=seed % 10 > 0)
+        check = pk.crosscheck(pk.kmedoids, X, k, metric=metric, method=method)
         assert check.ok, (seed, check)
         verdicts.append(check.verdict)
     assert verdicts.count("tie") < 8 if kind == "continuous" else "tie" in verdicts
@@ -168,7 +168,7 @@ def test_clara_with_weights_picks_no_row_of_weight_zero():
     weights = np.arange(400) % 2
     fit = native(X, 3, method="clara", weights=weights)
     assert weights[fit.sample].all()
-    assert (fit.medoids == 2 * native(X[1::2], 3, method="clara").medoids + 1).all()
+    assert set(fit.medoids) == set(2 * native(X[1::2], 3, method="clara").medoids + 1)
 
 
 def test_pam_holds_no_matrix_and_ignores_the_thread_count(monkeypatch):

@@ -1,4 +1,4 @@
-"""Placing new rows with the nearest of some medoids, on the scales of the fitted data."""
+"""Giving rows to their nearest medoid: the fitted rows, and new ones on the same scales."""
 
 from __future__ import annotations
 
@@ -8,11 +8,43 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.kmedoids_native import distances_from
 from pykit.cluster.metrics import Space, numeric_matrix, prepare
 from pykit.cluster.metrics_kernels import ASYMMETRIC, INTERVAL, NOMINAL
 from pykit.engines.arguments import read_only
 from pykit.errors import InputError
+
+
+def assign(
+    space: Space, medoids: np.ndarray, method: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The medoids in the order in which they win ties, and each row's label and distance.
+
+    Under PAM the medoid in the lowest row wins, and clusters are numbered by first appearance.
+    CLARA numbers them so, and then assigns once more, with the lowest number winning.
+    """
+    ranked = medoids if method == "alternate" else np.sort(medoids)
+    distances = distances_from(space, ranked)
+    if (distances[:, ranked] == 0).sum() > len(ranked) > len(distinct_rows(distances)):
+        searched = "any sample; raise sample_size" if method == "clara" else "X"
+        raise InputError(f"k is {len(ranked)}, more than the distinct rows in {searched}")
+    least, slots = distances.min(axis=0), _nearest(distances, ranked)
+    if method != "clara":
+        return ranked, pd.factorize(slots)[0], least
+    if space.plain and space.metric == "euclidean":
+        # R's first pass compares squares, which can differ where their roots do not.
+        tied = np.flatnonzero((distances == least).sum(axis=0) > 1)
+        steps = (space.values[tied] - space.values[medoid] for medoid in ranked)
+        slots[tied] = np.argmin([np.cumsum(step**2, axis=1)[:, -1] for step in steps], axis=0)
+    order = pd.unique(slots)
+    return ranked[order], _nearest(distances[order], ranked[order]), least
+
+
+def _nearest(distances: np.ndarray, medoids: np.ndarray) -> np.ndarray:
+    slots = distances.argmin(axis=0)
+    slots[medoids] = range(len(medoids))
+    return slots
 
 
 class Placer:
@@ -76,7 +108,7 @@ class Placer:
         return replace(space, rows=space.rows._replace(columns=read_only(fitted.T.copy())))
 
     def _stack(self, position: int, frame: pd.DataFrame) -> pd.Series:
-        """One column of the medoids and then of the new rows, with the kind that it was fitted as."""
+        """One column of the medoids and then of the new rows, of the kind that was fitted."""
         assert self.frame is not None
         name, kind = self.names[position], self.kinds[position]
         old, new = self.frame.iloc[:, position], frame.iloc[:, position]
