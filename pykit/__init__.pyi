@@ -1,4 +1,5 @@
 from .cluster.dbscan import Dbscan as Dbscan
+from .cluster.dbscan import KDistances as KDistances
 from .cluster.dbscan import dbscan as dbscan
 from .cluster.dbscan import k_distances as k_distances
 from .cluster.distance import Distance as Distance
@@ -28,8 +29,10 @@ from .flow.incentives import incentive as incentive
 from .flow.synthetic import synthetic_trips as synthetic_trips
 from .io.geometry import read_geometry as read_geometry
 from .io.tables import read_table as read_table
+from .migration.inputs import SavedInputs as SavedInputs
 from .migration.migrate import Migration as Migration
 from .migration.migrate import migrate as migrate
+from .migration.recorded import RecordedResults as RecordedResults
 from .parity.crosscheck import Crosscheck as Crosscheck
 from .parity.crosscheck import crosscheck as crosscheck
 from .spatial.bandwidth import Bandwidth as Bandwidth

@@ -18,6 +18,7 @@ import sys
 import threading
 import time
 import warnings
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -127,7 +128,9 @@ class EmbeddedR:
             raise TypeError(f"R returned a {value.typeof.name}; return plain vectors and lists")
         kind = "wide" if WIDE_INTEGER in attributes else kinds[value.typeof]
         dtype = np.float64 if value.typeof == types.REALSXP else np.int32
-        values = np.array(value.memoryview(), dtype) if len(value) else np.empty(0, dtype)
+        # Not value.memoryview(): it drops a reference to None, which in time aborts Python 3.11.
+        memory = SimpleNamespace(__array_interface__=value.__array_interface__)
+        values = np.array(memory, dtype).ravel(order="F") if len(value) else np.empty(0, dtype)
         if "dim" in attributes:
             values = values.reshape(tuple(value.do_slot("dim")), order="F")
         if "factor" in classes:

@@ -93,7 +93,7 @@ def test_a_hundred_kills_give_a_hundred_errors_and_answers_and_no_orphan(tmp_pat
 
 
 def test_memory_is_flat_over_five_thousand_calls():
-    values = np.arange(10_000.0)
+    values = [np.arange(10_000.0), np.eye(3), np.eye(2, dtype=int), np.eye(2, dtype=bool)]
 
     def resident_after(calls):
         for _ in range(calls):
