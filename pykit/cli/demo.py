@@ -1,0 +1,19 @@
+from __future__ import annotations
+
+from pykit.cli.options import Out
+
+
+def command(out: Out) -> None:
+    """Run both papers' workflows on synthetic data, into flow/ and segment/."""
+    import pykit as pk
+    from pykit.io.folders import check_folder
+
+    check_folder(out, [])
+    for name, title, run in (
+        ("flow", "Bicycle flow control", lambda: pk.flow_control(pk.synthetic_trips())),
+        ("segment", "Car-buyer segmentation", lambda: pk.segment(pk.synthetic_survey())),
+    ):
+        print(f"{title}, on synthetic data")
+        result = run()
+        result.save(out / name)
+        print(f"{result.headline()}\nOpen {out / name / 'report.html'}\n")
