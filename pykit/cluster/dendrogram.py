@@ -44,12 +44,13 @@ def draw_dendrogram(tree: Tree, groups: np.ndarray | None, leaves: int) -> Figur
         height, middle = tree.heights[step], sum(where[node][0] for node in children[step]) / 2
         where[size + step] = (middle, height)
         for node in children[step]:
-            lines.append([where[node], (where[node][0], height), (middle, height)])
-            colours.append(paint(node))
+            corner = (where[node][0], height)
+            lines += [[where[node], corner], [corner, (middle, height)]]
+            colours += [paint(node), paint(size + step)]
 
     figure = new_figure(min(max(6.4, 0.16 * shown + 1), 24), 4.8)
     axes = figure.subplots()
-    axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.2))
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.2, capstyle="round"))
     axes.autoscale_view()
     axes.set(xlim=(-0.75, shown - 0.25), ylabel="Height", xticks=[])
     axes.set_ylim(bottom=min(0, tree.heights.min()))

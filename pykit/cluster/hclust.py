@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pykit.cluster import hclust_kernels as kernels
-from pykit.cluster.metrics import Space, check_condensed_size, prepare
+from pykit.cluster.hclust_native import grow_tree
+from pykit.cluster.metrics import check_condensed_size, prepare
 from pykit.engines.arguments import case_weights, floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
-from pykit.engines.kernels import run_split
 from pykit.engines.result import Quantity, Result
 from pykit.errors import InputError
 
@@ -24,8 +23,6 @@ HCLUST = Method("hclust", ("native", "r"), r_packages=("cluster",))
 
 # In the order of the kernels' codes.
 LINKAGES = ("ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid")
-
-_ROWS_A_THREAD = 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -141,7 +138,7 @@ def hclust(
 ) -> Tree:
     """Merge the two closest clusters until one is left, as R's ``hclust(dist(X), method)``.
 
-    It takes about n² steps and 4n² bytes, and refuses more than 30,000 rows.
+    It takes about n² steps and up to 4n² bytes, and refuses more than 30,000 rows.
 
     Parameters
     ----------
@@ -194,8 +191,7 @@ def hclust(
         )
         merge, heights, order = tree["merge"], tree["heights"], tree["order"] - 1
     else:
-        pairs, heights = _agglomerate(space, LINKAGES.index(method), sizes, repeated)
-        merge, order = _merge_and_order(pairs)
+        merge, heights, order = grow_tree(space, LINKAGES.index(method), sizes, repeated)
     record = HCLUST.record(
         engine,
         method=method,
@@ -223,32 +219,3 @@ def _row_names(X: Any) -> tuple[str, ...] | None:
     if isinstance(X, pd.DataFrame | pd.Series) and not X.index.equals(pd.RangeIndex(len(X))):
         return tuple(map(str, X.index))
     return None
-
-
-def _agglomerate(
-    space: Space, linkage: int, sizes: np.ndarray, repeated: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    size, distances = len(space), space.condensed()
-    nearest, gaps = np.empty(size, np.int64), np.empty(size)
-    state = (distances, linkage, sizes, repeated, nearest, gaps)
-    run_split(kernels.start_rows, size, *state, grain=_ROWS_A_THREAD)
-    pairs, heights = np.empty((size - 1, 2), np.int64), np.empty(size - 1)
-    kernels.agglomerate(distances, linkage, sizes, nearest, gaps, pairs, heights)
-    return pairs, np.sqrt(heights) if linkage == kernels.WARD_SQUARED else heights
-
-
-def _merge_and_order(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """R puts a single row left of a cluster, and an earlier row or cluster left of a later one."""
-    names = [-row for row in range(1, len(pairs) + 2)]
-    merge = []
-    for step, (kept, gone) in enumerate(pairs.tolist(), 1):
-        one, other = names[kept], names[gone]
-        merge.append((other, one) if one > 0 and other < one else (one, other))
-        names[kept] = step
-    order, waiting = [], [len(merge)]
-    while waiting:
-        if (name := waiting.pop()) < 0:
-            order.append(-name - 1)
-        else:
-            waiting += reversed(merge[name - 1])
-    return np.array(merge), np.array(order)

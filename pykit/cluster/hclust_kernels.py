@@ -15,6 +15,9 @@ from pykit.engines.kernels import kernel
 
 WARD, WARD_SQUARED, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = range(8)
 
+# Values tested at once for a new minimum, which most runs do not hold.
+_RUN = 128
+
 
 @kernel(_nrt=False)
 def start_rows(
@@ -38,10 +41,7 @@ def start_rows(
         if linkage == WARD_SQUARED:
             for j in range(len(later)):
                 later[j] *= later[j]
-        best, gap = 0, np.inf
-        for j in range(len(later)):
-            if later[j] < gap:
-                best, gap = j, later[j]
+        best, gap = first_least(later)
         nearest[row], gaps[row] = row + 1 + best, gap
 
 
@@ -81,38 +81,30 @@ def _combine(
 
 
 @kernel(_nrt=False)
-def _gather(
-    distances: np.ndarray, size: int, alive: np.ndarray, position: int, out: np.ndarray
-) -> None:
-    """The dissimilarities from one living cluster to each. Bare loops keep many reads in flight."""
-    row = alive[position]
-    for k in range(position):
-        out[k] = distances[np.uint64(_offset(alive[k], size) + row)]
-    out[position] = 0.0
-    at, later, rest = _offset(row, size), alive[position + 1 :], out[position + 1 :]
-    for k in range(len(later)):
-        rest[k] = distances[np.uint64(at + later[k])]
+def first_least(values: np.ndarray) -> tuple[int, float]:
+    best, least = 0, np.inf
+    for start in range(0, len(values), _RUN):
+        run, lower = values[start : start + _RUN], 0
+        for k in range(len(run)):
+            lower += run[k] < least
+        if lower:
+            for k in range(len(run)):
+                if run[k] < least:
+                    best, least = start + k, run[k]
+    return best, least
 
 
 @kernel(_nrt=False)
-def _scatter(
-    distances: np.ndarray, size: int, alive: np.ndarray, position: int, values: np.ndarray
-) -> None:
-    row = alive[position]
-    for k in range(position):
-        distances[np.uint64(_offset(alive[k], size) + row)] = values[k]
-    at, later, rest = _offset(row, size), alive[position + 1 :], values[position + 1 :]
-    for k in range(len(later)):
-        distances[np.uint64(at + later[k])] = rest[k]
+def _read(distances: np.ndarray, shift: int, places: np.ndarray, out: np.ndarray) -> None:
+    # A bare loop keeps many reads from memory in flight.
+    for k in range(len(places)):
+        out[k] = distances[np.uint64(places[k] + shift)]
 
 
 @kernel(_nrt=False)
-def _nearest_later(distances: np.ndarray, at: int, later: np.ndarray) -> tuple[int, float]:
-    best, gap = -1, np.inf
-    for other in later:
-        if distances[np.uint64(at + other)] < gap:
-            best, gap = other, distances[np.uint64(at + other)]
-    return best, gap
+def _write(distances: np.ndarray, shift: int, places: np.ndarray, values: np.ndarray) -> None:
+    for k in range(len(places)):
+        distances[np.uint64(places[k] + shift)] = values[k]
 
 
 @kernel(_nrt=False)
@@ -136,34 +128,38 @@ def agglomerate(
     `sizes`, `nearest` and `gaps` are kept in step with the shrinking list of living rows.
     """
     size = len(sizes)
-    rows, a, b = np.empty(size, np.int64), np.empty(size), np.empty(size)
+    rows, offsets = np.empty(size, np.int64), np.empty(size, np.int64)
+    a, b = np.empty(size), np.empty(size)
     for row in range(size):
-        rows[row] = row
+        rows[row], offsets[row], a[row], b[row] = row, _offset(row, size), 0.0, 0.0
     for step in range(size - 1):
         count = size - step
-        alive, kept, gap = rows[:count], 0, gaps[0]
-        for k in range(count - 1):
-            if gaps[k] < gap:
-                kept, gap = k, gaps[k]
+        kept, gap = first_least(gaps[: count - 1])
         gone = kept + 1
-        while gone < count - 1 and alive[gone] != nearest[kept]:
+        while gone < count - 1 and rows[gone] != nearest[kept]:
             gone += 1
-        first, second = alive[kept], alive[gone]
+        first, second = rows[kept], rows[gone]
         pairs[step, 0], pairs[step, 1], heights[step] = first, second, gap
 
-        _gather(distances, size, alive, gone, b)
-        _gather(distances, size, alive, kept, a)
+        _read(distances, second, offsets[:gone], b)
+        _read(distances, offsets[gone], rows[gone + 1 : count], b[gone + 1 :])
+        _read(distances, first, offsets[:kept], a)
+        _read(distances, offsets[kept], rows[kept + 1 : count], a[kept + 1 :])
         _combine(linkage, a[:count], b, sizes, sizes[kept], sizes[gone], gap)
-        _scatter(distances, size, alive, kept, a)
+        _write(distances, first, offsets[:kept], a)
+        _write(distances, offsets[kept], rows[kept + 1 : count], a[kept + 1 :])
+
         sizes[kept] += sizes[gone]
-        _close_up(rows[gone:count])
-        _close_up(sizes[gone:count])
-        _close_up(nearest[gone:count])
-        _close_up(gaps[gone:count])
+        for whole_numbers in (rows, offsets, nearest):
+            _close_up(whole_numbers[gone:count])
+        for numbers in (sizes, gaps):
+            _close_up(numbers[gone:count])
 
         for k in range(gone):
             if k < kept and a[k] < gaps[k]:
                 nearest[k], gaps[k] = first, a[k]
             elif nearest[k] == first or nearest[k] == second:
-                at = _offset(rows[k], size)
-                nearest[k], gaps[k] = _nearest_later(distances, at, rows[k + 1 : count - 1])
+                later = rows[k + 1 : count - 1]
+                _read(distances, offsets[k], later, b)
+                best, gaps[k] = first_least(b[: len(later)])
+                nearest[k] = rows[k + 1 + best]

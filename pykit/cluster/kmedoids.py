@@ -26,7 +26,7 @@ METHODS = ("pam", "alternate", "clara")
 
 # "auto" takes scikit-learn-extra up to these sizes, beyond which it needs over about two seconds.
 AUTO_ROWS = 3_000
-AUTO_ROWS_TIMES_K = 8_000
+AUTO_ROWS_TIMES_K = 12_000
 # scikit-learn-extra is sent the square matrix, which takes 0.8 GB here and is copied twice.
 MAX_MATRIX_ROWS = 10_000
 # PAM takes minutes on this many distinct rows.

@@ -45,7 +45,7 @@ def draw_clusters(
         shown = np.random.default_rng(0).choice(len(space), most, replace=False)
         shown = np.union1d(shown, shown[:0] if medoids is None else medoids)
         title += f" (a sample of {len(shown):,} of {len(space):,} rows)"
-    points, names = _flatten(space.take(shown), labels[shown])
+    points, names = flatten(space.take(shown), labels[shown])
 
     figure = new_figure(7, 5)
     axes = figure.subplots()
@@ -79,7 +79,7 @@ def draw_clusters(
     return figure
 
 
-def _flatten(space: Space, labels: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+def flatten(space: Space, labels: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     """Two coordinates for each row, and their names."""
     names = tuple(f"Column {name}" if name.isdecimal() else name for name in space.names)
     if space.plain and len(names) == 1:

@@ -40,6 +40,28 @@ def test_larger_trees_are_rs(kind, method):
 
 
 @pytest.mark.r
+@pytest.mark.parametrize("kind", KINDS)
+def test_wards_centroids_give_rs_tree_or_hand_over(kind, monkeypatch):
+    monkeypatch.setattr("pykit.cluster.hclust_native.CENTROID_ROWS", 2)
+    for seed in range(150):
+        # Few rows have few ties, which are then the easiest to miss.
+        X = synthetic(kind, seed, rows=2 + seed % 30 if seed else 2500)[0] + 5e6 * (seed % 4 == 1)
+        weights = np.random.default_rng(seed).integers(1, 4, len(X)) if seed % 3 == 2 else None
+        check = pk.crosscheck(pk.hclust, X, method="ward.D2", weights=weights)
+        assert check.ok and check.table["error"].max() < 1e-13, (seed, check)
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("kind", KINDS)
+def test_single_linkage_notices_a_lone_tie(kind):
+    for seed in range(150):
+        X = synthetic(kind, seed, rows=2 + seed % 9 if seed else 400)[0]
+        if not seed:
+            X[-2:] = X[:2]
+        assert_is_rs(pk.hclust(X, method="single"), JUDGE.call("tree", x=X, method="single"))
+
+
+@pytest.mark.r
 @pytest.mark.parametrize("kind", ["continuous", "likert"])
 def test_cuts_by_height_are_cutrees(kind):
     X = synthetic(kind, 5)[0]

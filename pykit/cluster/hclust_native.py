@@ -1,0 +1,110 @@
+"""The native engine of `hclust`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.cluster import hclust_kernels as kernels
+from pykit.cluster import hclust_untied_kernels as untied
+from pykit.cluster.metrics import Space
+from pykit.engines.arguments import read_only
+from pykit.engines.kernels import run_split
+
+# Below this, the matrix is quick and gives R's heights to the last bit.
+CENTROID_ROWS = 2_000
+# Centroids measure each pair about three times, which costs more than the matrix above this.
+_MOST_CENTROID_COLUMNS = 24
+# As a share of the data's extent: some hundreds of times the rounding of a centroid.
+_BLUR = 1e-13
+_ROWS_A_THREAD = 500
+
+Merges = tuple[np.ndarray, np.ndarray]  # the first rows of the two clusters, and the heights
+
+
+def grow_tree(
+    space: Space, linkage: int, sizes: np.ndarray, repeated: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """R's merge matrix, heights and leaf order. `sizes` count copies of the rows if `repeated`."""
+    merges = None
+    if linkage == kernels.SINGLE:
+        merges = _by_spanning_tree(space)
+    elif linkage == kernels.WARD_SQUARED and (repeated or (sizes == 1).all()):
+        merges = _by_centroids(space, sizes)
+    pairs, heights = merges or _by_matrix(space, linkage, sizes, repeated)
+    merge, order = _merge_and_order(pairs)
+    return merge, heights, order
+
+
+def _by_matrix(space: Space, linkage: int, sizes: np.ndarray, repeated: bool) -> Merges:
+    size, distances = len(space), space.condensed()
+    nearest, gaps = np.empty(size, np.int64), np.empty(size)
+    state = (distances, linkage, sizes, repeated, nearest, gaps)
+    run_split(kernels.start_rows, size, *state, grain=_ROWS_A_THREAD)
+    pairs, heights = _no_merges(size)
+    kernels.agglomerate(distances, linkage, sizes.copy(), nearest, gaps, pairs, heights)
+    return pairs, np.sqrt(heights) if linkage == kernels.WARD_SQUARED else heights
+
+
+def _by_spanning_tree(space: Space) -> Merges | None:
+    source = np.append(np.arange(len(space)), 0)
+    columns = space.rows.columns.take(source, axis=1)
+    rows = space.rows._replace(columns=read_only(columns), source=read_only(source))
+    pairs, heights = _no_merges(len(space))
+    if not untied.span(rows, columns, source, pairs, heights):
+        return None
+    return _by_height(pairs, heights, np.zeros(len(heights)))
+
+
+def _by_centroids(space: Space, sizes: np.ndarray) -> Merges | None:
+    euclidean = space.plain and space.metric == "euclidean"
+    if not euclidean or len(space) < CENTROID_ROWS or len(space.names) > _MOST_CENTROID_COLUMNS:
+        return None
+    columns = space.rows.columns - space.rows.columns.mean(axis=1, keepdims=True)
+    rows, source = space.rows._replace(columns=read_only(columns)), np.arange(len(space))
+    blur = _BLUR * float(np.linalg.norm(np.ptp(columns, axis=1)))
+    (pairs, heights), margins = _no_merges(len(space)), np.empty(len(space) - 1)
+    found = (pairs, heights, margins)
+    if not untied.chain_centroids(rows, columns, source, sizes.copy(), blur, *found):
+        return None
+    return _by_height(*found)
+
+
+def _no_merges(size: int) -> Merges:
+    return np.empty((size - 1, 2), np.int64), np.empty(size - 1)
+
+
+def _by_height(members: np.ndarray, heights: np.ndarray, margins: np.ndarray) -> Merges | None:
+    """Sort merges that name any member of each cluster, unless two heights are too near to tell."""
+    order = np.argsort(heights)
+    if (np.diff(heights[order]) <= margins[order][1:] + margins[order][:-1]).any():
+        return None
+    parent, pairs = list(range(len(members) + 1)), []
+
+    def first_row(row: int) -> int:
+        while parent[row] != row:
+            parent[row] = parent[parent[row]]
+            row = parent[row]
+        return row
+
+    for pair in members[order].tolist():
+        kept, gone = sorted(map(first_row, pair))
+        parent[gone] = kept
+        pairs.append((kept, gone))
+    return np.array(pairs), heights[order]
+
+
+def _merge_and_order(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """R puts a single row left of a cluster, and an earlier row or cluster left of a later one."""
+    names = [-row for row in range(1, len(pairs) + 2)]
+    merge = []
+    for step, (kept, gone) in enumerate(pairs.tolist(), 1):
+        one, other = names[kept], names[gone]
+        merge.append((other, one) if one > 0 and other < one else (one, other))
+        names[kept] = step
+    order, waiting = [], [len(merge)]
+    while waiting:
+        if (name := waiting.pop()) < 0:
+            order.append(-name - 1)
+        else:
+            waiting += reversed(merge[name - 1])
+    return np.array(merge), np.array(order)
