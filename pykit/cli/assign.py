@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from pykit.cli import options
+from pykit.cli.segment import aligned, show
+
+
+def command(
+    model: Annotated[Path, Argument(help="A model.json from pykit segment.", metavar="MODEL")],
+    survey: Annotated[Path, Argument(help="The new wave.", metavar="SURVEY")],
+    out: options.Out,
+    encoding: options.Encoding = None,
+    skip: options.Skip = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """Place a new wave of a survey in saved segments, and show how their shares moved."""
+    from pykit.survey.assign import assign
+    from pykit.survey.saving import check_assignment_folder, save_assignment
+
+    check_assignment_folder(out)
+    result = assign(model, survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    save_assignment(result, out)
+    show(result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")

@@ -1,0 +1,127 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from pykit.cli import options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pykit.survey.result import Segmentation
+
+_TUNING = "Tuning the methods"
+
+
+def command(
+    survey: Annotated[Path, Argument(help="A row for each respondent.", metavar="SURVEY")],
+    out: options.Out,
+    k: Annotated[str, Option(help="Numbers of segments to try: 4, 2-8 or 3,5.")] = "2-8",
+    spec: Annotated[
+        Path | None, Option(help="A spec.toml. By default it is inferred.", metavar="FILE")
+    ] = None,
+    coding: Annotated[
+        str, Option(help="balanced gives each variable the same say; paper scales nothing.")
+    ] = "balanced",
+    method: Annotated[str, Option(help="kmeans, kmedoids, hclust or dbscan.")] = "kmeans",
+    compare: Annotated[
+        bool, Option("--compare", help="Also run the other methods, side by side.")
+    ] = False,
+    layered: Annotated[
+        bool, Option("--layered", help="Segment by tier 1, then divide each by the other tiers.")
+    ] = False,
+    layer_k: Annotated[str, Option(help="Numbers of parts to try within a segment.")] = "2-4",
+    seed: Annotated[int, Option(help="As for R's set.seed.")] = 1,
+    engine: Annotated[
+        str, Option(help="auto, native, r or sklearn-extra; or by method: kmeans=r,rake=native.")
+    ] = "auto",
+    check: options.Check = False,
+    metric: Annotated[
+        str | None,
+        Option(help="gower or euclidean, for all but kmeans.", rich_help_panel=_TUNING),
+    ] = None,
+    nstart: Annotated[int, Option(help="Random starts of kmeans.", rich_help_panel=_TUNING)] = 10,
+    algorithm: Annotated[
+        str, Option(help="pam, alternate or clara, for kmedoids.", rich_help_panel=_TUNING)
+    ] = "pam",
+    linkage: Annotated[str, Option(help="For hclust.", rich_help_panel=_TUNING)] = "ward.D2",
+    eps: Annotated[float | None, Option(help="Radius for dbscan.", rich_help_panel=_TUNING)] = None,
+    min_points: Annotated[
+        int | None, Option(help="Rows that make a place dense.", rich_help_panel=_TUNING)
+    ] = None,
+    permutations: Annotated[
+        int, Option(help="Shuffles to compare with.", rich_help_panel=_TUNING)
+    ] = 19,
+    bootstraps: Annotated[int, Option(help="Refits for stability.", rich_help_panel=_TUNING)] = 20,
+    encoding: options.Encoding = None,
+    skip: options.Skip = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """Find a survey's segments, portray them, and say how far to trust them."""
+    from pykit.survey.saving import check_segmentation_folder
+    from pykit.survey.segment import segment
+
+    check_segmentation_folder(out, writes_spec=spec is None)
+    result = segment(
+        survey,
+        k=k,
+        spec=spec,
+        coding=coding,
+        method=method,
+        metric=metric,
+        layered=layered,
+        layer_k=layer_k,
+        compare=compare,
+        seed=seed,
+        nstart=nstart,
+        algorithm=algorithm,
+        linkage=linkage,
+        eps=eps,
+        min_points=min_points,
+        permutations=permutations,
+        bootstraps=bootstraps,
+        engine=engine,
+        check=check,
+        encoding=encoding,
+        skip=skip,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    result.save(out)
+    show(*_account(result), f"Report: {out / 'report.html'}")
+    if spec is None:
+        show(f"To change how columns are read, edit {out / 'spec.toml'} and pass it as --spec.")
+    if not result.ok:
+        raise Exit(1)
+
+
+def show(*paragraphs: str) -> None:
+    """Print, without any control character that a survey's labels might hold."""
+    lines = "\n\n".join(paragraphs).split("\n")
+    print("\n".join("".join(filter(str.isprintable, line)).rstrip() for line in lines))
+
+
+def _account(result: Segmentation) -> list[str]:
+    decided = result.variables[["variable", "role", "use", "reason"]]
+    parts = [f"Columns\n{aligned(decided)}"]
+    if len(result.cleaning):
+        parts.append(f"Cleaning\n{aligned(result.cleaning)}")
+    engines = ",".join(f"{method}={engine}" for method, engine in result.engines.items())
+    parts += [f"Engines: {engines} (seed {result.settings['seed']})"]
+    parts += [result.headline(), aligned(result.summary())]
+    if result.comparison is not None:
+        parts.append(f"Methods side by side\n{aligned(result.comparison.round(3))}")
+    if result.checks:
+        verdicts = (f"  {title}: {check.verdict}" for title, check in result.checks.items())
+        parts.append("\n".join(["Cross-check", *verdicts]))
+    return parts
+
+
+def aligned(table: pd.DataFrame) -> str:
+    """An indented table with its columns set to the left, which suits words."""
+    rows = [list(table.columns), *table.astype(str).fillna("").to_numpy().tolist()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, row, widths)) for row in rows)

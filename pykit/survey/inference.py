@@ -1,0 +1,285 @@
+"""Deciding what each column is, where the spec does not say."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pykit.errors import InputError
+from pykit.io.columns import find_column, words
+from pykit.io.values import to_numbers, unify_labels
+from pykit.survey.ordering import in_order, is_no_answer
+from pykit.survey.spec import Spec, Variable, check_relations, folded, label_of, suggestion
+
+MAX_INFERRED_LEVELS = 50
+# Scaled to the variance of the others, the few who differ would always be a segment.
+NEARLY_CONSTANT = 0.95
+LEAST_ANSWERED = 0.1
+
+_ID_WORDS = {"id", "uuid", "guid", "key", "serial", "index", "编号", "序号"}
+_PEOPLE = {"respondent", "resp", "customer", "user", "person", "case", "record", "row", "member"}
+_PERSONAL = {"email", "mail", "phone", "telephone", "address", "name", "ip", "姓名", "电话"}
+_OF_A_PERSON = _PEOPLE | {"first", "last", "full", "e", "mobile", "home", "number", "no", "nr"}
+_TEXT_WORDS = {"comment", "comments", "remark", "remarks", "verbatim", "notes", "specify", "备注"}
+_CODE_WORDS = {"code", "id", "region", "zip", "postcode", "province", "state", "country", "brand"}
+_WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "pweight", "权重"}
+_OF_A_SAMPLE = {"survey", "sample", "sampling", "design", "case", "final", "rake", "raked"}
+_SEGMENT_WORDS = {"segment", "segments", "segmentation", "cluster"}
+_BAND_WORDS = {"band", "group", "range", "bracket", "generation", "cohort"}
+_MISSING_CODES = [sign * (10**digits - 1) for digits in range(1, 9) for sign in (1, -1)]
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T].*)?|\d{4}[-/]\d\d?[-/]\d\d?")
+_ROWS_TO_FIND_BANDS = 5_000
+
+
+def complete(spec: Spec, table: pd.DataFrame) -> Spec:
+    """`spec` with a role for every column of `table`, and the columns' order."""
+    given = {}
+    for name, variable in spec.variables.items():
+        column = header_for(table, name)
+        unneeded = variable.breaks or variable.role in ("identifier", "text", "ignore")
+        if column is None and not unneeded:
+            hint = suggestion(name, list(table.columns))
+            raise InputError(f"the spec names {name!r}, which the survey lacks; {hint}")
+        given[column or name] = variable
+    variables, inferred = [], []
+    for name in dict.fromkeys([*table.columns, *given]):
+        if name in given and given[name].role:
+            variables.append(replace(given[name], reason="as the spec says"))
+        elif name in given:
+            variables.append(_filled(given[name], table[name]))
+        elif spec.unlisted == "ignore":
+            variables.append(Variable(name, "ignore", reason="not in the spec"))
+        else:
+            variables.append(_infer(name, table[name]))
+            inferred.append(name)
+    whole_spec = _with_families(spec.with_variables(variables), table, inferred)
+    check_relations(whole_spec)
+    return whole_spec
+
+
+def header_for(table: pd.DataFrame, name: str) -> str | None:
+    try:
+        return find_column(table.columns, name)
+    except InputError:
+        return None
+
+
+def level_counts(column: pd.Series) -> pd.Series:
+    """How many gave each label, with spellings that differ in case or spaces as one."""
+    counts = (column if column.dtype.kind in "biuf" else unify_labels(column)).value_counts()
+    counts = counts[counts > 0]
+    return counts.groupby([label_of(label) for label in counts.index]).sum()
+
+
+def _filled(variable: Variable, column: pd.Series) -> Variable:
+    """An entry that gives no role: the role is inferred, and the entry's own keys stand."""
+    if variable.range or variable.cap:
+        return replace(variable, role="numeric", reason="the spec gives it limits")
+    if variable.levels:
+        return replace(variable, role="ordinal", reason="the spec gives its order")
+    if variable.aliases or variable.missing:
+        spellings = {folded(alias): label for alias, label in variable.aliases.items()}
+        spellings |= dict.fromkeys(map(folded, variable.missing))
+        renamed = {old: spellings.get(folded(old), old) for old in column.dropna().unique()}
+        column = column.astype(object).map(renamed).infer_objects()
+    found = _infer(variable.name, column)
+    return replace(
+        variable,
+        role=found.role,
+        levels=found.levels,
+        cap=found.cap,
+        missing=variable.missing + found.missing,
+        reason=found.reason,
+    )
+
+
+def _infer(name: str, column: pd.Series) -> Variable:
+    answers, header = column.dropna(), set(words(name))
+    if answers.dtype.kind in "mM":
+        return Variable(name, "ignore", reason="dates or times")
+    if answers.dtype == object:
+        answers = answers.map(label_of)
+    distinct = answers.nunique()
+    if _is_identifier(header, answers, distinct):
+        return Variable(name, "identifier", reason="it identifies respondents")
+    if distinct < 2:
+        return Variable(name, "ignore", reason="everyone answers alike" if distinct else "empty")
+    if answers.dtype.kind in "iuf":
+        variable = _from_numbers(name, header, to_numbers(answers), distinct)
+    else:
+        variable = _from_labels(name, header, answers, distinct)
+    if not variable.measured:
+        return variable
+    if header & _SEGMENT_WORDS and header <= _SEGMENT_WORDS | _PEOPLE | {"label", "id", "old"}:
+        doubt = "it looks like an earlier segmentation"
+    elif len(answers) < LEAST_ANSWERED * len(column):
+        doubt = f"only {len(answers) / len(column):.1%} answer it"
+    elif (commonest := answers.value_counts().max() / len(answers)) > NEARLY_CONSTANT:
+        doubt = f"{commonest:.1%} give the same answer"
+    else:
+        return variable
+    return replace(variable, cluster=False, reason=doubt)
+
+
+def _is_identifier(header: set[str], answers: pd.Series, distinct: int) -> bool:
+    named = _ID_WORDS | _PERSONAL
+    if header & named and header <= named | _OF_A_PERSON:
+        return True
+    mostly_distinct = distinct > 0.9 * len(answers)
+    whole = answers.dtype.kind not in "fb" or bool((answers % 1 == 0).all())
+    if not (mostly_distinct and whole):
+        return False
+    if header & (_ID_WORDS - {"index"}) or header <= _OF_A_PERSON:
+        return True
+    if any(re.fullmatch(r"(respondent|resp|customer|user|case|p|u)id", word) for word in header):
+        return True
+    if answers.dtype.kind in "iuf":  # a count of the rows, perhaps with gaps
+        spread = float(answers.max()) - float(answers.min())
+        return distinct == len(answers) >= 20 and spread < 2 * distinct
+    return distinct >= 8 and not answers.head(100).astype(str).str.contains(" ").any()
+
+
+def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: int) -> Variable:
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return Variable(name, "ignore", reason="no finite number")
+    if header & _WEIGHT_WORDS:
+        # A plain "weight" may be in kilograms.
+        about_one = header <= _WEIGHT_WORDS and 0.5 <= numbers.mean() <= 2
+        if about_one or header & _OF_A_SAMPLE:
+            return Variable(name, "weight", reason="its name and values are a survey weight's")
+    values = np.unique(numbers)
+    if (values % 1 == 0).all() and (distinct == 2 or header & _CODE_WORDS):
+        if distinct > MAX_INFERRED_LEVELS:
+            return Variable(name, "ignore", reason=f"{distinct:,} different codes")
+        if distinct == 2 or header <= _CODE_WORDS or header & {"code", "id"}:
+            levels = tuple(label_of(value) for value in values)
+            return Variable(name, "nominal", levels=levels, reason="numbers that are codes")
+    usual = numbers[~np.isin(numbers, _MISSING_CODES)]
+    low, high = (usual.min(), usual.max()) if len(usual) else (-np.inf, np.inf)
+    codes = [
+        v for v in values[np.isin(values, _MISSING_CODES)] if max(v - high, low - v) > high - low
+    ]
+    numbers = numbers[~np.isin(numbers, codes)]
+    reason = "numbers" + (", with far-off nines read as no answer" if codes else "")
+    cap = _cap(numbers)
+    return Variable(
+        name,
+        "numeric",
+        missing=tuple(label_of(code) for code in codes),
+        cap=cap,
+        reason=reason + (", a few of them far out" if cap else ""),
+    )
+
+
+def _cap(numbers: np.ndarray) -> tuple[float, float] | None:
+    """Limits a whole range beyond the middle 98%, if any value passes them."""
+    low = np.quantile(numbers, 0.01, method="higher")
+    high = np.quantile(numbers, 0.99, method="lower")
+    cap = float(max(2 * low - high, numbers.min())), float(min(2 * high - low, numbers.max()))
+    passed = numbers.min() < cap[0] or numbers.max() > cap[1]
+    return cap if passed and low < high and len(numbers) >= 20 else None
+
+
+def _from_labels(name: str, header: set[str], answers: pd.Series, distinct: int) -> Variable:
+    declared = isinstance(answers.dtype, pd.CategoricalDtype)
+    if not declared and answers.dtype.kind != "b":
+        if answers.head(100).str.fullmatch(_DATE.pattern).mean() > 0.9:
+            return Variable(name, "ignore", reason="dates or times")
+        numbers = to_numbers(answers)
+        readable = np.isfinite(numbers)
+        if readable.mean() >= 0.8 and (values := len(np.unique(numbers[readable]))) > 10:
+            return _from_numbers(name, header, numbers, values)
+    if header & _TEXT_WORDS or (distinct >= 8 and distinct > len(answers) / 2):
+        return Variable(name, "text", reason="free text")
+    counts = level_counts(answers)
+    if not declared and len(counts) > 10 and (counts == 1).mean() > 0.5:
+        return Variable(name, "text", reason="free text: most labels occur once")
+    if len(counts) > MAX_INFERRED_LEVELS:
+        reason = f"{len(counts):,} different labels, more than {MAX_INFERRED_LEVELS}"
+        return Variable(name, "ignore", reason=reason)
+    if len(counts) < 2:
+        return Variable(name, "ignore", reason="everyone answers alike")
+    labels = sorted(counts.index, key=folded)
+    refusals = tuple(label for label in labels if is_no_answer(label))
+    if declared and answers.cat.ordered:
+        spelled = {folded(label): label for label in labels}
+        known = {folded(level): label_of(level) for level in answers.cat.categories} | spelled
+        order = [level for level in known.values() if level not in refusals]
+        reason = "the file gives its order"
+    else:
+        order = in_order([label for label in labels if label not in refusals]) or []
+        reason = "its labels have an order"
+    if len(order) > 2 or (len(order) == 2 and declared and answers.cat.ordered):
+        return Variable(name, "ordinal", levels=tuple(order), missing=refusals, reason=reason)
+    reason = "two answers" if len(labels) == 2 else "labels with no evident order"
+    return Variable(name, "nominal", levels=tuple(labels), reason=reason)
+
+
+def _with_families(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
+    """Mark the inferred variables that are bands of a number, as a generation is of age."""
+    sample = table.iloc[:: len(table) // _ROWS_TO_FIND_BANDS + 1]
+    numbers = pd.DataFrame(
+        {
+            v.name: to_numbers(sample[header_for(table, v.name)])
+            for v in spec.clustering
+            if v.role == "numeric" and not v.source
+        },
+        index=sample.index,
+    )
+    variables = dict(spec.variables)
+    for name in inferred:
+        variable, header = variables[name], set(words(name))
+        is_source = any(other.source == name for other in variables.values())
+        sources = [
+            other
+            for other in numbers
+            if other != name
+            and not variables[other].source
+            and (len(variable.levels) >= 4 or header & (_BAND_WORDS | set(words(other))))
+        ]
+        if not variable.clusters or is_source or not sources:
+            continue
+        if source := _banded(sample[name], numbers[sources]):
+            variable = replace(variable, source=source, reason=f"bands of {source}")
+            if variable.role != "numeric":
+                middles = _middles(table[name], to_numbers(table[header_for(table, source)]))
+                variable = _ordered_by(variable, middles)
+            variables[name] = variable
+    return spec.with_variables(variables.values())
+
+
+def _banded(column: pd.Series, numbers: pd.DataFrame) -> str | None:
+    """The first of `numbers` whose range `column` cuts into bands, give or take a few slips."""
+    labels = column.astype(object).map(folded, na_action="ignore")
+    if not 1 < labels.nunique() <= min(20, labels.count() / 5):
+        return None
+    groups = numbers.groupby(labels.mask(labels.map(is_no_answer, na_action="ignore").eq(True)))
+    lows, highs = groups.quantile(0.02, "higher"), groups.quantile(0.98, "lower")
+    for name in numbers:
+        order = lows[name].sort_values().dropna().index
+        apart = highs[name][order].to_numpy()[:-1] < lows[name][order].to_numpy()[1:]
+        if len(order) == len(lows) > 1 and apart.all() and numbers[name].nunique() > len(order):
+            return name
+    return None
+
+
+def _middles(column: pd.Series, source: np.ndarray) -> pd.Series:
+    medians = pd.Series(source, index=column.index).groupby(column, observed=True).median()
+    return medians.groupby([folded(label) for label in medians.index]).mean()
+
+
+def _ordered_by(variable: Variable, middles: pd.Series) -> Variable:
+    """Order the bands as their source does, unless they already run with it or against it."""
+    refusals = tuple(level for level in variable.levels if is_no_answer(level))
+    levels = [level for level in variable.levels if level not in refusals]
+    places = middles.reindex([folded(level) for level in levels])
+    seen = places.dropna()
+    in_step = seen.is_monotonic_increasing or seen.is_monotonic_decreasing
+    if not (variable.role == "ordinal" and in_step):
+        levels = [levels[position] for position in np.argsort(places.to_numpy(), kind="stable")]
+    missing = variable.missing + refusals
+    return replace(variable, role="ordinal", levels=tuple(levels), missing=missing)

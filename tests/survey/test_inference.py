@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import pykit as pk
+from pykit.survey.inference import complete
+from pykit.survey.ordering import in_order
+from pykit.survey.spec_file import read_spec
+from tests.survey.surveys import independent, planted
+
+ROWS = 300
+RANDOM = np.random.default_rng(0)
+
+
+def inferred(survey, spec=None):
+    return complete(read_spec(spec), pk.read_table(survey)).variables
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Low", "Average", "High"],
+        ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"],
+        ["None", "Low", "High"],
+        ["Never", "Sometimes", "Always"],
+        ["< 130", "130-150", "150-180", "> 180"],
+        ["Under 50k", "50-100k", "100k-1m", "Over 1m"],
+        ["less than $9,999", "$10,000 to $49,999", "$50,000 or more"],
+        ["1", "2", "3", "4+"],
+        ["1st", "2nd", "3rd"],
+        ["Tier 1", "Tier 2", "Tier 10"],
+        ["5万以下", "5-10万", "10-15万", "15万以上"],
+        ["Primary", "High school", "Some college", "Bachelor's degree", "Master's", "PhD"],
+        ["高中及以下", "大专", "本科", "硕士及以上"],
+    ],
+)
+def test_ordered_labels_are_put_in_order(labels):
+    assert in_order(sorted(labels, reverse=True)) == labels
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Cat_1", "Cat_2", "Cat_3"],
+        ["BMW 3", "BMW 5", "BMW 7"],
+        ["A", "B", "C"],
+        ["Doctor", "Lawyer", "Artist"],
+        ["Low", "High", "Purple"],
+        ["S1", "S2", "S3"],
+    ],
+)
+def test_other_labels_have_no_order(labels):
+    assert in_order(labels) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("ID", RANDOM.integers(0, 40, ROWS), "identifier"),
+        ("customerId", RANDOM.permutation(10**6)[:ROWS], "identifier"),
+        ("x", np.arange(ROWS) + 5000, "identifier"),
+        ("token", [f"a{n * 7919:x}" for n in range(ROWS)], "identifier"),
+        ("Full name", RANDOM.choice(["Li Wei", "Ann Lee", "Bo Chen"], ROWS), "identifier"),
+        ("why", [f"because of reason {n}" for n in range(ROWS)], "text"),
+        ("comments", RANDOM.choice(["fine", "too dear, says Ann"], ROWS), "text"),
+        ("when", [f"2023-01-{n % 28 + 1:02}" for n in range(ROWS)], "ignore"),
+        ("wave", np.ones(ROWS), "ignore"),
+        ("town", [f"town {n % 60}" for n in range(ROWS)], "ignore"),
+        ("sample_weight", RANDOM.uniform(100, 900, ROWS), "weight"),
+        ("weight", RANDOM.uniform(0.5, 1.5, ROWS), "weight"),
+        ("weight", RANDOM.normal(75, 10, ROWS), "numeric"),
+        ("income", RANDOM.permutation(10**6)[:ROWS], "numeric"),
+        ("region_id", RANDOM.integers(1, 8, ROWS), "nominal"),
+        ("owns", RANDOM.integers(0, 2, ROWS), "nominal"),
+        ("brand_name", RANDOM.choice(["BYD", "Nio", "Li"], ROWS), "nominal"),
+        ("height", ["refused", *map(str, RANDOM.integers(150, 200, ROWS - 1))], "numeric"),
+    ],
+)
+def test_roles(name, values, role):
+    assert inferred(independent(ROWS).assign(**{name: values}))[name].role == role
+
+
+def test_earlier_labels_and_lopsided_answers_only_describe():
+    survey = independent(ROWS).assign(
+        Segmentation=RANDOM.choice(list("ABCD"), ROWS),
+        vehicle_segment=RANDOM.choice(list("ABCD"), ROWS),
+        pilot=np.where(np.arange(ROWS) < 5, "yes", "no"),
+    )
+    found = inferred(survey)
+    assert [name for name, v in found.items() if not v.cluster] == ["Segmentation", "pilot"]
+
+
+def test_a_refusal_does_not_break_an_order():
+    survey = independent()
+    survey.loc[:9, "usage"] = "Don't know"
+    usage = inferred(survey)["usage"]
+    assert (usage.levels, usage.missing) == (("Low", "Average", "High"), ("Don't know",))
+
+
+def test_nines_are_missing_only_when_far_off():
+    survey = independent()
+    survey.loc[:3, ["age", "rating"]] = 99
+    found = inferred(survey)
+    assert (found["age"].missing, found["rating"].missing) == ((), ("99",))
+
+
+def test_bands_of_a_number_join_its_family_despite_a_slip(tmp_path):
+    survey = pk.synthetic_survey(3000)
+    survey.loc[0, "age"] = 59
+    survey["stage"] = pd.cut(survey["age"], [0, 25, 33, 41, 99], labels=list("zxyw")).astype(str)
+    survey.to_csv(tmp_path / "survey.csv", index=False)
+    found = inferred(tmp_path / "survey.csv")
+    derived = {name: v.source for name, v in found.items() if v.source}
+    assert derived == {"age_band": "age", "generation": "age", "stage": "age"}
+    assert found["stage"].levels == tuple("zxyw")
+
+
+def test_a_label_that_merely_goes_with_a_number_is_not_derived():
+    survey, group = planted()
+    assert not any(
+        v.source for v in inferred(survey.assign(kind=np.take(list("abc"), group))).values()
+    )
+
+
+def test_a_partial_spec_is_completed_and_a_full_one_is_not():
+    spec = {"variables": {"colour": {"tier": 2}, "Rating": {"role": "ordinal"}}}
+    found = inferred(independent(), spec)
+    assert (found["colour"].role, found["colour"].tier, found["age"].role) == (
+        "nominal",
+        2,
+        "numeric",
+    )
+    assert inferred(independent(), {**spec, "unlisted": "ignore"})["age"].role == "ignore"
