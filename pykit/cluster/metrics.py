@@ -18,7 +18,7 @@ import pandas as pd
 from pykit.cluster import metrics_kernels as kernels
 from pykit.cluster.duplicates import Distinct, distinct_rows
 from pykit.cluster.metrics_kernels import ASYMMETRIC, INTERVAL, NOMINAL, Rows
-from pykit.engines.arguments import floats, one_of, read_only
+from pykit.engines.arguments import case_weights, floats, one_of, read_only
 from pykit.engines.kernels import run_split
 from pykit.errors import InputError
 
@@ -26,7 +26,8 @@ METRICS = ("euclidean", "manhattan", "gower", "precomputed")  # in the order of 
 # All the distances among this many rows take 3.6 GB.
 MAX_CONDENSED_ROWS = 30_000
 # Beyond this, a sum of squared differences could overflow.
-LARGEST_VALUE = 1e140
+LARGEST_VALUE = 1e120
+_LARGEST_WEIGHT = 1e30
 
 _KINDS = np.array(["interval", "nominal", "asymmetric"])
 _PAIRS_A_THREAD = 50_000
@@ -86,6 +87,11 @@ class Space:
         run_split(kernels.fill_condensed, size, self.rows, out, grain=grain, chunks_a_thread=16)
         return out
 
+    def settings(self) -> dict[str, Any]:
+        """What a result records about the metric."""
+        weights = self.rows.weights.tolist() if self.metric == "gower" else None
+        return {"metric": self.metric, "column_weights": weights}
+
     def for_r(self) -> dict[str, Any]:
         """The argument of R's ``as_dissimilarity``. Call it on the whole space, not a `take`."""
         if self.metric == "precomputed":
@@ -99,14 +105,20 @@ class Space:
 
 
 def prepare(
-    X: Any, metric: str = "euclidean", *, column_weights: Any = None, undefined: bool = False
+    X: Any,
+    metric: str = "euclidean",
+    *,
+    column_weights: Any = None,
+    ranges: Mapping[Any, Any] | None = None,
+    undefined: bool = False,
 ) -> Space:
     """Validate `X` under `metric`.
 
     `X` is an (n, p) array, a vector (one column), a DataFrame or a `Standardised`. It is a
     dissimilarity if it is a `Distance`, or if `metric` is "precomputed" (a condensed vector or
     a square matrix). `column_weights` are Gower's: one for each column, or a mapping from some
-    columns' names. Two rows with no column to compare are refused unless `undefined`.
+    columns' names. `ranges` fixes the (low, high) of some of Gower's columns, for the kernels
+    only. Two rows with no column to compare are refused unless `undefined`.
     """
     one_of("metric", metric, METRICS)
     if isinstance(X, Condensed):
@@ -124,7 +136,7 @@ def prepare(
         kinds = np.full(len(names), INTERVAL)
     columns = np.array(values.T, order="C")
     if metric == "gower":
-        _to_unit_range(columns, kinds)
+        _to_unit_range(columns, kinds, _by_position("ranges", ranges or {}, names))
     gaps = np.isnan(columns).any(axis=1) | (kinds == ASYMMETRIC)
     arrays = (columns, kinds, _column_weights(column_weights, names), gaps, condensed)
     rows = Rows(
@@ -159,6 +171,41 @@ def numeric_matrix(
     if largest > LARGEST_VALUE:
         raise InputError(f"{name} must lie within ±{LARGEST_VALUE:g}, got {largest:g}; rescale it")
     return values, tuple(map(str, getattr(X, "columns", range(values.shape[1]))))
+
+
+def matching_matrix(
+    X: Any, columns: tuple[str, ...], *, name: str = "X", missing: bool = False
+) -> np.ndarray:
+    """`numeric_matrix` for new rows with earlier rows' `columns`, by name if both have any."""
+    numbered = tuple(map(str, range(len(columns))))
+    names = tuple(map(str, getattr(X, "columns", numbered)))
+    if columns not in (names, numbered) and names != tuple(map(str, range(len(names)))):
+        if absent := [column for column in columns if column not in names]:
+            raise InputError(f"{name} lacks the column {absent[0]!r}; it has {', '.join(names)}")
+        positions = [names.index(column) for column in columns]
+        X = X.iloc[:, positions] if isinstance(X, pd.DataFrame) else np.asarray(X)[:, positions]
+    values, _ = numeric_matrix(X, name=name, missing=missing)
+    if values.shape[1] != len(columns):
+        raise InputError(f"{name} must have {len(columns)} column(s), got shape {np.shape(X)}")
+    return values
+
+
+def row_weights(weights: Any, rows: int) -> np.ndarray | None:
+    """Case weights, of which some must be above 0."""
+    array = case_weights(weights, rows)
+    if array is not None and not 1 / _LARGEST_WEIGHT <= array.max() <= _LARGEST_WEIGHT:
+        raise InputError(
+            f"weights must have a largest value from {1 / _LARGEST_WEIGHT:g} to "
+            f"{_LARGEST_WEIGHT:g}, got {array.max():g}"
+        )
+    return array
+
+
+def why_not_repeats(weights: np.ndarray, limit: int = 10_000_000) -> str | None:
+    """Why R, which has no case weights, cannot be given these as repeated rows, if it cannot."""
+    if (weights != np.round(weights)).any():
+        return "R takes weights only as repeated rows, so they must be whole numbers"
+    return f"R would need over {limit:,} rows" if weights.sum() > limit else None
 
 
 def check_condensed_size(size: int, way_out: str) -> None:
@@ -217,11 +264,19 @@ def _coded(column: pd.Series) -> tuple[np.ndarray, int]:
     return np.where(codes < 0, np.nan, codes), kind
 
 
-def _to_unit_range(columns: np.ndarray, kinds: np.ndarray) -> None:
-    for position in np.flatnonzero(kinds == INTERVAL):
+def _to_unit_range(columns: np.ndarray, kinds: np.ndarray, ranges: dict[int, Any]) -> None:
+    # daisy also reads a logical column with one value as all false, so that it never counts.
+    for position in np.flatnonzero(kinds != NOMINAL):
         column = columns[position]
-        column -= np.fmin.reduce(column)
-        column /= np.fmax.reduce(column) or 1.0
+        low, high = ranges.get(int(position), (np.fmin.reduce(column), np.fmax.reduce(column)))
+        column -= low
+        column /= (high - low) or 1.0
+
+
+def _by_position(name: str, given: Mapping[Any, Any], names: tuple[str, ...]) -> dict[int, Any]:
+    if unknown := [key for key in given if str(key) not in names]:
+        raise InputError(f"{name} names {unknown[0]!r}; X has {', '.join(names)}")
+    return {names.index(str(key)): value for key, value in given.items()}
 
 
 def _column_weights(weights: Any, names: tuple[str, ...]) -> np.ndarray:
@@ -230,10 +285,8 @@ def _column_weights(weights: Any, names: tuple[str, ...]) -> np.ndarray:
     if isinstance(weights, pd.Series) and not isinstance(weights.index, pd.RangeIndex):
         weights = weights.to_dict()
     if isinstance(weights, Mapping):
-        named = {str(name): weight for name, weight in weights.items()}
-        if unknown := [name for name in named if name not in names]:
-            raise InputError(f"column_weights names {unknown[0]!r}; X has {', '.join(names)}")
-        weights = [named.get(name, 1.0) for name in names]
+        named = _by_position("column_weights", weights, names)
+        weights = [named.get(position, 1.0) for position in range(len(names))]
     array = floats("column_weights", weights).copy()
     if len(array) != len(names) or array.min() < 0 or not array.any():
         raise InputError(
@@ -247,7 +300,7 @@ def _check_comparable(space: Space) -> None:
     if (~rows.gaps & (rows.weights > 0)).any():
         return
     # Whether two rows can be compared depends only on their patterns of gaps.
-    states = np.where(rows.kinds == ASYMMETRIC, space.values, space.values * 0)
+    states = rows.columns.T * (rows.kinds == ASYMMETRIC)
     patterns = distinct_rows(states)
     examples = np.union1d(patterns.first, patterns.last)
     chosen, out = space.take(examples).rows, np.empty(len(examples))

@@ -143,7 +143,7 @@ def _gower(point: np.ndarray, rows: Rows, start: int, gaps: bool, out: np.ndarra
         used[j] = 0.0
     for c in range(len(point)):
         value, column, weight = point[c], rows.columns[c, start:], rows.weights[c]
-        least = 0.5 if rows.kinds[c] == ASYMMETRIC else -1.0
+        least = 0.5 if rows.kinds[c] == ASYMMETRIC else -math.inf
         for j in range(size):
             step = abs(column[j] - value)
             counts = column[j] + value > least  # false where either is missing
@@ -163,3 +163,12 @@ def fill_condensed(start: int, stop: int, rows: Rows, out: np.ndarray) -> None:
             first = max(block, row + 1)
             at = row * (2 * size - row - 3) // 2 + first - 1
             distances_across(rows, row, rows, first, last, out[at:])
+
+
+@kernel(_nrt=False)
+def fill_across(start: int, stop: int, origin: Rows, rows: Rows, out: np.ndarray) -> None:
+    """Rows `start` to `stop` - 1 of the matrix of distances from `origin` to `rows`."""
+    for block in range(0, len(rows.source), BLOCK):
+        last = min(block + BLOCK, len(rows.source))
+        for row in range(start, stop):
+            distances_across(origin, row, rows, block, last, out[row, block:])

@@ -15,6 +15,8 @@ SAMPLE_KINDS = ("Rounding", "Rejection")
 LARGEST_INTEGER = 2**31 - 1
 
 _WORDS = 624
+# set.seed fills the words from a congruential generator.
+_MULTIPLIER, _DISCARDED = 69069, 51
 # The head of .Random.seed: the generator + 100 x the normal kind + 10000 x the sample kind.
 _MERSENNE_TWISTER, _INVERSION = 3, 4
 _HASHED_ABOVE = 10**7
@@ -54,8 +56,8 @@ class RandomStream:
         self.seed: int | None = word
         kind = SAMPLE_KINDS.index(one_of("sample_kind", sample_kind, SAMPLE_KINDS))
         self._head = _MERSENNE_TWISTER + 100 * _INVERSION + 10000 * kind
-        words = [word := (69069 * word + 1) % 2**32 for _ in range(51 + _WORDS)]
-        self._state = np.array([_WORDS, *words[51:]], np.int64)
+        words = [word := (_MULTIPLIER * word + 1) % 2**32 for _ in range(_DISCARDED + _WORDS)]
+        self._state = np.array([_WORDS, *words[_DISCARDED:]], np.int64)
 
     @classmethod
     def from_state(cls, state: Any) -> RandomStream:
@@ -161,6 +163,16 @@ def resolve_seed(seed: int | RandomStream | None) -> tuple[RandomStream, int | l
     stream = RandomStream(seed)
     assert stream.seed is not None
     return stream, stream.seed
+
+
+def seed_of(state: Any) -> int | None:
+    """The seed for which ``RandomStream(seed).state`` is `state`, if there is one."""
+    state = RandomStream.from_state(state).state
+    word, backwards = state[2], pow(_MULTIPLIER, -1, 2**32)
+    for _ in range(_DISCARDED + 1):
+        word = (word - 1) * backwards % 2**32
+    seed = word - 2**32 if word > LARGEST_INTEGER else word
+    return seed if seed >= -LARGEST_INTEGER and RandomStream(seed).state == state else None
 
 
 def _shares(prob: Any, n: int, needed: int) -> np.ndarray:

@@ -1,0 +1,32 @@
+"""Compiling the clustering kernels ahead of their first use."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.cluster.dbscan import dbscan, k_distances
+from pykit.cluster.distance import cross_distances, distance
+from pykit.cluster.hclust import hclust
+from pykit.cluster.kmeans import ALGORITHMS, kmeans
+from pykit.cluster.kmedoids import kmedoids
+from pykit.cluster.silhouette import silhouette
+from pykit.engines.random_stream import RandomStream
+
+
+def warm() -> None:
+    """Run each native method on a tiny input."""
+    stream = RandomStream(1)
+    for size, replace in ((3, False), (3, True), (300, True)):
+        stream.sample(size, replace=replace)
+        stream.sample(size, replace=replace, prob=np.ones(size))
+
+    X = np.arange(12.0).reshape(6, 2) ** 2
+    for algorithm in ALGORITHMS:
+        kmeans(X, 2, algorithm=algorithm, seed=1, engine="native").predict(X)
+    cross_distances(X, X)
+    silhouette(distance(X, engine="native"), [0, 0, 0, 1, 1, 1], engine="native")
+    silhouette([0, 1, 2], [0, 1, 2], engine="native")  # a tie between neighbours
+    kmedoids(X, 2, engine="native")
+    hclust(X, engine="native")
+    dbscan(X, 30, min_points=2, engine="native")
+    k_distances(X, 2)
