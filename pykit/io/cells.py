@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.errors import InputError
-from pykit.io.values import PLAIN_NUMBER, count, filled, matches, relabel, to_texts
+from pykit.io.numerals import NumberReader, count_numerals
+from pykit.io.values import all_match, count, matches, normalise, relabel, to_texts
 
 _SPELLINGS = [
     *("", "NA", "N/A", "N.A.", "<NA>", "NaN", "NaT", "Null", "(null)", "Nil", "None", "Missing"),
@@ -21,178 +19,73 @@ MISSING = frozenset(case(word) for word in _SPELLINGS for case in (str, str.lowe
 # Among labels these can be answers, as in "None, Some, Many".
 _ANSWERS = frozenset(word for word in MISSING if word.lower() in ("none", "nil", "missing"))
 
-_GLANCE = 1000  # cells that tell a column of words from one that may hold numbers
+_SAMPLED_CELLS = 1000  # enough to tell a column of words from one that may hold numbers
 _EXACT_INTEGERS = 2**53
-_MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
-_OTHER_MARK = {".": ",", ",": "."}
-_SPACING = " \u00a0\u202f'’"
-_CURRENCY = r"^([+-]?)[$€£¥￥]\s*|[\s\x{a0}]*[$€£¥￥元]$"
-_NUMERAL = r"(?i)^[+\-−]?[$€£¥￥]?\s*-?[.,]?\d[\d.,\s\x{a0}\x{202f}'’]*(e[+-]?\d+)?[$€£¥￥元]?$"
-_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_LEADING_ZERO = r"^0\d+$"
-
-
-def _number_with(mark: str) -> str:
-    point, group = re.escape(mark), f"[{_OTHER_MARK[mark]}{_SPACING}]"
-    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)"
-    return rf"(?i)^[+-]?({whole}({point}\d*)?|{point}\d+)(e[+-]?\d+)?$"
+_TRUTH = r"(?i)^(true|false)$"
 
 
 class CellReader:
-    """Types the batches of one table, remembering what the earlier ones settled.
-
-    `delimiter` is that of a text file, which hints at its decimal mark.
-    """
+    """Types the batches of one table, keeping to what the earlier ones settled."""
 
     def __init__(self, decimal: str | None = None, delimiter: str | None = None) -> None:
-        if decimal is not None and decimal.lower() not in _MARKS:
-            raise InputError(f"decimal (--decimal) must be '.' or ','; got {decimal!r}")
-        self._stated_mark = _MARKS[decimal.lower()] if decimal else None
-        self._delimiter = delimiter
-        self._marks: dict[str, str] = {}  # the decimal mark that each column has shown
+        self._numbers = NumberReader(decimal, delimiter)
         self._labels: dict[str, frozenset[str]] = {}  # each text column's spellings of missing
-        self._numeric: set[str] = set()
-        self._missing_numbers: set[str] = set()  # how this file spells a missing number
+        self._missing_numbers: set[str] | None = None  # how this file spells a missing number
 
     def read(self, batch: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
         """The wanted columns, typed. The other columns only serve as evidence."""
-        texts = {name: to_texts(batch[name]) for name in wanted if _is_text(batch[name])}
-        if texts and not (self._labels or self._numeric):
-            self._survey(batch)
-        return pd.DataFrame(
-            {
-                name: self._column(name, texts[name]) if name in texts else _typed(batch[name])
-                for name in wanted
-            },
-            copy=False,
-        )
+        if self._missing_numbers is None:
+            self._missing_numbers = self._survey(batch)
+        columns = {name: batch[name] for name in wanted}
+        for name, column in columns.items():
+            typed = self._from_text(name, to_texts(column)) if _is_text(column) else column
+            columns[name] = _plainest(typed)
+        return pd.DataFrame(columns, copy=False)
 
-    def _survey(self, batch: pd.DataFrame) -> None:
-        """Learn the file's decimal mark and spellings of missing from its columns of numbers."""
-        spread = batch.iloc[:: max(1, len(batch) // _GLANCE)]
-        for name, column in spread.items():
+    def _survey(self, batch: pd.DataFrame) -> set[str]:
+        """Learn decimal marks from the columns of numbers, and return their words for missing."""
+        spellings = set()
+        for name, column in batch.iloc[:: max(1, len(batch) // _SAMPLED_CELLS)].items():
             if _is_text(column):
                 texts = pc.unique(to_texts(column))
                 present = _without(texts, MISSING).drop_null()
-                if len(present) and count(matches(present, _NUMERAL)) == len(present):
-                    self._missing_numbers |= _spellings_in(texts)
-                    self._learn_mark(name, present)
+                if 0 < len(present) == count_numerals(present):
+                    spellings |= _spellings_in(texts)
+                    self._numbers.learn(name, present)
+        return spellings
 
-    def _column(self, name: str, texts: pa.Array) -> pd.Series:
-        if name in self._labels:
-            return _without(texts, self._labels[name]).to_pandas()
-        present = _without(texts, MISSING)
-        glance = _glance(present)
-        if len(glance) and count(matches(glance, r"(?i)^(true|false)$")) == len(glance):
-            if count(matches(present, r"(?i)^(true|false)$")) == filled(present):
-                return _typed(present.cast(pa.bool_()).to_pandas())
-        numerals = count(matches(glance, f"{_NUMERAL}|{PLAIN_NUMBER}"))
-        if name in self._numeric or 2 * numerals > len(glance):
-            if (numbers := self._numbers(name, present, glance)) is not None:
-                self._numeric.add(name)
+    def _from_text(self, name: str, texts: pa.Array) -> pd.Series:
+        if name not in self._labels:
+            present = _without(texts, MISSING)
+            sample = _sample(present)
+            if not len(sample):
+                return pd.Series(np.full(len(texts), np.nan))
+            if all_match(sample, _TRUTH) and all_match(present, _TRUTH):
+                return present.cast(pa.bool_()).to_pandas()
+            numeric = name in self._numbers.columns or 2 * count_numerals(sample) > len(sample)
+            if numeric and (numbers := self._numbers.read(name, present, sample)) is not None:
                 return numbers
-        missing = self._missing_among_labels(texts, glance)
-        if missing == MISSING and not len(glance):
-            return pd.Series(np.full(len(texts), np.nan))
-        self._labels[name] = missing
-        return (present if missing == MISSING else _without(texts, missing)).to_pandas()
+            self._labels[name] = MISSING - self._labels_like_missing(texts, sample)
+        return normalise(_without(texts, self._labels[name]), "NFC").to_pandas()
 
-    def _missing_among_labels(self, texts: pa.Array, labels: pa.Array) -> frozenset[str]:
-        """The spellings that mean missing here: "None" and "NA" can be labels themselves."""
-        if not len(labels):
-            return MISSING
+    def _labels_like_missing(self, texts: pa.Array, labels: pa.Array) -> frozenset[str]:
+        """Those of "None", "NA" and the like that this column shows to be labels."""
         found = _spellings_in(texts)
-        others_mark_missing = bool(found & {"", "NA"}) or texts.null_count > 0
-        answers = _ANSWERS if others_mark_missing else _ANSWERS - self._missing_numbers
-        codes = pc.unique(labels)
-        if (
-            count(matches(codes, r"^[A-Z]{2,5}$")) == len(codes)
-            and count(matches(codes, r"^[A-Z]{2}$|^(APAC|EMEA|LATAM)$"))
-            and not count(matches(codes, r"^(YES|MALE|TRUE|FALSE)$"))
-            and ("" in found or "NA" not in self._missing_numbers)
-        ):
-            answers |= {"NA"}  # North America or Namibia, among other codes
-        return MISSING - (answers & found) if found & answers else MISSING
-
-    def _numbers(self, name: str, texts: pa.Array, glance: pa.Array) -> pd.Series | None:
-        """Numbers; or text with the numbers spelled plainly, where a few cells are none."""
-        plain = count(matches(glance, PLAIN_NUMBER)) == len(glance)
-        self._learn_mark(name, glance)
-        if plain and self._marks.get(name) == "." and count(matches(glance, r"\.")):
-            try:
-                return _floats(texts)
-            except pa.ArrowInvalid:
-                pass
-        if not count(matches(texts, r"[^\d-]|.-|^-$")):
-            return self._integers(name, texts)
-        bare = pc.replace_substring_regex(pc.replace_substring(texts, "−", "-"), _CURRENCY, r"\1")
-        self._learn_mark(name, bare)
-        mark = self._mark_for(name, bare)
-        readable = pc.or_(
-            matches(bare, _number_with(mark)), matches(bare, r"(?i)^[+-]?inf(inity)?$")
-        )
-        if name not in self._numeric and _has_lists(bare.filter(pc.invert(readable))):
-            return None
-        spelled = pc.replace_substring_regex(bare, f"[{_OTHER_MARK[mark]}{_SPACING}]|^\\+", "")
-        spelled = pc.if_else(readable, pc.replace_substring(spelled, ",", "."), texts)
-        if count(readable) < filled(texts):
-            mostly = name in self._numeric or 2 * count(readable) > filled(texts)
-            return spelled.to_pandas() if mostly else None
-        if count(matches(spelled, r"[^\d-]")):
-            return _floats(spelled)
-        return self._integers(name, spelled)
-
-    def _integers(self, name: str, texts: pa.Array) -> pd.Series | None:
-        """Integers with every digit, or None for identifiers that no integer can hold."""
-        try:
-            integers = texts.cast(pa.int64())
-        except pa.ArrowInvalid:
-            return texts.to_pandas() if name in self._numeric else None
-        if count(matches(texts, _LEADING_ZERO)):
-            return texts.to_pandas() if name in self._numeric else None
-        return _typed(integers.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get))
-
-    def _learn_mark(self, name: str, texts: pa.Array) -> None:
-        if self._stated_mark:
-            self._marks[name] = self._stated_mark
-        elif name not in self._marks:
-            point, comma = (matches(texts, _number_with(mark)) for mark in ".,")
-            votes = count(pc.and_not(point, comma)) - count(pc.and_not(comma, point))
-            if votes:
-                self._marks[name] = "." if votes > 0 else ","
-
-    def _mark_for(self, name: str, texts: pa.Array) -> str:
-        """The decimal mark of a column, which may hold only the likes of 1.234 or 1,234."""
-        if name in self._marks:
-            return self._marks[name]
-        doubtful = texts.filter(matches(texts, _EITHER_WAY))
-        if not len(doubtful):
-            return "."
-        example = doubtful[0].as_py()
-        seen = example[-4]
-        # Decimals are written either all to one length or with no closing zeros.
-        some_short = count(matches(texts, r"^[+-]?[1-9]\d{0,2}$")) > 0
-        round_thousands = count(matches(doubtful, "00$")) == len(doubtful) > 2
-        if len(shown := set(self._marks.values())) == 1:
-            mark = shown.pop()
-        elif seen == "." and self._delimiter != ";":
-            mark = "."
-        elif round_thousands or (some_short and count(matches(doubtful, "0$"))):
-            mark = _OTHER_MARK[seen]
-        elif seen == "," and self._delimiter == ";":
-            mark = ","
-        else:
-            raise InputError(
-                f"{example} in column {name!r} could be {example.replace(seen, '')} or a decimal "
-                "fraction; name the decimal mark with --decimal point or --decimal comma"
-            )
-        self._marks[name] = mark
-        return mark
+        gaps = "" in found or texts.null_count > 0
+        # A file that writes None for a missing number writes it for a missing label too.
+        used_for_missing = set() if gaps else self._missing_numbers or set()
+        answers = _ANSWERS if "NA" in found else _ANSWERS - used_for_missing
+        if "NA" not in used_for_missing and _are_place_codes(labels):
+            return answers | {"NA"}
+        return answers
 
 
-def is_missing_or_number(cell: str) -> bool:
-    return cell.strip() in MISSING or bool(
-        re.fullmatch(r"[+-]?[\d.,]+([eE][+-]?\d+)?", cell.strip())
+def _are_place_codes(labels: pa.Array) -> bool:
+    """Whether NA would be North America or Namibia among these."""
+    return (
+        all_match(labels, r"^[A-Z]{2,5}$")
+        and count(matches(labels, r"^[A-Z]{2}$|^(APAC|EMEA|LATAM)$")) > 0
+        and not count(matches(labels, r"^(YES|MALE)$"))
     )
 
 
@@ -203,34 +96,27 @@ def _is_text(column: pd.Series) -> bool:
     return pd.api.types.is_string_dtype(column.dtype)
 
 
-def _typed(column: pd.Series) -> pd.Series:
-    """A column that has a type, in the plainest form that keeps its values."""
+def _plainest(column: pd.Series) -> pd.Series:
+    """A column in the plainest type that keeps its values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = list(column.cat.categories)
-        stripped = [
-            (level.strip() or None) if isinstance(level, str) else level for level in levels
-        ]
-        return column if stripped == levels else relabel(column, stripped)
+        tidy = [(level.strip() or None) if isinstance(level, str) else level for level in levels]
+        return column if tidy == levels else relabel(column, tidy)
     if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
         column = column.convert_dtypes(dtype_backend="numpy_nullable")
-    if isinstance(column.dtype, np.dtype) or column.dtype.kind not in "biuf":
+    kind = column.dtype.kind
+    if isinstance(column.dtype, np.dtype) or kind not in "biuf":
         return column
     if not column.hasnans:
         return column.astype(column.dtype.numpy_dtype)
-    if column.dtype.kind == "b" or (
-        column.dtype.kind != "f" and (column.abs() > _EXACT_INTEGERS).any()
-    ):
+    if kind == "b" or (kind != "f" and (column.abs() > _EXACT_INTEGERS).any()):
         return column
     return column.astype(float)
 
 
-def _floats(texts: pa.Array) -> pd.Series:
-    return pd.Series(texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True))
-
-
-def _glance(texts: pa.Array) -> pa.Array:
+def _sample(texts: pa.Array) -> pa.Array:
     present = texts.drop_null()
-    return present.take(np.arange(0, len(present), max(1, len(present) // _GLANCE)))
+    return present.take(np.arange(0, len(present), max(1, len(present) // _SAMPLED_CELLS)))
 
 
 def _among(texts: pa.Array, spellings: frozenset[str]) -> pa.Array:
@@ -244,8 +130,3 @@ def _without(texts: pa.Array, spellings: frozenset[str]) -> pa.Array:
 
 def _spellings_in(texts: pa.Array) -> set[str]:
     return set(pc.unique(texts.filter(_among(texts, MISSING))).to_pylist())
-
-
-def _has_lists(texts: pa.Array) -> bool:
-    """Whether there are multiple choices such as 1,3,4, beside which 1,3 is no fraction."""
-    return count(matches(texts, r"^\d{1,2}(, ?\d{1,2})+$")) > 0

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykit.errors import InputError
-from pykit.io.values import count, filled, keep, matches
+from pykit.io.values import all_match, count, keep, matches
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 NO_TIME = np.datetime64("NaT", "us")
@@ -16,8 +18,11 @@ NO_TIME = np.datetime64("NaT", "us")
 _MONTHS = pa.array(
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 )
-_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?$"
-_OFFSET = r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
+_OFFSET = (
+    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+    r"(?: [A-Z]{2,3}T)?"  # a name such as CST fits several zones, so the clock stands as written
+)
 _DATE = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?P<mark>[-/.年 ]) ?"
@@ -36,13 +41,20 @@ class AmbiguousDates(InputError):
     """Nothing in the dates tells the day from the month."""
 
 
-def parse_iso(texts: pa.Array) -> np.ndarray | None:
-    """The usual case at Arrow's speed: ISO times with no offset. None for anything else."""
-    head = texts.slice(0, 100)
-    if not filled(head) or count(matches(head, _ISO)) < filled(head):
+def parse_iso(texts: pa.Array) -> tuple[np.ndarray, np.ndarray] | None:
+    """As `parse_clocks` but at Arrow's speed, if all are ISO times with offsets of one length."""
+    head = texts.slice(0, 100).drop_null()
+    if not len(head) or not all_match(head, _ISO):
         return None
+    offsets = np.broadcast_to(np.nan, len(texts))
+    if size := len(re.sub(_ISO, "", head[0].as_py())):
+        endings = pc.utf8_slice_codeunits(texts, -size).dictionary_encode(null_encoding="encode")
+        known = _offsets(_fields(endings.dictionary, f"^{_OFFSET}$"))
+        if np.isnan(known).sum() > endings.dictionary.null_count:
+            return None
+        offsets, texts = known[endings.indices], pc.utf8_slice_codeunits(texts, 0, -size)
     try:
-        return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+        return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), offsets
     except pa.ArrowInvalid:
         return None
 
@@ -53,8 +65,7 @@ def parse_clocks(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.nda
         texts = pc.replace_substring_regex(texts, _COMPACT, r"\1-\2-\3 \4:\5:\6")
         texts = pc.replace_substring_regex(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
         texts = pc.replace_substring_regex(texts, ":$", "")
-    parts = pc.extract_regex(texts, _DATE + _CLOCK)
-    field = dict(zip(parts.type.names, parts.flatten(), strict=True))
+    field = _fields(texts, _DATE + _CLOCK)
     year, month, day = _calendar_date(field, order)
     hour, minute = (np.nan_to_num(_numbers(field[name])) for name in ("hour", "minute"))
     second = np.nan_to_num(_numbers(pc.replace_substring(field["second"], ",", ".")))
@@ -123,6 +134,11 @@ def order_of(texts: pa.Array, name: str) -> str | None:
         f"{example} in column {name!r} could be day/month or month/day, as no day is above 12; "
         f"give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}"
     )
+
+
+def _fields(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    parts = pc.extract_regex(texts, pattern)
+    return dict(zip(parts.type.names, parts.flatten(), strict=True))
 
 
 def _calendar_date(field: dict[str, pa.Array], order: str | None) -> tuple[np.ndarray, ...]:

@@ -1,32 +1,32 @@
-"""CSV and its kin, as batches of text cells with no row lost."""
+"""CSV and its kin, as batches of text cells."""
 
 from __future__ import annotations
 
 import csv
 import io
 import itertools
-import logging
 import warnings
 from collections.abc import Callable, Iterator
-from typing import IO, TextIO
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from pykit.errors import InputError, PykitWarning
-from pykit.io.cells import is_missing_or_number
+from pykit.io import layout
+from pykit.io.blocks import BlockParser, read_blocks
 from pykit.io.columns import tidy_headers
-from pykit.io.headers import SAMPLED_ROWS, find_header
-from pykit.io.text import decode, detect_encoding, undecodable
+from pykit.io.layout import SAMPLED_ROWS, Row, is_blank
+from pykit.io.text import decode, detect_encoding, is_wide, undecodable
 
 DELIMITERS = [",", ";", "\t", "|"]
 _SAMPLED_BYTES = 1 << 22
+_SAMPLED_CHARACTERS = 131_000  # the csv module refuses a longer cell
 _SNIFFED_LINES = 40
-_BLOCK_CHARACTERS = 1 << 24
-_LONGEST_CELL_LINES = 1000
+_LISTED_ROWS = 5
 
 
 class DelimitedFile:
@@ -37,147 +37,103 @@ class DelimitedFile:
     ) -> None:
         self.name = name
         self._open_bytes = open_bytes
-        with open_bytes() as stream:
-            sample = stream.read(_SAMPLED_BYTES)
-        if len(sample) == _SAMPLED_BYTES:  # end between two characters, whatever their width
-            end = max(sample.rfind(b"\n"), sample.rfind(b"\r"))
-            sample = sample[: end - end % 4 if b"\0" in sample else end]
-        self._encoding = encoding or detect_encoding(sample, name)
-        text = decode(sample, self._encoding, name)
-        lines = list(itertools.islice(io.StringIO(text), skip or 0, None))
-        lines = lines[: 3 * SAMPLED_ROWS]
+        start = self._first_bytes()
+        self._encoding = encoding or detect_encoding(start, name)
+        text = io.StringIO(decode(start, self._encoding, name).replace("\0", ""))
+        lines = _whole_lines(itertools.islice(text, skip or 0, None))
         self.delimiter = _detect_delimiter(lines)
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
-        records = [(row, reader.line_num) for row in itertools.islice(reader, SAMPLED_ROWS)]
-        rows = [row for row, _ in records]
-        at = find_header(rows, name) if skip is None else _first_filled(rows, name)
-        self._lines_above = (skip or 0) + records[at][1]
-        self._sample = [row for row in rows[at + 1 :] if any(map(str.strip, row))]
-        self.headers = tidy_headers(self._with_row_names(rows[at]))
-        self._spaced = any(f'{self.delimiter} "' in line for line in lines)
 
-    def _with_row_names(self, header: list[str]) -> list[str]:
-        """R's write.table gives its column of row names no header."""
-        firsts = [row[0] for row in self._sample if len(row) == len(header) + 1]
-        unnamed = 0 < len(set(firsts)) == len(self._sample) and any(r[-1] for r in self._sample)
-        return ["", *header] if unnamed and all(map(str.isdigit, firsts)) else header
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        rows = dict(itertools.islice(((reader.line_num, row) for row in reader), SAMPLED_ROWS))
+        filled = [line for line, row in rows.items() if not is_blank(row)]
+        if skip is None:
+            header_line = list(rows)[layout.find_header(list(rows.values()), name)]
+        elif filled:
+            header_line = filled[0]
+        else:
+            raise InputError(f"{name} has nothing below the lines that --skip leaves out")
+        below = [line for line in filled if line > header_line]
+        subheaders = layout.count_subheaders([rows[line] for line in below], name)
+        sample: list[Row] = [rows[line] for line in below[subheaders:]]
+
+        self._lines_above = (skip or 0) + [header_line, *below][subheaders]
+        self.headers = tidy_headers(_with_row_names(rows[header_line], sample))
+        if 2 * sum(not is_blank(row[len(self.headers) :]) for row in sample) > len(sample):
+            raise InputError(
+                f"{name}: line {(skip or 0) + header_line} names {len(self.headers)} columns but "
+                "the rows hold more; complete the header, or give the lines above it with --skip"
+            )
+        spaced = any(f'{self.delimiter} "' in line for line in lines) and all(
+            self.delimiter + " " in lines[line - 1] for line in (header_line, *below[:1])
+        )
+        self._parser = BlockParser(len(self.headers), self.delimiter, sample, spaced)
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        done, blank = 0, 0
+        """The data rows. One whose cells cannot be matched to the columns is empty, not lost."""
+        done = 0
         broken: list[int] = []
-        try:
-            with io.TextIOWrapper(self._open_bytes(), self._encoding) as stream:
-                for _ in range(self._lines_above):
-                    stream.readline()
-                for block in _blocks(stream):
-                    table, unusable = self._parse(block)
-                    kept = unusable | ~_blank_rows(table)
-                    if not kept.all():
-                        blank += len(kept) - int(kept.sum())
-                        table, unusable = table.filter(kept), unusable[kept]
-                    if '"' in block:
-                        self._refuse_open_quote(table, done)
-                    broken += (done + 1 + np.flatnonzero(unusable)).tolist()
-                    done += len(table)
-                    yield table.to_pandas()
-        except UnicodeError:
-            raise undecodable(self.name, self._encoding) from None
-        if blank:
-            logging.getLogger("pykit").info("%s: %d blank rows are not counted", self.name, blank)
+        for table, is_broken in self._parsed():
+            if (row := self._parser.find_open_quote(table)) is not None:
+                raise InputError(
+                    f"{self.name}: a quotation mark in row {done + row + 1:,} is not closed, "
+                    "so the rows below it run together; close or remove it"
+                )
+            broken += (done + 1 + np.flatnonzero(is_broken)).tolist()
+            table = self._without_total(table)
+            done += len(table)
+            yield table.rename_columns(self.headers).to_pandas()
         if broken:
-            more = f" and {len(broken) - 5:,} more" if len(broken) > 5 else ""
+            more = f" and {len(broken) - _LISTED_ROWS:,} more" if broken[_LISTED_ROWS:] else ""
             warnings.warn(
-                f"{self.name}: the cells of row {', '.join(map(str, broken[:5]))}{more} do not line "
-                f"up with the {len(self.headers)} columns, so they are read as missing",
+                f"{self.name}: the cells of row {', '.join(map(str, broken[:_LISTED_ROWS]))}{more} "
+                f"do not line up with the {len(self.headers)} columns, so they are read as missing",
                 PykitWarning,
                 stacklevel=2,
             )
 
-    def _parse(self, block: str) -> tuple[pa.Table, np.ndarray]:
-        """The block's rows in their order, and which of them could not be matched to columns."""
-        if self._spaced:  # Arrow takes a quote for one only straight after the delimiter
-            block = block.replace(f'{self.delimiter} "', f'{self.delimiter}"')
-        ragged: dict[int, str] = {}
+    def _parsed(self) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        """Each block's cells. The next is parsed while the caller works on this one."""
+        with (
+            io.TextIOWrapper(self._open_bytes(), self._encoding) as stream,
+            ThreadPoolExecutor(1) as helper,
+        ):
+            parsed = map(self._parser.parse, read_blocks(stream))
+            try:
+                for _ in range(self._lines_above):
+                    stream.readline()
+                coming = helper.submit(next, parsed, None)
+                while ready := coming.result():
+                    coming = helper.submit(next, parsed, None)
+                    yield ready
+            except UnicodeError:
+                raise undecodable(self.name, self._encoding) from None
 
-        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-            ragged[row.number - 1] = row.text
-            return "skip"
+    def _without_total(self, table: pa.Table) -> pa.Table:
+        if not len(table):
+            return table
+        last = [column[-1].as_py() for column in table.columns]
+        place = next((place for place, cell in enumerate(last) if cell.strip()), 0)
+        repeats = pc.sum(pc.equal(table.column(place), last[place])).as_py()
+        return table[:-1] if layout.is_total(last, repeats, self.name) else table
 
-        data = block.encode()
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                column_names=self.headers, use_threads=False, block_size=len(data) + 1
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=set_aside
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(self.headers, pa.large_string()), check_utf8=False
-            ),
-        )
-        unusable = np.zeros(len(table) + len(ragged), bool)
-        if not ragged:
-            return table, unusable
-        mended = [self._mend(text) for text in ragged.values()]
-        unusable[list(ragged)] = [cells is None for cells in mended]
-        empty = [""] * len(self.headers)
-        extra = pa.table(
-            list(zip(*(cells or empty for cells in mended), strict=True)), table.schema.names
-        )
-        is_ragged = np.zeros_like(unusable)
-        is_ragged[list(ragged)] = True
-        order = np.where(is_ragged, len(table) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1
-        return pa.concat_tables([table, extra.cast(table.schema)]).take(order), unusable
+    def _first_bytes(self) -> bytes:
+        with self._open_bytes() as stream:
+            start = stream.read(_SAMPLED_BYTES)
+        if len(start) < _SAMPLED_BYTES:
+            return start
+        end = max(start.rfind(b"\n"), start.rfind(b"\r"))
+        return start[: end - end % 4 if is_wide(start) else end]
 
-    def _mend(self, text: str) -> list[str] | None:
-        """A row that only lacks or adds empty cells at its end; None for any other."""
-        width = len(self.headers)
-        if self._swallows_rows(text):
-            return [text] + [""] * (width - 1)  # refused once its row number is known
-        cells = next(csv.reader([text], delimiter=self.delimiter))
-        if not "".join(cells).strip():
-            return [""] * width
-        if len(cells) > width:
-            return None if "".join(cells[width:]).strip() or self._shifted(cells) else cells[:width]
-        writes_empty_ends = any(len(row) == width and not row[-1] for row in self._sample)
-        if (writes_empty_ends and self._sample_has_end) or self._shifted(cells):
-            return None
-        return cells + [""] * (width - len(cells))
 
-    @property
-    def _sample_has_end(self) -> bool:
-        return any(len(row) == len(self.headers) and row[-1] for row in self._sample)
-
-    def _shifted(self, cells: list[str]) -> bool:
-        """Whether a word stands where the full rows have numbers."""
-        if not hasattr(self, "_numeric"):
-            full = [row for row in self._sample if len(row) == len(self.headers)]
-            self._numeric = [
-                any(column) and all(map(is_missing_or_number, column))
-                for column in zip(*full, strict=True)
-            ]
-        return any(
-            numeric and not is_missing_or_number(cell)
-            for numeric, cell in zip(self._numeric, cells, strict=False)
-        )
-
-    def _swallows_rows(self, text: str) -> bool:
-        """Whether the later lines of a quoted cell look like rows of the table."""
-        least = len(self.headers) - 1
-        later = [line.count(self.delimiter) for line in text.split("\n")[1:] if line]
-        return least > 0 and 2 * sum(n >= least for n in later) >= max(len(later), 1)
-
-    def _refuse_open_quote(self, table: pa.Table, done: int) -> None:
-        for column in table.columns:
-            if not any(_holds_line_end(chunk) for chunk in column.chunks):
-                continue
-            for at in np.flatnonzero(pc.match_substring(column, "\n")):
-                if self._swallows_rows(column[at].as_py()):
-                    raise InputError(
-                        f"{self.name}: a quotation mark in row {done + at + 1:,} is not closed, "
-                        "so the rows below it run together; close or remove it"
-                    )
+def _whole_lines(lines: Iterator[str]) -> list[str]:
+    """The first lines, as many as the csv module can take even if a quotation is left open."""
+    taken, room = [], _SAMPLED_CHARACTERS
+    for line in itertools.islice(lines, 3 * SAMPLED_ROWS):
+        room -= len(line)
+        if room < 0 and taken:
+            break
+        taken.append(line)
+    return taken
 
 
 def _detect_delimiter(lines: list[str]) -> str:
@@ -188,35 +144,8 @@ def _detect_delimiter(lines: list[str]) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _first_filled(rows: list[list[str]], name: str) -> int:
-    for position, row in enumerate(rows):
-        if any(map(str.strip, row)):
-            return position
-    raise InputError(f"{name} has nothing below the lines that --skip leaves out")
-
-
-def _blocks(stream: TextIO) -> Iterator[str]:
-    """Pieces of the text that end with a row, and not within a quoted cell."""
-    while block := stream.read(_BLOCK_CHARACTERS):
-        lines = [block, stream.readline()]
-        quotes = sum(line.count('"') for line in lines if '"' in line)
-        while quotes % 2 and len(lines) < _LONGEST_CELL_LINES:
-            lines.append(stream.readline())
-            quotes += lines[-1].count('"')
-        block = "".join(lines).removesuffix("\x1a")
-        if block and not block.isspace():
-            yield block
-
-
-def _blank_rows(table: pa.Table) -> np.ndarray:
-    blank = np.ones(len(table), bool)
-    for column in table.columns:
-        blank &= pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).to_numpy()
-        if not blank.any():
-            break
-    return blank
-
-
-def _holds_line_end(texts: pa.Array) -> bool:
-    data = texts.buffers()[2]
-    return data is not None and bool((np.frombuffer(data, np.uint8) == ord("\n")).any())
+def _with_row_names(header: list[str], sample: list[Row]) -> list[str]:
+    """R's write.table gives its column of row numbers no header."""
+    firsts = {row[0] for row in sample if len(row) == len(header) + 1 and row[0].isdigit()}
+    numbered = 1 < len(firsts) == len(sample) and any(row[-1] for row in sample)
+    return ["", *header] if numbered else header

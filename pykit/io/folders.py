@@ -62,7 +62,7 @@ def check_folder(path: str | PathLike[str], names: Iterable[str]) -> None:
         raise InputError(f"{nearest} is a file, so results cannot go in it; choose another --out")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"no permission to write in {nearest}; choose another --out")
-    _read_manifest(folder)
+    _read_manifest(folder)  # which refuses another version's folder
     taken = [name for name in names if _is_taken(folder, name)]
     _refuse(folder, [name for name in taken if not _is_ours(folder, name)])
 

@@ -14,7 +14,7 @@ import pandas as pd
 from pykit.errors import InputError
 from pykit.io.columns import listed, tidy_headers
 from pykit.io.extras import import_extra
-from pykit.io.headers import SAMPLED_ROWS, find_header
+from pykit.io.layout import SAMPLED_ROWS, count_subheaders, find_header, is_total
 from pykit.io.values import fold_label, relabel
 
 
@@ -35,10 +35,15 @@ def read_excel(path: Path, sheet: str | None, skip: int | None) -> pd.DataFrame:
     rows = [row for row in rows if any(cell != "" and str(cell).strip() for cell in row)]
     top = [[_excel_text(cell) for cell in row] for row in rows[:SAMPLED_ROWS]]
     at = 0 if skip is not None and rows else find_header(top, path.name)
+    data = rows[at + 1 + count_subheaders(top[at + 1 :], path.name) :]
+    if data:
+        repeats = sum(row[0] == data[-1][0] for row in data) if data[-1][0] != "" else 1
+        if is_total([_excel_text(cell) for cell in data[-1]], repeats, path.name):
+            data.pop()
     columns = [
-        column for column in zip(*rows[at:], strict=True) if any(cell != "" for cell in column)
+        column for column in zip(top[at], *data, strict=True) if any(cell != "" for cell in column)
     ]
-    headers = tidy_headers(_excel_text(column[0]) for column in columns)
+    headers = tidy_headers(column[0] for column in columns)
     return pd.DataFrame(
         {name: _excel_column(column[1:]) for name, column in zip(headers, columns, strict=True)}
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zipfile
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -17,13 +18,14 @@ from pykit.errors import InputError
 from pykit.io.columns import tidy_headers, words
 from pykit.io.extras import import_extra
 from pykit.io.formats import choose
-from pykit.io.sources import reading
+from pykit.io.sources import reading, zip_members
 from pykit.io.text import existing_path, read_text
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
 _POLYGONAL = ("Polygon", "MultiPolygon")
+_ZIPPED = (".shp", ".gpkg", ".geojson")
 _NAME_WORDS = {"name", "nom", "nombre", "名称", "label", "title"}
 
 
@@ -95,9 +97,10 @@ def _from_file(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, Any]:
     if path.suffix.lower() in (".geojson", ".json"):
         return _from_geojson(json.loads(read_text(path)))
     pyogrio = import_extra("pyogrio", "geo", f"reading {path.name}")
+    address = _address(path)
     layers = [
         name
-        for name, kind in pyogrio.list_layers(path)
+        for name, kind in pyogrio.list_layers(address)
         if kind and "Point" not in kind and "Line" not in kind
     ]
     if not layers:
@@ -107,9 +110,19 @@ def _from_file(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, Any]:
             f"{path.name} has several layers of polygons, {', '.join(layers)}; "
             "save one by itself, or pass layer= to read_geometry"
         )
-    about, _, shapes, fields = pyogrio.raw.read(path, layer=choose(layers, layer, "layer", path))
+    about, _, shapes, fields = pyogrio.raw.read(address, layer=choose(layers, layer, "layer", path))
     attributes = pd.DataFrame(dict(zip(about["fields"], fields, strict=True)), range(len(shapes)))
     return shapely.from_wkb(shapes), attributes, about["crs"]
+
+
+def _address(path: Path) -> str:
+    """GDAL looks only at the top of a zip, and shapefiles are often zipped in their folder."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            inside = [name for name in zip_members(archive) if name.lower().endswith(_ZIPPED)]
+        if len(inside) == 1:
+            return f"/vsizip/{path.resolve()}/{inside[0]}"
+    return str(path)
 
 
 def _from_geojson(content: dict[str, Any]) -> tuple[Any, pd.DataFrame, Any]:
@@ -136,7 +149,8 @@ def _from_object(source: Any) -> tuple[Any, pd.DataFrame, Any]:
     shapes = list(source) if np.iterable(source) else [source]
     if not all(item is None or isinstance(item, shapely.Geometry) for item in shapes):
         raise InputError(
-            f"polygons must be a path, a GeoDataFrame or shapely geometry; got {type(source).__name__}"
+            "polygons must be a path, a GeoDataFrame or shapely geometry; "
+            f"got {type(source).__name__}"
         )
     return shapes, pd.DataFrame(index=range(len(shapes))), getattr(source, "crs", None)
 

@@ -7,11 +7,12 @@ import functools
 import gzip
 import lzma
 import re
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -47,6 +48,13 @@ class Source:
     batches: Callable[[list[str], int], Iterator[pd.DataFrame]]
     delimiter: str | None = None
     rows: int | None = None
+
+    def whole(self) -> pd.DataFrame:
+        parts = list(self.batches(self.headers, self.rows or sys.maxsize))
+        return pd.concat(parts, ignore_index=True) if parts else self.no_rows()
+
+    def no_rows(self) -> pd.DataFrame:
+        return pd.DataFrame(columns=self.headers, dtype="str")
 
 
 @contextmanager
@@ -115,7 +123,6 @@ def _parquet(path: Path) -> Source:
                         .rename_columns(columns)
                         .to_pandas(
                             ignore_metadata=True,
-                            split_blocks=True,
                             types_mapper={pa.int64(): pd.Int64Dtype()}.get,
                         )
                     )
@@ -124,28 +131,28 @@ def _parquet(path: Path) -> Source:
     return Source(list(originals), batches, rows=total)
 
 
+def zip_members(archive: zipfile.ZipFile) -> list[str]:
+    """Its names in order, without the hidden files that macOS adds."""
+    return [
+        name
+        for name in sorted(archive.namelist(), key=_natural_order)
+        if not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+    ]
+
+
 def _zipped(path: Path, options: Options) -> Source:
     """The text tables of an archive as one, in the order of their names; or its one other table."""
     with zipfile.ZipFile(path) as archive:
-        members = [
-            name
-            for name in sorted(archive.namelist(), key=_natural_order)
-            if not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
-        ]
+        members = zip_members(archive)
         texts, others, notes = (
             [name for name in members if name.lower().endswith(endings)]
             for endings in ((".csv", ".tsv"), _NOT_TEXT, (".txt", ".dat"))
         )
         if not texts and others:
+            member = formats.choose(others, options.sheet if others[1:] else None, "table", path)
             with tempfile.TemporaryDirectory() as scratch:
-                member = formats.choose(others, None, "table", path) if len(others) == 1 else None
-                if member is None:
-                    raise InputError(f"{path.name} holds {listed(others)}; unpack it and name one")
-                inner = open_source(archive.extract(member, scratch), options)
-                parts = list(inner.batches(inner.headers, inner.rows or 1))
-                return _in_memory(
-                    pd.concat(parts) if parts else pd.DataFrame(columns=inner.headers)
-                )
+                within = replace(options, sheet=None) if others[1:] else options
+                return _in_memory(open_source(archive.extract(member, scratch), within).whole())
     texts = texts or [name for name in notes if "readme" not in name.lower()]
     if options.sheet or not texts:
         texts = [formats.choose(texts, options.sheet, "table", path)]
@@ -165,7 +172,8 @@ def _zipped(path: Path, options: Options) -> Source:
                 raise InputError("columns differ")
     except InputError:
         raise InputError(
-            f"{path.name} holds tables with different columns, {listed(texts)}; choose one with --sheet"
+            f"{path.name} holds tables with different columns, {listed(texts)}; "
+            "choose one with --sheet"
         ) from None
     return _delimited(files)
 

@@ -60,7 +60,7 @@ def read_table(
     Examples
     --------
     >>> import pathlib, pykit as pk
-    >>> _ = pathlib.Path("cars.csv").write_text("Sales 2024\\n\\nmodel;price\\nA;1.250,5\\nB;n/a\\n")
+    >>> _ = pathlib.Path("cars.csv").write_text("Prices\\n\\nmodel;price\\nA;1.250,5\\nB;n/a\\n")
     >>> pk.read_table("cars.csv")
       model   price
     0     A  1250.5
@@ -68,9 +68,7 @@ def read_table(
     """
     with reading(_name(source)):
         opened = _open(source, encoding, skip, sheet)
-        parts = list(opened.batches(opened.headers, opened.rows or BATCH_ROWS))
-        whole = pd.concat(parts, ignore_index=True) if parts else _no_rows(opened)
-    frame = CellReader(decimal, opened.delimiter).read(whole, opened.headers)
+        frame = CellReader(decimal, opened.delimiter).read(opened.whole(), opened.headers)
     if opened.delimiter:  # delimiters at the ends of lines make columns with no name and no values
         spare = [
             name
@@ -106,7 +104,7 @@ def read_batches(
         for batch in opened.batches(wanted, rows):
             yield cells.read(batch.reset_index(drop=True), wanted)
         if batch is None:
-            yield cells.read(_no_rows(opened), wanted)
+            yield cells.read(opened.no_rows(), wanted)
 
 
 def read_header(
@@ -138,7 +136,3 @@ def _open(source: Table, encoding: str | None, skip: int | None, sheet: str | No
 
 def _name(source: Table) -> object:
     return source if isinstance(source, str | PathLike) else "the table"
-
-
-def _no_rows(opened: Source) -> pd.DataFrame:
-    return pd.DataFrame(columns=opened.headers, dtype="str")

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import codecs
+import re
 from os import PathLike
 from pathlib import Path
 
+from pykit.engines.notices import notify_once
 from pykit.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# With more candidates, the few accented letters of a table are often taken for another script.
+LEGACY = ["cp1252", "gb18030", "big5"]
 
 
 def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
@@ -25,13 +29,24 @@ def existing_path(source: str | PathLike[str]) -> Path:
     return path
 
 
-def detect_encoding(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+def is_wide(data: bytes) -> bool:
+    """Whether line ends take several bytes, as in UTF-16."""
+    return b"\0" in data and (b"\0\n" in data or b"\n\0" in data)
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(f"{name} is not in a known format or encoding; if it is text, try --encoding")
-    return match.encoding
+
+def detect_encoding(data: bytes, name: str) -> str:
+    import chardet
+
+    if not is_wide(data):
+        # Digits tell nothing, and would drown the words that do.
+        cells = [] if data.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", data))
+        data = b" ".join(cell for cell in cells if not cell.isascii())
+    encoding = chardet.detect(data, include_encodings=UNICODE + LEGACY)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is in no known format or encoding; if it is text, try --encoding")
+    if codecs.lookup(encoding).name in LEGACY:
+        notify_once(f"Reading {name} as {encoding}. If its labels look wrong, use --encoding.")
+    return encoding
 
 
 def decode(data: bytes, encoding: str, name: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykit.engines.notices import notify_once
@@ -14,7 +15,7 @@ from pykit.errors import InputError
 from pykit.io import clock_text
 from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, NO_TIME, YEAR_FIRST, AmbiguousDates
 from pykit.io.columns import words
-from pykit.io.values import PLAIN_NUMBER, count, filled, matches, to_numbers, to_texts
+from pykit.io.values import PLAIN_NUMBER, count, matches, to_numbers, to_texts
 
 _ORDERS = (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
 _EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
@@ -81,14 +82,6 @@ def to_times(
     aware = (times - shifts).dt.tz_localize("UTC").dt.tz_convert(zone)
     local = np.isnan(offsets) & ~np.isnat(clocks)
     return aware.mask(local, _localise(times, zone)) if local.any() else aware
-
-
-def infer_date_format(series: pd.Series, name: str = "time") -> str | None:
-    """ "day-first" or "month-first" where the column proves it; None if it is silent or in doubt."""
-    try:
-        return _order(series, name)
-    except AmbiguousDates:
-        return None
 
 
 def settle_date_format(columns: Iterable[pd.Series]) -> str | None:
@@ -168,8 +161,8 @@ def duration_unit(series: pd.Series, name: str) -> str:
     values = values[values > 0]
     if len(values) and not 100 <= (typical := np.median(values)) <= 50_000:
         raise InputError(
-            f"column {name!r} does not say its unit, and a typical value of {typical:g} is unlikely "
-            f"to be seconds; rename it {name}_ms, {name}_seconds, {name}_minutes or {name}_hours"
+            f"column {name!r} does not say its unit, and a typical {typical:g} is unlikely to be "
+            f"seconds; rename it {name}_ms, {name}_seconds, {name}_minutes or {name}_hours"
         )
     return "s"
 
@@ -220,7 +213,7 @@ def _say_utc() -> None:
     notify_once("Times are in UTC, and so are the periods. --timezone puts them on a local clock.")
 
 
-def _head(column: pd.Series) -> object:
+def _head(column: pd.Series) -> pa.Array:
     return to_texts(column.dropna().head(100))
 
 
@@ -238,15 +231,18 @@ def _read(
             f"--date-format must be {DAY_FIRST}, {MONTH_FIRST} or a format such as "
             f"'%d/%m/%Y %H:%M'; got {date_format!r}"
         )
-    head = _head(series)
-    numeric = 2 * count(matches(head, PLAIN_NUMBER)) > filled(head)
-    if numeric and not count(matches(head, _COMPACT.replace("$", r"(\.0)?$"))) * 2 > filled(head):
+    head = pc.replace_substring_regex(_head(series), r"\.0$", "")
+    numeric = 2 * count(matches(head, PLAIN_NUMBER)) > len(head)
+    run_together = 2 * count(matches(head, _COMPACT)) > len(head) or (
+        stated and str(date_format).replace("%", "").isalpha()
+    )
+    if numeric and not run_together:
         return _from_numbers(to_numbers(series))
     texts = to_texts(series)
     if numeric:
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
-    if not stated and (clocks := clock_text.parse_iso(texts)) is not None:
-        return clocks, None
+    if not stated and (parsed := clock_text.parse_iso(texts)):
+        return parsed
     # Trips share their seconds, so far fewer texts are parsed than there are rows.
     encoded = texts.dictionary_encode(null_encoding="encode")
     if stated:

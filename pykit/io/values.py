@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -28,8 +29,8 @@ def to_numbers(series: pd.Series) -> np.ndarray:
 
 
 def fold_label(label: object) -> str:
-    """What is left of a label without its case and stray spaces."""
-    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    """What is left of a label without its case, stray spaces and closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).removesuffix(".")
 
 
 def unify_labels(series: pd.Series) -> pd.Series:
@@ -72,6 +73,15 @@ def to_texts(series: pd.Series) -> pa.Array:
     return pc.utf8_trim_whitespace(whole)
 
 
+def normalise(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    """One Unicode spelling for each letter. NFKC also makes full-width digits plain."""
+    if count(pc.string_is_ascii(texts)) == filled(texts):
+        return texts
+    encoded = texts.dictionary_encode()
+    spellings = [unicodedata.normalize(form, text) for text in encoded.dictionary.to_pylist()]
+    return pa.array(spellings, texts.type).take(encoded.indices)
+
+
 def matches(texts: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(texts, pattern)
 
@@ -87,3 +97,7 @@ def count(flags: pa.Array) -> int:
 
 def filled(texts: pa.Array) -> int:
     return len(texts) - texts.null_count
+
+
+def all_match(texts: pa.Array, pattern: str) -> bool:
+    return count(matches(texts, pattern)) == filled(texts)

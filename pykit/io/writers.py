@@ -10,6 +10,7 @@ import json
 import math
 import shutil
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ import pyarrow.csv
 
 from pykit.io.folders import whole_file
 
+_ROWS_PER_TASK = 50_000
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$|^-$"
 
@@ -33,7 +35,7 @@ def write_csv(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | PathLik
     beyond ASCII gets a byte-order mark, without which Excel garbles it. Pass at least one
     frame, even an empty one, to get a header.
     """
-    with whole_file(path) as draft:
+    with whole_file(path) as draft, ThreadPoolExecutor(pa.cpu_count()) as threads:
         plain = True
         with draft.open("wb") as file:
             for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
@@ -44,12 +46,17 @@ def write_csv(frames: pd.DataFrame | Iterable[pd.DataFrame], path: str | PathLik
                 columns = [_cells(column) for _, column in frame.items()]
                 plain = plain and all(map(_is_ascii, columns))
                 table = pa.table(columns, names=list(map(str, frame.columns)))
-                options = pyarrow.csv.WriteOptions(include_header=False, batch_size=16_384)
-                pyarrow.csv.write_csv(table, file, options)
+                file.writelines(threads.map(_lines, table.to_batches(_ROWS_PER_TASK)))
         if not plain:
             with whole_file(draft) as marked, marked.open("wb") as out, draft.open("rb") as body:
                 out.write(codecs.BOM_UTF8)
                 shutil.copyfileobj(body, out)
+
+
+def _lines(rows: pa.RecordBatch) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(rows, sink, pyarrow.csv.WriteOptions(include_header=False))
+    return sink.getvalue()
 
 
 def _header(names: Iterable[Any]) -> bytes:

@@ -1,0 +1,275 @@
+"""Delimited files: ordinary variation gives the clean table, and doubt names its flag."""
+
+import bz2
+import csv
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pykit.errors import InputError, PykitWarning
+from pykit.io import blocks, delimited
+from pykit.io.tables import read_batches, read_header, read_table
+from pykit.io.text import read_text
+from pykit.io.values import to_numbers
+
+CLEAN = (
+    "id,city,lon,n\n1,Köln,6.9603,12\n2,Zürich,8.5417,\n3,Bern,-7.4474,1500\n4,Genève,6.1432,7\n"
+)
+EXPECTED = pd.DataFrame(
+    {
+        "id": [1, 2, 3, 4],
+        "city": ["Köln", "Zürich", "Bern", "Genève"],
+        "lon": [6.9603, 8.5417, -7.4474, 6.1432],
+        "n": [12, np.nan, 1500, 7],
+    }
+)
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", 16)
+
+
+VARIATIONS = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": EUROPEAN,
+    "points between thousands": EUROPEAN.replace("1500", "1.500"),
+    "spaces between thousands": EUROPEAN.replace("1500", "1\u00a0500"),
+    "commas between thousands": CLEAN.replace("1500", '"1,500"'),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces round cells": CLEAN.replace(",", " , "),
+    "spaces before quotes": CLEAN.replace(",", ", ").replace("Bern", '"Bern"'),
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "mac lines": CLEAN.replace("\n", "\r"),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.strip(),
+    "blank rows": CLEAN.replace("\n2", "\n\n  \n,,,\n2") + ",,,\n\n",
+    "delimiters at the ends": CLEAN.replace("\n", ",\n"),
+    "short row": CLEAN.replace("8.5417,", "8.5417"),
+    "title": "Trips in August\n\n" + CLEAN,
+    "padded title": "Trips,,,\n,,,\n" + CLEAN,
+    "details": "Exported:,2024-01-01,by me,\nRows,4,all\nSource,here,there\n" + CLEAN,
+    "comment": "# one, two, three\n" + CLEAN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "typographic minus": CLEAN.replace("-", "−"),
+    "full-width digits": CLEAN.replace("12", "１２"),
+    "currency": CLEAN.replace("1500", "£1500"),
+    "separate accents": CLEAN.replace("ö", "o\u0308"),
+    "padding with NUL": CLEAN.replace("Bern", "Bern\0"),
+    **{
+        word: CLEAN.replace("17,", f"17,{word}") for word in ("NA", "n/a", "NULL", "None", "-", ".")
+    },
+    **{
+        encoding: CLEAN.encode(encoding)
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    },
+}
+
+
+@pytest.mark.parametrize("variation", VARIATIONS)
+def test_variation_gives_the_clean_table(saved, variation):
+    pd.testing.assert_frame_equal(read_table(saved(VARIATIONS[variation])), EXPECTED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+@pytest.mark.parametrize("labels", [["男", "女"], ["静安区", "Jing'an"]])
+def test_a_few_chinese_labels_among_many_digits(saved, encoding, labels):
+    rows = "".join(f"{row},121.4{row},{labels[row % 2]}\n" for row in range(500))
+    frame = read_table(saved(f"id,lon,label\n{rows}".encode(encoding)))
+    assert frame["label"].unique().tolist() == labels
+
+
+def test_accents_in_utf8_are_not_taken_for_chinese(saved):
+    assert read_text(saved("x\r\nRuë Müdâ-Duçbülé\r\nCafé\r\n")) == "x\nRuë Müdâ-Duçbülé\nCafé\n"
+
+
+def test_another_encoding_beyond_the_sample_names_the_flag(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "_SAMPLED_BYTES", 64)
+    path = saved(("a,b\n" + "1,x\n" * 50 + "2,Café\n").encode("cp1252"))
+    with pytest.raises(InputError, match="--encoding"):
+        read_table(path)
+    assert read_table(path, encoding="cp1252")["b"].iloc[-1] == "Café"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "gb18030"])
+def test_the_sample_ends_between_characters(saved, monkeypatch, encoding):
+    path = saved(("区,数\n" + "上海静安,1\n" * 50).encode(encoding))
+    for size in range(100, 108):
+        monkeypatch.setattr(delimited, "_SAMPLED_BYTES", size)
+        assert read_table(path)["区"].tolist() == ["上海静安"] * 50
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("t.csv.gz", gzip.compress), ("t.CSV.BZ2", bz2.compress)]
+)
+def test_compressed(saved, name, pack):
+    pd.testing.assert_frame_equal(read_table(saved(pack(CLEAN.encode()), name)), EXPECTED)
+    with pytest.raises(InputError, match="cannot read"):
+        read_table(saved(pack(CLEAN.encode())[:-9], name))
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+def test_a_zip_of_parts_is_one_table_in_order(saved):
+    members = {
+        "trips_10.csv": "B,a\n6,5\n",
+        "trips_2.csv": "a,b\n1,2\n3,4\n",
+        "__MACOSX/._trips_2.csv": "\0\5\26\7",
+        "README.txt": "About these trips",
+    }
+    assert read_table(saved(zipped(members), "t.zip")).to_dict("list") == {
+        "a": [1, 3, 5],
+        "b": [2, 4, 6],
+    }
+
+
+def test_a_zip_of_different_tables_needs_a_choice(saved):
+    path = saved(zipped({"trips.csv": CLEAN, "stations.csv": "id,name\n1,x\n"}), "t.zip")
+    with pytest.raises(InputError, match=r"stations\.csv.*--sheet"):
+        read_table(path)
+    pd.testing.assert_frame_equal(read_table(path, sheet="trips.csv"), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("id,city,lon,n\n,,deg,count\n" + CLEAN.partition("\n")[2], "under the header"),
+        (CLEAN + "Total,,14.1978,1519\n", "total"),
+    ],
+)
+def test_units_and_totals_are_left_out_and_named(saved, content, said):
+    with pytest.warns(PykitWarning, match=said):
+        pd.testing.assert_frame_equal(read_table(saved(content)), EXPECTED)
+
+
+def test_a_first_row_of_missing_answers_and_a_brand_called_total_are_data(saved):
+    frame = read_table(saved("brand,a,b\nBP,NA,NA\nTotal,1,2\nEsso,3,4\nTotal,4,6\n"))
+    assert frame["brand"].tolist() == ["BP", "Total", "Esso", "Total"]
+
+
+@pytest.mark.parametrize("line", ["9,Basel, Stadt,7.5886,3", "9,7.5886,3", "Source: a survey"])
+@pytest.mark.parametrize("blocks_of", [16, 1 << 20])
+def test_a_broken_line_keeps_its_row_and_is_named(saved, monkeypatch, line, blocks_of):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", blocks_of)
+    with pytest.warns(PykitWarning, match="row 3 do not line up"):
+        frame = read_table(saved(CLEAN.replace("\n3,", f"\n\n{line}\n3,")))
+    assert frame.iloc[2].isna().all()
+    assert frame["lon"].drop(2).tolist() == EXPECTED["lon"].tolist()
+
+
+@pytest.mark.parametrize("old", ["Zürich", "12"])
+def test_an_open_quote_does_not_swallow_rows(saved, old):
+    with pytest.raises(InputError, match=r"quotation mark in row [12]"):
+        read_table(saved(CLEAN.replace(old, f'"{old}')))
+
+
+def test_line_ends_in_a_quoted_cell_survive_the_blocks(saved, small_blocks):
+    note = "first line\nsecond line that is long\n\nthird"
+    frame = read_table(saved("id,note,n\n" + f'1,"{note}",2\n' * 5))
+    assert frame["note"].tolist() == [note] * 5
+
+
+def test_headers_are_unique_and_r_row_numbers_get_one(saved):
+    assert read_header(saved("a, a ,,a (2)\n1,2,3,4\n")) == ["a", "a (3)", "column 3", "a (2)"]
+    frame = read_table(saved('"x"\t"y"\n"1"\t5\t6\n"2"\t7\t8\n'))
+    assert frame.to_dict("list") == {"column 1": [1, 2], "x": [5, 7], "y": [6, 8]}
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("", "is empty"),
+        ("121.4512,31.2211\n121.4613,31.2312\n", "no header.*--skip"),
+        ("a,b\nx,1.5,2\ny,2.5,3\n", "names 2 columns.*--skip"),
+        ("a;b\n1.234;x\n5.678;y\n", "1.234 in column 'a'.*--decimal"),
+        ('a,b\n"1,234",x\n"5,678",y\n', "1,234 in column 'a'.*--decimal"),
+        (bytes(range(256)) * 9, "no known format"),
+    ],
+    ids=range(6),
+)
+def test_doubt_is_an_error_that_names_the_cause(saved, content, said):
+    with pytest.raises(InputError, match=said):
+        read_table(saved(content))
+
+
+def test_flags_settle_doubt(saved):
+    path = saved("x;y\nnote;here\na;b\n1.234;x\n5.678;y\n")
+    assert read_table(path, skip=2, decimal=".")["a"].tolist() == [1.234, 5.678]
+    assert read_table(path, skip=2, decimal="comma")["a"].tolist() == [1234, 5678]
+    for bad in ({"skip": -1}, {"skip": 99}, {"decimal": ";"}, {"encoding": "klingon"}):
+        with pytest.raises(InputError, match=f"--{next(iter(bad))}"):
+            read_table(path, **bad)
+
+
+def test_missing_files_and_folders(tmp_path):
+    with pytest.raises(InputError, match="there is no file"):
+        read_table(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="is a folder"):
+        read_table(tmp_path)
+
+
+@pytest.mark.parametrize(("content", "rows"), [("a,b\n", 0), ("a,b\n1,2", 1), ("a\n1\n2\n", 2)])
+def test_tiny_tables(saved, content, rows):
+    assert len(read_table(saved(content))) == rows
+    assert [len(batch) for batch in read_batches(saved(content))] == [rows]
+
+
+def test_batches_keep_to_what_earlier_ones_settled(saved, small_blocks):
+    rows = ["007;1,5;None", "008;2,25;Some", "12;1.234;None", "13;oops;None", "14;3,5;"]
+    path = saved("id;x;kind\n" + "\n".join(rows))
+    parts = list(read_batches(path, columns=["X", "id"], rows=2))
+    assert len(parts) > 1 and all(list(part) == ["x", "id"] for part in parts)
+    assert pd.concat(parts)["id"].tolist() == ["007", "008", "12", "13", "14"]
+    numbers = np.concatenate([to_numbers(part["x"]) for part in parts])
+    np.testing.assert_array_equal(numbers, [1.5, 2.25, 1234, np.nan, 3.5])
+
+
+labels = st.text("xy ,;\"'\t|", max_size=6).map(lambda text: f"a{text}z")
+decimals = st.floats(allow_nan=False, allow_infinity=False)
+
+
+@given(
+    st.lists(st.tuples(labels, decimals, st.integers(-(2**63), 2**63 - 1)), min_size=1),
+    st.sampled_from(",;\t"),
+)
+def test_what_the_csv_module_writes_comes_back(tmp_path_factory, rows, delimiter):
+    path = tmp_path_factory.mktemp("round") / "t.csv"
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([("label", "x", "n"), *rows])
+    assert list(read_table(path, decimal=".").itertuples(index=False, name=None)) == rows
+
+
+def test_published_files_need_no_flags(real_data):
+    divvy = read_table(real_data / "trips/202102-divvy-tripdata.zip")
+    assert (len(divvy), divvy["end_lat"].isna().sum()) == (49_622, 214)
+    for name in (
+        "shanghai/trips_12792.csv",
+        "surveys/automobile_customers.csv",
+        "trips/JC-202101-citibike-tripdata.csv",
+    ):
+        theirs = pd.read_csv(real_data / name, float_precision="round_trip")
+        pd.testing.assert_frame_equal(read_table(real_data / name), theirs)
