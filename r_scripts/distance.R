@@ -27,8 +27,14 @@ as_dissimilarity <- function(space) {
       asymmetric = values > 0
     )
   })
-  frame <- list2DF(stats::setNames(typed, paste0("V", answered)))
-  cluster::daisy(frame, metric = "gower", weights = space$weights[answered], warnType = FALSE)
+  weights <- space$weights[answered]
+  if (all(vapply(typed, function(column) length(unique(stats::na.omit(column))), 0) == 1)) {
+    # With a missing value and no column that varies, daisy gives NA for every pair.
+    typed <- c(typed, list(seq_len(nrow(space$values))))
+    weights <- c(weights, 0)
+  }
+  frame <- list2DF(stats::setNames(typed, paste0("V", seq_along(typed))))
+  cluster::daisy(frame, metric = "gower", weights = weights, warnType = FALSE)
 }
 
 # The same distances as a plain vector. `stand` is daisy's, for Euclidean and Manhattan distance.

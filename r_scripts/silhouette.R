@@ -1,13 +1,13 @@
 # Silhouettes with cluster::silhouette. Needs distance.R.
 
 # `labellings` has a column for each labelling, with clusters from 1 and noise as 0. `repeats`
-# says how many times each row counts. Returns matrices of the same shape: the widths (NA for
+# says how many times each row counts. Returns matrices of the same shape: the widths (NaN for
 # noise) and the neighbouring clusters (0 for noise).
 silhouette_widths <- function(space, labellings, repeats = NULL) {
   all_distances <- as_dissimilarity(space)
   size <- nrow(labellings)
   if (is.null(repeats)) repeats <- rep(1, size)
-  widths <- array(NA_real_, dim(labellings))
+  widths <- array(NaN, dim(labellings))
   neighbours <- array(0, dim(labellings))
   for (column in seq_len(ncol(labellings))) {
     rows <- rep(seq_len(size), repeats * (labellings[, column] > 0))

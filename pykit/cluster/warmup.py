@@ -7,6 +7,7 @@ import numpy as np
 from pykit.cluster.dbscan import dbscan, k_distances
 from pykit.cluster.distance import cross_distances, distance
 from pykit.cluster.hclust import hclust
+from pykit.cluster.hclust_native import CENTROID_ROWS
 from pykit.cluster.kmeans import ALGORITHMS, kmeans
 from pykit.cluster.kmedoids import kmedoids
 from pykit.cluster.silhouette import silhouette
@@ -28,5 +29,7 @@ def warm() -> None:
     silhouette([0, 1, 2], [0, 1, 2], engine="native")  # a tie between neighbours
     kmedoids(X, 2, engine="native")
     hclust(X, engine="native")
+    hclust(X, method="single", engine="native")
+    hclust(np.sqrt(np.arange(float(CENTROID_ROWS))), method="ward.D2", engine="native")
     dbscan(X, 30, min_points=2, engine="native")
     k_distances(X, 2)
