@@ -68,7 +68,7 @@ def _medoid_cases(scale: float) -> Iterator[Case]:
 def _fastcluster(X: np.ndarray, method: str) -> np.ndarray:
     import fastcluster
 
-    link = fastcluster.linkage_vector if method == "single" else fastcluster.linkage
+    link = fastcluster.linkage_vector if method in ("single", "ward.D2") else fastcluster.linkage
     return link(X, method.removesuffix(".D2"))[:, 2]
 
 
@@ -78,6 +78,7 @@ def _tree_cases(scale: float) -> Iterator[Case]:
         ("ward.D2", False),
         ("ward.D2", True),
         ("average", False),
+        ("complete", True),
         ("single", False),
         ("single", True),
     ]:

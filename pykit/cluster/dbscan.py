@@ -135,7 +135,7 @@ def dbscan(
     space = prepare(X, metric, column_weights=column_weights)
     eps = positive("eps", eps, or_zero=True)
     min_points = whole("min_points", min_points, maximum=_LARGEST_R_INTEGER)
-    weights = case_weights(weights, len(space))
+    weights = _rounded_up(weights, len(space))
     alone = "R needs two rows or more" if len(space) < 2 else None
     engine = DBSCAN.choose(engine, unsupported={"r": alone})
     if engine == "r":
@@ -150,9 +150,8 @@ def dbscan(
         engine,
         eps=eps,
         min_points=min_points,
-        metric=space.metric,
+        **space.settings(),
         weighted=weights is not None,
-        column_weights=None if column_weights is None else space.rows.weights.tolist(),
         border_points=bool(border_points),
     )
     return Dbscan(labels=labels, core=core, _space=detached(space, X), **record)
@@ -256,7 +255,7 @@ def k_distances(
     """
     space = prepare(X, metric, column_weights=column_weights)
     k = whole("k", k)
-    weights = case_weights(weights, len(space))
+    weights = _rounded_up(weights, len(space))
     total = len(space) if weights is None else weights.sum()
     if k + 1 > total:
         raise InputError(f"k + 1 must not exceed the rows' number or weight, {total:g}; got k={k}")
@@ -269,11 +268,16 @@ def k_distances(
     record = K_DISTANCES.record(
         engine,
         k=k,
-        metric=space.metric,
+        **space.settings(),
         weighted=weights is not None,
-        column_weights=None if column_weights is None else space.rows.weights.tolist(),
     )
     return KDistances(distances=distances, **record)
+
+
+def _rounded_up(weights: Any, rows: int) -> np.ndarray | None:
+    """Weights a hair larger, so that fifty of 0.1 reach 5 in whatever order they are added."""
+    checked = case_weights(weights, rows)
+    return None if checked is None else checked * (1 + 1e-12)
 
 
 def _for_r(space: Space) -> dict[str, Any]:

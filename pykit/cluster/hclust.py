@@ -23,6 +23,8 @@ HCLUST = Method("hclust", ("native", "r"), r_packages=("cluster",))
 
 # In the order of the kernels' codes.
 LINKAGES = ("ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid")
+# Beyond this, products of sizes and squared distances could overflow.
+_SIZE_RANGE = 1e15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -195,10 +197,9 @@ def hclust(
     record = HCLUST.record(
         engine,
         method=method,
-        metric=space.metric,
+        **space.settings(),
         weighted=repeated,
         members=members is not None,
-        column_weights=None if column_weights is None else space.rows.weights.tolist(),
     )
     return Tree(merge=merge, heights=heights, order=order, row_names=_row_names(X), **record)
 
@@ -212,6 +213,10 @@ def _sizes(weights: Any, members: Any, rows: int) -> np.ndarray:
         return np.ones(rows)
     if not sizes.all():
         raise InputError(f"{name} must be above 0, got 0 in row {sizes.argmin()}; leave it out")
+    if sizes.max() > _SIZE_RANGE or sizes.min() < 1 / _SIZE_RANGE:
+        raise InputError(
+            f"{name} must lie from {1 / _SIZE_RANGE:g} to {_SIZE_RANGE:g}; rescale them"
+        )
     return sizes.copy()
 
 

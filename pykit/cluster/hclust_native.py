@@ -17,6 +17,8 @@ _MOST_CENTROID_COLUMNS = 24
 # As a share of the data's extent: some hundreds of times the rounding of a centroid.
 _BLUR = 1e-13
 _ROWS_A_THREAD = 500
+# Under these, merging identical rows changes no other distance, even by rounding.
+_SIZELESS = (kernels.SINGLE, kernels.COMPLETE, kernels.MCQUITTY, kernels.MEDIAN)
 
 Merges = tuple[np.ndarray, np.ndarray]  # the first rows of the two clusters, and the heights
 
@@ -25,14 +27,32 @@ def grow_tree(
     space: Space, linkage: int, sizes: np.ndarray, repeated: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """R's merge matrix, heights and leaf order. `sizes` count copies of the rows if `repeated`."""
-    merges = None
-    if linkage == kernels.SINGLE:
-        merges = _by_spanning_tree(space)
-    elif linkage == kernels.WARD_SQUARED and (repeated or (sizes == 1).all()):
-        merges = _by_centroids(space, sizes)
-    pairs, heights = merges or _by_matrix(space, linkage, sizes, repeated)
+    pairs, heights = _merges(space, linkage, sizes, repeated)
     merge, order = _merge_and_order(pairs)
     return merge, heights, order
+
+
+def _merges(space: Space, linkage: int, sizes: np.ndarray, repeated: bool) -> Merges:
+    merges = _copies_first(space, linkage) if linkage in _SIZELESS and space.plain else None
+    if linkage == kernels.SINGLE:
+        merges = merges or _by_spanning_tree(space)
+    elif linkage == kernels.WARD_SQUARED and (repeated or (sizes == 1).all()):
+        merges = _by_centroids(space, sizes)
+    return merges or _by_matrix(space, linkage, sizes, repeated)
+
+
+def _copies_first(space: Space, linkage: int) -> Merges | None:
+    """Merge identical rows at height 0 in R's order, and then the distinct rows alone."""
+    distinct = space.distinct()
+    if not 1 < len(distinct) < len(space):
+        return None
+    pairs, heights = _merges(space.take(distinct.first), linkage, np.ones(len(distinct)), False)
+    if heights[0] == 0:  # a difference so small that its square is 0
+        return None
+    rows = np.argsort(distinct.inverse, kind="stable")
+    copies = np.column_stack([distinct.first[distinct.inverse[rows]], rows])
+    copies = copies[copies[:, 0] != rows]
+    return np.vstack([copies, distinct.first[pairs]]), np.append(np.zeros(len(copies)), heights)
 
 
 def _by_matrix(space: Space, linkage: int, sizes: np.ndarray, repeated: bool) -> Merges:
@@ -60,11 +80,11 @@ def _by_centroids(space: Space, sizes: np.ndarray) -> Merges | None:
     if not euclidean or len(space) < CENTROID_ROWS or len(space.names) > _MOST_CENTROID_COLUMNS:
         return None
     columns = space.rows.columns - space.rows.columns.mean(axis=1, keepdims=True)
-    rows, source = space.rows._replace(columns=read_only(columns)), np.arange(len(space))
+    source = np.arange(len(space))
     blur = _BLUR * float(np.linalg.norm(np.ptp(columns, axis=1)))
     (pairs, heights), margins = _no_merges(len(space)), np.empty(len(space) - 1)
     found = (pairs, heights, margins)
-    if not untied.chain_centroids(rows, columns, source, sizes.copy(), blur, *found):
+    if not untied.chain_centroids(columns, source, sizes.copy(), blur, *found):
         return None
     return _by_height(*found)
 

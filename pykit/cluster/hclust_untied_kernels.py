@@ -1,8 +1,8 @@
 """Single and Ward linkage without a matrix, for data on which no choice is tied.
 
 Only one tree is then possible, so the merges may be found in any order. Each kernel returns
-false if it meets a tie. `columns` and `source` are writable views of those in `rows`; a row that
-is done with is overwritten by the last.
+false if it meets a tie. A row that is done with is overwritten by the last, in the (p, n)
+`columns` and in `source`, which holds the rows' first numbers.
 """
 
 from __future__ import annotations
@@ -12,11 +12,14 @@ import math
 import numpy as np
 
 from pykit.cluster.hclust_kernels import first_least
+from pykit.cluster.intrinsics import scratch
 from pykit.cluster.metrics_kernels import Rows, distances_to
 from pykit.engines.kernels import kernel
 
 # Tied data nearly always repeats a height within this many steps.
 _RECENT_STEPS = 64
+# Centroids tested at once for a nearer one, which most runs do not hold.
+_RUN = 256
 
 
 @kernel(_nrt=False)
@@ -30,7 +33,7 @@ def _overwrite(columns: np.ndarray, source: np.ndarray, place: int, other: int) 
 def span(
     rows: Rows, columns: np.ndarray, source: np.ndarray, pairs: np.ndarray, heights: np.ndarray
 ) -> bool:
-    """Prim's minimum spanning tree. `rows` ends with a spare copy of a row, the one added last."""
+    """Prim's spanning tree. `rows` views `columns` and `source`, with a spare place at the end."""
     size = len(source) - 1
     out, gaps, via = np.empty(size), np.empty(size), np.empty(size, np.int64)
     for k in range(size):
@@ -53,9 +56,36 @@ def span(
     return True
 
 
+@kernel(_nrt=False, fastmath={"contract"})
+def _two_nearest(columns: np.ndarray, sizes: np.ndarray, tip: int) -> tuple[int, float, float]:
+    """The centroid nearest to `tip` by Ward's measure, that measure, and the next one's."""
+    near, least, second, size = 0, np.inf, np.inf, sizes[tip]
+    squares, width = scratch(_RUN), len(columns)
+    for start in range(0, len(sizes), _RUN):
+        others = sizes[start : start + _RUN]
+        value, column = columns[0, tip], columns[0, start:]
+        for k in range(len(others)):
+            squares[k] = (column[k] - value) * (column[k] - value)
+        for c in range(1, width, 2):
+            d = min(c + 1, width - 1)
+            x, xs, y, ys = columns[c, tip], columns[c, start:], columns[d, tip], columns[d, start:]
+            share = float(d - c)  # 0 where the last column has no partner
+            for k in range(len(others)):
+                squares[k] += (xs[k] - x) * (xs[k] - x) + share * (ys[k] - y) * (ys[k] - y)
+        lower = 0
+        for k in range(len(others)):
+            lower += 2 * size * others[k] * squares[k] < second * (size + others[k])
+        for k in range(len(others) if lower else 0):
+            measure = 2 * size * others[k] * squares[k] / (size + others[k])
+            if measure < second and start + k != tip:
+                second = max(measure, least)
+                if measure < least:
+                    near, least = start + k, measure
+    return near, math.sqrt(least), math.sqrt(second)
+
+
 @kernel
 def chain_centroids(
-    rows: Rows,
     columns: np.ndarray,
     source: np.ndarray,
     sizes: np.ndarray,
@@ -69,18 +99,13 @@ def chain_centroids(
     Rounding moves a centroid by far less than `blur`, and so a height by far less than its margin.
     """
     count = len(source)
-    out, chain = np.empty(count), np.empty(count + 1, np.int64)
+    chain = np.empty(count + 1, np.int64)
     chain[0], length = 0, 1
     while count > 1:
         tip = chain[length - 1]
-        distances_to(rows, tip, np.int64(0), count, out)
-        size = sizes[tip]
-        for k in range(count):
-            out[k] *= out[k] * (2 * size * sizes[k] / (size + sizes[k]))
-        out[tip] = np.inf
-        near, least = first_least(out[:count])
-        out[near], height, margin = np.inf, math.sqrt(least), blur * math.sqrt(size)
-        if math.sqrt(first_least(out[:count])[1]) - height <= margin:
+        near, height, next_height = _two_nearest(columns, sizes[:count], tip)
+        margin = blur * math.sqrt(sizes[tip])
+        if not next_height - height > margin:
             return False
         if length < 2 or near != chain[length - 2]:
             chain[length], length = near, length + 1

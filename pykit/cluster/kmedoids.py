@@ -13,9 +13,10 @@ from pykit.cluster.kmedoids_clara import OWN_PERIOD, clara
 from pykit.cluster.kmedoids_labels import Placer, assign
 from pykit.cluster.kmedoids_native import Search, distances_from
 from pykit.cluster.kmedoids_result import KMedoids as KMedoids
-from pykit.cluster.metrics import Space, check_condensed_size, prepare
+from pykit.cluster.metrics import Space, check_condensed_size, prepare, row_weights
 from pykit.cluster.scatter import detached
-from pykit.engines.arguments import case_weights, floats, one_of, whole
+from pykit.cluster.standardise import column_means
+from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript, fit_medoids
 from pykit.engines.random_stream import RandomStream, resolve_seed
@@ -35,7 +36,6 @@ MAX_SEARCH_ROWS = 200_000
 MAX_ROWS_TIMES_K = 100_000_000
 
 _R = RScript("distance", "random", "kmedoids")
-_UNLIMITED_STEPS = 10**6
 
 
 @dataclass(frozen=True)
@@ -125,11 +125,9 @@ def kmedoids(
     shift, scale = _standard_scales(space) if stand else (0.0, 1.0)
     if stand:
         space = prepare(pd.DataFrame((space.values - shift) / scale, columns=space.names), metric)
-    given = case_weights(weights, len(space))
-    row_weights = np.ones(len(space)) if given is None else given.copy()
-    counted = np.flatnonzero(row_weights)
-    if not len(counted):
-        raise InputError("weights must not all be 0")
+    given = row_weights(weights, len(space))
+    all_weights = np.ones(len(space)) if given is None else given.copy()
+    counted = np.flatnonzero(all_weights)
     part = space if len(counted) == len(space) else space.take(counted)
     distinct = part.distinct()
     k = _checked_k(k, len(distinct), len(space))
@@ -142,7 +140,7 @@ def kmedoids(
             raise InputError('medoids and swap=False are for method "pam" or "alternate"')
         size = min(40 + 2 * k, len(part)) if sample_size is None else sample_size
         sampling, settings = _sampling(len(part), k, samples, size, pam_like, generator, seed)
-    elif (samples, sample_size, pam_like) != (5, None, False):
+    elif whole("samples", samples) != 5 or sample_size is not None or pam_like:
         raise InputError(f'samples, sample_size and pam_like need method="clara", got "{method}"')
     if (searched := sampling.sample_size if sampling else len(distinct)) > MAX_SEARCH_ROWS:
         raise InputError(
@@ -161,22 +159,21 @@ def kmedoids(
     elif engine == "sklearn-extra":
         found = _in_sklearn_extra(space, k, method)
     else:
-        found = _natively(part, distinct, row_weights[counted], k, method, start, swap, sampling)
+        found = _natively(part, distinct, all_weights[counted], k, method, start, swap, sampling)
 
     ranked, labels, distances = assign(space, counted[found["medoids"]], method)
     record = KMEDOIDS.record(
         engine,
         k=k,
         method=method,
-        metric=space.metric,
+        **space.settings(),
         weighted=given is not None,
-        column_weights=None if column_weights is None else space.rows.weights.tolist(),
         medoids=None if start is None else counted[start].tolist(),
         swap=bool(swap),
         stand=bool(stand),
         **settings,
     )
-    mean = float((row_weights * distances).sum() / row_weights.sum())
+    mean = float((all_weights * distances).sum() / all_weights.sum())
     return KMedoids(
         # What R gives is kept as it came, so that a crosscheck tests the labelling too.
         labels=found.get("labels", labels),
@@ -186,7 +183,7 @@ def kmedoids(
         start_objective=found.get("start_objective"),
         sample=counted[found["sample"]] if sampling else None,
         _space=detached(space, X),
-        _weights=row_weights,
+        _weights=all_weights,
         _placer=Placer(X, space, ranked, labels[ranked], shift, scale),
         **record,
     )
@@ -195,14 +192,8 @@ def kmedoids(
 def _standard_scales(space: Space) -> tuple[np.ndarray, np.ndarray]:
     if space.metric not in ("euclidean", "manhattan"):
         raise InputError(f'stand needs metric "euclidean" or "manhattan", got "{space.metric}"')
-
-    def mean(values: np.ndarray) -> np.ndarray:  # in extended precision, like R's
-        count = np.maximum((~np.isnan(values)).sum(axis=0), 1)
-        return (np.nansum(values, axis=0, dtype=np.longdouble) / count).astype(np.float64)
-
-    centres = mean(space.values)
-    centred = space.values - centres
-    deviations = mean(np.abs(centred - mean(centred)))
+    centres = np.nan_to_num(column_means(space.values))
+    deviations = column_means(np.abs(space.values - centres))
     return centres, np.where(deviations > 0, deviations, 1.0)
 
 
@@ -326,6 +317,6 @@ def _in_sklearn_extra(space: Space, k: int, method: str) -> dict[str, Any]:
         metric="precomputed",
         method=method if k > 1 else "alternate",  # its PAM warns that one medoid needs no swaps
         init="build",
-        max_iter=_UNLIMITED_STEPS,
+        max_iter=max(300, 10 * k),  # PAM takes about k swaps
     )
     return {"medoids": fit["medoids"]}

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pykit.cluster.distance import cross_distances
 from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.kmedoids_native import distances_from
-from pykit.cluster.metrics import Space, numeric_matrix, prepare
-from pykit.cluster.metrics_kernels import ASYMMETRIC, INTERVAL, NOMINAL
-from pykit.engines.arguments import read_only
+from pykit.cluster.metrics import Space, matching_matrix
+from pykit.cluster.metrics_kernels import ASYMMETRIC, NOMINAL
 from pykit.errors import InputError
 
 
@@ -63,49 +62,36 @@ class Placer:
         scale: np.ndarray | float,
     ) -> None:
         self.metric, self.names, self.labels = space.metric, space.names, labels
-        self.kinds, self.column_weights = space.rows.kinds, space.rows.weights
-        self.named = isinstance(X, pd.DataFrame) and len(set(self.names)) == len(self.names)
-        self.shift, self.scale = shift, scale
+        self.kinds, self.shift, self.scale = space.rows.kinds, shift, scale
         self.values, self.frame = space.values[medoids], None
+        self.options: dict[str, Any] = {}
         if self.metric == "gower":
-            self.shift = np.fmin.reduce(space.values)
-            spans = np.fmax.reduce(space.values) - self.shift
-            self.scale = np.where(spans > 0, spans, 1.0)
+            ends = zip(np.fmin.reduce(space.values), np.fmax.reduce(space.values), strict=True)
+            self.options = {"column_weights": space.rows.weights, "ranges": dict(enumerate(ends))}
             if isinstance(X, pd.DataFrame | pd.Series):
                 self.frame = pd.DataFrame(X).iloc[medoids].copy()
 
     def place(self, X: Any) -> np.ndarray:
         if self.metric == "precomputed":
             raise InputError("predict needs a fit to the rows themselves, not to their distances")
-        if self.named and isinstance(X, pd.DataFrame):
-            X = X.rename(columns=str)
-            if lacking := [name for name in self.names if name not in X]:
-                raise InputError(f"X lacks the fitted column(s) {', '.join(lacking)}")
-            X = X[list(self.names)]
-        k = len(self.labels)
-        distances = distances_from(self._with_medoids(X), np.arange(k))[:, k:]
+        if self.frame is None:
+            new = (matching_matrix(X, self.names, missing=True) - self.shift) / self.scale
+            sets = (self.values, new)
+        else:
+            both = self._under_medoids(pd.DataFrame(X))
+            sets = (both.iloc[: len(self.labels)], both.iloc[len(self.labels) :])
+        distances = cross_distances(*sets, self.metric, **self.options)
         unknown = np.isnan(distances)
         if (lost := unknown.all(axis=0)).any():
             raise InputError(f"row {lost.argmax()} of X shares no column with any medoid")
         return self.labels[np.where(unknown, np.inf, distances).argmin(axis=0)]
 
-    def _with_medoids(self, X: Any) -> Space:
-        new = numeric_matrix(X, missing=True)[0] if self.frame is None else pd.DataFrame(X)
-        if new.shape[1] != len(self.names):
-            raise InputError(f"X must have {len(self.names)} column(s), got {new.shape[1]}")
-        if self.metric != "gower":
-            stacked = np.vstack([self.values, (new - self.shift) / self.scale])
-            return prepare(stacked, self.metric, undefined=True)
-        if self.frame is None:
-            stacked = np.vstack([self.values, new])
-        else:
-            columns = (self._stack(position, new) for position in range(len(self.names)))
-            stacked = pd.DataFrame(dict(enumerate(columns)))
-        space = prepare(stacked, "gower", column_weights=self.column_weights, undefined=True)
-        scaled = (space.values - self.shift) / self.scale
-        fitted = np.where(self.kinds == INTERVAL, scaled, space.values)
-        fitted -= np.fmin(np.fmin.reduce(fitted), 0)  # the kernels expect nothing below 0
-        return replace(space, rows=space.rows._replace(columns=read_only(fitted.T.copy())))
+    def _under_medoids(self, frame: pd.DataFrame) -> pd.DataFrame:
+        if frame.empty:
+            raise InputError(f"X must have rows and columns, got shape {frame.shape}")
+        numbers = pd.DataFrame([range(frame.shape[1])], columns=frame.columns)
+        frame = frame.iloc[:, matching_matrix(numbers, self.names)[0].astype(int)]
+        return pd.DataFrame({c: self._stack(c, frame) for c in range(len(self.names))})
 
     def _stack(self, position: int, frame: pd.DataFrame) -> pd.Series:
         """One column of the medoids and then of the new rows, of the kind that was fitted."""

@@ -97,6 +97,13 @@ def test_whole_weights_are_repeated_rows():
     assert (reaches.repeat(counts) == pk.k_distances(repeated).distances).all()
 
 
+@pytest.mark.parametrize("engine", ["native", pytest.param("r", marks=pytest.mark.r)])
+def test_weights_that_reach_min_points_on_paper_reach_it(engine):
+    X, weights = np.arange(50), np.full(50, 0.1)
+    assert pk.dbscan(X, 49, weights=weights, engine=engine).core.all()
+    assert (pk.k_distances(X, weights=weights).distances == np.maximum(X, 49 - X)).all()
+
+
 def test_crowds_need_no_list_of_neighbours():
     # Either input has 10^10 pairs of neighbours.
     docks = np.tile([[0.0, 0.0], [5.0, 5.0]], (100_000, 1))

@@ -201,7 +201,7 @@ def test_predict_keeps_gowers_ranges_and_matches_columns_by_name():
     unseen, unanswered = frame.assign(region="west"), frame.assign(region=None)
     assert fit.predict(unseen).shape == fit.predict(unanswered).shape == (90,)
     for new, named in [
-        (frame.drop(columns="age"), "lacks the fitted column"),
+        (frame.drop(columns="age"), "lacks the column 'age'"),
         (frame.assign(income="vast"), "unseen level 'vast'"),
         (frame.assign(age="old"), "column 'age'"),
     ]:
@@ -209,6 +209,16 @@ def test_predict_keeps_gowers_ranges_and_matches_columns_by_name():
             fit.predict(new)
     with pytest.raises(pk.InputError, match="distances"):
         native([1, 2, 3], 2, metric="precomputed").predict([1])
+
+
+def test_predict_counts_a_value_outside_gowers_range_as_at_most_the_range():
+    frame = pd.DataFrame({"a": [0, 0, 1, 1, 1], "b": [0, 0, 1, 1, np.nan], "c": [*"xxyyy"]})
+    fit = native(frame, 2, metric="gower", column_weights=[3, 1, 1])
+    assert fit.predict(pd.DataFrame({"a": [-0.9, 50], "b": [1, 0], "c": [*"yx"]})).tolist() == [
+        1,
+        0,
+    ]
+    assert fit.predict(pd.DataFrame({"a": [-0.1], "b": [1], "c": ["y"]})).tolist() == [0]
 
 
 def test_smallest_inputs():
