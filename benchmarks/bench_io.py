@@ -50,7 +50,7 @@ def cases(scale):
         yield _case(
             f"read_table, CSV of {rows:,} trips",
             lambda: read_table(text),
-            lambda: pd.read_csv(text, float_precision="round_trip"),
+            lambda: pd.read_csv(text),
         )
         yield _case(
             f"read_batches, Parquet of {rows:,} trips",

@@ -33,15 +33,16 @@ def read_blocks(stream: TextIO) -> Iterator[str]:
 class BlockParser:
     """Parses the blocks of one file. `sample` is its first rows, which show what is normal."""
 
-    def __init__(self, width: int, delimiter: str, sample: list[Row], spaced: bool) -> None:
-        self._width, self._delimiter, self._spaced = width, delimiter, spaced
+    def __init__(self, header: Row, delimiter: str, sample: list[Row], spaced: bool) -> None:
+        self._header, self._delimiter, self._spaced = header, delimiter, spaced
+        self._width = width = len(header)
         full = [row for row in sample if len(row) == width]
         self._numeric = numeric_places(full)
         # Where empty last cells are written out, a short row has lost a cell somewhere else.
         self._ends_are_written = {bool(row[-1]) for row in full} == {True, False}
 
     def parse(self, block: str) -> tuple[pa.Table, np.ndarray]:
-        """The rows that are not blank, and which of them are broken and so left empty."""
+        """The data rows, and which of them are broken and so left empty."""
         if self._spaced:  # Arrow takes a quotation mark for one only straight after the delimiter
             block = block.replace(f'{self._delimiter} "', f'{self._delimiter}"')
         ragged: dict[int, str] = {}
@@ -70,7 +71,10 @@ class BlockParser:
             mended = [self._mend(text) for text in ragged.values()]
             broken[list(ragged)] = [cells is None for cells in mended]
             table = _insert(table, list(ragged), [cells or [""] * self._width for cells in mended])
-        kept = broken | ~_blank_rows(table)
+        idle = _rows_like(table, [""] * self._width)
+        if not all(fits_number(self._header[place]) for place in self._numeric):
+            idle |= _rows_like(table, self._header)  # files joined end to end repeat their header
+        kept = broken | ~idle
         return (table, broken) if kept.all() else (table.filter(kept), broken[kept])
 
     def find_open_quote(self, table: pa.Table) -> int | None:
@@ -112,13 +116,13 @@ def _insert(table: pa.Table, positions: list[int], rows: list[list[str]]) -> pa.
     return pa.concat_tables([table, extra]).take(order)
 
 
-def _blank_rows(table: pa.Table) -> np.ndarray:
-    blank = np.ones(len(table), bool)
-    for column in table.columns:
-        blank &= pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)).to_numpy()
-        if not blank.any():
+def _rows_like(table: pa.Table, cells: Row) -> np.ndarray:
+    alike = np.ones(len(table), bool)
+    for column, cell in zip(table.columns, cells, strict=True):
+        alike &= pc.equal(pc.utf8_trim_whitespace(column), cell.strip()).to_numpy()
+        if not alike.any():
             break
-    return blank
+    return alike
 
 
 def _holds_line_end(texts: pa.Array) -> bool:

@@ -61,6 +61,29 @@ def parse_iso(texts: pa.Array) -> tuple[np.ndarray, np.ndarray] | None:
 
 def parse_clocks(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
     """Each text's clock time, NaT if unreadable, and its offset in minutes, NaN if it has none."""
+    # A month of trips has 31 dates and 86,400 times of day, so the two halves are parsed apart.
+    separator = "T" if count(matches(texts.slice(0, 100), r"\dT\d")) else " "
+    halves = pc.split_pattern(texts, separator, max_splits=1)
+    has_both = pc.equal(pc.list_value_length(halves), 2)
+    halves = keep(halves, has_both)
+    dates, _ = _parse_distinct(pc.list_element(halves, 0), order)
+    times, offsets = _parse_distinct(pc.list_element(halves, 1), order, prefix="1970-01-01 ")
+    clocks = dates + (times - np.datetime64("1970-01-01"))
+    if len(others := np.flatnonzero(np.isnat(clocks))):
+        clocks[others], offsets[others] = _parse_distinct(texts.take(others), order)
+    return clocks, offsets
+
+
+def _parse_distinct(
+    texts: pa.Array, order: str | None, prefix: str = ""
+) -> tuple[np.ndarray, np.ndarray]:
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    clocks, offsets = _parse(pc.utf8_replace_slice(encoded.dictionary, 0, 0, prefix), order)
+    codes = encoded.indices.to_numpy()
+    return clocks[codes], offsets[codes]
+
+
+def _parse(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
     if count(matches(texts, r"^\d{8}")):
         texts = pc.replace_substring_regex(texts, _COMPACT, r"\1-\2-\3 \4:\5:\6")
         texts = pc.replace_substring_regex(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
@@ -104,10 +127,10 @@ def order_in(date_format: str) -> str:
 
 def order_of(texts: pa.Array, name: str) -> str | None:
     """The order that dates such as 13/08/2020 prove; None where no date needs one."""
-    if not count(matches(texts, _YEAR_LAST)):
-        return None
     dates = pc.unique(pc.utf8_slice_codeunits(texts, 0, 11))
     dates = dates.filter(matches(dates, _YEAR_LAST))
+    if not len(dates):
+        return None
     a, mark, b, c = pc.extract_regex(dates, _YEAR_LAST).flatten()
     first, second, last = _numbers(a), _numbers(b), _numbers(c)
     example = dates[0].as_py().split(" ")[0] if mark[0].as_py() != " " else dates[0].as_py()

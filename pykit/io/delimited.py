@@ -57,7 +57,8 @@ class DelimitedFile:
         sample: list[Row] = [rows[line] for line in below[subheaders:]]
 
         self._lines_above = (skip or 0) + [header_line, *below][subheaders]
-        self.headers = tidy_headers(_with_row_names(rows[header_line], sample))
+        header = _with_row_names(rows[header_line], sample)
+        self.headers = tidy_headers(header)
         if 2 * sum(not is_blank(row[len(self.headers) :]) for row in sample) > len(sample):
             raise InputError(
                 f"{name}: line {(skip or 0) + header_line} names {len(self.headers)} columns but "
@@ -66,7 +67,7 @@ class DelimitedFile:
         spaced = any(f'{self.delimiter} "' in line for line in lines) and all(
             self.delimiter + " " in lines[line - 1] for line in (header_line, *below[:1])
         )
-        self._parser = BlockParser(len(self.headers), self.delimiter, sample, spaced)
+        self._parser = BlockParser(header, self.delimiter, sample, spaced)
 
     def batches(self) -> Iterator[pd.DataFrame]:
         """The data rows. One whose cells cannot be matched to the columns is empty, not lost."""
@@ -127,7 +128,8 @@ class DelimitedFile:
 
 def _whole_lines(lines: Iterator[str]) -> list[str]:
     """The first lines, as many as the csv module can take even if a quotation is left open."""
-    taken, room = [], _SAMPLED_CHARACTERS
+    taken: list[str] = []
+    room = _SAMPLED_CHARACTERS
     for line in itertools.islice(lines, 3 * SAMPLED_ROWS):
         room -= len(line)
         if room < 0 and taken:
@@ -139,8 +141,12 @@ def _whole_lines(lines: Iterator[str]) -> list[str]:
 def _detect_delimiter(lines: list[str]) -> str:
     from clevercsv import Detector
 
-    text = "".join([line for line in lines if line.strip()][:_SNIFFED_LINES])
-    dialect = Detector().detect(text, delimiters=DELIMITERS) if text else None
+    sample = [line for line in lines if line.strip()][:_SNIFFED_LINES]
+    text = "".join(sample)
+    candidates = [mark for mark in DELIMITERS if mark in text]
+    if not candidates and text and all(" " in line.strip() for line in sample):
+        candidates = [" "]  # as R's write.table has it
+    dialect = Detector().detect(text, delimiters=candidates) if candidates else None
     return (dialect and dialect.delimiter) or ","
 
 

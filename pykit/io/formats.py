@@ -22,7 +22,7 @@ def read_excel(path: Path, sheet: str | None, skip: int | None) -> pd.DataFrame:
     calamine = import_extra("python_calamine", "files", "reading Excel files")
     with calamine.CalamineWorkbook.from_path(path) as book:
         sheets = {
-            about.name: book.get_sheet_by_name(about.name)
+            about.name: book.get_sheet_by_name(about.name, load_merged_cells=False)
             for about in book.sheets_metadata
             if about.typ == calamine.SheetTypeEnum.WorkSheet
             and (sheet or about.visible == calamine.SheetVisibleEnum.Visible)

@@ -17,6 +17,10 @@ SAMPLED_ROWS = 100
 _MOST_SUBHEADERS = 2  # Qualtrics writes the questions and their identifiers under the names
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _MEASUREMENT = re.compile(r"-?\d+[.,]\d{3,}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T]\d.*")
+_DESCRIPTION = re.compile(
+    r"(?i)[-%°$€£¥]|[(\[{].*[)\]}]|.*\?|(\S+ ){4,}.*|°[a-z]|deg(rees)?( ?[a-z]+)?|k?m|metres|meters"
+    r"|s|sec(onds)?|min(utes)?|h|hours|years|kg|count|eur|usd|gbp|cny|度|米|元|岁"
+)
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|总计)[:：]?")
 
 
@@ -39,9 +43,10 @@ def find_header(rows: Sequence[Row], name: str) -> int:
             continue
         fuller = next((later for later in rows[position:] if len(_filled(later)) > len(cells)), [])
         is_remark = cells[0][0] == "#" or cells[0][-1] in ":：" or len(row) < len(fuller)
-        if is_remark and fuller and _is_words(fuller):
+        is_padded = not row[-1].strip() and bool(numeric_places(body))
+        if (is_remark or is_padded) and fuller and _is_words(fuller):
             continue
-        _require_names(cells, position, name)
+        _require_names(row, body, position, name)
         return position
     return places[0]
 
@@ -50,13 +55,15 @@ def count_subheaders(rows: Sequence[Row], name: str) -> int:
     """How many of the rows under the header hold units or questions, not data."""
     data = rows[_MOST_SUBHEADERS:]
     numeric = numeric_places(data)
-    labels = {cell for row in data for cell in _filled(row)} - MISSING
     found = 0
     for row in rows[:_MOST_SUBHEADERS]:
         cells = _filled(row)
-        units = [row[place].strip() for place in numeric if place < len(row)]
-        worded = sum(unit == "-" or unit not in MISSING for unit in units)
-        if worded < 2 or not _is_words(row) or labels.intersection(cells) or _has_dashes(data):
+        described = sum(
+            bool(_DESCRIPTION.fullmatch(row[place].strip()))
+            for place in numeric
+            if place < len(row)
+        )
+        if described < 2 or not _is_words(row) or any(set(cells) & set(later) for later in data):
             break
         found += 1
         _warn(f"{name}: the row under the header ({', '.join(cells)[:60]}) is left out as not data")
@@ -93,19 +100,25 @@ def _is_words(row: Row) -> bool:
     return not any(_NUMBER.fullmatch(cell) or _MEASUREMENT.fullmatch(cell) for cell in _filled(row))
 
 
-def _has_dashes(rows: Sequence[Row]) -> bool:
-    return any("-" in row for row in rows)
-
-
-def _require_names(cells: list[str], position: int, name: str) -> None:
+def _require_names(row: Row, body: Sequence[Row], position: int, name: str) -> None:
+    """Refuse a first row of data, which would be lost as a header."""
+    cells = _filled(row)
     values = [cell for cell in cells if _MEASUREMENT.fullmatch(cell)]
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-    if 3 * len(values) > len(cells) or len(set(numbers)) < len(numbers):
-        raise InputError(
-            f"{name} seems to have no header: line {position + 1} holds values such as "
-            f"{(values or numbers)[0]}; add a row of column names, or give the number of lines "
-            "above it with --skip"
-        )
+    numbers = [row[place].strip() for place in numeric_places(body) if place < len(row)]
+    if numbers and all(map(_NUMBER.fullmatch, numbers)) and not _are_numbered_names(numbers):
+        values = numbers
+    elif 3 * len(values) <= len(cells):
+        return
+    raise InputError(
+        f"{name} seems to have no header: line {position + 1} holds values such as {values[0]}; "
+        "add a row of column names, or give the number of lines above it with --skip"
+    )
+
+
+def _are_numbered_names(cells: list[str]) -> bool:
+    """Years, or questions 1, 2, 3."""
+    counted = len(cells) > 2 and cells == [str(number + 1) for number in range(len(cells))]
+    return counted or all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
 
 
 def _warn(message: str) -> None:

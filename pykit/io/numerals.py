@@ -17,7 +17,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 _SPACING = " '’"
 _DECORATIONS = [
     ("−", "-"),
-    (r"^([+(-]?)[$€£¥] ?| ?[$€£¥元]$", r"\1"),
+    (r"^([+(-]?)[$€£¥] ?| ?[$€£¥元%]$", r"\1"),
     (r"^\((\d+[.,][\d.,]+)\)$|^(\d+[.,][\d.,]+)-$", r"-\1\2"),  # negative, to an accountant
 ]
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -126,7 +126,7 @@ class NumberReader:
 
 
 def _bare(texts: pa.Array) -> pa.Array:
-    """Without currency signs, and with plain digits and minus signs."""
+    """Without signs of currency or per cent, and with plain digits and minus signs."""
     if not count(matches(texts, r"[^\w .,+-]|-$")):
         return texts
     texts = normalise(texts, "NFKC")

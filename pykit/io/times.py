@@ -241,17 +241,11 @@ def _read(
     texts = to_texts(series)
     if numeric:
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
-    if not stated and (parsed := clock_text.parse_iso(texts)):
-        return parsed
-    # Trips share their seconds, so far fewer texts are parsed than there are rows.
-    encoded = texts.dictionary_encode(null_encoding="encode")
     if stated:
-        clocks, offsets = clock_text.parse_with_format(encoded.dictionary, str(date_format))
-    else:
-        order = date_format or clock_text.order_of(encoded.dictionary, name)
-        clocks, offsets = clock_text.parse_clocks(encoded.dictionary, order)
-    codes = encoded.indices.to_numpy()
-    return clocks[codes], offsets[codes]
+        return clock_text.parse_with_format(texts, str(date_format))
+    return clock_text.parse_iso(texts) or clock_text.parse_clocks(
+        texts, date_format or clock_text.order_of(texts, name)
+    )
 
 
 def _from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:

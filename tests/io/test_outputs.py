@@ -58,7 +58,7 @@ def test_values_come_back_exactly_and_in_order(tmp_path):
         }
     )
     write_csv([frame[:0], frame], tmp_path / "t.csv")
-    back = pd.read_csv(tmp_path / "t.csv", parse_dates=["period"], float_precision="round_trip")
+    back = pd.read_csv(tmp_path / "t.csv", parse_dates=["period"])
     pd.testing.assert_frame_equal(back, frame, check_exact=True)
 
 

@@ -67,6 +67,9 @@ VARIATIONS = {
     "title": "Trips in August\n\n" + CLEAN,
     "padded title": "Trips,,,\n,,,\n" + CLEAN,
     "details": "Exported:,2024-01-01,by me,\nRows,4,all\nSource,here,there\n" + CLEAN,
+    "padded title with commas": "Trips, August, 2024,\n,,,\n" + CLEAN,
+    "spaces": CLEAN.replace("17,", "17,NA").replace(",", " "),
+    "repeated header": CLEAN.replace("\n3", "\nid,city,lon,n\n3"),
     "comment": "# one, two, three\n" + CLEAN,
     "separator line": "sep=;\n" + EUROPEAN,
     "typographic minus": CLEAN.replace("-", "−"),
@@ -166,8 +169,11 @@ def test_units_and_totals_are_left_out_and_named(saved, content, said):
         pd.testing.assert_frame_equal(read_table(saved(content)), EXPECTED)
 
 
-def test_a_first_row_of_missing_answers_and_a_brand_called_total_are_data(saved):
-    frame = read_table(saved("brand,a,b\nBP,NA,NA\nTotal,1,2\nEsso,3,4\nTotal,4,6\n"))
+@pytest.mark.parametrize("answer", ["NA", "refused"])
+def test_a_first_row_without_numbers_and_a_brand_called_total_are_data(saved, answer):
+    frame = read_table(
+        saved(f"brand,2020,2021\nBP,{answer},{answer}\nTotal,1,2\nEsso,3,4\nTotal,4,6\n")
+    )
     assert frame["brand"].tolist() == ["BP", "Total", "Esso", "Total"]
 
 
@@ -203,13 +209,14 @@ def test_headers_are_unique_and_r_row_numbers_get_one(saved):
     ("content", "said"),
     [
         ("", "is empty"),
+        ("1,Male,34\n2,Female,41\n3,Male,28\n", "no header.*--skip"),
         ("121.4512,31.2211\n121.4613,31.2312\n", "no header.*--skip"),
         ("a,b\nx,1.5,2\ny,2.5,3\n", "names 2 columns.*--skip"),
         ("a;b\n1.234;x\n5.678;y\n", "1.234 in column 'a'.*--decimal"),
         ('a,b\n"1,234",x\n"5,678",y\n', "1,234 in column 'a'.*--decimal"),
         (bytes(range(256)) * 9, "no known format"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_doubt_is_an_error_that_names_the_cause(saved, content, said):
     with pytest.raises(InputError, match=said):
@@ -232,7 +239,16 @@ def test_missing_files_and_folders(tmp_path):
         read_table(tmp_path)
 
 
-@pytest.mark.parametrize(("content", "rows"), [("a,b\n", 0), ("a,b\n1,2", 1), ("a\n1\n2\n", 2)])
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("a,b\n", 0),
+        ("a,b\n1,2", 1),
+        ("a\n1\n2\n", 2),
+        ("city\nNew York\nBern\n", 2),
+        ("a,b\na,b\nb,a\n", 2),
+    ],
+)
 def test_tiny_tables(saved, content, rows):
     assert len(read_table(saved(content))) == rows
     assert [len(batch) for batch in read_batches(saved(content))] == [rows]
@@ -271,5 +287,5 @@ def test_published_files_need_no_flags(real_data):
         "surveys/automobile_customers.csv",
         "trips/JC-202101-citibike-tripdata.csv",
     ):
-        theirs = pd.read_csv(real_data / name, float_precision="round_trip")
+        theirs = pd.read_csv(real_data / name)
         pd.testing.assert_frame_equal(read_table(real_data / name), theirs)
