@@ -10,6 +10,7 @@ from pykit.cluster import dbscan_kernels as kernels
 from pykit.cluster.dbscan_kernels import Boxes
 from pykit.cluster.metrics import Space
 from pykit.cluster.metrics_kernels import BLOCK
+from pykit.engines.arguments import read_only
 from pykit.engines.kernels import run_each, run_split, thread_count
 
 # Boxes exclude less in more dimensions, where long runs of rows are the faster way.
@@ -31,10 +32,10 @@ class NeighbourIndex:
         if space.plain:
             points = space.values.take(distinct.first, axis=0)
             self.tree = _kd_tree(points, order, self.reach, squared)
+            self.rows = space.rows._replace(columns=read_only(points.T.copy()))
         else:
-            self.tree = _blocks(len(order))
+            self.tree, self.rows = _blocks(len(order)), space.take(distinct.first).rows
         self.leaves = np.flatnonzero(self.tree.after == np.arange(len(self.tree.after)) + 1)
-        self.rows = space.take(distinct.first[order]).rows
         self.weights = distinct.totals(weights)[order]
         positions = np.empty_like(order)
         positions[order] = np.arange(len(order))
