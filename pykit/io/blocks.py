@@ -36,7 +36,7 @@ class BlockParser:
     def __init__(self, header: Row, delimiter: str, sample: list[Row], spaced: bool) -> None:
         self._header, self._delimiter, self._spaced = header, delimiter, spaced
         self._width = width = len(header)
-        full = [row for row in sample if len(row) == width]
+        full = [row for row in sample if len(row) == width and row != header]
         self._numeric = numeric_places(full)
         # Where empty last cells are written out, a short row has lost a cell somewhere else.
         self._ends_are_written = {bool(row[-1]) for row in full} == {True, False}
