@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,15 @@ from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
 from pykit.engines.kernels import run_each
+from pykit.engines.random_stream import RandomStream, resolve_seed
 from pykit.errors import InputError
 from pykit.spatial.breaks import class_breaks, class_levels, merge_tied_breaks
 from pykit.spatial.grading import Grading, values_of
 
-if TYPE_CHECKING:
-    from pykit.engines.random_stream import RandomStream
-
 GRADE = Method("grade", ("r", "native"), ("classInt",))
 STYLES = ("equal", "quantile", "pretty", "sd", "fisher", "jenks", "fixed")
 MAX_CLASSES = 256
+MAP_CLASSES = 8
 AUTO_R_VALUES = 6_000_000
 # R's least-squares styles take classes × values² steps, over all the sets.
 AUTO_R_STEPS = {"fisher": 6e9, "jenks": 2e7}
@@ -142,8 +141,6 @@ def grade_batch(
     jobs = [_describe(array, classes, limits, fixed) for array in arrays]
     recorded_seed = None
     if sample_above is not None and style in AUTO_R_STEPS:
-        from pykit.engines.random_stream import resolve_seed
-
         stream, recorded_seed = resolve_seed(seed)
         largest = whole("sample_above", sample_above, minimum=2)
         jobs = [job._replace(sample=_sample(job.values, largest, stream)) for job in jobs]
@@ -169,6 +166,20 @@ def grade_batch(
         )
         for array, job, (found, levels) in zip(arrays, jobs, answers, strict=True)
     ]
+
+
+def grading_for(
+    source: Any, grading: Grading | None, classes: int | None, style: str | None, engine: str
+) -> Grading:
+    """The grading that a map was given, or one made for it: about eight pretty classes."""
+    if grading is None:
+        classes = MAP_CLASSES if classes is None else classes
+        return grade(source, classes, style=style or "pretty", engine=engine)
+    if not isinstance(grading, Grading):
+        raise InputError(f"grading must come from grade, got {grading!r}; or give classes=")
+    if classes is not None or style is not None:
+        raise InputError("give grading, or classes and style, not both")
+    return grading
 
 
 def _closure(closure: str | None, style: str) -> str:

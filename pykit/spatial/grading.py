@@ -59,11 +59,11 @@ class Grading(Result):
         """The lower threshold of each value's level: −inf in the bottom level, which has none."""
         return np.concatenate([[np.nan], self.breaks[-2:0:-1], [-np.inf]])[self.level(values)]
 
-    def labels(self) -> list[str]:
-        """Each level's range in words, from level 1."""
+    def labels(self, scale: float = 1.0) -> list[str]:
+        """Each level's range in words, from level 1; `scale` changes the unit."""
         if self.classes == 1:
-            return [" to ".join(dict.fromkeys(format_numbers(self.breaks)))]
-        inner = format_numbers(self.breaks[-2:0:-1])
+            return [" to ".join(dict.fromkeys(format_numbers(self.breaks * scale)))]
+        inner = format_numbers(self.breaks[-2:0:-1] * scale)
         top, bottom = ("{} and over", "under {}")
         if self.closure == "right":
             top, bottom = ("over {}", "{} and under")
@@ -132,11 +132,11 @@ def _is_set(item: Any) -> bool:
     return isinstance(item, Printable) or np.ndim(item) > 0
 
 
-def format_numbers(numbers: Iterable[float]) -> list[str]:
-    """Short labels, with as many digits as it takes to tell the numbers apart."""
+def format_numbers(numbers: Iterable[float], digits: int = 3) -> list[str]:
+    """Short labels, with more than `digits` digits only where that tells the numbers apart."""
     numbers = list(numbers)
-    for digits in range(3, 18):
-        labels = [_with_digits(number, digits) for number in numbers]
+    for shown in range(digits, 18):
+        labels = [_with_digits(number, shown) for number in numbers]
         if len(set(labels)) == len(set(numbers)):
             break
     return labels

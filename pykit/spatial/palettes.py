@@ -6,6 +6,7 @@ import numpy as np
 
 from pykit.engines.arguments import one_of
 
+INK, LINE = "#1c2430", "#6b7280"
 # From the lowest level to the highest.
 PALETTES = {
     "purple": ("#f7f4fb", "#d9cdea", "#ac95d1", "#7a52ae", "#3d1273"),
