@@ -1,0 +1,92 @@
+"""`pykit kde`."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from pykit.cli import options
+from pykit.errors import PykitWarning
+
+_READING, _SURFACE, _MAP = "Reading the file", "The surface", "The map"
+
+
+def _in(panel: str, text: str, *names: str, **more: Any) -> Any:
+    return Option(*names, help=text, rich_help_panel=panel, **more)
+
+
+def command(
+    points: Annotated[Path, Argument(help="A table with longitude and latitude, or x and y.")],
+    out: options.Out,
+    engine: options.Engine = "auto",
+    check: options.Check = False,
+    weights: Annotated[
+        str | None, _in(_SURFACE, "Column with each point's weight.", metavar="HEADER")
+    ] = None,
+    area: Annotated[
+        Path | None,
+        _in(
+            _SURFACE, "Polygons of the study area; several add a table by district.", metavar="FILE"
+        ),
+    ] = None,
+    sigma: Annotated[
+        str | None,
+        _in(
+            _SURFACE,
+            "The kernel's standard deviation (in metres for degrees), or a selector: "
+            "scott (the default), diggle, ppl or cvl.",
+        ),
+    ] = None,
+    radius: Annotated[
+        float | None, _in(_SURFACE, "In place of --sigma, where a compact kernel ends.")
+    ] = None,
+    kernel: Annotated[
+        str | None,
+        _in(_SURFACE, "gaussian (the default), quartic (with --radius), epanechnikov or disc."),
+    ] = None,
+    cell: Annotated[
+        float | None, _in(_SURFACE, "Side of a cell. By default about half a sigma.")
+    ] = None,
+    edge: Annotated[str, _in(_SURFACE, "Edge correction: none, uniform or diggle.")] = "none",
+    levels: Annotated[int, _in(_MAP, "Number of levels; a guide for pretty and sd.")] = 8,
+    style: Annotated[str, _in(_MAP, "equal, quantile, pretty, sd, fisher or jenks.")] = "pretty",
+    palette: Annotated[str, _in(_MAP, "purple, orange, blue, green or grey.")] = "purple",
+    columns: Annotated[
+        str | None,
+        _in(_READING, "The coordinates, as lon=SX,lat=SY or x=E,y=N.", metavar="ROLE=HEADER,..."),
+    ] = None,
+    planar: Annotated[
+        bool, _in(_READING, "The coordinates are not degrees, however they look.", "--planar")
+    ] = False,
+    crs: options.Crs = None,
+    encoding: options.Encoding = None,
+    skip: options.Skip = None,
+    sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
+) -> None:
+    """A hot-spot report from any table of points: density, levels, zones and a map."""
+    given = dict(locals())
+    from pykit.io.folders import check_folder
+    from pykit.io.tables import read_table
+    from pykit.parity.crosscheck import crosscheck
+    from pykit.spatial.hot_spot_report import FILES, save
+    from pykit.spatial.hot_spots import hot_spots
+
+    check_folder(out, FILES)
+    table = read_table(points, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    for used in ("points", "out", "check", "encoding", "skip", "sheet", "decimal"):
+        del given[used]
+    spots = hot_spots(table, points.name, **given)
+    checks = []
+    if check:
+        # The run above has already noted these calls' warnings.
+        with warnings.catch_warnings(action="ignore", category=PykitWarning):
+            checks = [crosscheck(call.func, *call.args, **call.keywords) for call in spots.calls]
+    save(spots, out, checks)
+    print(spots.headline())
+    for each in checks:
+        print(each.headline() if each.ok else each)
+    print(f"Report: {out / 'report.html'}")
+    if not all(each.ok for each in checks):
+        raise Exit(1)

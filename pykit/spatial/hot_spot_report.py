@@ -1,0 +1,187 @@
+"""The files that ``pykit kde`` writes."""
+
+from __future__ import annotations
+
+import importlib.util
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from pykit.io import pages
+from pykit.io.folders import result_folder
+from pykit.io.writers import write_csv, write_json
+from pykit.spatial.hot_spots import HOT_SHARE, HotSpots
+from pykit.spatial.interactive import explore, outline_trace
+from pykit.spatial.map_sheet import AreaUnit
+from pykit.spatial.palettes import INK
+
+FILES = (
+    "report.html",
+    "summary.json",
+    "map.png",
+    "cells.csv",
+    "levels.csv",
+    "zones.csv",
+    "zones.geojson",
+    "rejected.csv",
+)
+SUMMARY_VERSION = 1
+MOST_INTERACTIVE_CELLS = 400_000
+_LISTED = 20
+_PLACE = ("lon", "lat", "x", "y")
+
+
+def save(spots: HotSpots, path: str | Path, checks: Sequence[Any] = ()) -> None:
+    """Write the report and its tables, all or none. `checks` are the crosschecks to show."""
+    surface, grading = spots.surface, spots.map.grading
+    cells = surface.to_frame()
+    with result_folder(path) as folder:
+        spots.map.save(folder / "map.png")
+        write_csv(cells.assign(level=grading.level(cells["value"])), folder / "cells.csv")
+        write_csv(grading.to_frame().drop(columns="range"), folder / "levels.csv")
+        write_csv(spots.table.rejected, folder / "rejected.csv")
+        for name, regions in (("zones", spots.zones), ("districts", spots.districts)):
+            if regions is not None:
+                write_csv(regions.table, folder / f"{name}.csv")
+                regions.to_geojson(folder / f"{name}.geojson")
+        if importlib.util.find_spec("rasterio"):
+            surface.to_geotiff(folder / "surface.tif")
+        write_json(_summary(spots, checks), folder / "summary.json")
+        (folder / "report.html").write_text(_page(spots, checks), encoding="utf-8")
+
+
+def _summary(spots: HotSpots, checks: Sequence[Any]) -> dict[str, Any]:
+    surface, rejected = spots.surface, spots.table.rejected
+    return {
+        "version": SUMMARY_VERSION,
+        "rows": len(surface.points) + len(rejected),
+        "points": len(surface.points),
+        "rejected": len(rejected),
+        "reasons": rejected["reason"].value_counts().to_dict(),
+        "engine": surface.engine,
+        "engines": spots.engines,
+        "sigma": surface.sigma,
+        "shape": surface.grid.shape,
+        "mass_share": surface.mass_share,
+        "peak": np.nanmax(surface.values),
+        "breaks": spots.map.breaks,
+        "hot_spots": spots.hottest.head(_LISTED).to_dict("records"),
+        "check": {check.method: check.verdict for check in checks} or None,
+        "notes": spots.notes,
+        "crs": None if surface.crs is None else surface.crs.to_wkt(),
+        "settings": spots.settings,
+        "versions": _versions(spots),
+    }
+
+
+def _versions(spots: HotSpots) -> dict[str, str]:
+    return {name: v for result in spots.results.values() for name, v in result.versions.items()}
+
+
+def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
+    surface, sheet = spots.surface, spots.map.sheet
+    selected = spots.results.get("bandwidth")
+    searched = selected is not None and spots.settings["selector"] != "scott"
+    reasons = spots.table.rejected["reason"].value_counts()
+    return pages.render_page(
+        Path(__file__).with_name("hot_spots.html"),
+        spots=spots,
+        surface=surface,
+        units=sheet.units,
+        length={None: "", "metre": " m"}.get(surface.unit, f" {surface.unit}"),
+        peak=np.nanmax(surface.values) * sheet.scale,
+        hot_share=HOT_SHARE,
+        map=_map(spots),
+        hottest=_hottest(spots),
+        listed=_LISTED,
+        levels=_levels(spots),
+        districts=_districts(spots),
+        curve=pages.image(selected.plot(), "The selector's criterion") if searched else None,  # type: ignore[union-attr]
+        reasons=reasons.rename("rows").reset_index(),
+        checks=checks,
+        settings={**spots.settings, "engines": spots.engines},
+        versions=_versions(spots),
+    )
+
+
+def _map(spots: HotSpots) -> Markup:
+    if spots.surface.grid.size > MOST_INTERACTIVE_CELLS:
+        return pages.image(spots.map.plot(), "Map of the levels")
+    palette, hot = spots.settings["palette"], spots.hottest
+    figure = explore(spots.surface, spots.map.grading, palette=palette, outlines=spots.districts)
+    colour = "#3d1273" if palette == "orange" else "#e8590c"
+    figure.add_trace(
+        outline_trace(spots.zones.shapes[hot.index], line_color=colour, line_width=1.4)
+    )
+    for rank, (x, y) in enumerate(hot[["x", "y"]].head(_LISTED).to_numpy(), 1):
+        tag = {"bgcolor": "rgba(255,255,255,0.85)", "font": {"color": INK, "size": 11}}
+        figure.add_annotation(x=x, y=y, text=str(rank), ax=14, ay=-16, arrowcolor=colour, **tag)
+    return pages.chart(figure.update_layout(height=max(figure.layout.height * 1.1, 420)), id="map")
+
+
+def _area_column(spots: HotSpots, areas: Any) -> dict[str, Any]:
+    unit, size = AreaUnit.of(spots.surface.crs)
+    return {"area" if spots.surface.crs is None else f"area, {unit}": areas / size}
+
+
+def _hottest(spots: HotSpots) -> Markup:
+    hot, sheet = spots.hottest.head(_LISTED), spots.map.sheet
+    place = [name for name in _PLACE if name in hot][:2]
+    table = pd.DataFrame(
+        {
+            "hot spot": np.arange(1, len(hot) + 1),
+            "zone": hot["zone"],
+            **_area_column(spots, hot["area"]),
+            "mass": hot["mass"],
+            "share": hot["mass"] / spots.surface.points.total,
+            f"peak, {sheet.units}": hot["peak"] * sheet.scale,
+            **hot[place],
+        }
+    )
+    degrees, plane = "{:.4f}", "{:,.7g}"
+    formats = {
+        "share": "{:.1%}",
+        **dict(zip(_PLACE, (degrees, degrees, plane, plane), strict=True)),
+    }
+    return pages.table(table, formats=formats)
+
+
+def _levels(spots: HotSpots) -> Markup:
+    surface, legend = spots.surface, spots.map.to_frame()
+    mass = np.bincount(
+        spots.map.levels.ravel(), np.nan_to_num(surface.values).ravel(), len(legend) + 1
+    )[1:]
+    table = pd.DataFrame(
+        {
+            "level": legend["level"],
+            spots.map.sheet.units: legend["range"],
+            **_area_column(spots, legend["count"] * surface.cell_area),
+            "of the map": legend["count"] / legend["count"].sum(),
+            "of the mass": mass * surface.cell_area / surface.points.total,
+        }
+    )
+    return pages.table(table, formats={"of the map": "{:.1%}", "of the mass": "{:.1%}"})
+
+
+def _districts(spots: HotSpots) -> tuple[Markup, Markup] | None:
+    if spots.districts is None:
+        return None
+    found, sheet = spots.districts.table.sort_values("value", ascending=False), spots.map.sheet
+    table = pd.DataFrame(
+        {
+            "district": found["district"],
+            "points": found["points"],
+            **({"weight": found["mass"]} if spots.districts.weighted else {}),
+            **_area_column(spots, found["area"]),
+            sheet.units: found["value"] * sheet.scale,
+        }
+    )
+    classes = min(len(table), 5)
+    figure = spots.districts.plot(
+        classes=classes, style="fisher", palette=spots.settings["palette"]
+    )
+    return pages.image(figure, "Map of the districts"), pages.table(table)
