@@ -13,7 +13,7 @@ smooth_with <- function(estimator, pattern, smoother, edge, ...) {
 
 # density.ppp's pixels, as a matrix whose first row is the lowest.
 binned_density <- function(pattern, smoother, edge, shape) {
-  smooth_with(spatstat.explore::density.ppp, pattern, smoother, edge, dimyx = shape)$v
+  na_to_nan(smooth_with(spatstat.explore::density.ppp, pattern, smoother, edge, dimyx = shape)$v)
 }
 
 # The kernel sum at the data points.
@@ -29,6 +29,10 @@ density_at <- function(pattern, smoother, edge, x, y) {
   if (length(pattern$x) == 0 || length(x) == 0) {
     return(numeric(length(x)))
   }
+  if (smoother$kernel == "gaussian" && !is.null(smoother$varcov)) {
+    stopifnot(edge == "none")
+    return(sheared_density_at(pattern, smoother$varcov, x, y))
+  }
   if (edge == "none") {
     # The window then plays no part, and densityfun answers only inside it.
     across <- range(pattern$frame[c(1, 3)], x)
@@ -38,6 +42,19 @@ density_at <- function(pattern, smoother, edge, x, y) {
   }
   estimate <- smooth_with(spatstat.explore::densityfun, pattern, smoother, edge)
   as.numeric(estimate(x, y, drop = FALSE))
+}
+
+# densityfun's anisotropic Gaussian is wrong in spatstat.explore 3.8, so the sum is taken in the
+# plane where the kernel is round.
+sheared_density_at <- function(pattern, varcov, x, y) {
+  shear <- solve(chol(varcov))
+  moved <- function(x, y) cbind(x - pattern$frame[1], y - pattern$frame[2]) %*% shear
+  points <- moved(pattern$x, pattern$y)
+  queries <- moved(x, y)
+  frame <- c(apply(points, 2, min) - 1, apply(points, 2, max) + 1)
+  round <- list(x = points[, 1], y = points[, 2], weights = pattern$weights, frame = frame)
+  standard <- list(kernel = "gaussian", sigma = 1)
+  density_at(round, standard, "none", queries[, 1], queries[, 2]) * det(shear)
 }
 
 # For each pattern, the kernel sum at the shared x and y and then at its own query_x and query_y.

@@ -17,3 +17,6 @@ as_pattern <- function(pattern) {
   window <- as_window(pattern$frame, pattern$rings)
   spatstat.geom::ppp(pattern$x, pattern$y, window = window, check = FALSE)
 }
+
+# Arithmetic on R's NA raises a floating-point warning elsewhere; on NaN it does not.
+na_to_nan <- function(values) replace(values, is.na(values), NaN)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import operator
+from functools import reduce
+
 import numpy as np
 
-from pykit.engines.kernels import thread_count
-from pykit.spatial.grid import Grid
+from pykit.engines.arguments import read_only
+from pykit.engines.kernels import run_split, thread_count
+from pykit.spatial.binning_kernels import count_in_pixels
+from pykit.spatial.grid import Bounds, Grid
 from pykit.spatial.points import Points
 from pykit.spatial.smoother import Smoother
 
@@ -13,25 +18,29 @@ _FFT_NOISE = 1e-15
 _TAIL = 1.1  # times the reach, where a Gaussian is below rounding
 
 
-def nearest_pixel(grid: Grid, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """``row * columns + column`` by R's rounding, in which halves go to the even index."""
+def read_pixels(image: np.ndarray, bounds: Bounds, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The nearest pixel's value, with R's own rounding for a location between two."""
 
-    def index(values: np.ndarray, first: float, step: float, count: int) -> np.ndarray:
-        position = values - first
-        position /= step
-        return np.clip(np.rint(position, out=position), 0, count - 1, out=position)
+    def index(values: np.ndarray, low: float, high: float, count: int) -> np.ndarray:
+        half = (high - low) / count / 2
+        centres = np.linspace(low + half, high - half, max(count, 2))
+        position = np.rint(1 + (values - centres[0]) / (centres[1] - centres[0] or 2 * half))
+        return np.clip(position, 1, count).astype(np.intp) - 1
 
-    rows, columns = grid.shape
-    pixel = index(y, grid.y[0], grid.dy, rows)
-    pixel *= columns
-    pixel += index(x, grid.x[0], grid.dx, columns)
-    return pixel.astype(np.intp)
+    (rows, columns), (xmin, ymin, xmax, ymax) = image.shape, bounds
+    return image[index(y, ymin, ymax, rows), index(x, xmin, xmax, columns)]
 
 
 def binned_intensity(points: Points, smoother: Smoother, grid: Grid, edge: str) -> np.ndarray:
     """The values of ``density.ppp``, also for cells outside the window."""
-    pixel = nearest_pixel(grid, points.x, points.y)
-    counts = np.bincount(pixel, points.weights, grid.size).reshape(grid.shape) / grid.cell_area
+    weights = read_only(np.empty(0)) if points.weights is None else points.weights
+    layout = (grid.x[0], grid.y[0]), (float(grid.dx), float(grid.dy)), grid.shape
+    arguments = points.x, points.y, weights, *layout
+    parts = run_split(
+        count_in_pixels, len(points), *arguments, grain=max(grid.size, 100_000), chunks_a_thread=1
+    )
+    counts = reduce(operator.iadd, parts)
+    counts /= grid.cell_area
     if edge == "none":
         return convolve(counts, smoother, grid)
     mask = points.window.mask(grid)

@@ -10,7 +10,7 @@ import numpy as np
 from pykit.engines.arguments import one_of
 from pykit.engines.kernels import run_split
 from pykit.errors import InputError
-from pykit.spatial.binning import nearest_pixel, raster_share
+from pykit.spatial.binning import raster_share, read_pixels
 from pykit.spatial.edges_kernels import share_in_polygon
 from pykit.spatial.grid import DEFAULT_SHAPE, Grid, to_shape
 from pykit.spatial.smoother import Smoother
@@ -89,4 +89,4 @@ def _from_raster(
     mask = window.mask(grid)
     if not mask.any():
         raise InputError("edge_raster is too coarse: no pixel has its centre in the window")
-    return raster_share(mask, smoother, grid).ravel()[nearest_pixel(grid, x, y)]
+    return read_pixels(raster_share(mask, smoother, grid), window.bounds, x, y)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pykit.engines.client import RScript
+from pykit.spatial import r_cost
 from pykit.spatial.binning import binned_intensity
 from pykit.spatial.edges import Edge
 from pykit.spatial.grid import DEFAULT_SHAPE, Grid
@@ -16,6 +17,8 @@ from pykit.spatial.points import Points
 from pykit.spatial.smoother import Smoother
 from pykit.spatial.sums import Neighbours, sum_at, sum_on_grid
 
+SPATSTAT = ("spatstat.explore", "spatstat.geom")
+METHODS = ("exact", "binned")
 DENSITY_R = RScript("patterns", "density")
 
 
@@ -24,6 +27,23 @@ class Estimate:
     points: Points
     smoother: Smoother
     edge: Edge
+    true_tails: bool = False  # for ratios: see `sum_at`
+
+    def cost_in_r(self, grid: Grid | None, method: str = "exact") -> tuple[float, str | None]:
+        """spatstat's seconds for `grid`, or else the points, and why it cannot answer, if so."""
+        points, smoother = self.points, self.smoother
+        if grid and method == "binned":
+            return r_cost.binned_seconds(points, grid.size), None
+        if grid:
+            locations, pairs = grid.size, r_cost.pairs_with_cells(points, smoother, grid)
+        else:
+            locations, pairs = len(points), r_cost.pairs_within(points, max(smoother.half_sides))
+        reason = self.edge.beyond_r(points.window, smoother)
+        if not smoother.is_gaussian:
+            reason = reason or r_cost.too_many(pairs)
+        elif grid and not smoother.is_isotropic and self.edge.mode != "none":
+            reason = 'densityfun misplaces an anisotropic Gaussian; compare with method="binned"'
+        return r_cost.sum_seconds(points, smoother, locations, pairs), reason
 
     def on_grid(self, grid: Grid, method: str, engine: str) -> np.ndarray:
         """The intensity at the centres of the cells, and NaN for those outside the window."""
@@ -38,7 +58,9 @@ class Estimate:
             values = np.empty(grid.shape)
             values[mask] = self._in_r("density_at", x=x, y=y)
         else:
-            values = sum_on_grid(points.x, points.y, self._weights, self.smoother, grid)
+            values = sum_on_grid(
+                points.x, points.y, self._weights, self.smoother, grid, self.true_tails
+            )
             if self.edge.mode == "uniform":
                 values[mask] /= self._share(*(axis[mask.ravel()] for axis in grid.centres()))
         values[~mask] = np.nan
@@ -46,7 +68,9 @@ class Estimate:
 
     def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The native intensity anywhere. The uniform correction has no value outside the window."""
-        values = sum_at(self.points.x, self.points.y, self._weights, self.smoother, x, y)
+        values = sum_at(
+            self.points.x, self.points.y, self._weights, self.smoother, x, y, self.true_tails
+        )
         if self.edge.mode == "uniform":
             values /= np.where(self.points.window.contains(x, y), self._share(x, y), np.nan)
         return values

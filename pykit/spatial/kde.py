@@ -11,21 +11,20 @@ from pykit.engines.arguments import one_of, read_only
 from pykit.engines.choice import Method
 from pykit.engines.kernels import run_each
 from pykit.errors import InputError
+from pykit.spatial import r_cost
+from pykit.spatial.bandwidth import SELECTORS, bandwidth
 from pykit.spatial.edges import Edge
-from pykit.spatial.estimate import DENSITY_R, Estimate
+from pykit.spatial.estimate import DENSITY_R, METHODS, SPATSTAT, Estimate
 from pykit.spatial.grid import Grid
 from pykit.spatial.intensity import Intensity, IntensityBatch, PointIntensity
 from pykit.spatial.points import Points, as_points, locations, refuse_degrees
 from pykit.spatial.smoother import Smoother
 
-SPATSTAT = ("spatstat.explore", "spatstat.geom")
 KDE = Method("kde", ("r", "native"), SPATSTAT)
 KDE_AT_POINTS = Method("kde_at_points", ("r", "native"), SPATSTAT)
 KDE_BATCH = Method("kde_batch", ("r", "native"), SPATSTAT)
 
-METHODS = ("exact", "binned")
 MAX_BATCH_VALUES = 250_000_000
-R_SECONDS = 2.0
 
 
 @KDE
@@ -101,8 +100,7 @@ def kde(
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     grid = Grid.over(points.window.bounds, cell=cell, shape=shape)
     estimate = Estimate(points, smoother, correction)
-    beyond_r = correction.beyond_r(points.window, smoother) if method == "exact" else None
-    engine = KDE.choose(engine, suits_default=len(points) < 200_000, unsupported={"r": beyond_r})
+    engine = r_cost.choose(KDE, engine, *estimate.cost_in_r(grid, method))
     return Intensity(
         **KDE.record(engine, **estimate.settings(), method=method, **grid.settings()),
         values=estimate.on_grid(grid, method, engine),
@@ -151,10 +149,7 @@ def kde_at_points(
     correction = Edge.of(edge, edge_raster)
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     estimate = Estimate(points, smoother, correction)
-    beyond_r = correction.beyond_r(points.window, smoother)
-    engine = KDE_AT_POINTS.choose(
-        engine, suits_default=len(points) < 5000, unsupported={"r": beyond_r}
-    )
+    engine = r_cost.choose(KDE_AT_POINTS, engine, *estimate.cost_in_r(None))
     return PointIntensity(
         **KDE_AT_POINTS.record(engine, **estimate.settings(), leave_one_out=bool(leave_one_out)),
         values=estimate.at_points(bool(leave_one_out), engine),
@@ -219,7 +214,9 @@ def kde_batch(
             f"{MAX_BATCH_VALUES:,} values. Use a larger cell or fewer patterns in a call"
         )
     estimates = tuple(Estimate(pattern, smoother, Edge("none")) for pattern in patterns)
-    engine = KDE_BATCH.choose(engine, suits_default=sum(map(len, patterns)) < 200_000)
+    queried = sum(len(x) for x, _ in queries)
+    totals = len(patterns), sum(map(len, patterns)) + queried, len(patterns) * grid.size + queried
+    engine = r_cost.choose(KDE_BATCH, engine, r_cost.batch_seconds(*totals))
     if engine == "r":
         x, y = grid.centres()
         sent = [
@@ -252,8 +249,6 @@ def choose_smoother(
 ) -> Smoother:
     """Resolve a default or a selector to numbers."""
     if isinstance(sigma, str):
-        from pykit.spatial.bandwidth import SELECTORS, bandwidth
-
         sigma = bandwidth(points, one_of("sigma", sigma, SELECTORS), engine=engine)
     if sigma is None and radius is None and varcov is None:
         return Smoother.of(kernel, min(points.window.sides) / 8, adjust=adjust)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -15,13 +14,13 @@ from pykit.engines.result import Printable
 from pykit.errors import InputError, PykitWarning
 from pykit.spatial.projection import Projection, can_be_degrees, degrees, to_crs
 from pykit.spatial.window import Window
+from pykit.spatial.window_sources import in_metres, is_box, reprojected, shapes_of
 
 if TYPE_CHECKING:
     import pyproj
     from matplotlib.figure import Figure
 
 _NOTABLE_DISTORTION = 0.01
-_LONGEST_EDGE_IN_DEGREES = 0.02
 _SMALLEST_SIGMA_IN_METRES = 8
 
 
@@ -63,12 +62,14 @@ class Points(Printable):
     y: np.ndarray
     weights: np.ndarray | None
     window: Window
+    window_given: bool
     crs: pyproj.CRS | None
     projection: Projection | None
 
     def __init__(
         self, x: Any, y: Any = None, weights: Any = None, window: Any = None, *, crs: Any = None
     ) -> None:
+        vars(self)["window_given"] = window is not None
         if y is None:
             if isinstance(weights, str) and weights in getattr(x, "columns", ()):
                 weights = x[weights]
@@ -81,17 +82,17 @@ class Points(Printable):
         x, y = locations(x, y)
         if window is None:
             window = Window.around(x, y)
-        elif _is_box(window):
+        elif is_box(window):
             window = Window.rectangle(window)
         elif not isinstance(window, Window):
-            shapes, its_crs = _shapes(window)
+            shapes, its_crs = shapes_of(window)
             if crs is None and its_crs is not None and its_crs.is_geographic:
                 raise InputError(
                     "window is in longitude and latitude but the points have no CRS: "
                     "use Points.from_lonlat, or give crs= for projected points"
                 )
             crs = crs or its_crs
-            window = Window.from_shapes(_reprojected(shapes, its_crs, crs))
+            window = Window.from_shapes(reprojected(shapes, its_crs, crs))
         self._keep(x, y, weights, window, window.contains(x, y), crs, None)
 
     @classmethod
@@ -129,6 +130,7 @@ class Points(Printable):
         if not (crs := to_crs(crs)).is_geographic:
             raise InputError(f"crs must be geographic, got {crs.name}; use Points(x, y, crs=...)")
         points = cls.__new__(cls)
+        vars(points)["window_given"] = window is not None
         points._from_degrees(lon, lat, weights, window, crs, projection)
         return points
 
@@ -137,13 +139,13 @@ class Points(Printable):
     ) -> None:
         lon, lat = degrees(lon, lat)
         region = None
-        if _is_box(window):
+        if is_box(window):
             region = Window.rectangle(window)
         elif isinstance(window, Window):
             if plane is None:
                 raise InputError("a window in metres needs the projection= that it belongs to")
         elif window is not None:
-            region = Window.from_shapes(_reprojected(*_shapes(window), datum))
+            region = Window.from_shapes(reprojected(*shapes_of(window), datum))
         if region is None:
             plane = plane or Projection.around(lon, lat, datum)
             x, y = plane.to_metres(lon, lat)
@@ -158,7 +160,7 @@ class Points(Printable):
             # Centred on the window, so that all patterns in it share one plane.
             plane = plane or Projection.around(region.bounds[::2], region.bounds[1::2], datum)
             x, y = plane.to_metres(lon, lat)
-            window = _in_metres(region, plane, x[inside], y[inside])
+            window = in_metres(region, plane)
         self._keep(x, y, weights, window, inside, plane.crs, plane)
         farthest = float(np.abs(window.bounds).max())
         if (error := plane.distortion(farthest)) > _NOTABLE_DISTORTION:
@@ -212,6 +214,16 @@ class Points(Printable):
         """The number of points, or the sum of their weights."""
         return float(len(self) if self.weights is None else self.weights.sum())
 
+    def with_locations(
+        self, x: np.ndarray, y: np.ndarray, weights: Any = None, window: Window | None = None
+    ) -> Points:
+        """Other points in the same plane, which must lie in this window or the one given."""
+        points = Points.__new__(Points)
+        vars(points)["window_given"] = self.window_given
+        inside = np.ones(len(x), bool)
+        points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
+        return points
+
     def place(self) -> dict[str, Any]:
         """The fields that a `Surface` takes over from its points."""
         return {"window": self.window, "crs": self.crs, "projection": self.projection}
@@ -251,6 +263,22 @@ def as_points(points: Any, name: str = "points") -> Points:
     if hasattr(points, "geometry") or getattr(points, "ndim", None) == 2:
         return Points(points)
     raise InputError(f"{name} must be pykit.Points(x, y), got {type(points).__name__}")
+
+
+def unweighted(points: Points, user: str, *, at_least: int = 0) -> Points:
+    """The points for a method that takes no weights; it says so if they would matter."""
+    if len(points) < at_least:
+        raise InputError(f"points must number {at_least} or more for {user}, got {len(points)}")
+    if points.weights is None:
+        return points
+    if (points.weights != 1).any():
+        warnings.warn(
+            f"{user} counts each point once and ignores the weights, as spatstat does. "
+            "If they are counts, repeat the points",
+            PykitWarning,
+            stacklevel=3,
+        )
+    return points.with_locations(points.x, points.y)
 
 
 def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -294,41 +322,3 @@ def _coordinates(source: Any) -> tuple[np.ndarray, np.ndarray]:
     if xy.ndim != 2 or xy.shape[1] != 2:
         raise InputError(f"without y, x must have two columns, got shape {xy.shape}")
     return xy[:, 0], xy[:, 1]
-
-
-def _is_box(window: Any) -> bool:
-    listed = isinstance(window, tuple | list | np.ndarray)
-    return listed and not any(isinstance(item, shapely.Geometry) for item in window)
-
-
-def _shapes(window: Any) -> tuple[Any, pyproj.CRS | None]:
-    if isinstance(window, str | os.PathLike) or hasattr(window, "geometry"):
-        from pykit.io.geometry import read_geometry
-
-        window = read_geometry(window)
-    if hasattr(window, "shapes"):
-        return window.shapes, window.crs
-    if not np.all(shapely.is_geometry(window)):
-        raise InputError(
-            "window must be (xmin, ymin, xmax, ymax), a shapely polygon, a GeoDataFrame or a "
-            f"path, got {type(window).__name__}"
-        )
-    return window, None
-
-
-def _reprojected(shapes: Any, source: pyproj.CRS | None, target: pyproj.CRS | None) -> Any:
-    if source is None or target is None or source.equals(target, ignore_axis_order=True):
-        return shapes
-    import pyproj
-
-    move = pyproj.Transformer.from_crs(source, target, always_xy=True).transform
-    return shapely.transform(shapes, move, interleaved=False)
-
-
-def _in_metres(region: Window, plane: Projection, x: np.ndarray, y: np.ndarray) -> Window:
-    """A box of degrees becomes the rectangle that holds it, and its points `x`, `y`."""
-    curved = shapely.segmentize(region.geometry, _LONGEST_EDGE_IN_DEGREES)
-    shape = shapely.transform(curved, plane.to_metres, interleaved=False)
-    if region.is_rectangle:
-        return Window.around(np.append(x, shape.bounds[::2]), np.append(y, shape.bounds[1::2]))
-    return Window.from_shapes(shape)

@@ -28,7 +28,12 @@ _LOST_IN_SUBTRACTION = 1e-3
 
 
 def sum_on_grid(
-    x: np.ndarray, y: np.ndarray, weights: np.ndarray | None, smoother: Smoother, grid: Grid
+    x: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray | None,
+    smoother: Smoother,
+    grid: Grid,
+    true_tails: bool = False,
 ) -> np.ndarray:
     """The intensity at the centre of each cell, in the grid's shape."""
     rows, columns = grid.shape
@@ -36,7 +41,7 @@ def sum_on_grid(
         2 * smoother.reach / grid.dy + 1, rows
     )
     if not smoother.is_isotropic or len(x) * block > _CELLS_WORTH_A_QUERY * (len(x) + grid.size):
-        return sum_at(x, y, weights, smoother, *grid.centres()).reshape(grid.shape)
+        return sum_at(x, y, weights, smoother, *grid.centres(), true_tails).reshape(grid.shape)
     arrays = map(read_only, (x, y, np.empty(0) if weights is None else weights))
     parts = run_split(
         scatter,
@@ -60,41 +65,52 @@ def sum_at(
     smoother: Smoother,
     qx: np.ndarray,
     qy: np.ndarray,
+    true_tails: bool = False,
 ) -> np.ndarray:
-    """The intensity at each location (qx, qy)."""
-    out = np.zeros(len(qx))
+    """The intensity at each location (qx, qy), to 1e-14 of the peak.
+
+    With `true_tails`, a Gaussian's low values are as accurate for their own size.
+    """
     if not len(x) or not len(qx):
-        return out
+        return np.zeros(len(qx))
     origin = (x[0], y[0])
     points = np.empty((3, len(x)))
     points[0], points[1] = smoother.rounded(x, y, origin)
     points[2] = 1.0 if weights is None else weights
-    qx, qy = map(read_only, smoother.rounded(qx, qy, origin))
-    if not (smoother.is_gaussian and _through_lattice(points, qx, qy, smoother.sx, out)):
-        strips = max(1, min(thread_count(), len(qx) // _QUERIES_WORTH_A_THREAD))
-        sample = np.sort(qx[:: max(1, len(qx) // 1000)])
-        cuts = [-np.inf, *(sample[len(sample) * k // strips] for k in range(1, strips)), np.inf]
-        run_each(
-            lambda ends: sum_in_strip(*ends, points, qx, qy, smoother.reach, smoother.power, out),
-            itertools.pairwise(cuts),
-        )
-    out *= smoother.peak
+    qx, qy = smoother.rounded(qx, qy, origin)
+    out = _through_lattice(points, qx, qy, smoother.sx) if smoother.is_gaussian else None
+    if out is None:
+        out = _by_halving(points, qx, qy, smoother)
+    elif true_tails and (low := out < _LOST_IN_SUBTRACTION * points[2].max()).any():
+        out[low] = _by_halving(points, qx[low], qy[low], smoother)
+    return out * smoother.peak
+
+
+def _by_halving(
+    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, smoother: Smoother
+) -> np.ndarray:
+    out = np.zeros(len(qx))
+    strips = max(1, min(thread_count(), len(qx) // _QUERIES_WORTH_A_THREAD))
+    sample = np.sort(qx[:: max(1, len(qx) // 1000)])
+    cuts = [-np.inf, *(sample[len(sample) * k // strips] for k in range(1, strips)), np.inf]
+    arguments = points, read_only(qx), read_only(qy), smoother.reach, smoother.power, out
+    run_each(lambda ends: sum_in_strip(*ends, *arguments), itertools.pairwise(cuts))
     return out
 
 
 def _through_lattice(
-    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float, out: np.ndarray
-) -> bool:
-    """Fill `out` with Gaussian sums in time linear in points and queries, if that pays."""
+    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float
+) -> np.ndarray | None:
+    """Gaussian sums in time linear in points and queries, or None where that would not pay."""
     x, y, weights = points
     if len(x) * len(qx) < _PAIRS_WORTH_A_LATTICE:
-        return False
+        return None
     step, margin = _LATTICE_STEP * sigma, _LATTICE_WIDTH // 2
     west, south = min(x.min(), qx.min()), min(y.min(), qy.min())
     columns = (max(x.max(), qx.max()) - west) / step + 2 * margin + 2
     rows = (max(y.max(), qy.max()) - south) / step + 2 * margin + 2
     if rows * columns > min(_NODES_A_POINT * (len(x) + len(qx)), _MAX_LATTICE_NODES):
-        return False
+        return None
 
     def in_nodes(across: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (across - west) / step + margin, (up - south) / step + margin
@@ -104,25 +120,37 @@ def _through_lattice(
     parts = run_split(
         spread, len(x), *in_nodes(x, y), weights, shape, *sizes, grain=grain, chunks_a_thread=1
     )
-    lattice = reduce(np.add, parts)
+    lattice, out = reduce(np.add, parts), np.empty(len(qx))
     run_split(
         gather, len(qx), *in_nodes(qx, qy), lattice, *sizes, out, grain=_QUERIES_WORTH_A_THREAD
     )
-    return True
+    return out
+
+
+def nearest_distances(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """From each of two or more points to its nearest neighbour."""
+    tree = _tree_of(x, y)
+    return tree.query(tree.data, k=2, workers=thread_count() if len(x) > 5000 else 1)[0][:, 1]
+
+
+def _tree_of(x: np.ndarray, y: np.ndarray) -> Any:
+    from scipy.spatial import KDTree
+
+    return KDTree(np.column_stack([x, y]), balanced_tree=False)
 
 
 class Neighbours:
-    """Leave-one-out sums over some points, for smoothers of the same shape as the one given."""
+    """Leave-one-out sums over some points, for round smoothers or those `shaped_like` one."""
 
-    def __init__(self, x: np.ndarray, y: np.ndarray, shaped_like: Smoother) -> None:
+    def __init__(self, x: np.ndarray, y: np.ndarray, shaped_like: Smoother | None = None) -> None:
         self.x, self.y, self._shaped_like = x, y, shaped_like
 
     @cached_property
     def _tree(self) -> Any:
-        from scipy.spatial import KDTree
-
-        plane = self._shaped_like.rounded(self.x, self.y, (self.x[0], self.y[0]))
-        return KDTree(np.column_stack(plane), balanced_tree=False)
+        x, y = self.x, self.y
+        return _tree_of(
+            *(self._shaped_like.rounded(x, y, (x[0], y[0])) if self._shaped_like else (x, y))
+        )
 
     def sum_of_others(self, weights: np.ndarray | None, smoother: Smoother) -> np.ndarray:
         """At each point, the intensity from all the others, accurate even where it is tiny."""

@@ -136,7 +136,7 @@ class Surface(Result):
         """Draw the surface; the arguments are those of `choropleth`."""
         from pykit.spatial.choropleth import choropleth
 
-        return choropleth(self, *args, **options)
+        return choropleth(self, *args, **{"engine": "native", **options}).plot()
 
     def explore(self, *args: Any, **options: Any) -> Any:
         """An interactive map for a notebook."""

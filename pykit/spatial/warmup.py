@@ -1,0 +1,23 @@
+"""Compiling the spatial kernels ahead of their first use."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.spatial.grade import grade
+from pykit.spatial.kde import kde
+from pykit.spatial.ks_kde import ks_kde
+from pykit.spatial.points import Points
+from pykit.spatial.ripley import ripley_k
+
+
+def warm() -> None:
+    xy = np.random.default_rng(0).normal(size=(100, 2))
+    points = Points.from_lonlat(*(xy / 100).T)
+    kde(points, kernel="quartic", radius=500, cell=500, edge="uniform", engine="native").at(0, 0)
+    kde(points, engine="native")
+    kde(points, method="binned", shape=8, engine="native")
+    ripley_k(points, engine="native")
+    grade([1.0, 2, 3, 5, 8, 13], classes=3, style="fisher", engine="native")
+    for binned in (False, True):
+        ks_kde(xy, binned=binned, engine="native").at(0, 0)

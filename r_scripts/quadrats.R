@@ -1,0 +1,30 @@
+# Quadrat counts and their test by spatstat. Needs patterns.R.
+
+count_quadrats <- function(pattern, xbreaks, ybreaks) {
+  spatstat.geom::quadratcount(as_pattern(pattern), xbreaks = xbreaks, ybreaks = ybreaks)
+}
+
+# Values in the order of the tiles as a matrix whose first row is the lowest, NA off the window.
+as_layout <- function(values, counts, xbreaks, ybreaks) {
+  rows <- length(ybreaks) - 1
+  columns <- length(xbreaks) - 1
+  every <- sprintf("Tile row %d, col %d", rep(rows:1, each = columns), seq_len(columns))
+  tiles <- spatstat.geom::tilenames(spatstat.geom::as.tess(counts))
+  matrix(as.numeric(values)[match(every, tiles)], rows, columns, byrow = TRUE)
+}
+
+quadrat_table <- function(pattern, xbreaks, ybreaks) {
+  counts <- count_quadrats(pattern, xbreaks, ybreaks)
+  areas <- spatstat.geom::tile.areas(spatstat.geom::as.tess(counts))
+  list(
+    counts = as_layout(t(counts), counts, xbreaks, ybreaks),
+    areas = as_layout(areas, counts, xbreaks, ybreaks)
+  )
+}
+
+quadrat_chi_squared <- function(pattern, xbreaks, ybreaks, alternative) {
+  counts <- count_quadrats(pattern, xbreaks, ybreaks)
+  # The caller warns of small expected counts, whichever engine ran.
+  test <- suppressWarnings(spatstat.explore::quadrat.test(counts, alternative = alternative))
+  unname(c(test$statistic, test$p.value))
+}
