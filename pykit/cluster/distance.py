@@ -148,6 +148,10 @@ def cross_distances(
     first, second = pd.DataFrame(first), pd.DataFrame(second)
     if set(first.columns) != set(second.columns):
         raise InputError(f"the columns differ: {list(first.columns)} and {list(second.columns)}")
+    for name, dtype in first.dtypes.items():
+        ordered = getattr(dtype, "ordered", False) or getattr(second[name].dtype, "ordered", False)
+        if ordered and dtype != second[name].dtype:
+            raise InputError(f"column {name!r} must have the same ordered categories in both sets")
     both = pd.concat([first, second], ignore_index=True)
     space = prepare(both, metric, column_weights=column_weights, ranges=ranges, undefined=True)
     sets = [space.take(part).rows for part in np.split(np.arange(len(both)), [len(first)])]

@@ -1,4 +1,9 @@
-"""What the clustering kernels need from LLVM and numba does not offer."""
+"""What the clustering kernels need from LLVM and numba does not offer.
+
+The vector code takes C-ordered float64 arrays and checks no bounds. Each sum runs over the
+coordinates in order and without fused steps, so that it is R's to the bit. LLVM narrows the
+vectors to what the processor has.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +16,12 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
 
 LANES = 8
+# Four vectors of sums at a time keep the adders busy.
+RUN = 4 * LANES
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_POSITIONS = ir.VectorType(ir.IntType(32), LANES)
+_ZEROS = ir.Constant(_VECTOR, None)
 
 
 @intrinsic(prefer_literal=True)
@@ -20,9 +31,7 @@ def scratch(typing: Any, size: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = make_array(array_type)(context, builder)
-        data = cgutils.alloca_once(
-            builder, context.get_data_type(types.float64), size.literal_value
-        )
+        data = cgutils.alloca_once(builder, ir.DoubleType(), size.literal_value)
         length, step = (context.get_constant(types.intp, n) for n in (size.literal_value, 8))
         populate_array(array, data, shape=[length], strides=[step], itemsize=step, meminfo=None)
         return array._getvalue()
@@ -34,37 +43,116 @@ def scratch(typing: Any, size: Any) -> Any:
 def eight_squares(typing: Any, values: Any, row: Any, panels: Any, panel: Any, out: Any) -> Any:
     """Squared distances from ``values[row]`` to the 8 columns of ``panels[panel]``.
 
-    They go to ``out[8 * panel:]``. `panels` is (any, p, 8) and all arrays are C-ordered. Each
-    sum runs over the p coordinates in order and without fused steps, so it is R's to the bit.
+    `panels` is (any, p, 8), and the answers go to ``out[8 * panel:]``.
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        points, centres, sums = (
-            make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2, 4)
-        )
-        row, panel = (
-            context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 3)
-        )
-        width = builder.extract_value(points.shape, 1)
-        vector = ir.VectorType(ir.DoubleType(), LANES)
-        zeros = ir.Constant(vector, None)
-        everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-
-        def lanes(array: Any, index: Any) -> Any:
-            first = builder.gep(array.data, [builder.mul(index, index.type(LANES))])
-            return builder.bitcast(first, vector.as_pointer())
-
-        point = builder.gep(points.data, [builder.mul(row, width)])
-        total = cgutils.alloca_once(builder, vector)
-        builder.store(zeros, total)
-        with cgutils.for_range(builder, width) as loop:
-            value = builder.load(builder.gep(point, [loop.index]))
-            spread = builder.insert_element(zeros, value, ir.IntType(32)(0))
-            spread = builder.shuffle_vector(spread, zeros, everywhere)
-            at = builder.add(builder.mul(panel, width), loop.index)
-            step = builder.fsub(spread, builder.load(lanes(centres, at), align=8))
-            builder.store(builder.fadd(builder.load(total), builder.fmul(step, step)), total)
-        builder.store(builder.load(total), lanes(sums, panel), align=8)
+        values, row, panels, panel, out = _unpacked(context, builder, signature, arguments)
+        width, first = builder.extract_value(values.shape, 1), builder.mul(panel, panel.type(LANES))
+        point = builder.gep(values.data, [builder.mul(row, width)])
+        others = builder.gep(panels.data, [builder.mul(first, width)])
+        (total,) = _sums(builder, point, row.type(1), others, row.type(LANES), width, 1, True)
+        builder.store(total, _lanes(builder, out.data, first), align=8)
         return context.get_dummy_value()
 
-    return types.void(values, row, panels, panel, out), build
+    return types.void(values, types.intp, panels, types.intp, out), build
+
+
+@intrinsic
+def two_least(typing: Any, squares: Any, panel: Any) -> Any:
+    """(position, value, position, value) of the least two of ``squares[8 * panel:][:8]``.
+
+    The first wins a tie, and NaN counts as infinity. No step branches on the values.
+    """
+    answer = types.Tuple([types.intp, types.float64] * 2)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        squares, panel = _unpacked(context, builder, signature, arguments)
+        first = builder.mul(panel, panel.type(LANES))
+        left = builder.load(_lanes(builder, squares.data, first), align=8)
+        endless, bits, found = ir.Constant(_VECTOR, [float("inf")] * LANES), ir.IntType(LANES), []
+        left = _lesser(builder, left, endless)
+        for _ in range(2):
+            least = left
+            for reach in (4, 2, 1):
+                partners = ir.Constant(_POSITIONS, [lane ^ reach for lane in range(LANES)])
+                least = _lesser(builder, builder.shuffle_vector(least, least, partners), least)
+            equal = builder.fcmp_ordered("==", left, least)
+            flags = builder.bitcast(equal, bits)
+            lane = builder.zext(builder.cttz(flags, cgutils.true_bit), panel.type)
+            found += [builder.add(first, lane), builder.extract_element(least, bits(0))]
+            taken = builder.bitcast(builder.and_(flags, builder.neg(flags)), equal.type)
+            left = builder.select(taken, endless, left)
+        return context.make_tuple(builder, answer, found)
+
+    return answer(squares, types.intp), build
+
+
+@intrinsic(prefer_literal=True)
+def run_of_distances(
+    typing: Any, origin: Any, row: Any, columns: Any, start: Any, out: Any, euclidean: Any
+) -> Any:
+    """Distances from ``origin[:, row]`` to ``columns[:, start:start + RUN]``, into `out`.
+
+    `euclidean` is a constant: True, or False for Manhattan distance.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        origin, row, columns, start, out, _ = _unpacked(context, builder, signature, arguments)
+        width, stride = cgutils.unpack_tuple(builder, columns.shape)
+        point, step = builder.gep(origin.data, [row]), builder.extract_value(origin.shape, 1)
+        others, squared = builder.gep(columns.data, [start]), euclidean.literal_value
+        totals = _sums(builder, point, step, others, stride, width, RUN // LANES, squared)
+        for number, total in enumerate(totals):
+            distances = _each(builder, "sqrt", total) if squared else total
+            builder.store(distances, _lanes(builder, out.data, row.type(number * LANES)), align=8)
+        return context.get_dummy_value()
+
+    return types.void(origin, types.intp, columns, types.intp, out, euclidean), build
+
+
+def _sums(
+    builder: Any,
+    point: Any,
+    step: Any,
+    others: Any,
+    stride: Any,
+    width: Any,
+    count: int,
+    squared: bool,
+) -> list[Any]:
+    """`count` vectors of summed differences. Coordinates lie `step` and `stride` apart."""
+    totals = [cgutils.alloca_once_value(builder, _ZEROS) for _ in range(count)]
+    everywhere = ir.Constant(_POSITIONS, None)
+    with cgutils.for_range(builder, width) as loop:
+        value = builder.load(builder.gep(point, [builder.mul(loop.index, step)]))
+        spread = builder.insert_element(_ZEROS, value, ir.IntType(32)(0))
+        spread = builder.shuffle_vector(spread, _ZEROS, everywhere)
+        line = builder.gep(others, [builder.mul(loop.index, stride)])
+        for number, total in enumerate(totals):
+            theirs = builder.load(_lanes(builder, line, width.type(number * LANES)), align=8)
+            gap = builder.fsub(spread, theirs)
+            term = builder.fmul(gap, gap) if squared else _each(builder, "fabs", gap)
+            builder.store(builder.fadd(builder.load(total), term), total)
+    return [builder.load(total) for total in totals]
+
+
+def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    return [
+        make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
+        for kind, value in zip(signature.args, arguments, strict=True)
+    ]
+
+
+def _lanes(builder: Any, data: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), _VECTOR.as_pointer())
+
+
+def _lesser(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+
+
+def _each(builder: Any, name: str, vector: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    return builder.call(function, [vector])

@@ -191,7 +191,7 @@ def kmeans(
     algorithm = one_of("algorithm", algorithm, ALGORITHMS).replace("Forgy", "Lloyd")
     if max_iter is not None:
         max_iter = whole("max_iter", max_iter, maximum=LARGEST_INTEGER - 1)
-    centres = None if np.ndim(k) == 0 else _given_centres(k, columns, nstart)
+    centres = _given_centres(k, columns, nstart) if np.iterable(k) else None
     k = whole("k", k) if centres is None else len(centres)
     problem = _problem(values, given, k, algorithm, max_iter)
     _check_enough_rows(problem, k, drawn=centres is None)
@@ -208,6 +208,8 @@ def kmeans(
     if max_iter is None:
         fit = _resumed(fit, lambda centres: run(centres, 1)[0])
     _report(fit, max_iter)
+    if (problem.values[0] == problem.values[-1]).all() and len(problem.distinct) == 1:
+        totss = 0.0  # not the rounding error of the mean
 
     labels = fit.labels.astype(np.int64)
     if given is not None and len(labels) < len(values):

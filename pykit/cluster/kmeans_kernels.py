@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pykit.cluster.intrinsics import LANES, eight_squares
+from pykit.cluster.intrinsics import LANES, eight_squares, two_least
 from pykit.engines.kernels import kernel
 
 # The relative allowance for rounding in a bound on a distance.
@@ -37,7 +37,7 @@ def clusters_at(centres: np.ndarray) -> Clusters:
     panels, squares, own, totals, counts, _ = np.split(
         room, np.cumsum([groups * LANES * width, groups * LANES, k * width, k, k])
     )
-    own[:] = centres.ravel()
+    own[:], panels[:] = centres.ravel(), np.inf  # no row is near a lane without a centre
     return Clusters(
         own.reshape(k, width), panels.reshape(groups, width, LANES), squares, totals, counts
     )
@@ -76,14 +76,14 @@ def measure(values: np.ndarray, row: int, clusters: Clusters) -> None:
 def two_nearest(values: np.ndarray, row: int, clusters: Clusters) -> tuple[int, float, int, float]:
     """The nearest centre and the next, with their squared distances. The first wins a tie."""
     measure(values, row, clusters)
-    first, least, second, following = 0, math.inf, 0, math.inf
-    for cluster in range(len(clusters.centres)):
-        square = clusters.squares[cluster]
-        best, runner_up = square < least, square < following
-        second = first if best else (cluster if runner_up else second)
-        following = least if best else (square if runner_up else following)
-        first = cluster if best else first
-        least = square if best else least
+    first, least, second, following = two_least(clusters.squares, 0)
+    for panel in range(1, len(clusters.panels)):
+        best, square, runner_up, next_square = two_least(clusters.squares, panel)
+        if square < least:
+            second, following = (runner_up, next_square) if next_square < least else (first, least)
+            first, least = best, square
+        elif square < following:
+            second, following = best, square
     return first, least, second, following
 
 
@@ -243,10 +243,9 @@ def lloyd(
                 average(values, weights, labels, clusters)
                 new, exact = two_nearest(distinct, row, clusters)[0], True
             leads[row] = lead - 4 * doubt + drift[new] * (1 - MARGIN)
-            if new != own[row]:
-                # Labels must stay the last step's until all are measured, so moves wait here.
-                queue[moved] = row + len(distinct) * new
-                moved += 1
+            # Labels must stay the last step's until all are measured, so moves wait here.
+            queue[moved] = row << 32 | new
+            moved += new != own[row]
         if not moved:
             return iteration
         for position in range(moved):
@@ -266,7 +265,7 @@ def _spread(own: np.ndarray, inverse: np.ndarray, labels: np.ndarray) -> None:
 
 @kernel(_nrt=False, forceinline=True)
 def _move(distinct: np.ndarray, shares: np.ndarray, move: int, running: Running) -> None:
-    new, row = move // len(distinct), move % len(distinct)
+    row, new = move >> 32, move & 0xFFFFFFFF
     old, share = running.labels[row], shares[row]
     running.labels[row] = new
     running.counts[new] += 1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pykit.cluster.intrinsics import scratch
+from pykit.cluster.intrinsics import RUN, run_of_distances, scratch
 from pykit.engines.kernels import kernel
 
 EUCLIDEAN, MANHATTAN, GOWER, PRECOMPUTED = range(4)
@@ -61,7 +61,7 @@ def distances_across(
     elif gaps:
         _with_gaps(point, rows, start, out)
     else:
-        _complete(point, rows.columns, start, rows.metric == EUCLIDEAN, out)
+        _complete(origin.columns, row, rows.columns, start, rows.metric == EUCLIDEAN, out)
 
 
 @kernel(_nrt=False)
@@ -74,31 +74,22 @@ def _look_up(rows: Rows, row: int, others: np.ndarray, out: np.ndarray) -> None:
 
 @kernel(_nrt=False)
 def _complete(
-    point: np.ndarray, columns: np.ndarray, start: int, squared: bool, out: np.ndarray
+    origin: np.ndarray, row: int, columns: np.ndarray, start: int, squared: bool, out: np.ndarray
 ) -> None:
-    size, grouped = len(out), len(point) // 4 * 4
-    for j in range(size):
-        out[j] = 0.0
-    for c in range(0, grouped, 4):
-        p0, p1, p2, p3 = point[c], point[c + 1], point[c + 2], point[c + 3]
-        c0, c1 = columns[c, start:], columns[c + 1, start:]
-        c2, c3 = columns[c + 2, start:], columns[c + 3, start:]
+    if len(out) < RUN:
+        for j in range(len(out)):
+            total = 0.0
+            for c in range(len(columns)):
+                step = columns[c, start + j] - origin[c, row]
+                total += step * step if squared else abs(step)
+            out[j] = math.sqrt(total) if squared else total
+        return
+    for run in range(0, len(out), RUN):
+        first = min(run, len(out) - RUN)  # the last run overlaps the one before
         if squared:
-            for j in range(size):
-                d0, d1, d2, d3 = c0[j] - p0, c1[j] - p1, c2[j] - p2, c3[j] - p3
-                out[j] = out[j] + d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
+            run_of_distances(origin, row, columns, start + first, out[first:], True)
         else:
-            for j in range(size):
-                d0, d1, d2, d3 = c0[j] - p0, c1[j] - p1, c2[j] - p2, c3[j] - p3
-                out[j] = out[j] + abs(d0) + abs(d1) + abs(d2) + abs(d3)
-    for c in range(grouped, len(point)):
-        value, column = point[c], columns[c, start:]
-        for j in range(size):
-            step = column[j] - value
-            out[j] += step * step if squared else abs(step)
-    if squared:
-        for j in range(size):
-            out[j] = math.sqrt(out[j])
+            run_of_distances(origin, row, columns, start + first, out[first:], False)
 
 
 @kernel(_nrt=False)

@@ -24,6 +24,7 @@ SILHOUETTES = Method("silhouettes", ("native", "r"), ("cluster",))
 NOISE = -1
 # R holds all the distances, and copies them.
 MAX_R_ROWS = 15_000
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -302,12 +303,17 @@ def _figures(
     totals = np.bincount(bins, weights)[1:]
     sums = np.bincount(bins, widths if weights is None else widths * weights)[1:]
     return {
-        "widths": widths,
+        "widths": _snapped(widths),
         "labels": names[codes],
         "neighbours": names[neighbours],
         "clusters": clusters,
         "sizes": np.bincount(bins)[1:],
-        "cluster_means": sums / np.where(totals, totals, np.nan),
-        "mean": float(sums.sum() / totals.sum()),
+        "cluster_means": _snapped(sums / np.where(totals, totals, np.nan)),
+        "mean": float(_snapped(sums.sum() / totals.sum())),
         "weights": weights,
     }
+
+
+def _snapped(widths: np.ndarray) -> np.ndarray:
+    """Where a equals b but for rounding, the width is 0 and not a speck of either sign."""
+    return np.where(np.abs(widths) < _ROUNDING, 0.0, widths)

@@ -45,7 +45,7 @@ def silhouette_plot(found: Silhouette) -> Figure:
     axes.axvline(found.mean, color="black", ls="--", lw=1)
     axes.set_yticks(list(ticks), list(ticks.values()))
     axes.tick_params(axis="y", length=0)
-    noise = f", leaving out {found.noise:,} rows of noise" if found.noise else ""
+    noise = f" (noise left out: {found.noise:,})" if found.noise else ""
     axes.set(
         title=f"Mean silhouette {found.mean:.3f}{noise}",
         xlabel="Silhouette width",

@@ -15,7 +15,7 @@ from pykit.cluster.metrics_kernels import Rows, distances_across
 from pykit.engines.kernels import kernel
 
 # Rows measured at a time: their columns then stay in the fastest cache.
-STRIP = 192
+STRIP = 256
 
 
 class Cells(NamedTuple):

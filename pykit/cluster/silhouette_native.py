@@ -14,6 +14,8 @@ from pykit.engines.kernels import run_split
 # Two clusters this nearly as close may be tied, and only the order of addition tells them apart.
 _TIED_WITHIN = 1e-11
 _PAIRS_A_THREAD = 200_000
+# Ctrl-C waits for the chunks under way.
+_PAIRS_A_CHUNK = 10**9
 
 
 def widths_and_neighbours(
@@ -62,7 +64,8 @@ def _measure(space: Space, cells: Cells) -> Means:
         room = np.empty((len(cells.totals) + 2, STRIP))
         kernels.measure_strips(start, stop, space.rows, cells, room, means)
 
-    run_split(measure, -(-size // STRIP), grain=_PAIRS_A_THREAD // (size * STRIP) + 1)
+    grain, chunks = _PAIRS_A_THREAD // (size * STRIP) + 1, 4 + size**2 // _PAIRS_A_CHUNK
+    run_split(measure, -(-size // STRIP), grain=grain, chunks_a_thread=chunks)
     return means
 
 

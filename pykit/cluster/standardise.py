@@ -166,8 +166,12 @@ def _natively(
         if zero:
             # A long sum of one value can miss it by a bit, which scaling would blow up.
             counted = values if weights is None else values[weights > 0]
-            lowest = np.fmin.reduce(counted)
-            centre = np.where(lowest == np.fmax.reduce(counted), lowest, centre)
+            varies = np.fmin.reduce(counted[:100]) < np.fmax.reduce(counted[:100])
+            for column in np.flatnonzero(~varies):
+                if (lowest := np.fmin.reduce(counted[:, column])) == np.fmax.reduce(
+                    counted[:, column]
+                ):
+                    centre[column] = lowest
     elif centre is False:
         centre = np.zeros(values.shape[1])
     if scale is True:

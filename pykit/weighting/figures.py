@@ -35,16 +35,16 @@ def raking_plot(raking: Raking) -> Figure:
     shares.scatter(table["target"], lines, marker="|", s=160, color="black", label="target")
     names = zip(table["variable"], table["category"], strict=True)
     shares.set_yticks(lines, [f"{name}: {category}"[:_LABEL_LENGTH] for name, category in names])
-    shares.set(title=title, xlabel="share", xlim=(0, None), ylim=(lines.max() + 0.7, -0.2))
+    shares.set(title=title, xlabel="Share", xlim=(0, None), ylim=(lines.max() + 0.7, -0.2))
     shares.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
 
     relative = raking.weights / raking.weights.mean()
     spread.hist(relative, bins=40, range=(0, relative.max() * 1.05), color="tab:blue")
     spread.set(
-        title=f"Effective sample size {raking.effective_size:,.0f} of {len(relative):,}",
-        xlabel="weight / mean weight",
-        ylabel="rows",
+        title=f"Weights\neffective size {raking.effective_size:,.0f} of {len(relative):,}",
+        xlabel="Weight / mean weight",
+        ylabel="Rows",
     )
     for axes in (shares, spread):
         axes.spines[["top", "right"]].set_visible(False)

@@ -52,7 +52,7 @@ def test_200_data_sets_end_as_in_r(algorithm, kind):
     jobs = [
         {
             "x": synthetic(kind, seed),
-            "k": 1 + seed % 11,
+            "k": 1 + seed % 11 if seed % 23 else 17,
             "nstart": (1, 3, 10)[seed % 3],
             "max_iter": (10, 100, 2, 1, 100)[seed % 5],
             "seed": seed,
@@ -123,6 +123,12 @@ def test_empty_clusters_are_as_in_r(engine):
             fit = pk.kmeans(LINE, [100, 1, 2], algorithm=algorithm, engine=engine)
         assert fit.sizes.tolist() == [0, 3, 3] and np.isnan(fit.centres[0, 0])
         assert fit.predict([99]).tolist() == [2]
+
+
+@pytest.mark.r
+def test_rows_in_one_place_have_no_spread():
+    check = pk.crosscheck(pk.kmeans, np.full((70, 2), 0.1), 1)
+    assert check.ok and check.results["native"].totss == 0
 
 
 def best_single_move(X, weights, fit):

@@ -99,6 +99,12 @@ def test_a_cluster_of_one_and_coincident_points_score_0(engine):
     assert alone.mean == 0 and alone.neighbours.tolist() == [0, 2, 0]
 
 
+@pytest.mark.r
+def test_equidistant_rows_score_exactly_0_in_both_engines():
+    check = pk.crosscheck(pk.silhouette, np.eye(40), np.arange(40) ** 2 % 7)
+    assert check.verdict == "identical" and not check.results["native"].widths.any()
+
+
 def test_no_digits_are_lost_near_five_million():
     generator = np.random.default_rng(0)
     X, labels = generator.integers(0, 1024, (500, 2)) / 1024, generator.integers(0, 3, 500)
