@@ -44,11 +44,8 @@ def command(
     print(migration.conclusion(), *migration.recording.remarks, sep="\n")
     if (table := migration.summary()) is not None:
         print(table.to_string(index=False))
-    for note in dict.fromkeys(
-        f"Line {step.call.site.line}, {step.function}, {step.verdict}: {step.reason}"
-        for step in {s.call.site: s for s in migration.steps if s.reason}.values()
-    ):
-        print(note)
+    for site, step in {s.call.site: s for s in migration.steps if s.reason}.items():
+        print(f"Line {site.line}, {step.function}, {step.verdict}: {step.reason}")
     print(f"Wrote {out / 'analysis.py'} and {out / 'report.html'}")
     if migration.failure:
         raise InputError(migration.failure)

@@ -63,7 +63,8 @@ def from_r(item: Any) -> Any:
     if kind == "character":
         return values
     if kind == "double":
-        return np.ascontiguousarray(values)
+        # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
+        return np.ascontiguousarray(np.where(np.isnan(values), np.nan, values))
     missing = np.isnan(values) if kind == "wide" else values == R_MISSING_INTEGER
     whole = np.ascontiguousarray(np.where(missing, 0, values), dtype=np.int64)
     if kind == "factor":

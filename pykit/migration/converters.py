@@ -104,3 +104,8 @@ def labels(argument: Supplied) -> Term:
 def label_offset(value: RValue) -> int:
     """R counts from 1, but takes dbscan's noise, 0, for one more cluster; pykit's is -1."""
     return int(value.numbers().min() >= 1)
+
+
+def sorted_finite(values: np.ndarray) -> np.ndarray:
+    """What identifies a set of values, however a script reshaped it or dropped its NAs."""
+    return np.sort(values[np.isfinite(values)])

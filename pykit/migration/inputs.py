@@ -16,6 +16,7 @@ import shapely
 from pykit.errors import InputError
 from pykit.io.writers import write_csv, write_json
 from pykit.spatial.points import Points
+from pykit.spatial.window import Window
 
 FORMAT = 1
 _INDEX = "index.json"
@@ -74,8 +75,7 @@ class SavedInputs:
             else:
                 frame[name] = frame[name].astype(kind)
         if entry["kind"] == "points":
-            window = entry["window"]
-            window = shapely.from_wkt(window) if isinstance(window, str) else tuple(window)
+            window = Window(tuple(entry["bounds"]), shapely.from_wkt(entry["polygon"]))
             return Points(frame["x"], frame["y"], weights=frame.get("weight"), window=window)
         return frame["value"].to_numpy() if entry["kind"] == "vector" else frame
 
@@ -120,9 +120,8 @@ def describe(value: Any) -> str:
 def _save(value: Any, folder: Path, file: str) -> dict[str, Any]:
     entry: dict[str, Any] = {"file": file, "kind": "table"}
     if isinstance(value, Points):
-        shape = value.window.geometry
-        window = shape.bounds if shape.equals(shape.envelope) else shapely.to_wkt(shape, -1)
-        entry |= {"kind": "points", "window": window}
+        polygon = shapely.to_wkt(value.window.polygon, rounding_precision=-1)
+        entry |= {"kind": "points", "bounds": value.window.bounds, "polygon": polygon}
         weights = {} if value.weights is None else {"weight": value.weights}
         value = pd.DataFrame({"x": value.x, "y": value.y, **weights})
     elif isinstance(value, np.ndarray):

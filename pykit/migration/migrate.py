@@ -187,7 +187,7 @@ def migrate(
     >>> _ = Path("flowers.R").write_text("set.seed(1); fit <- kmeans(iris[1:4], 3)")
     >>> migration = pk.migrate("flowers.R")
     >>> migration.ok, migration.steps[0].result.sizes
-    (True, array([50, 62, 38]))
+    (True, array([62, 38, 50]))
     >>> _ = migration.save("ported")
     """
     path = Path(script).expanduser().absolute()

@@ -88,7 +88,8 @@ class Program:
                 slot = self._slot(leaves, origin)
             slots.append(slot)
 
-        texts, loops = [], {}
+        texts = []
+        loops: dict[str, str] = {}
         fixed = {text.partition("[")[0] for text, _ in slots}
         for text, item in slots:
             if item and text not in loops:

@@ -87,8 +87,8 @@ class _Session:
                 self._warm.add(term.template)
                 result, seconds, state_after = self._evaluate(term)
             expected = Expected(twin.results(call), twin.at(call.result) if twin.at else None)
-        except Unsupported as reason:
-            return Step(call, UNSUPPORTED, str(reason))
+        except Unsupported as error:
+            return Step(call, UNSUPPORTED, str(error))
         except PykitError as error:
             return Step(call, UNSUPPORTED, f"pykit refuses what R accepted: {error}")
 

@@ -41,11 +41,13 @@ class Line:
 
     @property
     def reasons(self) -> list[str]:
-        return list(dict.fromkeys(step.reason for step in self.steps if step.reason))[:3]
+        return list(dict.fromkeys(f"{s.function}: {s.reason}" for s in self.steps if s.reason))[:3]
 
     @property
     def is_left(self) -> bool:
-        return self.is_code and not self.ported
+        return self.is_code and (
+            not self.ported or any(s.verdict == UNSUPPORTED for s in self.steps)
+        )
 
 
 def report(migration: Migration) -> str:

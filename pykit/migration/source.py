@@ -47,8 +47,7 @@ def analysis_source(recording: Recording, steps: Sequence[Step], program: Progra
             lines += comment(f"{item.origin} ({describe(item.value)})")
         lines.append(f"{name} = {f'inputs[{name!r}]' if item.in_file else literal(item.value)}")
 
-    unsupported = {(s.call.site, s.reason): s for s in steps if s.verdict == UNSUPPORTED}
-    for step in {step.call.site: step for step in unsupported.values()}.values():
+    for step in {s.call.site: s for s in steps if s.verdict == UNSUPPORTED}.values():
         lines += ["", *comment(f"NOT PORTED, {_origin(step.call, recording)}")]
         lines += comment(f"Reason: {step.reason}.")
     for statement in program.statements:

@@ -186,7 +186,8 @@ def _finish_rake(draft: Draft) -> None:
     design, populations = draft.supplied["design"], draft.supplied["population.margins"]
     if not design.value.inherits("survey.design2"):
         raise Unsupported(f"`design` is a {design.value.kind}; pykit has no replicate weights")
-    variables, margins, used = design.value["variables"], {}, {}
+    variables, margins = design.value["variables"], {}
+    used: dict[str, pd.Categorical] = {}
     formulas = draft.supplied["sample.margins"].value.elements()
     for formula, margin in zip(formulas, populations.value.elements(), strict=True):
         names = [name.strip(" `") for name in re.split(r"[~+]", formula.text or "")[1:]]
@@ -376,5 +377,6 @@ CLUSTER_TWINS = (
         lambda call: {"weights": 1 / call.result["prob"].numbers()},
         positional=2,
         finish=_finish_rake,
+        defaults='units="counts", max_iter=10, epsilon=1',
     ),
 )

@@ -129,9 +129,9 @@ class Draft:
 class Twin:
     """One R function: its arguments in pykit's terms, and its results by pykit's names.
 
-    `always` holds options that make pykit do as R does. `finish` settles arguments that depend on each
-    other; it edits the draft or returns a term. `at` gives the locations at which a
-    result that is a function was read.
+    `always` holds options that make pykit do as R does. `finish` settles arguments that depend
+    on each other, by editing the draft or returning a term, and `defaults` tells the manual which
+    of R's defaults it writes out. `at` gives the places where a returned function was read.
     """
 
     r: str
@@ -143,6 +143,7 @@ class Twin:
     finish: Callable[[Draft], Term | None] | None = None
     shares: Callable[[RValue], Iterable[Share]] = lambda result: ()
     at: Callable[[RValue], Results] | None = None
+    defaults: str = ""
 
     @property
     def name(self) -> str:

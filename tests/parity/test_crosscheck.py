@@ -40,7 +40,7 @@ def planted(fault):
 def test_planted_faults_are_caught(points, fault):
     check = pk.crosscheck(planted(fault), points, **SETTINGS)
     assert (check.verdict, check.ok) == ("different", False)
-    with pytest.raises(AssertionError, match="values +different"):
+    with pytest.raises(AssertionError, match=r"values +different"):
         check.assert_agrees()
     gap = check.plot().axes[2].images[0].get_array()
     assert np.abs(gap).max() == pytest.approx(check.table["error"].max())

@@ -1,0 +1,13 @@
+library(ks)
+H <- Hpi(faithful)
+fit <- kde(faithful, H = H)
+kde(faithful)
+kde(faithful, Hns(faithful), gridsize = c(40, 60), xmin = c(0, 20), xmax = c(7, 120))
+kde(faithful, diag(c(0.1, 9)), eval.points = faithful[1:20, ], w = rep(c(0.5, 1.5), 136))
+Hscv(faithful)
+xy <- quakes[c("long", "lat")]
+wide <- Hpi(xy)
+shifted <- kde(xy, H = wide)
+kde(xy)
+kde(xy, H = wide, binned = FALSE)
+kde(faithful$waiting)
