@@ -25,4 +25,5 @@ def command(
     check_assignment_folder(out)
     result = assign(model, survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
     save_assignment(result, out)
-    show(result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")
+    steps = [f"Cleaning\n{aligned(result.cleaning)}"] if len(result.cleaning) else []
+    show(*steps, result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")

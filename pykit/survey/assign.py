@@ -14,8 +14,8 @@ from pykit.engines.result import Printable
 from pykit.errors import InputError
 from pykit.io.tables import read_table
 from pykit.survey.adjustment import adjust
-from pykit.survey.cleaning import UNSEEN, Cleaned, clean
-from pykit.survey.findings import Finding, rejections
+from pykit.survey.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
+from pykit.survey.findings import Finding, joined, rejections
 from pykit.survey.inference import header_for
 from pykit.survey.model import Model, read_model, shares_of
 from pykit.survey.options import Engines
@@ -59,21 +59,18 @@ class Assignment(Printable):
 
     def findings(self) -> list[Finding]:
         moved = self.shares[(self.shares["change_low"] > 0) | (self.shares["change_high"] < 0)]
-        found = [
-            Finding(
-                "info",
-                f"Segment {row['segment']} {'grew' if row['change'] > 0 else 'shrank'} from "
-                f"{row['before']:.1%} to {row['after']:.1%}, more than sampling error explains.",
-            )
+        moves = [
+            f"segment {row['segment']} {'grew' if row['change'] > 0 else 'shrank'} from "
+            f"{row['before']:.1%} to {row['after']:.1%}"
             for row in moved.to_dict("records")
-        ] or [Finding("info", "No segment's share moved by more than sampling error.")]
+        ]
+        text = "No segment's share moved by more than sampling error."
+        found = [Finding("info", f"Beyond sampling error, {joined(moves)}." if moves else text)]
+        faults = {UNSEEN: "has an unseen category", UNREADABLE: "is not a number"}
         found += [
-            Finding(
-                "warning",
-                f"{row['variable']} has an unseen category in {row['rows']:,} row(s), "
-                f"{row['detail']}.",
-            )
-            for row in self.unseen.to_dict("records")
+            Finding("warning", f"{name} {faults[step]} in {rows:,} row(s), {detail}.")
+            for step, name, rows, detail in self.cleaning.itertuples(index=False)
+            if step in faults
         ]
         if self.method == "hclust":
             rough = "A tree has no centres, so rows go to the nearest segment's middle."
@@ -190,7 +187,7 @@ def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, F
     text = "Both waves' shares are weighted"
     if cleaned.spec.margins:
         text += (
-            f" to the same margins of {', '.join(cleaned.spec.margins)}, so a shift in those "
+            f" to the same margins of {joined(list(cleaned.spec.margins))}, so a shift in those "
             "shows only in the unweighted shares"
         )
     return weights, Finding("info", f"{text}.")

@@ -18,7 +18,7 @@ _GREY = "#aab2bd"
 _LEGEND = {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "itemsizing": "constant"}
 
 
-def silhouette_by_k(scores: pd.DataFrame, chosen: int, *, tested_on: int | None) -> Chart:
+def silhouette_by_k(scores: pd.DataFrame, chosen: int) -> Chart:
     ks, traces = scores["k"].tolist(), []
     if "tested" in scores:
         spread = {
@@ -27,9 +27,6 @@ def silhouette_by_k(scores: pd.DataFrame, chosen: int, *, tested_on: int | None)
             "arrayminus": (scores["chance"] - scores["chance_low"]).tolist(),
         }
         traces.append(_line(ks, scores["chance"], "Shuffled", _GREY) | {"error_y": spread})
-        if tested_on:
-            sample = _line(ks, scores["tested"], f"Survey, {tested_on:,} rows", COLOURS[4])
-            traces.append(sample | {"line": {"color": COLOURS[4], "dash": "dot"}})
     traces.append(_line(ks, scores["silhouette"], "Survey", COLOURS[0]))
     return _by_k(traces, chosen, {"title": {"text": "Mean silhouette"}, "rangemode": "tozero"})
 

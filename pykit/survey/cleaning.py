@@ -13,7 +13,7 @@ from pykit.survey.inference import header_for, level_counts
 from pykit.survey.ordering import in_order
 from pykit.survey.spec import MAX_LEVELS, Spec, Variable, folded, label_of, listing, suggestion
 
-UNSEEN = "unseen category"
+UNSEEN, UNREADABLE = "unseen category", "not a number"
 # Squares of larger numbers would overflow.
 _LARGEST_ANSWER = 1e100
 
@@ -47,7 +47,8 @@ class Cleaned:
 def clean(table: pd.DataFrame, spec: Spec, *, fixed_levels: bool = False) -> Cleaned:
     """Apply `spec`. With `fixed_levels`, as for a saved model, a new label is no answer."""
     work = _Cleaning(table, fixed_levels)
-    variables, columns, weights = dict(spec.variables), {}, None
+    variables, weights = dict(spec.variables), None
+    columns: dict[str, np.ndarray] = {}
     for variable in sorted(spec.variables.values(), key=lambda variable: bool(variable.breaks)):
         name = variable.name
         if variable.role == "weight":
@@ -146,7 +147,7 @@ class _Cleaning:
                     f"{listing(odd.values())}; give it another role"
                 )
             detail = f"read as no answer: {listing(odd.values())}"
-            self.note("not a number", name, np.isin(positions, list(odd)).sum(), detail)
+            self.note(UNREADABLE, name, np.isin(positions, list(odd)).sum(), detail)
             values = np.append(readings, np.nan)[positions]
         else:
             values = to_numbers(column)
@@ -154,7 +155,7 @@ class _Cleaning:
             self.note("declared missing", name, declared.sum(), listing(variable.missing))
             values = np.where(declared, np.nan, values)
         infinite = np.abs(values) > _LARGEST_ANSWER
-        self.note("not a number", name, infinite.sum(), "infinite; read as no answer")
+        self.note(UNREADABLE, name, infinite.sum(), "infinite; read as no answer")
         values[infinite] = np.nan
         if variable.range:
             outside = (values < variable.range[0]) | (values > variable.range[1])

@@ -187,7 +187,9 @@ class Clusterer:
         if self.options.method != "dbscan":
             return self
         total = sample.counts.sum()
-        min_points = self.options.min_points or round(total * max(_DENSE_SHARE, _DENSE_ROWS / len(sample)))
+        min_points = self.options.min_points or round(
+            total * max(_DENSE_SHARE, _DENSE_ROWS / len(sample))
+        )
         tuned = replace(self, density=min_points / total)
         X, measure = self.inputs(sample)
         if self.options.eps is not None:

@@ -12,6 +12,7 @@ import pandas as pd
 from pykit.survey.spec import Spec, Variable
 
 CODINGS = ("balanced", "paper")
+MAX_CODED_COLUMNS = 5_000
 MAX_CODED_CELLS = 100_000_000
 # Rounding at this step makes the matrix the same to the bit on any machine and in R. The last
 # bit would otherwise settle the many exact ties among categorical answers.

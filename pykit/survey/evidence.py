@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,16 +12,18 @@ from pykit.survey.adjustment import systematic_counts
 from pykit.survey.clustering import Clusterer, Sample
 from pykit.survey.model import NOISE
 
-# Real segments beat every shuffle, and the shuffles' mean by this much in silhouette and by this
-# many standard deviations in the variance that they explain.
+# Real segments beat every shuffle, and pass the shuffles' mean: in silhouette by this much...
 LEAST_GAIN = 0.01
-LEAST_DEVIATIONS = 3.0
+# ...and in the variance that they explain by these standard deviations and this share of it.
+LEAST_DEVIATIONS, LEAST_RISE = 3.0, 0.02
 # Hennig (2007): a mean Jaccard similarity of 0.75 is stable, and one under 0.6 is unsound.
 STABLE, UNSTABLE = 0.75, 0.6
 
 
-def against_chance(clusterer: Clusterer, sample: Sample, ks: Sequence[int]) -> pd.DataFrame | None:
-    """For each k, the silhouette of `sample` beside those of shuffled copies, fitted alike.
+def against_chance(
+    clusterer: Clusterer, sample: Sample, labellings: Mapping[int, np.ndarray]
+) -> pd.DataFrame | None:
+    """For each k, the segments' scores on `sample` beside those of fits to shuffled copies.
 
     Shuffling keeps each variable's answers and breaks the links between variables. None if
     there is nothing to shuffle against.
@@ -30,17 +32,19 @@ def against_chance(clusterer: Clusterer, sample: Sample, ks: Sequence[int]) -> p
     if len(set(families)) < 2 or not clusterer.options.permutations:
         return None
     random = np.random.default_rng([abs(clusterer.options.seed), 1])
-    silhouette, explained = _scores(clusterer, sample, ks)
-    shuffles = [
-        _scores(clusterer, _shuffled(sample, families, random), ks)
-        for _ in range(clusterer.options.permutations)
-    ]
+    ks, shuffles = list(labellings), []
+    silhouette, explained = _scores(clusterer, sample, labellings, ks)
+    for _ in range(clusterer.options.permutations):
+        copy = _shuffled(sample, families, random)
+        copy = copy.take(clusterer.comparable(copy))
+        refits = {k: fit.labels for k, fit in clusterer.fit(copy, ks).items()}
+        shuffles.append(_scores(clusterer, copy, refits, ks))
     by_chance, explained_by_chance = (pd.DataFrame(each) for each in zip(*shuffles, strict=True))
     # The best of several k often beats a few shuffles by luck. The variance explained is far
     # steadier from shuffle to shuffle, and guards against that.
-    linked = (explained > explained_by_chance.max()) & (
-        explained > explained_by_chance.mean() + LEAST_DEVIATIONS * explained_by_chance.std()
-    )
+    usual = explained_by_chance.mean()
+    margin = np.maximum(LEAST_DEVIATIONS * explained_by_chance.std(), LEAST_RISE * usual)
+    linked = (explained > explained_by_chance.max()) & (explained > usual + margin)
     apart = (silhouette > by_chance.max()) & (silhouette > by_chance.mean() + LEAST_GAIN)
     return pd.DataFrame(
         {
@@ -49,7 +53,7 @@ def against_chance(clusterer: Clusterer, sample: Sample, ks: Sequence[int]) -> p
             "chance_low": by_chance.min(),
             "chance_high": by_chance.max(),
             "explained": explained,
-            "chance_explained": explained_by_chance.mean(),
+            "chance_explained": usual,
             "linked": linked,
             "beats_chance": linked & apart,
         }
@@ -82,14 +86,14 @@ def stability_word(jaccard: float) -> str:
     return "stable" if jaccard >= STABLE else "doubtful" if jaccard >= UNSTABLE else "unstable"
 
 
-def _scores(clusterer: Clusterer, sample: Sample, ks: Sequence[int]) -> list[pd.Series]:
+def _scores(
+    clusterer: Clusterer, sample: Sample, labellings: Mapping[int, np.ndarray], ks: list[int]
+) -> list[pd.Series]:
     """By k: the mean silhouette, and the share of the variance that lies between segments."""
-    sample = sample.take(clusterer.comparable(sample))
-    fits = clusterer.fit(sample, ks)
-    labellings = [fit.labels for fit in fits.values()]
-    within, whole = clusterer.sums_of_squares(sample, labellings)
-    scores = clusterer.scores(sample, labellings), 1 - within / (whole or np.nan)
-    return [pd.Series(score, index=list(fits), dtype=float).reindex(ks) for score in scores]
+    labels = list(labellings.values())
+    within, whole = clusterer.sums_of_squares(sample, labels)
+    scores = clusterer.scores(sample, labels), 1 - within / (whole or np.nan)
+    return [pd.Series(score, index=list(labellings), dtype=float).reindex(ks) for score in scores]
 
 
 def _shuffled(sample: Sample, families: list[str], random: np.random.Generator) -> Sample:

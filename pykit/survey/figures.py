@@ -32,7 +32,7 @@ def overview(result: Segmentation) -> Figure:
         )
     quality.legend(frameon=False)
     quality.set_title("Mean silhouette" + " (sampled)" * ("silhouette" in first.sampled))
-    quality.set_ylim(bottom=min(0, scores["silhouette"].min()))
+    quality.axhline(0, color="0.8", linewidth=1)
     elbow.plot(scores["k"], scores["sse"], "o-", color=colour(0))
     elbow.set_title("Sum of squares within segments")
     for axes in (quality, elbow):
@@ -46,12 +46,12 @@ def overview(result: Segmentation) -> Figure:
     sampled = "A sample of " if len(scatter.labels) < len(result.labels) else ""
     flat.set_title(f"{sampled}{len(scatter.labels):,} respondents")
     flat.set(xlabel=scatter.titles[0], ylabel=scatter.titles[1])
-    flat.legend(
+    figure.legend(
+        *flat.get_legend_handles_labels(),
         title="Segment",
         markerscale=2,
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        ncols=1 + result.k // 12,
+        loc="outside lower left",
+        ncols=min(result.k + 1, 13),
         frameon=False,
     )
 

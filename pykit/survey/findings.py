@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from pykit.survey.evidence import LEAST_GAIN, STABLE
+from pykit.survey.evidence import STABLE
 from pykit.survey.solution import LEAST_SHARE, Solution
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ USES = {"weight": "weight", "identifier": "left out", "text": "left out", "ignor
 _DISTINCT, _WEAK = 0.5, 0.25
 _DOMINANT_SHARE = 0.5
 _FOLLOWED = 0.95
+_MISSED_MARGIN = 0.005
 _SAMPLED_STEPS = {
     "fit": "the fit",
     "silhouette": "the silhouettes",
@@ -35,7 +36,7 @@ def findings(result: Segmentation) -> list[Finding]:
     first = result._first
     layer = " in the first layer" if result.settings["layered"] else ""
     return [
-        _chance(first),
+        _chance(first, "The first-layer segments" if layer else "These segments"),
         Finding("info", f"k = {first.k}{layer}, because {first.reason}."),
         *_stability(result),
         *_dominance(result),
@@ -50,7 +51,7 @@ def rejections(rejected: pd.DataFrame) -> Iterator[Finding]:
         yield Finding("warning", f"{len(rejected):,} row(s) were rejected{most}: {commonest}.")
 
 
-def _chance(first: Solution) -> Finding:
+def _chance(first: Solution, subject: str) -> Finding:
     score = first.score
     if first.beats_chance is None:
         why = (
@@ -58,7 +59,7 @@ def _chance(first: Solution) -> Finding:
             if first.clusterer.options.permutations
             else "no permutations were asked for"
         )
-        return Finding("info", f"The segments were not compared with chance: {why}.")
+        return Finding("info", f"{subject} were not compared with chance: {why}.")
     figures = (
         f"silhouette {score['tested']:.3f}, against {score['chance']:.3f} with the answers shuffled"
     )
@@ -66,17 +67,17 @@ def _chance(first: Solution) -> Finding:
         figures += f", on a sample of {first.sampled['chance']:,} rows"
     if not first.beats_chance:
         text = (
-            f"These segments are no better than chance ({figures}). They cut the sample into "
+            f"{subject} are no better than chance ({figures}). They cut the sample into "
             "parts, but they are not evidence of distinct groups."
         )
-        if score["linked"] and score["explained"] > score["chance_explained"] + LEAST_GAIN:
+        if score["linked"]:
             text += (
                 " The answers do go together, so the portraits show real tendencies: the segments "
                 f"explain {score['explained']:.1%} of the variance, and shuffled ones "
                 f"{score['chance_explained']:.1%}."
             )
         if better := first.scores.loc[first.scores["beats_chance"], "k"].tolist():
-            text += f" Segments at k = {_and(better)} do beat chance."
+            text += f" Segments at k = {joined(better)} do beat chance."
         return Finding("bad", text)
     if score["silhouette"] > _DISTINCT:
         tone, reading = "good", "They are well separated."
@@ -85,7 +86,7 @@ def _chance(first: Solution) -> Finding:
     else:
         tone = "warning"
         reading = "But they overlap heavily: read them as tendencies, not as separate types."
-    return Finding(tone, f"These segments are better than chance ({figures}). {reading}")
+    return Finding(tone, f"{subject} are better than chance ({figures}). {reading}")
 
 
 def _stability(result: Segmentation) -> Iterator[Finding]:
@@ -93,7 +94,7 @@ def _stability(result: Segmentation) -> Iterator[Finding]:
     if jaccard.empty:
         return
     if shaky := jaccard.index[jaccard < STABLE].tolist():
-        which = f"Segment {shaky[0]} does" if len(shaky) == 1 else f"Segments {_and(shaky)} do"
+        which = f"Segment {shaky[0]} does" if len(shaky) == 1 else f"Segments {joined(shaky)} do"
         yield Finding(
             "warning",
             f"{which} not reliably come back when the survey is resampled (stability under "
@@ -137,10 +138,13 @@ def _dominance(result: Segmentation) -> Iterator[Finding]:
 
 def _cautions(result: Segmentation) -> Iterator[Finding]:
     first, layers = result._first, result.layers
+    if layers is not None and (shaky := layers["parent"][layers["stability"] < STABLE].tolist()):
+        which = f"segment{'s' * (len(shaky) > 1)} {joined(shaky)}"
+        yield Finding("warning", f"Resampling does not reliably give first-layer {which}.")
     if layers is not None and len(
         idle := layers.loc[layers["beats_chance"].eq(False).fillna(False), "parent"]
     ):
-        which = f"first-layer segment{'s' * (len(idle) > 1)} {_and(idle.tolist())}"
+        which = f"first-layer segment{'s' * (len(idle) > 1)} {joined(idle.tolist())}"
         yield Finding("warning", f"The parts of {which} are no better than chance.")
     if (smallest := first.score["smallest_share"]) < LEAST_SHARE:
         yield Finding("warning", f"The smallest segment is only {smallest:.1%} of the sample.")
@@ -152,15 +156,23 @@ def _cautions(result: Segmentation) -> Iterator[Finding]:
             f"A tree has no centres, so a new wave is placed by the nearest segment's middle; "
             f"that puts {first.agreement:.0%} of these rows in their own segment.",
         )
+    misses = (result.margins["after"] - result.margins["target"]).abs()
+    if result.spec.trim and misses.max() > _MISSED_MARGIN:
+        miss = result.margins.loc[misses.idxmax()]
+        yield Finding(
+            "warning",
+            f"The trimmed weights miss the margins: {miss['variable']} {miss['category']} reaches "
+            f"{miss['after']:.1%} for a target of {miss['target']:.1%}.",
+        )
     yield from rejections(result.rejected)
     for title, check in result.checks.items():
         if not check.ok:
             yield Finding("bad", f"The engines differ on {title}.")
     if result.sampled.keys() - {"chance"}:
         steps = [f"{_SAMPLED_STEPS[step]} ({rows:,} rows)" for step, rows in result.sampled.items()]
-        yield Finding("info", f"Sampled: {_and(steps)}. Sizes and portraits use every row.")
+        yield Finding("info", f"Sampled: {joined(steps)}. Sizes and portraits use every row.")
 
 
-def _and(items: list[int] | list[str]) -> str:
+def joined(items: list[int] | list[str]) -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last

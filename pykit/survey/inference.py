@@ -30,7 +30,15 @@ _OF_A_SAMPLE = {"survey", "sample", "sampling", "design", "case", "final", "rake
 _SEGMENT_WORDS = {"segment", "segments", "segmentation", "cluster"}
 _BAND_WORDS = {"band", "group", "range", "bracket", "generation", "cohort"}
 _MISSING_CODES = [sign * (10**digits - 1) for digits in range(1, 9) for sign in (1, -1)]
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T].*)?|\d{4}[-/]\d\d?[-/]\d\d?")
+_ID_ENDING = re.compile(
+    r"(^(respondent|resp|customer|user|case|p|u)id|\b(no|nr|number|code|ref)|编号|号码)$"
+)
+_DATE_WORDS = {"date", "datetime", "timestamp", "日期"}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    rf"(?i)(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{2,4}})"
+    r"([ T].*)?"
+)
 _ROWS_TO_FIND_BANDS = 5_000
 
 
@@ -44,6 +52,9 @@ def complete(spec: Spec, table: pd.DataFrame) -> Spec:
             hint = suggestion(name, list(table.columns))
             raise InputError(f"the spec names {name!r}, which the survey lacks; {hint}")
         given[column or name] = variable
+    # A column that the spec only refers to keeps the spec's spelling.
+    referred = [*spec.margins, *(v.source for v in spec.variables.values() if v.source)]
+    spelling = {header_for(table, name): name for name in referred}
     variables, inferred = [], []
     for name in dict.fromkeys([*table.columns, *given]):
         if name in given and given[name].role:
@@ -53,8 +64,8 @@ def complete(spec: Spec, table: pd.DataFrame) -> Spec:
         elif spec.unlisted == "ignore":
             variables.append(Variable(name, "ignore", reason="not in the spec"))
         else:
-            variables.append(_infer(name, table[name]))
-            inferred.append(name)
+            inferred.append(spelling.get(name, name))
+            variables.append(_infer(inferred[-1], table[name]))
     whole_spec = _with_families(spec.with_variables(variables), table, inferred)
     check_relations(whole_spec)
     return whole_spec
@@ -81,8 +92,8 @@ def _filled(variable: Variable, column: pd.Series) -> Variable:
     if variable.levels:
         return replace(variable, role="ordinal", reason="the spec gives its order")
     if variable.aliases or variable.missing:
-        spellings = {folded(alias): label for alias, label in variable.aliases.items()}
-        spellings |= dict.fromkeys(map(folded, variable.missing))
+        changes = {**variable.aliases, **dict.fromkeys(variable.missing)}
+        spellings = {folded(old): new for old, new in changes.items()}
         renamed = {old: spellings.get(folded(old), old) for old in column.dropna().unique()}
         column = column.astype(object).map(renamed).infer_objects()
     found = _infer(variable.name, column)
@@ -92,18 +103,18 @@ def _filled(variable: Variable, column: pd.Series) -> Variable:
         levels=found.levels,
         cap=found.cap,
         missing=variable.missing + found.missing,
-        reason=found.reason,
+        reason=found.reason if variable.cluster else "as the spec says",
     )
 
 
 def _infer(name: str, column: pd.Series) -> Variable:
     answers, header = column.dropna(), set(words(name))
-    if answers.dtype.kind in "mM":
+    if answers.dtype.kind in "mM" or (header & _DATE_WORDS and answers.nunique() > 2):
         return Variable(name, "ignore", reason="dates or times")
     if answers.dtype == object:
         answers = answers.map(label_of)
     distinct = answers.nunique()
-    if _is_identifier(header, answers, distinct):
+    if _is_identifier(name, answers, distinct):
         return Variable(name, "identifier", reason="it identifies respondents")
     if distinct < 2:
         return Variable(name, "ignore", reason="everyone answers alike" if distinct else "empty")
@@ -124,22 +135,27 @@ def _infer(name: str, column: pd.Series) -> Variable:
     return replace(variable, cluster=False, reason=doubt)
 
 
-def _is_identifier(header: set[str], answers: pd.Series, distinct: int) -> bool:
-    named = _ID_WORDS | _PERSONAL
-    if header & named and header <= named | _OF_A_PERSON:
-        return True
-    mostly_distinct = distinct > 0.9 * len(answers)
-    whole = answers.dtype.kind not in "fb" or bool((answers % 1 == 0).all())
-    if not (mostly_distinct and whole):
+def _is_identifier(name: str, answers: pd.Series, distinct: int) -> bool:
+    header, named = set(words(name)), _ID_WORDS | _PERSONAL
+    if answers.dtype.kind == "f" and (answers % 1 != 0).any():
         return False
-    if header & (_ID_WORDS - {"index"}) or header <= _OF_A_PERSON:
+    if header & named and header <= named | _OF_A_PERSON and distinct > 2:
         return True
-    if any(re.fullmatch(r"(respondent|resp|customer|user|case|p|u)id", word) for word in header):
+    if distinct <= 0.9 * len(answers):
+        return False
+    if (
+        header & (_ID_WORDS - {"index"})
+        or header <= _OF_A_PERSON
+        or _ID_ENDING.search(" ".join(words(name)))
+    ):
         return True
-    if answers.dtype.kind in "iuf":  # a count of the rows, perhaps with gaps
-        spread = float(answers.max()) - float(answers.min())
-        return distinct == len(answers) >= 20 and spread < 2 * distinct
-    return distinct >= 8 and not answers.head(100).astype(str).str.contains(" ").any()
+    if answers.dtype.kind not in "iuf":
+        return distinct >= 8 and not answers.head(100).astype(str).str.contains(" ").any()
+    low, high = float(answers.min()), float(answers.max())
+    counts_rows = low in (0, 1) and high - low + 1 == distinct and answers.is_monotonic_increasing
+    is_dense = distinct >= 100 and high - low < 2 * distinct
+    is_long = distinct >= 20 and low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return distinct == len(answers) and (counts_rows or is_dense or is_long)
 
 
 def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: int) -> Variable:
@@ -149,7 +165,7 @@ def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: in
     if header & _WEIGHT_WORDS:
         # A plain "weight" may be in kilograms.
         about_one = header <= _WEIGHT_WORDS and 0.5 <= numbers.mean() <= 2
-        if about_one or header & _OF_A_SAMPLE:
+        if about_one or header & (_OF_A_SAMPLE | {"wgt", "pweight", "权重"}):
             return Variable(name, "weight", reason="its name and values are a survey weight's")
     values = np.unique(numbers)
     if (values % 1 == 0).all() and (distinct == 2 or header & _CODE_WORDS):
@@ -165,6 +181,8 @@ def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: in
     ]
     numbers = numbers[~np.isin(numbers, codes)]
     reason = "numbers" + (", with far-off nines read as no answer" if codes else "")
+    if header <= _WEIGHT_WORDS:
+        reason += '; if it is a survey weight, set role = "weight"'
     cap = _cap(numbers)
     return Variable(
         name,
@@ -187,7 +205,7 @@ def _cap(numbers: np.ndarray) -> tuple[float, float] | None:
 def _from_labels(name: str, header: set[str], answers: pd.Series, distinct: int) -> Variable:
     declared = isinstance(answers.dtype, pd.CategoricalDtype)
     if not declared and answers.dtype.kind != "b":
-        if answers.head(100).str.fullmatch(_DATE.pattern).mean() > 0.9:
+        if answers.head(100).str.fullmatch(_DATE).mean() > 0.9:
             return Variable(name, "ignore", reason="dates or times")
         numbers = to_numbers(answers)
         readable = np.isfinite(numbers)
@@ -243,10 +261,11 @@ def _with_families(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec
         ]
         if not variable.clusters or is_source or not sources:
             continue
-        if source := _banded(sample[name], numbers[sources]):
+        column = header_for(table, name)
+        if source := _banded(sample[column], numbers[sources]):
             variable = replace(variable, source=source, reason=f"bands of {source}")
             if variable.role != "numeric":
-                middles = _middles(table[name], to_numbers(table[header_for(table, source)]))
+                middles = _middles(table[column], to_numbers(table[header_for(table, source)]))
                 variable = _ordered_by(variable, middles)
             variables[name] = variable
     return spec.with_variables(variables.values())

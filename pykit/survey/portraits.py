@@ -49,7 +49,7 @@ def profile(spec: Spec, answers: pd.DataFrame, weights: np.ndarray, labels: np.n
         kind = _Numbers if variable.role == "numeric" else _Levels
         summary = kind(variable, values[given], weights[given], positions[given])
         answered = np.bincount(positions[given])
-        for at in np.flatnonzero(answered):
+        for at in np.flatnonzero(answered).tolist():
             head = (segments[at], variable.name)
             portraits.append((*head, variable.role, *summary.typical(at), answered[at]))
             contrasts += [(*head, *contrast) for contrast in summary.contrasts(at)]
@@ -132,7 +132,7 @@ class _Numbers:
 
         self.whole = DescrStatsW(values, weights)
         self.parts = {}
-        for at in np.flatnonzero(np.bincount(positions)):
+        for at in np.flatnonzero(np.bincount(positions)).tolist():
             members = positions == at
             self.parts[at] = DescrStatsW(values[members], weights[members])
 
@@ -186,10 +186,8 @@ class _Levels:
 
         shares = self.totals[at] / self.totals[at].sum()
         effects = proportion_effectsize(shares, self.overall)  # Cohen's h
-        for level, *figures in zip(
-            self.variable.levels, shares, self.overall, effects, strict=True
-        ):
-            yield level, "share", *figures
+        for place, level in enumerate(self.variable.levels):
+            yield level, "share", shares[place], self.overall[place], effects[place]
 
     def association(self) -> float:
         """Cramér's V."""

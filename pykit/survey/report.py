@@ -31,6 +31,8 @@ _SCORES = [
     "noise_share",
     "tested",
     "chance",
+    "explained",
+    "chance_explained",
     "beats_chance",
 ]
 
@@ -53,9 +55,7 @@ def segmentation_page(result: Segmentation) -> str:
             k: result.portrait(k) for k in drawn_ks if k != first.k or result.layers is not None
         },
         scores=_headed(scores.filter(_SCORES).dropna(axis=1, how="all")),
-        silhouette_chart=charts.silhouette_by_k(
-            scores, first.k, tested_on=first.sampled.get("chance")
-        ),
+        silhouette_chart=charts.silhouette_by_k(scores, first.k),
         elbow_chart=charts.elbow_chart(scores, first.k),
         silhouette_plots=[charts.silhouette_plot(first, k) for k in drawn_ks],
         raw=charts.scatter_chart(raw),
@@ -95,6 +95,7 @@ def assignment_page(result: Assignment) -> str:
 def _headed(frame: pd.DataFrame) -> pd.DataFrame:
     special = {"k": "k", "sse": "SSE", "eps": "eps", "p_value": "p-value"}
     special |= {"tested": "Silhouette tested", "chance": "Shuffled"}
+    special |= {"explained": "Variance explained", "chance_explained": "Explained if shuffled"}
     return frame.rename(columns=lambda n: special.get(n) or n.replace("_", " ").capitalize())
 
 

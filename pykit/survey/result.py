@@ -122,7 +122,7 @@ class Segmentation(Printable):
             layer = split or self._first
             own = _quality(layer) if split else _quality(layer).iloc[[parent]]
             pieces.append(own.assign(parent=parent))
-        quality = pd.concat(pieces, ignore_index=True)
+        quality = pd.concat(pieces, ignore_index=True).astype({"parent": "Int64"})
         table = table.join(
             quality if self.settings["layered"] else quality.drop(columns="parent"), on="segment"
         )
@@ -195,7 +195,7 @@ class Segmentation(Printable):
             spec=needed_part(self.spec),
             method=self.settings["method"],
             rule=self._first.rule,
-            splits=tuple(split and split.rule for split in self._splits),
+            splits=tuple(split.rule if split else None for split in self._splits),
             segments=self.segments,
             effective_rows=effective_size(weights),
             synthetic=self.synthetic,
@@ -239,8 +239,11 @@ class Segmentation(Printable):
         return table if self._adjustment.weights is None else table.assign(weight=self.weights)
 
     def summary(self) -> pd.DataFrame:
-        table = self.segments.drop(columns="silhouette").round({"stability": 2})
-        return table.assign(share=table["share"].map("{:.1%}".format))
+        table = self.segments.drop(columns="silhouette")
+        return table.assign(
+            share=table["share"].map("{:.1%}".format),
+            stability=table["stability"].map("{:.2f}".format).replace("nan", ""),
+        )
 
     def plot(self) -> Figure:
         """Silhouette against chance, the elbow, the segments in two dimensions, and the shares."""

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from pykit.cluster.hclust import LINKAGES
+from pykit.cluster.kmeans import KMEANS
 from pykit.engines.arguments import one_of, positive, whole
 from pykit.engines.random_stream import RandomStream
-from pykit.errors import InputError
+from pykit.errors import EngineUnavailable, InputError
 from pykit.io.tables import read_table
 from pykit.survey.adjustment import adjust
 from pykit.survey.cleaning import Cleaned, clean
@@ -145,6 +146,11 @@ def segment(
         Engines(engine, method),
         read_spec(spec),
     )
+
+    if check and (method, algorithm, metric) == ("kmedoids", "clara", "gower"):
+        raise InputError("check has no second engine for clara with Gower's distance; use pam")
+    if check and (lacking := KMEANS.lacking("r")):
+        raise EngineUnavailable(f"check needs R, but {lacking}")
 
     table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
     cleaned = clean(table, _usable(complete(given, table), len(table)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pykit.errors import InputError
 from pykit.survey.clustering import Clusterer, Sample, subsample
-from pykit.survey.coding import MAX_CODED_CELLS, coded_width, fit_coding
+from pykit.survey.coding import MAX_CODED_CELLS, MAX_CODED_COLUMNS, coded_width, fit_coding
 from pykit.survey.evidence import against_chance, stability
 from pykit.survey.model import NOISE, Rule, place_all
 from pykit.survey.options import Engines, Options
@@ -23,6 +23,8 @@ BOOTSTRAP_ROWS = {"kmeans": 30_000, "kmedoids": 2_000, "hclust": 2_000, "dbscan"
 CHANCE_ROWS = {"kmeans": 2_000, "kmedoids": 1_000, "hclust": 1_000, "dbscan": 1_000}
 # A k is passed over if one of its segments is a smaller share than this.
 LEAST_SHARE = 0.02
+# Fewer segments are preferred if their silhouette is within this share of the highest.
+NEAR_TIE = 0.02
 
 
 class NoSegments(InputError):
@@ -93,7 +95,7 @@ def solve(
         )
     # Repeating the drawn rows, as the paper does, lets R's own functions take them too.
     repeated = weights is not None and bool(spec.resample) and method != "dbscan"
-    population = np.repeat(everyone, np.int64(weights)) if repeated else everyone
+    population = np.repeat(everyone, np.asarray(weights, np.int64)) if repeated else everyone
     sampled: dict[str, int] = {}
 
     def at_most(rows: np.ndarray, most: int, statistic: str) -> np.ndarray:
@@ -101,7 +103,12 @@ def solve(
             sampled[statistic] = most
         return subsample(rows, most, options.seed)
 
-    most = MAX_CODED_CELLS // sum(map(coded_width, variables))
+    if (width := sum(map(coded_width, variables))) > MAX_CODED_COLUMNS:
+        raise InputError(
+            f"the variables code to {width:,} columns, and the limit is {MAX_CODED_COLUMNS:,}; "
+            "set cluster = false for some, or merge their levels with aliases"
+        )
+    most = MAX_CODED_CELLS // width
     fitted = at_most(population, min(most, FIT_ROWS[method]), "fit")
     seen = answers.iloc[fitted]
     variables = [v for v in variables if seen[v.name].max() > seen[v.name].min()]
@@ -128,12 +135,14 @@ def solve(
     scores.insert(1, "silhouette", [np.average(w, weights=plain.counts[measured]) for w in found])
     k, reason = _recommend(scores)
 
+    # Each respondent counts once here, by weight: copies would pass for structure.
     refitter, respondents = (
         clusterer.natively(),
-        np.intersect1d(population, np.flatnonzero(sample.counts)),
+        np.unique(population[sample.counts[population] > 0]),
     )
     tested = at_most(respondents, CHANCE_ROWS[method], "chance")
-    chance = against_chance(refitter, _normalised(sample.take(tested)), list(labellings))
+    own = {k: labels[tested] for k, labels in labellings.items()}
+    chance = against_chance(refitter, _normalised(sample.take(tested)), own)
     if chance is None:
         sampled.pop("chance", None)
         chance = pd.DataFrame({"chance": np.nan}, index=list(labellings))
@@ -223,15 +232,22 @@ def elbow(scores: pd.DataFrame) -> int | None:
 def _recommend(scores: pd.DataFrame) -> tuple[int, str]:
     table = scores.set_index("k")
     if len(table) == 1:
-        return int(table.index[0]), "it is the only number tried"
-    sizeable = table[table["smallest_share"] >= LEAST_SHARE]
-    best = int(table["silhouette"].idxmax())
-    k = int(sizeable["silhouette"].idxmax()) if len(sizeable) else best
+        how = "that DBSCAN found" if "eps" in table else "tried"
+        return int(table.index[0]), f"it is the only number {how}"
+    silhouettes, sizeable = table["silhouette"], table["smallest_share"] >= LEAST_SHARE
+    eligible = silhouettes[sizeable] if sizeable.any() else silhouettes
+    best = int(eligible.idxmax())
+    k = int(eligible.index[eligible >= eligible[best] - NEAR_TIE * abs(eligible[best])][0])
     tried = ", ".join(map(str, table.index))
     if table.index[-1] - table.index[0] + 1 == len(table) > 2:
         tried = f"{table.index[0]} to {table.index[-1]}"
-    reason = f"it has the highest mean silhouette, {table['silhouette'][k]:.3f}, of k = {tried}"
+    reason = f"it has the highest mean silhouette, {silhouettes[k]:.3f}, of k = {tried}"
     if k != best:
+        reason = (
+            f"its mean silhouette, {silhouettes[k]:.3f}, all but equals the highest of k = {tried} "
+            f"({silhouettes[best]:.3f} at {best}) with fewer segments"
+        )
+    if best != silhouettes.idxmax():
         reason += f", leaving aside any k with a segment under {LEAST_SHARE:.0%} of the sample"
     if bend := elbow(scores):
         reason += f"; the elbow {'agrees' if bend == k else f'is at {bend}'}"

@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -258,18 +259,18 @@ def _labels(where: str, value: Any) -> tuple[str, ...]:
 def _rising(where: str, value: Any) -> tuple[float, ...]:
     if not (
         isinstance(value, list | tuple)
-        and all(isinstance(number, int | float) and not math.isnan(number) for number in value)
+        and all(isinstance(number, Real) and not math.isnan(number) for number in value)
         and all(low < high for low, high in itertools.pairwise(value))
     ):
         raise InputError(f"{where} must be a list of rising numbers, got {value!r}")
-    return tuple(value)
+    return tuple(np.asarray(value).tolist())
 
 
 def _interval(where: str, value: Any) -> tuple[float, float]:
-    if len(_rising(where, value)) != 2:
+    if len(ends := _rising(where, value)) != 2:
         raise InputError(f"{where} must be [lowest, highest], got {value!r}")
     # JSON has no infinity, so an open end becomes a number that no answer reaches.
-    return max(value[0], -1e300), min(value[1], 1e300)
+    return max(ends[0], -1e300), min(ends[1], 1e300)
 
 
 _READERS: dict[str, Callable[[str, Any], Any]] = {

@@ -114,7 +114,7 @@ def test_contrasts_and_tests_agree_with_scipy():
 
 def test_weights_reach_the_margins():
     survey = independent()
-    result = pk.segment(survey, spec={"margins": MARGINS}, k=2, **QUICK)
+    result = pk.segment(survey.rename(columns=str.upper), spec={"margins": MARGINS}, k=2, **QUICK)
     assert result.weights.mean() == pytest.approx(1)
     assert np.average(survey["colour"] == "red", weights=result.weights) == pytest.approx(0.2)
     np.testing.assert_allclose(result.margins["after"], result.margins["target"], atol=1e-9)
@@ -128,12 +128,25 @@ def test_weights_reach_the_margins():
 def test_resampling_draws_the_size_and_still_places_everyone(size, method):
     survey, group = planted()
     spec = {"margins": {"colour": MARGINS["colour"]}, "adjustment": {"resample": size}}
-    result = pk.segment(survey, spec=spec, k=3, method=method, **QUICK)
+    result = pk.segment(survey, spec=spec, k="2-6", method=method, **QUICK)
     assert result.weights.sum() == size
     drawn = np.average(survey["colour"] == "red", weights=result.weights)
     assert drawn == pytest.approx(0.2, abs=0.04)
     assert result.margins.set_index("category")["after"]["red"] == pytest.approx(drawn)
     assert adjusted_rand_score(group, result.labels) > 0.75
+
+
+def test_trimmed_weights_that_miss_the_margins_are_reported():
+    spec = {"margins": {"sex": {"Male": 0.2, "Female": 0.8}}, "adjustment": {"trim": [0.5, 2]}}
+    with pytest.warns(pk.PykitWarning):
+        result = pk.segment(independent(), spec=spec, k=2, **QUICK)
+    assert result.weights.max() == pytest.approx(2)
+    assert "miss the margins" in result.headline()
+
+
+def test_check_without_r_is_refused_before_any_work(no_reference):
+    with pytest.raises(pk.EngineError, match="pykit setup"):
+        pk.segment("no-such-file.csv", check=True)
 
 
 def test_layers_divide_first_tier_segments_by_the_second_tier():
