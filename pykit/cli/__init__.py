@@ -6,7 +6,7 @@ Each command imports what it computes with when it runs, so that `--help` stays 
 from __future__ import annotations
 
 import importlib
-import importlib.util
+import signal
 import sys
 import warnings
 from typing import Annotated, Any
@@ -20,8 +20,7 @@ COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migr
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for _name in COMMANDS:
-    if importlib.util.find_spec(f"pykit.cli.{_name}"):
-        app.command(_name)(importlib.import_module(f"pykit.cli.{_name}").command)
+    app.command(_name)(importlib.import_module(f"pykit.cli.{_name}").command)
 
 
 def _print_version(asked: bool) -> None:
@@ -48,6 +47,8 @@ def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     warnings.showwarning = _print_warning
+    # Ending by an exception lets staged files and R processes be cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="pykit")
     except (PykitError, OSError, MemoryError) as error:

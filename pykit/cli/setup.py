@@ -1,8 +1,12 @@
 from __future__ import annotations
 
+import importlib
+import logging
 from typing import Annotated
 
 from typer import Option
+
+_AREAS_WITH_KERNELS = ("spatial", "cluster", "flow")
 
 
 def command(
@@ -15,6 +19,14 @@ def command(
     from pykit.engines.environment import home
     from pykit.engines.install import set_up
 
-    inventory = set_up(r_package or (), say=lambda text: print(f"{text} ...", flush=True))
+    inventory = set_up(r_package or (), say=_say)
+    logging.getLogger("pykit").setLevel(logging.ERROR)  # the next lines say that it is compiling
+    for area in _AREAS_WITH_KERNELS:
+        _say(f"Compiling the native kernels: {area}")
+        importlib.import_module(f"pykit.{area}.warmup").warm()
     versions = ", ".join(f"{name} {version}" for name, version in inventory.versions.items())
     print(f"Ready in {home()}: {versions}")
+
+
+def _say(step: str) -> None:
+    print(f"{step} ...", flush=True)

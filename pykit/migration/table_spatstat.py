@@ -236,7 +236,7 @@ SPATSTAT_TWINS = (
         _values,
         finish=_finish_density,
         shares=_shares_values,
-        defaults='edge="uniform", method="binned"; at points, edge_raster=True',
+        defaults='edge="uniform", method="binned" (at points: edge_raster=True)',
     ),
     Twin(
         "spatstat.explore::densityfun.ppp",
@@ -245,7 +245,7 @@ SPATSTAT_TWINS = (
         lambda call: {"values": call.result["values"].numbers()},
         finish=_finish_densityfun,
         at=lambda probe: {axis: probe[axis].numbers() for axis in "xy"},
-        defaults='edge="uniform", edge_raster=True; the function is the surface\'s at()',
+        defaults='edge="uniform", edge_raster=True, then .at(x, y)',
     ),
     _selector(
         "bw.diggle",

@@ -1,4 +1,5 @@
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -107,3 +108,9 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
     (tmp_path / "results.json").write_text('{"format": 2}')
     with pytest.raises(pk.InputError, match="format 2"):
         pk.RecordedResults(tmp_path)
+
+
+def test_the_manuals_table_is_up_to_date():
+    generator = runpy.run_path(str(R_SCRIPTS.parent / "docs" / "make_r_table.py"))
+    page = generator["PAGE"].read_text(encoding="utf-8")
+    assert [twin.r for twin in TWINS.values() if generator["row"](twin) not in page] == []
