@@ -6,6 +6,8 @@
 # weight moves by the share `settled` of the largest.
 raked_weights <- function(codes, targets, design, max_iter, tolerance, bounds = NULL,
                           settled = 1e-12) {
+  # survey refuses a sample of one.
+  if (length(design) == 1) return(sum(targets[[length(targets)]]))
   names(codes) <- names(targets) <- paste0("margin", seq_along(codes))
   answers <- list2DF(lapply(codes, factor))
   formulas <- lapply(names(codes), stats::reformulate)

@@ -10,7 +10,7 @@ its two distances, and is measured again only once the centres have drifted enou
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -71,7 +71,7 @@ def hartigan_wong(
         state.steps[cluster, _QUICKLY] = 1
         for c in range(values.shape[1]):
             state.marks[cluster, c] = clusters.centres[cluster, c]
-    quiet = np.int64(0)
+    quiet: Any = np.int64(0)  # a plain 0 would compile the first stage twice
     for iteration in range(1, max_iter + 1):
         quiet = _optimal_transfers(values, weights, clusters, state, quiet)
         if quiet == size:
@@ -104,7 +104,7 @@ def _optimal_transfers(
         step, weight = row + 1, weights[row]
         own, second = np.int64(state.labels[row]), np.int64(state.seconds[row])
         measure(values, row, clusters)
-        best = second
+        best: Any = second
         if _can_leave(clusters, own, weight):
             cost = squares[best] * (totals[best] / (totals[best] + weight))
             for other in range(k):
@@ -123,9 +123,9 @@ def _optimal_transfers(
         if moves:
             quiet = 0
             _transfer(values, weight, row, clusters, state)
-            for cluster in (own, best):
-                publish(clusters, cluster)
-                steps[cluster, _LIVE], steps[cluster, _UPDATED] = size + step, step
+            for changed in (own, best):
+                publish(clusters, changed)
+                steps[changed, _LIVE], steps[changed, _UPDATED] = size + step, step
         if quiet == size:
             return quiet
     for cluster in range(k):

@@ -10,10 +10,12 @@ from __future__ import annotations
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numba.np.arrayobj import make_array, populate_array
+
+# Its stub would have callers pass the typing context too.
+intrinsic: Any = extending.intrinsic
 
 LANES = 8
 # Four vectors of sums at a time keep the adders busy.

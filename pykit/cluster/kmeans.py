@@ -191,7 +191,8 @@ def kmeans(
     algorithm = one_of("algorithm", algorithm, ALGORITHMS).replace("Forgy", "Lloyd")
     if max_iter is not None:
         max_iter = whole("max_iter", max_iter, maximum=LARGEST_INTEGER - 1)
-    centres = _given_centres(k, columns, nstart) if np.iterable(k) else None
+    is_matrix = np.iterable(k) and not isinstance(k, str)
+    centres = _given_centres(k, columns, nstart) if is_matrix else None
     k = whole("k", k) if centres is None else len(centres)
     problem = _problem(values, given, k, algorithm, max_iter)
     _check_enough_rows(problem, k, drawn=centres is None)

@@ -235,10 +235,10 @@ def lloyd(
             queued += iteration == 1 or not leads[row] > drift[own[row]] + 4 * doubt
         moved, exact = 0, iteration == 1
         for position in range(queued):
-            row = np.int64(queue[position])
+            row = queue[position]
             new, least, _, following = two_nearest(distinct, row, clusters)
             lead = math.sqrt(following) * (1 - MARGIN) - math.sqrt(least) * (1 + MARGIN)
-            if not exact and lead <= 4 * doubt:
+            if not (exact or lead > 4 * doubt):
                 _spread(own, inverse, labels)
                 average(values, weights, labels, clusters)
                 new, exact = two_nearest(distinct, row, clusters)[0], True

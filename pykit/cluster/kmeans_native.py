@@ -101,9 +101,8 @@ class Problem:
         return Fit(labels, clusters.centres.copy(), withinss, iterations, ending)
 
     def _hartigan(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
-        state = hartigan.transfers_for(
-            len(self.values), *clusters.centres.shape, float(self.weights.max())
-        )
+        k, width = clusters.centres.shape
+        state = hartigan.transfers_for(len(self.values), k, width, float(self.weights.max()))
         iterations, ending = hartigan.hartigan_wong(
             self.values, self.weights, clusters, state, self.max_iter
         )

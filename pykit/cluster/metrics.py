@@ -125,6 +125,7 @@ def prepare(
         metric = "precomputed"
     if column_weights is not None and metric != "gower":
         raise InputError(f'column_weights need metric="gower", got metric="{metric}"')
+    names: tuple[str, ...]
     condensed = np.empty(0)
     if metric == "precomputed":
         condensed, size = _condensed(X)
@@ -137,12 +138,15 @@ def prepare(
     columns = np.array(values.T, order="C")
     if metric == "gower":
         _to_unit_range(columns, kinds, _by_position("ranges", ranges or {}, names))
-    gaps = np.isnan(columns).any(axis=1) | (kinds == ASYMMETRIC)
-    arrays = (columns, kinds, _column_weights(column_weights, names), gaps, condensed)
     rows = Rows(
-        METRICS.index(metric),
-        *map(read_only, (*arrays, np.arange(len(values)))),  # type: ignore[call-arg]
-        len(values),  # type: ignore[arg-type]
+        metric=METRICS.index(metric),
+        columns=read_only(columns),
+        kinds=read_only(kinds),
+        weights=read_only(_column_weights(column_weights, names)),
+        gaps=read_only(np.isnan(columns).any(axis=1) | (kinds == ASYMMETRIC)),
+        condensed=read_only(condensed),
+        source=read_only(np.arange(len(values))),
+        source_size=len(values),
     )
     space = Space(metric, read_only(values), names, rows)
     if not undefined and metric != "precomputed":
@@ -310,7 +314,10 @@ def _check_comparable(space: Space) -> None:
     for position in np.flatnonzero(2 * answered.sum(axis=1) <= usable):
         kernels.distances_to(chosen, int(position), 0, len(examples), out)
         if np.isnan(out).any():
+            way_out = "drop one, or fill in its missing values"
+            if (rows.kinds == ASYMMETRIC).any():
+                way_out += ", or make the boolean columns categorical so that two falses match"
             raise InputError(
                 f"rows {examples[position]} and {examples[np.isnan(out).argmax()]} of X have no "
-                "column on which to compare them; drop one, or fill in its missing values"
+                f"column on which to compare them; {way_out}"
             )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pykit.engines import random_kernels as kernels
-from pykit.engines.arguments import case_weights, floats, one_of, whole
+from pykit.engines.arguments import case_weights, floats, one_of, positive, whole
 from pykit.errors import InputError
 
 SAMPLE_KINDS = ("Rounding", "Rejection")
@@ -115,7 +115,12 @@ class RandomStream:
         `size` is `n` by default. `prob` holds n weights, which need not sum to 1.
         """
         n = whole("n", n, maximum=LARGEST_INTEGER)
-        size = whole("size", n if size is None else size, minimum=0, maximum=None if replace else n)
+        size = whole(
+            "size",
+            n if size is None else size,
+            minimum=0,
+            maximum=LARGEST_INTEGER if replace else n,
+        )
         out, rounding = np.empty(size, np.int64), self.sample_kind == "Rounding"
         if prob is not None:
             return self._weighted(_shares(prob, n, 1 if replace else size), replace, out)
@@ -180,4 +185,5 @@ def _shares(prob: Any, n: int, needed: int) -> np.ndarray:
     assert weights is not None
     if (found := np.count_nonzero(weights)) < max(needed, 1):
         raise InputError(f"prob must have {max(needed, 1)} or more values above 0, got {found}")
-    return weights / np.cumsum(weights)[-1]  # summed in order, as R does
+    total = np.cumsum(weights)[-1]  # in order, as R adds them
+    return weights / positive("the sum of prob", total)

@@ -176,6 +176,14 @@ def test_a_whole_weight_counts_as_repeated_rows(algorithm):
         assert np.array_equal(labels, pk.kmeans(repeated, X[:4], algorithm=algorithm).labels)
 
 
+def test_lloyd_survives_weights_of_every_size():
+    for seed in range(30):
+        X = synthetic("continuous", seed)
+        weights = 10.0 ** np.random.default_rng(seed).integers(-25, 25, len(X))
+        fit = pk.kmeans(X, 5, weights=weights, algorithm="Lloyd", seed=seed)
+        assert fit.converged and np.array_equal(fit.labels, fit.predict(X))
+
+
 @pytest.mark.r
 @pytest.mark.parametrize("kind", ["continuous", "likert", "scaled"])
 def test_r_checks_whole_weights_for_lloyd_only(kind):

@@ -92,6 +92,7 @@ def test_shares_percentages_and_counts(engine):
     assert weights(60.06, 40.04) == pytest.approx(expected)  # 100.1% is rounding
     assert weights(4200, 2800) == pytest.approx(1000 * expected)
     assert weights(60, 40, units="counts").sum() == pytest.approx(100)
+    assert pk.rake(SAMPLE[:1], {"sex": {"m": 7}}, engine=engine).weights.tolist() == [7]
     assert weights(1, 0) == pytest.approx([7 / 3] * 3 + [0] * 4)
 
 
