@@ -6,6 +6,7 @@ Each command imports what it computes with when it runs, so that `--help` stays 
 from __future__ import annotations
 
 import importlib
+import io
 import signal
 import sys
 import warnings
@@ -47,6 +48,8 @@ def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def main() -> None:
     warnings.showwarning = _print_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack ° or Chinese
     # Ending by an exception lets staged files and R processes be cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
