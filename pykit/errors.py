@@ -1,5 +1,8 @@
 """Everything that pykit raises or warns on purpose."""
 
+from collections.abc import Callable
+from typing import Any
+
 
 class PykitError(Exception):
     """Base of pykit's errors. The command line prints these as one line and exits 2."""
@@ -19,6 +22,14 @@ class EngineUnavailable(EngineError):
 
 class EngineUnsupported(EngineError):
     """The engine cannot compute this estimator with these arguments."""
+
+
+class EngineDefect(EngineUnsupported):
+    """The engine is known to get this wrong. `anyway()` runs it, for `crosscheck` to show that."""
+
+    def __init__(self, message: str, anyway: Callable[[], Any] | None = None) -> None:
+        super().__init__(message)
+        self.anyway = anyway
 
 
 class EngineCrashed(EngineError):

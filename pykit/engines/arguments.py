@@ -42,6 +42,10 @@ def floats(name: str, values: Any, *, ndim: int | None = 1, missing: bool = Fals
     try:
         if hasattr(values, "iloc"):
             values = values.to_numpy(dtype=np.float64, na_value=np.nan)
+        elif np.ma.isMaskedArray(values):
+            values = values.astype(np.float64).filled(np.nan)
+        elif np.iscomplexobj(values):
+            raise TypeError("got complex numbers")
         array = np.ascontiguousarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be numeric: {error}") from None

@@ -15,7 +15,7 @@ import pandas as pd
 from pykit.engines.arguments import one_of
 from pykit.engines.choice import Method
 from pykit.engines.result import Printable, Result
-from pykit.errors import EngineUnavailable, EngineUnsupported, InputError
+from pykit.errors import EngineDefect, EngineUnavailable, EngineUnsupported, InputError
 from pykit.parity.verdicts import judge, worst
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ def crosscheck(
             options["seed"] = copy.deepcopy(options["seed"])
         started = time.perf_counter()
         try:
-            results[name] = function(*args, engine=name, **options)
+            results[name] = _run(function, *args, engine=name, **options)
         except EngineUnsupported as error:
             if engines:
                 raise
@@ -159,3 +159,12 @@ def crosscheck(
         for finding in judge(results[baseline], name, result.quantities())
     ]
     return Crosscheck(method.name, baseline, pd.DataFrame(rows), results, seconds, skipped)
+
+
+def _run(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:
+    try:
+        return function(*args, **kwargs)
+    except EngineDefect as defect:
+        if defect.anyway is None:
+            raise
+        return defect.anyway()
