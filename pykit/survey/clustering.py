@@ -20,7 +20,7 @@ from pykit.survey.coding import Coding
 from pykit.survey.model import NOISE, Rule, chunks
 from pykit.survey.options import MAX_SEGMENTS, Engines, Options
 
-# Up to this many rows, scikit-learn-extra fits seven values of k in about two seconds.
+# Up to this many rows, scikit-learn-extra starts and fits seven values of k within two seconds.
 AUTO_MEDOID_ROWS = 500
 # By default a neighbourhood is dense if it holds this share of the sample, and this many rows.
 _DENSE_SHARE, _DENSE_ROWS = 0.01, 5

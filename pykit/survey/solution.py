@@ -96,6 +96,8 @@ def solve(
     # Repeating the drawn rows, as the paper does, lets R's own functions take them too.
     repeated = weights is not None and bool(spec.resample) and method != "dbscan"
     population = np.repeat(everyone, np.asarray(weights, np.int64)) if repeated else everyone
+    if weights is not None and method != "dbscan":  # rows of weight 0 are placed afterwards
+        population = population[weights[population] > 0]
     sampled: dict[str, int] = {}
 
     def at_most(rows: np.ndarray, most: int, statistic: str) -> np.ndarray:

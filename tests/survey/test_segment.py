@@ -136,6 +136,13 @@ def test_resampling_draws_the_size_and_still_places_everyone(size, method):
     assert adjusted_rand_score(group, result.labels) > 0.75
 
 
+def test_rows_outside_the_market_are_placed_but_weigh_nothing():
+    survey, spec = independent(), {"margins": {"colour": {"red": 0, "green": 0.5, "blue": 0.5}}}
+    result = pk.segment(survey, spec=spec, k=2, method="hclust", permutations=5, bootstraps=2)
+    assert len(result.labels) == 300
+    assert ((result.weights == 0) == (survey["colour"] == "red")).all()
+
+
 def test_trimmed_weights_that_miss_the_margins_are_reported():
     spec = {"margins": {"sex": {"Male": 0.2, "Female": 0.8}}, "adjustment": {"trim": [0.5, 2]}}
     with pytest.warns(pk.PykitWarning):
