@@ -1,0 +1,140 @@
+"""Sphinx settings for `make docs`. The source folder is the project's, so links work in both."""
+
+import inspect
+import re
+import shutil
+from pathlib import Path
+
+from docutils import nodes
+
+import pykit
+from pykit.engines.result import Printable
+
+ROOT = Path(__file__).parents[1]
+# Pages that are not named here follow these, in alphabetical order.
+MANUAL_ORDER = ["commands", "engines", "crosscheck", "r-to-python", "differences", "migration"]
+PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
+AREAS = {
+    "spatial": "Point patterns and maps",
+    "cluster": "Clustering",
+    "weighting": "Weighting",
+    "flow": "Bicycle flow control",
+    "survey": "Survey segmentation",
+    "parity": "Cross-checking",
+    "migration": "Migration",
+    "io": "Reading files",
+    "engines": "Engines",
+    "errors": "Errors and warnings",
+}
+
+project = "pykit"
+release = pykit.__version__
+language = "en_GB"
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
+root_doc = "README"
+include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "vignettes/*.md"]
+exclude_patterns = [".*", "build", "out", "site"]
+default_role = "code"
+smartquotes_action = "qe"  # leaves the dashes of --options alone
+myst_heading_anchors = 4
+
+nb_execution_mode = "force"
+nb_execution_timeout = 600
+nb_execution_raise_on_error = True
+nb_execution_show_tb = True
+nb_output_stderr = "remove"  # notices and progress bars
+nb_merge_streams = True
+nb_code_prompt_show = "Show the code"
+nb_code_prompt_hide = "Hide the code"
+
+autosummary_generate = False
+autodoc_typehints = "none"
+autodoc_member_order = "bysource"
+autodoc_default_options = {"exclude-members": "quantities, excuse, headline, summary"}
+napoleon_use_ivar = True
+napoleon_use_param = False
+napoleon_use_rtype = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = f"pykit {release}"
+html_static_path = ["_static"]
+html_css_files = ["site.css"]
+html_copy_source = False
+html_show_copyright = False
+html_use_index = False
+html_show_search_summary = False  # summaries are fetched, which file:// forbids
+
+
+def _pages(pattern):
+    return sorted(path.relative_to(ROOT).with_suffix("").as_posix() for path in ROOT.glob(pattern))
+
+
+def _contents():
+    pages = _pages("docs/*.md") + _pages("*.md")
+    last = [page for page in ["docs/reference", *PROJECT_PAGES] if page in pages]
+    first = [page for name in MANUAL_ORDER if (page := f"docs/{name}") in pages]
+    rest = [page for page in _pages("docs/*.md") if page not in first + last]
+    vignettes = _pages("vignettes/README.md") + _pages("vignettes/[0-9]*.md")
+    parts = {"Vignettes": vignettes, "Manual": first + rest, "Reference": last}
+    return "".join(
+        "\n\n```{toctree}\n:hidden:\n" + f":caption: {caption}\n\n" + "\n".join(names) + "\n```"
+        for caption, names in parts.items()
+    )
+
+
+def _reference():
+    entries = {area: {} for area in AREAS}
+    for name in sorted(pykit.__all__, key=lambda name: (name[0].isupper(), name)):
+        public = getattr(pykit, name)
+        directive = f".. autofunction:: {name}"
+        if inspect.isclass(public):
+            directive = f".. autoclass:: {name}\n   :members:"
+        entries[public.__module__.split(".")[1]][name] = directive
+    return "".join(
+        f"\n\n## {AREAS[area]}\n\n```{{eval-rst}}\n.. currentmodule:: pykit\n\n"
+        ".. autosummary::\n   :signatures: none\n\n"
+        + "".join(f"   {name}\n" for name in directives)
+        + "".join(f"\n{directive}\n" for directive in directives.values())
+        + "```"
+        for area, directives in entries.items()
+    )
+
+
+def _add_generated_parts(app, page, source):
+    if generate := {root_doc: _contents, "docs/reference": _reference}.get(page):
+        source[0] += generate()
+
+
+def _hide_result_constructors(app, kind, name, documented, options, signature, returns):
+    """Users are handed results and never build them."""
+    if kind == "class" and issubclass(documented, Printable) and documented is not pykit.Points:
+        return "", None
+    return None
+
+
+def _show_r_cells_as_r(app, doctree):
+    for block in doctree.findall(nodes.literal_block):
+        if magic := re.match(r"%%R(?: -i (.*))?\n", block.astext()):
+            given = f"# From Python: {', '.join(magic[1].split())}\n" if magic[1] else ""
+            block.rawsource = given + block.astext()[magic.end() :]
+            block[:] = [nodes.Text(block.rawsource)]
+            block["language"] = "r"
+
+
+def _keep_run_notebooks_with_doctrees(app):
+    folder = str(app.doctreedir / "notebooks")
+    app.env.mystnb_config = app.env.mystnb_config.copy(output_folder=folder)
+
+
+def _write_index(app, error):
+    if not error:
+        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+
+
+def setup(app):
+    app.connect("builder-inited", _keep_run_notebooks_with_doctrees, priority=900)
+    app.connect("source-read", _add_generated_parts)
+    app.connect("autodoc-process-signature", _hide_result_constructors)
+    app.connect("doctree-read", _show_r_cells_as_r)
+    app.connect("build-finished", _write_index)
