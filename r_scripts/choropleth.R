@@ -41,7 +41,8 @@ draw_page <- function(levels, page) {
   graphics::mtext(page$title, 3, line = 0.5, adj = 0, cex = 1.35)
   if (!is.null(page$bar)) draw_scale_bar(page)
   graphics::legend(
-    page$frame[3], page$frame[4], legend$words, fill = legend$colour, border = page$line,
+    page$frame[3] + graphics::xinch(0.1), page$frame[4], legend$words,
+    fill = legend$colour, border = page$line,
     title = paste0("  ", page$units), title.adj = 0, bty = "n", xpd = NA, y.intersp = 1.1
   )
 }
@@ -50,8 +51,8 @@ draw_page <- function(levels, page) {
 open_frame <- function(page, legend) {
   widest <- function(words) max(0, graphics::strwidth(words, "inches"))
   size <- page$inches
-  right <- min(widest(c(legend$words, page$units)) + 0.6, size[1] / 2)
-  margins <- c(0.55, widest(page$axes[[2]]$labels) + 0.45, 0.4, right)
+  right <- min(widest(c(legend$words, page$units)) + 0.7, size[1] / 2)
+  margins <- c(0.6, widest(page$axes[[2]]$labels) + 0.45, 0.4, right)
   room <- size - c(margins[2] + margins[4], margins[1] + margins[3])
   sides <- page$frame[3:4] - page$frame[1:2]
   spare <- if (page$to_scale) room - sides * min(room / sides) else c(0, 0)
@@ -90,11 +91,10 @@ write_names <- function(page) {
   graphics::text(names$x, names$y, names$name, cex = 0.9)
 }
 
+# Under the ticks, where it hides nothing.
 draw_scale_bar <- function(page) {
-  x <- page$frame[1] + graphics::xinch(0.14) + c(0, page$bar$length)
-  y <- page$frame[2] + graphics::yinch(c(0.07, 0.14, 0.25, 0.36))
-  pad <- graphics::xinch(0.07)
-  graphics::rect(x[1] - pad, y[1], x[2] + pad, y[4], col = "#ffffffcc", border = NA)
-  graphics::segments(x[1], y[2], x[2], y[2], lwd = 3, lend = "butt")
-  graphics::text(mean(x), y[3], page$bar$label)
+  x <- page$frame[1] + c(0, page$bar$length)
+  y <- page$frame[2] - graphics::yinch(c(0.33, 0.44))
+  graphics::segments(x[1], y[1], x[2], y[1], col = page$ink, lwd = 3, lend = "butt", xpd = NA)
+  graphics::text(mean(x), y[2], page$bar$label, xpd = NA)
 }

@@ -2,12 +2,16 @@
 
 import warnings
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from pykit.cli import options
-from pykit.errors import PykitWarning
+from pykit.errors import EngineUnsupported, PykitWarning
+
+if TYPE_CHECKING:
+    from pykit.parity.crosscheck import Crosscheck
+    from pykit.spatial.hot_spots import HotSpots
 
 _READING, _SURFACE, _MAP = "Reading the file", "The surface", "The map"
 
@@ -69,7 +73,6 @@ def command(
     given = dict(locals())
     from pykit.io.folders import check_folder
     from pykit.io.tables import read_table
-    from pykit.parity.crosscheck import crosscheck
     from pykit.spatial.hot_spot_report import FILES, save
     from pykit.spatial.hot_spots import hot_spots
 
@@ -78,11 +81,7 @@ def command(
     for used in ("points", "out", "check", "encoding", "skip", "sheet", "decimal"):
         del given[used]
     spots = hot_spots(table, points.name, **given)
-    checks = []
-    if check:
-        # The run above has already noted these calls' warnings.
-        with warnings.catch_warnings(action="ignore", category=PykitWarning):
-            checks = [crosscheck(call.func, *call.args, **call.keywords) for call in spots.calls]
+    checks = _crosschecks(spots) if check else []
     save(spots, out, checks)
     print(spots.headline())
     for each in checks:
@@ -90,3 +89,17 @@ def command(
     print(f"Report: {out / 'report.html'}")
     if not all(each.ok for each in checks):
         raise Exit(1)
+
+
+def _crosschecks(spots: "HotSpots") -> "list[Crosscheck]":
+    from pykit.parity.crosscheck import crosscheck
+
+    checks = []
+    for call in spots.calls:
+        try:
+            # The analysis has already noted this call's warnings.
+            with warnings.catch_warnings(action="ignore", category=PykitWarning):
+                checks.append(crosscheck(call.func, *call.args, **call.keywords))
+        except EngineUnsupported as error:
+            spots.notes.append(f"{call.func.__name__} was not checked: {error}")
+    return checks

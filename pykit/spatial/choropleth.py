@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CHOROPLETH = Method("choropleth", ("r", "native"), ("classInt", "spatstat.geom"))
-AUTO_R_CELLS = 1_000_000
+AUTO_R_CELLS = 4_000_000
 AUTO_R_DISTRICTS = 500
 
 
@@ -175,7 +175,7 @@ def _save_in_r(sheet: MapSheet, path: str | Path) -> None:
     kind = Path(path).suffix.lower().lstrip(".")
     if kind not in ("png", "svg", "pdf"):
         raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
-    shapes = [] if isinstance(sheet.source, Surface) else sheet.source.shapes
+    shapes = np.empty(0) if isinstance(sheet.source, Surface) else sheet.source.shapes
     bar = sheet.scale_bar
     page = {
         "inches": np.array(sheet.inches),

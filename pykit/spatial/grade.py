@@ -21,10 +21,12 @@ GRADE = Method("grade", ("r", "native"), ("classInt",))
 STYLES = ("equal", "quantile", "pretty", "sd", "fisher", "jenks", "fixed")
 MAX_CLASSES = 256
 MAP_CLASSES = 8
-AUTO_R_VALUES = 6_000_000
+AUTO_R_VALUES = 4_000_000
 # R's least-squares styles take classes × values² steps, over all the sets.
-AUTO_R_STEPS = {"fisher": 6e9, "jenks": 2e7}
+AUTO_R_STEPS = {"fisher": 6e9, "jenks": 1.5e7}
 _SAMPLED_SHARE = 0.1
+_WIDEST_SPAN = 1e150  # beyond this, and its reciprocal, squares leave the range of doubles
+_ROUNDING = 1e-13
 
 
 class _Set(NamedTuple):
@@ -138,7 +140,7 @@ def grade_batch(
         classes = whole("classes", classes, maximum=MAX_CLASSES)
     fixed = _fixed_breaks(breaks, style, classes, limits)
     arrays = [floats("values", values_of(values), ndim=None, missing=True) for values in sets]
-    jobs = [_describe(array, classes, limits, fixed) for array in arrays]
+    jobs = [_guarded(_describe(array, classes, limits, fixed), style) for array in arrays]
     recorded_seed = None
     if sample_above is not None and style in AUTO_R_STEPS:
         stream, recorded_seed = resolve_seed(seed)
@@ -174,7 +176,9 @@ def grading_for(
     """The grading that a map was given, or one made for it: about eight pretty classes."""
     if grading is None:
         classes = MAP_CLASSES if classes is None else classes
-        return grade(source, classes, style=style or "pretty", engine=engine)
+        # An infinite ratio sets no break, and joins an end level.
+        finite = np.where(np.isinf(source.values), np.nan, source.values)
+        return grade(finite, classes, style=style or "pretty", engine=engine)
     if not isinstance(grading, Grading):
         raise InputError(f"grading must come from grade, got {grading!r}; or give classes=")
     if classes is not None or style is not None:
@@ -227,6 +231,19 @@ def _describe(
         if len(limits) != 2 or limits[0] >= limits[1]:
             raise InputError(f"limits must be (low, high) with low below high, got {limits}")
     return _Set(values, classes or math.ceil(math.log2(len(values) or 1) + 1), limits, None)
+
+
+def _guarded(job: _Set, style: str) -> _Set:
+    """Refuse a range that the arithmetic cannot take; one lost in rounding has no pretty breaks."""
+    if job.breaks is not None:
+        return job
+    ends = np.array([job.values.min(), job.values.max()]) if job.limits is None else job.limits
+    span = float(ends[1]) - float(ends[0])
+    if span > _WIDEST_SPAN or (0 < span < 1 / _WIDEST_SPAN and style not in ("equal", "quantile")):
+        raise InputError(f"values span {span:g}, too extreme for {style} breaks; rescale them")
+    if style == "pretty" and span < _ROUNDING * np.abs(ends).max():
+        return job._replace(breaks=ends.copy())
+    return job
 
 
 def _sample(values: np.ndarray, largest: int, stream: RandomStream) -> np.ndarray | None:

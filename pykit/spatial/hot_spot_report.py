@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import importlib.util
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
 from markupsafe import Markup
 
 from pykit.io import pages
 from pykit.io.folders import result_folder
 from pykit.io.writers import write_csv, write_json
+from pykit.spatial.bandwidth import Bandwidth
+from pykit.spatial.grid import Bounds
 from pykit.spatial.hot_spots import HOT_SHARE, HotSpots
-from pykit.spatial.interactive import explore, outline_trace
+from pykit.spatial.interactive import chart_of, outline_trace
 from pykit.spatial.map_sheet import AreaUnit
-from pykit.spatial.palettes import INK
+from pykit.spatial.palettes import INK, accent
 
 FILES = (
     "report.html",
@@ -31,7 +35,7 @@ FILES = (
 )
 SUMMARY_VERSION = 1
 MOST_INTERACTIVE_CELLS = 400_000
-_LISTED = 20
+_LISTED = 15
 _PLACE = ("lon", "lat", "x", "y")
 
 
@@ -84,8 +88,9 @@ def _versions(spots: HotSpots) -> dict[str, str]:
 
 def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
     surface, sheet = spots.surface, spots.map.sheet
-    selected = spots.results.get("bandwidth")
-    searched = selected is not None and spots.settings["selector"] != "scott"
+    curve = None
+    if isinstance(selected := spots.results.get("bandwidth"), Bandwidth) and len(selected.sigmas):
+        curve = pages.image(selected.plot(), "The selector's criterion")
     reasons = spots.table.rejected["reason"].value_counts()
     return pages.render_page(
         Path(__file__).with_name("hot_spots.html"),
@@ -96,11 +101,12 @@ def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
         peak=np.nanmax(surface.values) * sheet.scale,
         hot_share=HOT_SHARE,
         map=_map(spots),
+        zoomed=_busy_part(spots) is not None,
         hottest=_hottest(spots),
         listed=_LISTED,
         levels=_levels(spots),
         districts=_districts(spots),
-        curve=pages.image(selected.plot(), "The selector's criterion") if searched else None,  # type: ignore[union-attr]
+        curve=curve,
         reasons=reasons.rename("rows").reset_index(),
         checks=checks,
         settings={**spots.settings, "engines": spots.engines},
@@ -109,18 +115,31 @@ def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
 
 
 def _map(spots: HotSpots) -> Markup:
+    sheet, hot = replace(spots.map.sheet, view=_busy_part(spots)), spots.hottest
     if spots.surface.grid.size > MOST_INTERACTIVE_CELLS:
-        return pages.image(spots.map.plot(), "Map of the levels")
-    palette, hot = spots.settings["palette"], spots.hottest
-    figure = explore(spots.surface, spots.map.grading, palette=palette, outlines=spots.districts)
-    colour = "#3d1273" if palette == "orange" else "#e8590c"
+        return pages.image(replace(spots.map, sheet=sheet).plot(), "Map of the levels")
+    figure = chart_of(sheet)
+    colour = accent(spots.settings["palette"])
     figure.add_trace(
         outline_trace(spots.zones.shapes[hot.index], line_color=colour, line_width=1.4)
     )
     for rank, (x, y) in enumerate(hot[["x", "y"]].head(_LISTED).to_numpy(), 1):
         tag = {"bgcolor": "rgba(255,255,255,0.85)", "font": {"color": INK, "size": 11}}
         figure.add_annotation(x=x, y=y, text=str(rank), ax=14, ay=-16, arrowcolor=colour, **tag)
-    return pages.chart(figure.update_layout(height=max(figure.layout.height * 1.1, 420)), id="map")
+    frame = Markup('<div style="max-width: {:.0f}px">{}</div>')
+    return frame.format(102 * sheet.inches[0], pages.chart(figure, id="surface"))
+
+
+def _busy_part(spots: HotSpots) -> Bounds | None:
+    """A square around everything above the bottom level, if that is a small part of the map."""
+    if not len(spots.zones):
+        return None
+    xmin, ymin, xmax, ymax = shapely.total_bounds(spots.zones.shapes).tolist()
+    x, y = (xmin + xmax) / 2, (ymin + ymax) / 2
+    half = max(xmax - xmin, ymax - ymin, 20 * spots.surface.grid.dx) * 0.75
+    if 3 * half > min(spots.surface.window.sides):
+        return None
+    return x - half, y - half, x + half, y + half
 
 
 def _area_column(spots: HotSpots, areas: Any) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from pykit.engines.arguments import one_of, whole
 from pykit.engines.result import Result
 from pykit.errors import InputError, PykitWarning
 from pykit.spatial.bandwidth import SELECTORS, bandwidth
-from pykit.spatial.breaks import pretty
 from pykit.spatial.choropleth import Choropleth, choropleth
 from pykit.spatial.districts import Districts, by_district
 from pykit.spatial.grade import MAX_CLASSES, STYLES, grade
@@ -30,7 +29,7 @@ from pykit.spatial.window import Window
 from pykit.spatial.zones import Zones, zones
 
 # The hot spots are the zones of the highest level at which they hold this share of the mass.
-HOT_SHARE = 0.25
+HOT_SHARE = 0.1
 _CELLS_A_SIDE = (150, 600)
 _MARGIN_SIGMAS = 3.5
 _MASS_SLACK = 0.05
@@ -66,6 +65,8 @@ class HotSpots:
     @property
     def finding(self) -> str:
         hot, surface = self.hottest, self.surface
+        if _too_coarse(surface):
+            return "The kernel is too narrow for these cells, so the map is not to be trusted."
         if hot.empty or self.map.grading.classes == 1:
             return "The surface is flat, so it has no hot spots."
         unit, size = AreaUnit.of(surface.crs)
@@ -192,19 +193,27 @@ def _with_margin(table: PointTable, margin: float) -> Points:
 
 def _round_cell(window: Window, sigma: float) -> float:
     """A round size of about half a sigma, within bounds on the number of cells."""
-    fewest, most = _CELLS_A_SIDE
-    size = np.clip(sigma / 2, max(window.sides) / most, max(window.sides) / fewest)
-    return float(f"{pretty(0, size, 1)[1]:.1g}")
+    largest, least = (max(window.sides) / cells for cells in _CELLS_A_SIDE)
+    sizes = np.outer(10.0 ** (np.floor(np.log10(least)) + np.arange(2)), [1, 2, 2.5, 5]).ravel()
+    sizes = sizes[sizes >= least]
+    return float(f"{sizes[sizes <= min(sigma / 2, largest)].max(initial=sizes[0]):.2g}")
+
+
+def _too_coarse(surface: Intensity) -> bool:
+    """Whether the cells' centres miss or overweight the kernels."""
+    narrow = surface.grid.dx > 2 * np.min(surface.sigma)
+    return bool(narrow and abs(surface.mass_share - 1) > _MASS_SLACK)
 
 
 def _check_mass(surface: Intensity) -> None:
     if np.isnan(surface.values).all():
         raise InputError("no cell has its centre in the study area; use a smaller --cell")
     if abs(surface.mass_share - 1) > _MASS_SLACK:
-        coarse = surface.grid.dx > np.min(surface.sigma)
-        advice = (
-            "use a smaller --cell or a wider kernel" if coarse else "--edge diggle keeps it all"
-        )
+        advice = "the rest spills out of the area, and --edge diggle keeps it"
+        if surface.grid.dx > np.min(surface.sigma):
+            advice = "use a smaller --cell or a wider kernel"
+        elif surface.settings["edge"] != "none":
+            return
         warnings.warn(
             f"The cells hold {surface.mass_share:.0%} of the points' mass; {advice}",
             PykitWarning,

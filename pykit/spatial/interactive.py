@@ -41,8 +41,6 @@ def explore(
     >>> surface = pk.kde(pk.Points([2, 3, 8], [2, 3, 6]), sigma=1)
     >>> surface.explore(classes=5).write_html("map.html")
     """
-    from plotly.graph_objects import Figure
-
     require_mappable(source)
     if source.values.size > MAX_EXPLORED_CELLS:
         raise InputError(
@@ -50,7 +48,13 @@ def explore(
             "interactive map; use larger cells, or choropleth"
         )
     grading = grading_for(source, grading, classes, style, "native")
-    sheet = MapSheet.of(source, grading, palette, title, units, outlines)
+    return chart_of(MapSheet.of(source, grading, palette, title, units, outlines))
+
+
+def chart_of(sheet: MapSheet) -> Figure:
+    from plotly.graph_objects import Figure
+
+    source = sheet.source
     fills = [_cells(sheet, source)] if isinstance(source, Surface) else _districts(sheet, source)
     return Figure([*fills, outline_trace(sheet.outlines), *_legend(sheet)], _layout(sheet))
 
@@ -143,7 +147,7 @@ def _layout(sheet: MapSheet) -> dict[str, Any]:
     layout = {
         "template": "none",
         "title": {"text": plain(sheet.title), "x": 0.02},
-        "height": round(95 * sheet.inches[1]),
+        "height": round(100 * sheet.inches[1]),
         "margin": {"l": 70, "r": 20, "t": 45 if sheet.title else 25, "b": 50},
         "xaxis": {**across, "constraintoward": "right"},
         "yaxis": {**up, "scaleanchor": "x"} if sheet.to_scale else up,

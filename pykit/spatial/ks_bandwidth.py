@@ -13,8 +13,16 @@ import pandas as pd
 from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.result import Excuse, Quantity, Result
-from pykit.errors import InputError, PykitWarning
-from pykit.spatial.ks_binning import KS_R, SHIFT, is_binned, ks_shifts, relative_error, reproduces
+from pykit.errors import EngineDefect, InputError, PykitWarning
+from pykit.spatial.ks_binning import (
+    DEFECTS,
+    KS_R,
+    SHIFT,
+    is_binned,
+    ks_shifts,
+    relative_error,
+    reproduces,
+)
 from pykit.spatial.ks_selectors import Selector
 from pykit.spatial.points import Points, as_points
 
@@ -27,8 +35,8 @@ AUTO_R_POINTS = {"plugin": 1_000, "scv": 400, "normal": 2_000_000}
 # The search differences its criterion and stops on a small change, which magnifies rounding.
 SEARCH_TOLERANCE = 1e-6
 _SHIFTED_PILOT = (
-    "ks always bins this selector's pilot, and this version shifts it by a cell "
-    '(binned="auto" asks for R\'s default all the same)'
+    'ks always bins the pilot of "scv", and this version shifts it by a cell. Use engine '
+    '"native", or binned="auto" for R\'s default all the same'
 )
 
 
@@ -44,23 +52,25 @@ class KsBandwidth(Result):
             return {"H": Quantity(self.H)}
         return {"H": Quantity(self.H, tolerance=SEARCH_TOLERANCE)}
 
-    def shifted(self) -> KsBandwidth:
-        """What ks 1.15.1 gives for these settings."""
-        return replace(self, H=replace(self.selector, shifted=True).choose(self.settings["method"]))
+    def with_defect(self, defect: str) -> KsBandwidth:
+        """What a ks with one of `DEFECTS` gives for these settings."""
+        selector = replace(self.selector, defect=defect)
+        return replace(self, H=selector.choose(self.settings["method"]))
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        if engine != "r" or "H" not in theirs:
-            return None
-        shifted = self.shifted()
-        if not reproduces(shifted.quantities(), theirs):
-            return None
-        exact = replace(self.selector, binned=False).choose(self.settings["method"])
-        evidence = {
-            "R against native with that shift": relative_error(theirs["H"].values, shifted.H),
-            "R against exact sums": relative_error(theirs["H"].values, exact),
-            "native against exact sums": relative_error(self.H, exact),
-        }
-        return Excuse("known-defect", SHIFT, evidence)
+        for defect in DEFECTS if engine == "r" else ():
+            copied = self.with_defect(defect)
+            if reproduces(copied.quantities(), theirs):
+                exact = replace(self.selector, binned=False).choose(self.settings["method"])
+                evidence = {
+                    "R against native with that defect": relative_error(
+                        theirs["H"].values, copied.H
+                    ),
+                    "R against exact sums": relative_error(theirs["H"].values, exact),
+                    "native against exact sums": relative_error(self.H, exact),
+                }
+                return Excuse("known-defect", defect, evidence)
+        return None
 
     def headline(self) -> str:
         sx, sy = np.sqrt(np.diag(self.H))
@@ -131,12 +141,17 @@ def ks_bandwidth(
     engine = KS_BANDWIDTH.choose(
         engine, suits_default=not at_risk and len(xy) <= AUTO_R_POINTS[method]
     )
-    if engine == "r" and at_risk and ks_shifts():
-        KS_BANDWIDTH.choose(engine, unsupported={"r": None if binned else _SHIFTED_PILOT})
-        warnings.warn(f"{SHIFT}, which can move H; see crosscheck", PykitWarning, stacklevel=2)
     settings = {"method": method, "binned": selector.binned, "stages": stages}
-    H = KS_R.call("ks_matrix", xy=xy, **settings) if engine == "r" else selector.choose(method)
-    return KsBandwidth(H=H, selector=selector, **KS_BANDWIDTH.record(engine, **settings))
+
+    def run() -> KsBandwidth:
+        H = KS_R.call("ks_matrix", xy=xy, **settings) if engine == "r" else selector.choose(method)
+        return KsBandwidth(H=H, selector=selector, **KS_BANDWIDTH.record(engine, **settings))
+
+    if engine == "r" and at_risk and ks_shifts():
+        if not binned:
+            raise EngineDefect(_SHIFTED_PILOT, run)
+        warnings.warn(f"{SHIFT}, which can move H; see crosscheck", PykitWarning, stacklevel=2)
+    return run()
 
 
 def as_sample(xy: Any) -> tuple[np.ndarray, Points | None]:

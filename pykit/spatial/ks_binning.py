@@ -1,4 +1,4 @@
-"""ks's grid of nodes, its linear binning, and the shift that ks 1.15.1 gives binned sums."""
+"""ks's grid of nodes, its linear binning, and the defects of its binned sums."""
 
 from __future__ import annotations
 
@@ -21,6 +21,11 @@ PADDING = 3.7  # bandwidths, between the data and the ends of the grid
 KERNEL_REACH = 4  # bandwidths
 R_BINS_ABOVE = 500
 SHIFT = "ks moves a binned sum up by one cell along each axis with an even kernel length"
+SHORT_KERNEL = (
+    "ks 1.14 ends a binned kernel by its widest axis, though a tilted one reaches further"
+)
+# What each of these does is copied on request, to prove that it explains a difference.
+DEFECTS = (SHIFT, SHORT_KERNEL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +86,10 @@ def determinant(matrix: np.ndarray) -> float:
     return float(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0])
 
 
-def widest_sd(covariance: np.ndarray) -> float:
+def widest_sd(covariance: np.ndarray, defect: str | None = None) -> float:
     (xx, xy), (_, yy) = covariance
+    if defect == SHORT_KERNEL:
+        return math.sqrt(max(xx, yy))
     return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy))
 
 

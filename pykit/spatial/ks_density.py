@@ -12,7 +12,7 @@ from pykit.engines.arguments import floats
 from pykit.engines.result import Excuse, Quantity
 from pykit.errors import InputError
 from pykit.spatial.ks_bandwidth import KsBandwidth
-from pykit.spatial.ks_binning import SHIFT, relative_error, reproduces
+from pykit.spatial.ks_binning import DEFECTS, relative_error, reproduces
 from pykit.spatial.ks_estimate import KsEstimate
 from pykit.spatial.surface import Surface
 
@@ -86,27 +86,26 @@ class KsDensity(Surface):
         return {name: replace(q, tolerance=tolerance) for name, q in found.items()}
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        if engine != "r":
-            return None
-        matrices = [self.H, *([self.bandwidth.shifted().H] if self.bandwidth else [])]
-        for H in matrices:
-            estimate = replace(self.estimate, H=H)
-            shifted = replace(self, estimate=estimate, **estimate.natively(shifted=True))
-            if reproduces(shifted.quantities(), theirs):
-                return Excuse("known-defect", SHIFT, self._evidence(shifted, theirs))
+        for defect in DEFECTS if engine == "r" else ():
+            # R's H has the defect too if R chose it.
+            for H in [self.H, *([self.bandwidth.with_defect(defect).H] if self.bandwidth else [])]:
+                estimate = replace(self.estimate, H=H)
+                copied = replace(self, estimate=estimate, **estimate.natively(defect))
+                if reproduces(copied.quantities(), theirs):
+                    return Excuse("known-defect", defect, self._evidence(copied, theirs))
         return None
 
-    def _evidence(self, shifted: KsDensity, theirs: Mapping[str, Quantity]) -> dict[str, float]:
+    def _evidence(self, copied: KsDensity, theirs: Mapping[str, Quantity]) -> dict[str, float]:
         name = next(n for n in ("values", "estimates", "cont", *theirs) if n in theirs)
         their = theirs[name].values
         evidence = {
-            "R against native with that shift": relative_error(their, getattr(shifted, name))
+            "R against native with that defect": relative_error(their, getattr(copied, name))
         }
-        for side, result, values in (("R", shifted, their), ("native", self, getattr(self, name))):
+        for side, result, values in (("R", copied, their), ("native", self, getattr(self, name))):
             # Each side against the exact sum for its own H and nodes.
             if (exact := result.estimate.unabridged().natively().get(name)) is not None:
                 evidence[f"{side} against the exact sum"] = relative_error(values, exact)
-        if (moved := relative_error(shifted.H, self.H)) > 0:
+        if (moved := relative_error(copied.H, self.H)) > 0:
             evidence["R's H against native's"] = moved
         return evidence
 

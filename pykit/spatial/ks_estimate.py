@@ -15,6 +15,7 @@ from pykit.spatial.ks_binning import (
     KERNEL_REACH,
     KS_R,
     PADDING,
+    SHIFT,
     Nodes,
     gaussian,
     square_root,
@@ -74,9 +75,9 @@ class KsEstimate:
         where = (xy.T - self.nodes.low[:, None]) / self.nodes.step[:, None]
         return map_coordinates(np.pad(values, (0, 1)), where[::-1], order=1)
 
-    def natively(self, shifted: bool = False) -> dict[str, Any]:
+    def natively(self, defect: str | None = None) -> dict[str, Any]:
         if self.binned:
-            values = self._convolved(shifted)
+            values = self._convolved(defect)
         elif self.support is not None:
             values = self._truncated(self.support)
         else:
@@ -143,16 +144,16 @@ class KsEstimate:
         run_split(sum_in_boxes, len(values), positions, self.weights, precision, limits, values)
         return values * gaussian(np.zeros(1), np.zeros(1), self.H) / len(self.xy)
 
-    def _convolved(self, shifted: bool) -> np.ndarray:
+    def _convolved(self, defect: str | None) -> np.ndarray:
         from scipy import fft
 
         nodes = self.nodes
-        last = nodes.lengths(KERNEL_REACH * widest_sd(self.H)) - 1
+        last = nodes.lengths(KERNEL_REACH * widest_sd(self.H, defect)) - 1
         x, y = (np.arange(-n, n + 1) * step for n, step in zip(last, nodes.step, strict=True))
         padded = [fft.next_fast_len(int(n), real=True) for n in (nodes.size + last + 1)[::-1]]
         shares = nodes.counts(self.xy, self.weights) / len(self.xy)
         with fft.set_workers(thread_count()):
             spectrum = fft.rfft2(shares, padded) * fft.rfft2(gaussian(x, y, self.H), padded)
             values = fft.irfft2(spectrum, padded)
-        left, bottom = last - self.shift * shifted
+        left, bottom = last - self.shift * (defect == SHIFT)
         return np.maximum(values[bottom : bottom + len(shares), left : left + shares.shape[1]], 0)

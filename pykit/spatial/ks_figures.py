@@ -46,7 +46,7 @@ def _scatter(xy: np.ndarray) -> tuple[Figure, Axes]:
     figure = new_figure(6.5, 5.2)
     axes = figure.subplots()
     shown = xy[:: -(-len(xy) // _MOST_DOTS)]
-    axes.scatter(*shown.T, s=5, color=LINE, alpha=0.4, linewidths=0)
+    axes.scatter(shown[:, 0], shown[:, 1], s=5, color=LINE, alpha=0.4, linewidths=0)
     if len(shown) < len(xy):
         axes.set_title(f"{len(shown):,} of {len(xy):,} points shown", loc="right", size=9)
     return figure, axes

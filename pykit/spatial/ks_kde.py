@@ -11,7 +11,7 @@ import numpy as np
 
 from pykit.engines.arguments import case_weights, floats, one_of, positive, whole
 from pykit.engines.choice import Method
-from pykit.errors import InputError, PykitWarning
+from pykit.errors import EngineDefect, InputError, PykitWarning
 from pykit.spatial.grid import pair
 from pykit.spatial.ks_bandwidth import SELECTORS, KsBandwidth, as_sample, ks_bandwidth
 from pykit.spatial.ks_binning import NODES, SHIFT, determinant, is_binned, ks_shifts
@@ -23,6 +23,7 @@ KS_KDE = Method("ks_kde", ("r", "statsmodels", "native"), ("ks",))
 # Points times locations: an upper bound on the kernels that each engine evaluates.
 AUTO_R_KERNELS = 50_000_000
 MAX_STATSMODELS_KERNELS = 500_000_000
+_MASS_SLACK = 0.05
 
 
 @KS_KDE
@@ -88,7 +89,14 @@ def ks_kde(
     rows, columns = (whole("shape", nodes, minimum=2) for nodes in pair("shape", shape))
     if isinstance(H, str):
         searcher = "native" if engine == "statsmodels" else engine
-        H = ks_bandwidth(xy, one_of("H", H, SELECTORS), binned=binned, engine=searcher)
+        try:
+            H = ks_bandwidth(xy, one_of("H", H, SELECTORS), binned=binned, engine=searcher)
+        except EngineDefect as defect:
+            select = defect.anyway
+            assert select
+            options = {"weights": weights, "shape": shape, "bounds": bounds, "at": at}
+            options.update(support=support, engine=engine)
+            raise EngineDefect(str(defect), lambda: ks_kde(xy, select(), **options)) from None
     bandwidth = H if isinstance(H, KsBandwidth) else None
     estimate = KsEstimate(
         xy=xy,
@@ -113,6 +121,14 @@ def ks_kde(
         warnings.warn(f"{SHIFT}, as here; see crosscheck", PykitWarning, stacklevel=2)
     run = {"r": estimate.by_r, "statsmodels": estimate.by_statsmodels, "native": estimate.natively}
     answer = run[engine]()
+    mass = answer["values"].sum() * estimate.grid.cell_area
+    if bounds is None and support is None and abs(mass - 1) > _MASS_SLACK:
+        warnings.warn(
+            f"the nodes are too far apart for H, and hold {mass:.0%} of the mass; give bounds that "
+            "leave outliers out, or a larger shape",
+            PykitWarning,
+            stacklevel=2,
+        )
     place = {} if points is None else points.place()
     return KsDensity(
         **KS_KDE.record(

@@ -13,7 +13,7 @@ from numpy.polynomial.hermite_e import hermevander
 
 from pykit.errors import InputError
 from pykit.spatial.grid import Grid
-from pykit.spatial.ks_binning import KERNEL_REACH, Nodes, gaussian, widest_sd
+from pykit.spatial.ks_binning import KERNEL_REACH, SHIFT, Nodes, gaussian, widest_sd
 from pykit.spatial.smoother import GAUSSIAN_REACH, Smoother
 from pykit.spatial.sums import sum_on_grid
 
@@ -29,18 +29,18 @@ class Pairs:
     """The share of the pairs at each lag, with lag 0 in the middle of `table`.
 
     For exact sums each point is first spread as a Gaussian, and a kernel gives back the
-    variance, `blur`, that this adds to a pair. `shifted` copies the defect of ks 1.15.1.
+    variance, `blur`, that this adds to a pair. `defect` names one of ks's to copy.
     """
 
     table: np.ndarray
     nodes: Nodes
     blur: float = 0.0
-    shifted: bool = False
+    defect: str | None = None
 
     @classmethod
-    def binned(cls, xy: np.ndarray, margin: float, shifted: bool) -> Pairs:
+    def binned(cls, xy: np.ndarray, margin: float, defect: str | None) -> Pairs:
         nodes = Nodes.around(xy, margin)
-        return cls(_autocorrelation(nodes.counts(xy) / len(xy), nodes.size), nodes, 0.0, shifted)
+        return cls(_autocorrelation(nodes.counts(xy) / len(xy), nodes.size), nodes, 0.0, defect)
 
     @classmethod
     def exact(cls, xy: np.ndarray, narrowest: float, widest: float) -> Pairs:
@@ -64,7 +64,7 @@ class Pairs:
 
     def mean(self, covariance: np.ndarray) -> float:
         """Of the normal density with this covariance."""
-        reach = (WHOLE_REACH if self.blur else KERNEL_REACH) * widest_sd(covariance)
+        reach = (WHOLE_REACH if self.blur else KERNEL_REACH) * widest_sd(covariance, self.defect)
         shares, x, y = self._within(reach)
         return float((shares * gaussian(x, y, covariance - self.blur * np.eye(2))).sum())
 
@@ -78,7 +78,7 @@ class Pairs:
     def _within(self, reach: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         middle = np.array(self.table.shape[::-1]) // 2
         last = np.minimum(self.nodes.lengths(reach), middle) - 1
-        left, bottom = middle - last + (self.nodes.shift(reach) if self.shifted else 0)
+        left, bottom = middle - last + (self.nodes.shift(reach) if self.defect == SHIFT else 0)
         x, y = (np.arange(-n, n + 1) * step for n, step in zip(last, self.nodes.step, strict=True))
         return self.table[bottom : bottom + len(y), left : left + len(x)], x, y
 

@@ -28,7 +28,7 @@ class Selector:
     root: np.ndarray
     binned: bool
     stages: int
-    shifted: bool = False
+    defect: str | None = None
 
     @classmethod
     def of(cls, xy: np.ndarray, binned: bool, stages: int) -> Selector:
@@ -78,7 +78,7 @@ class Selector:
         smoothing = 2 * pilot**2 * np.eye(2)
         largest = (625 / 384 / len(self.z)) ** (1 / 3)  # Terrell's (1990) maximal smoothing
         if self.binned:
-            pairs = Pairs.binned(self.z, PADDING * largest**0.25, self.shifted)
+            pairs = Pairs.binned(self.z, PADDING * largest**0.25, self.defect)
         else:
             pairs = Pairs.exact(self.z, math.sqrt(2) * pilot, math.sqrt(8 * largest + 2 * pilot**2))
         constant = pairs.mean(smoothing)
@@ -106,7 +106,7 @@ class Selector:
 
     def _psi(self, order: int, pilot: float) -> np.ndarray:
         if self.binned:
-            return Pairs.binned(self.z, PADDING * pilot, self.shifted).derivatives(order, pilot)
+            return Pairs.binned(self.z, PADDING * pilot, self.defect).derivatives(order, pilot)
         return Pairs.exact(self.z, pilot, pilot).derivatives(order, pilot)
 
     def _pilot(self, order: int, laplacians: np.ndarray) -> float:

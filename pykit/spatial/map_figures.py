@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
+from matplotlib.transforms import ScaledTranslation
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
 from pykit.io.figures import new_figure
@@ -19,7 +21,7 @@ from pykit.spatial.surface import Surface
 
 def draw_map(sheet: MapSheet) -> Figure:
     figure = new_figure(*sheet.inches)
-    figure.set_layout_engine("compressed")
+    figure.set_layout_engine("compressed", w_pad=0.1, h_pad=0.1)
     axes = figure.subplots()
     levels = sheet.grading.level(sheet.source)
     _fill(axes, sheet, levels)
@@ -36,12 +38,17 @@ def draw_map(sheet: MapSheet) -> Figure:
     axes.set_title(sheet.title, loc="left")
     axes.spines[:].set_color(LINE)
     if bar := sheet.scale_bar:
+        # Under the ticks, where it hides nothing.
+        below = axes.transAxes + ScaledTranslation(0, -0.3, figure.dpi_scale_trans)
         thickness = 0.004 * (xmax - xmin)
-        scale = AnchoredSizeBar(
-            axes.transData, *bar, "lower left", 0.4, 0.5, 3, size_vertical=thickness, label_top=True
+        place = {"bbox_to_anchor": (0, 0), "bbox_transform": below, "pad": 0, "borderpad": 0}
+        look = {"sep": 3, "frameon": False, "size_vertical": thickness, "color": INK}
+        font = FontProperties(size=9)
+        axes.add_artist(
+            AnchoredSizeBar(
+                axes.transData, *bar, "upper left", fontproperties=font, **place, **look
+            )
         )
-        scale.patch.set(alpha=0.8, linewidth=0)
-        axes.add_artist(scale)
 
     entries = sheet.legend
     if not isinstance(sheet.source, Surface) and not levels.all():
@@ -61,7 +68,7 @@ def draw_map(sheet: MapSheet) -> Figure:
 
 def _fill(axes: Axes, sheet: MapSheet, levels: np.ndarray) -> None:
     if isinstance(sheet.source, Surface):
-        xmin, ymin, xmax, ymax = sheet.bounds
+        xmin, ymin, xmax, ymax = sheet.source.grid.bounds
         axes.imshow(
             np.ma.masked_equal(levels, 0),
             cmap=ListedColormap(sheet.colours),

@@ -47,7 +47,7 @@ class AreaUnit(NamedTuple):
 class MapSheet:
     """A surface or districts with a grading, and the words and lines around them.
 
-    The legend shows values times `scale`, in `units`.
+    The legend shows values times `scale`, in `units`. `view` is the part to show, if not all.
     """
 
     source: Surface | Districts
@@ -57,6 +57,7 @@ class MapSheet:
     units: str
     scale: float
     outlines: np.ndarray
+    view: Bounds | None = None
 
     @classmethod
     def of(
@@ -98,6 +99,8 @@ class MapSheet:
 
     @property
     def bounds(self) -> Bounds:
+        if self.view is not None:
+            return self.view
         if isinstance(self.source, Surface):
             return self.source.grid.bounds
         xmin, ymin, xmax, ymax = shapely.total_bounds(self.source.shapes).tolist()
@@ -120,7 +123,7 @@ class MapSheet:
         """The size of the whole figure."""
         tallness = self.tallness if self.to_scale else 0.85
         least = 1.2 + 0.235 * len(self.legend)
-        return 2.9 + min(max(6.2 / tallness, 2.5), 6), max(0.9 + min(6 * tallness, 6.2), least)
+        return 2.9 + min(max(6.2 / tallness, 2.5), 6), max(1.1 + min(6 * tallness, 6.2), least)
 
     @property
     def scale_bar(self) -> tuple[float, str] | None:
@@ -159,14 +162,15 @@ class MapSheet:
         if isinstance(source, Surface) or len(source) > _MOST_NAMES:
             return []
         letter = (self.bounds[2] - self.bounds[0]) / (self.inches[0] - 2.9) / 9
-        placed, boxes = [], []
+        placed = []
+        boxes: list[shapely.Geometry] = []
         for index in np.argsort(-shapely.area(source.shapes)):
             parts = shapely.get_parts(source.shapes[index])
             x, y = shapely.maximum_inscribed_circle(parts[shapely.area(parts).argmax()]).coords[0]
             name = source.names[index]
             half = letter * sum(0.3 if sign.isascii() else 0.5 for sign in name)
             box = shapely.box(x - half, y - 0.6 * letter, x + half, y + 0.6 * letter)
-            if not shapely.intersects(box, np.array(boxes, object)).any():
+            if not any(map(box.intersects, boxes)):
                 boxes.append(box)
                 placed.append((x, y, name))
         return placed

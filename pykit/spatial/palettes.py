@@ -18,6 +18,11 @@ PALETTES = {
 }
 
 
+def accent(palette: str) -> str:
+    """A colour that stands out against every level."""
+    return "#1060c0" if "orange" in palette else "#e8590c"
+
+
 def level_colours(palette: str, classes: int) -> list[str]:
     """A colour for each level, from level 1, the darkest."""
     stops = PALETTES[one_of("palette", palette, PALETTES)]

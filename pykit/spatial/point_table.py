@@ -205,7 +205,8 @@ def _require_some(rows: np.ndarray, codes: np.ndarray) -> None:
         tally = "; ".join(
             f"{n:,} {_REASONS[code]}" for code, n in zip(reasons, counts, strict=True)
         )
-        raise InputError(f"no row is usable: {tally}")
+        hint = "; check --area and --crs" if _OUTSIDE in reasons else ""
+        raise InputError(f"no row is usable: {tally}{hint}")
 
 
 def _guess(message: str) -> None:

@@ -34,6 +34,10 @@ class Regions(Printable):
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
 
+    def summary(self) -> pd.DataFrame:
+        numbers = self.table.select_dtypes(float)
+        return self.table.assign(**{name: numbers[name].map("{:.7g}".format) for name in numbers})
+
     def to_geopandas(self) -> geopandas.GeoDataFrame:
         """The table with its polygons and their CRS."""
         module = import_extra("geopandas", "geo", "making a GeoDataFrame")

@@ -13,6 +13,8 @@ from pykit.engines.arguments import whole
 from pykit.errors import InputError
 from pykit.spatial.grade import grading_for
 from pykit.spatial.grading import Grading
+from pykit.spatial.map_sheet import broken_line
+from pykit.spatial.palettes import accent
 from pykit.spatial.regions import Regions
 from pykit.spatial.surface import Surface
 
@@ -34,9 +36,11 @@ class Zones(Regions):
         kind = "at or above each level" if self.nested else "of each level"
         return f"{len(self):,} connected zone{'s' * (len(self) != 1)} {kind}"
 
-    def plot(self, **options: Any) -> Figure:
+    def plot(self, palette: str = "purple", **options: Any) -> Figure:
         """Draw the zones' outlines over the surface; the options are those of `choropleth`."""
-        return self.surface.plot(self.grading, outlines=self, **options)
+        figure = self.surface.plot(self.grading, palette=palette, **options)
+        figure.axes[0].plot(*broken_line(self.shapes).T, color=accent(palette), linewidth=1.2)
+        return figure
 
 
 def zones(

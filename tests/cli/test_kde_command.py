@@ -1,0 +1,164 @@
+import json
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pyproj
+import pytest
+import shapely
+from typer.testing import CliRunner
+
+import pykit as pk
+from pykit.cli import app
+from tests.support import run_pykit
+
+HOSTILE = "静安区 <script>alert(1)</script> $x$"
+
+
+@pytest.fixture
+def places():
+    """A tight cluster at 121.45, 31.22 in a wide scatter."""
+    random = np.random.default_rng(0)
+    degrees = [random.normal((121.45, 31.22), sd, (150, 2)) for sd in (0.002, 0.02)]
+    return pd.DataFrame(np.vstack(degrees), columns=["Longitude", "Latitude"])
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(frame, *flags):
+        frame.to_csv(tmp_path / "points.csv", index=False)
+        arguments = [
+            "kde",
+            tmp_path / "points.csv",
+            "--out",
+            tmp_path / "out",
+            "--engine",
+            "native",
+        ]
+        result = CliRunner().invoke(app, [*map(str, [*arguments, *flags])], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return json.loads((tmp_path / "out/summary.json").read_text())
+
+    return run
+
+
+@pytest.fixture
+def halves(tmp_path):
+    shapes = [shapely.box(x, 31.2, x + 0.03, 31.25) for x in (121.41, 121.44)]
+    frame = geopandas.GeoDataFrame({"name": ["=1+1", HOSTILE]}, geometry=shapes, crs=4326)
+    frame.to_file(tmp_path / "area.geojson")
+    return tmp_path / "area.geojson"
+
+
+def peak_of(summary):
+    return summary["hot_spots"][0]["lon"], summary["hot_spots"][0]["lat"]
+
+
+def test_the_files_hold_the_kernel_sum(run, places, tmp_path):
+    summary = run(places, "--radius", 800, "--cell", 200)
+    cells = pd.read_csv(tmp_path / "out/cells.csv")
+    points = pk.Points.from_lonlat(places["Longitude"], places["Latitude"])
+    squared = (cells[["x"]].to_numpy() - points.x) ** 2 + (cells[["y"]].to_numpy() - points.y) ** 2
+    exact = 3 / (np.pi * 800**2) * (np.maximum(1 - squared / 800**2, 0) ** 2).sum(axis=1)
+    np.testing.assert_allclose(cells["value"], exact, atol=1e-9 * exact.max())
+    assert summary["mass_share"] == pytest.approx(1, abs=0.001)
+    zones = geopandas.read_file(tmp_path / "out/zones.geojson")
+    assert zones[zones["level"] == 2].contains(shapely.Point(121.45, 31.22)).any()
+
+
+def test_bad_rows_are_rejected_and_do_not_stretch_the_grid(run, places, tmp_path):
+    clean = run(places.assign(n=2), "--weights", "N")
+    faults = [(0, 0, 1), (None, 31, 1), ("?", 31, 1), (31.2, 121.4, 1), (999, 0, 1)]
+    faults += [(121.4, 31.2, -1), (121.4, 31.2, None)]
+    table = pd.DataFrame([*places.assign(n=2).to_numpy(), *faults], columns=[*places, "n"])
+    summary = run(table, "--weights", "n")
+    rejected = pd.read_csv(tmp_path / "out/rejected.csv")
+    assert rejected["row"].tolist() == list(range(301, 308))
+    firsts = ["stray", "missing", "missing", "swapped", "coordinates", "negative", "missing"]
+    assert [reason.split()[0] for reason in rejected["reason"]] == firsts
+    assert (summary["rows"], summary["points"], summary["rejected"]) == (307, 300, 7)
+    assert (summary["shape"], summary["peak"]) == (clean["shape"], pytest.approx(clean["peak"]))
+
+
+@pytest.mark.parametrize(
+    ("headers", "flags"),
+    [
+        (["pickup_lng", "pickup_lat"], []),
+        (["X", "Y"], []),
+        (["起点经度", "起点纬度"], []),
+        (["SX", "SY"], ["--columns", "lon=sx,lat=sy"]),
+    ],
+)
+def test_coordinates_are_recognised(run, places, headers, flags):
+    table = places.set_axis(headers, axis=1).iloc[:, ::-1]
+    assert peak_of(run(table, *flags)) == pytest.approx((121.45, 31.22), abs=0.002)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32651", "EPSG:3857"])
+def test_projected_points_give_the_same_density(run, places, halves, crs):
+    flags = ["--sigma", 400, "--area", halves]
+    move = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform
+    table = pd.DataFrame(np.transpose(move(*places.to_numpy().T)), columns=["easting", "northing"])
+    plain, projected = run(places, *flags), run(table, *flags, "--crs", crs)
+    assert projected["points"] == plain["points"]
+    assert projected["peak"] == pytest.approx(plain["peak"], rel=0.01)
+
+
+def test_planar_and_coincident_points(run):
+    summary = run(pd.DataFrame({"x": [0.2] * 90 + [0.8] * 10, "y": [0.3] * 90 + [0.9] * 10}))
+    assert (summary["crs"], summary["points"]) == (None, 100)
+    assert summary["hot_spots"][0]["x"] == pytest.approx(0.2, abs=0.01)
+    assert run(pd.DataFrame({"lon": [2.3], "lat": [48.8]}), "--sigma", 50)["points"] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "told"),
+    [
+        (lambda t: t.set_axis(["a", "b"], axis=1), [], "--columns"),
+        (lambda t: t.set_axis(["lat", "lon"], axis=1), [], "swapped"),
+        (lambda t: t.head(0), [], "no rows"),
+        (lambda t: t.head(1), [], "--sigma"),
+        (lambda t: t.assign(w=0), ["--weights", "w"], "weight"),
+        (lambda t: t, ["--sigma", "wide"], "--sigma"),
+        (lambda t: t, ["--cell", 0.01], "larger cell"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(run, places, tmp_path, change, flags, told):
+    with pytest.raises(pk.InputError, match=told):
+        run(change(places), *flags)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_missing_file_is_one_line_and_exit_2(tmp_path):
+    result = run_pykit("kde", tmp_path / "absent.csv", "--out", tmp_path / "out")
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+
+
+@pytest.mark.r
+@pytest.mark.browser
+def test_the_checked_report_by_district(run, places, halves, tmp_path, open_page):
+    summary = run(places, "--area", halves, "--sigma", "cvl", "--check")
+    assert set(summary["check"]) == {"bandwidth", "kde", "grade", "choropleth"}
+    assert set(summary["check"].values()) <= {"identical", "close"}
+    inside = places["Longitude"].between(121.41, 121.47) & places["Latitude"].between(31.2, 31.25)
+    assert summary["reasons"] == {"outside the study area": (~inside).sum()}
+    districts = pd.read_csv(tmp_path / "out/districts.csv")
+    assert districts["district"].tolist() == ["'=1+1", HOSTILE]
+    assert districts["points"].sum() == inside.sum()
+    page = open_page(tmp_path / "out/report.html")
+    assert HOSTILE in page.inner_text("main")
+    assert page.locator("#surface .hm image").bounding_box()["height"] > 300
+
+
+@pytest.mark.r
+def test_what_r_cannot_check_is_said(run, places, halves):
+    summary = run(places, "--area", halves, "--sigma", 500, "--edge", "diggle", "--check")
+    assert summary["mass_share"] == pytest.approx(1, abs=0.01)
+    assert "kde" not in summary["check"]
+    assert summary["notes"][0].startswith("kde was not checked")
+
+
+def test_shanghai_starts(real_data, run):
+    summary = run(pd.read_csv(real_data / "shanghai/all_trips_without_times.csv"))
+    assert (summary["points"], summary["rejected"]) == (102_361, 0)
+    assert peak_of(summary) == pytest.approx((121.515, 31.303), abs=0.01)

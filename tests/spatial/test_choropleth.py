@@ -1,0 +1,117 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from matplotlib import colors, image
+
+import pykit as pk
+
+ENGINES = ["native", pytest.param("r", marks=pytest.mark.r)]
+HOSTILE = '静安区 <script>alert(1)</script> $x^{$ =1+1 "); stop(" %s %{z}'
+
+
+@pytest.fixture(scope="module")
+def surface():
+    """One hot spot, in the upper left of a window with a corner cut off."""
+    window = shapely.Polygon([(0, 0), (3000, 0), (4000, 1000), (4000, 3000), (0, 3000)])
+    points = pk.Points([1000], [2300], window=window, crs="EPSG:32651")
+    return pk.kde(points, sigma=400, cell=100, engine="native")
+
+
+@pytest.fixture(scope="module")
+def districts(surface):
+    import geopandas
+
+    shapes = [shapely.box(x, 0, x + 2000, 3000) for x in (0, 2000, 5000)]
+    frame = geopandas.GeoDataFrame({"name": [HOSTILE, "b", "c"]}, geometry=shapes, crs=surface.crs)
+    return pk.by_district(surface, frame)
+
+
+def where_drawn(png, colour):
+    """The median position of a colour, as shares of the width and of the height from the top."""
+    pixels = image.imread(io.BytesIO(png))[..., :3]
+    rows, columns = np.nonzero(np.abs(pixels - colors.to_rgb(colour)).max(axis=2) < 0.003)
+    assert len(rows) > 1000
+    return np.median(columns) / pixels.shape[1], np.median(rows) / pixels.shape[0]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("palette", ["purple", "orange"])
+def test_level_1_is_drawn_darkest_where_the_points_are(surface, engine, palette):
+    drawn = pk.choropleth(surface, classes=4, style="equal", palette=palette, engine=engine)
+    colours = drawn.to_frame()["colour"]
+    assert sum(colors.to_rgb(colours[0])) < sum(colors.to_rgb(colours[3]))
+    across, down = where_drawn(drawn._repr_png_(), colours[0])
+    assert 0.2 < across < 0.35
+    assert 0.15 < down < 0.35
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("kind", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_each_format_takes_hostile_labels(districts, tmp_path, engine, kind, start):
+    path = tmp_path / f"地图 100%d.{kind}"
+    drawn = pk.choropleth(districts, path=path, title=HOSTILE, units=HOSTILE, engine=engine)
+    assert path.read_bytes().startswith(start)
+    assert drawn.levels.tolist() == [1, 2, 0]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_legend_units_and_scale(surface):
+    figure = surface.plot(pk.grade(surface, breaks=[0, 2.5e-7, 5e-7, 1e-6], engine="native"))
+    legend = figure.axes[0].get_legend()
+    assert legend.get_title().get_text() == "points per km²"
+    words = [text.get_text() for text in legend.get_texts()]
+    assert words == ["1:  0.5 and over", "2:  0.25 to 0.5", "3:  under 0.25"]
+    assert pk.choropleth(surface, engine="native").sheet.scale_bar == (1000, "1 km")
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("style", ["pretty", "quantile", "fisher"])
+def test_engines_draw_the_same_levels(surface, districts, style):
+    for source in (surface, districts):
+        assert pk.crosscheck(pk.choropleth, source, style=style).verdict == "identical"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_empty_period_is_drawn(engine):
+    empty = pk.kde(pk.Points([], [], window=(0, 0, 9, 9)), sigma=1, shape=(1, 4), engine="native")
+    drawn = pk.choropleth(empty, engine=engine)
+    assert drawn.levels.tolist() == [[1] * 4]
+    assert drawn._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_infinite_ratio_joins_the_top_level(surface, engine):
+    values = surface.values.copy()
+    values[0, 0] = np.inf
+    ratio = replace(surface, values=values, name="ratio", per_area=False)
+    drawn = pk.choropleth(ratio, engine=engine)
+    assert (drawn.levels[0, 0], drawn.sheet.units) == (1, "ratio")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_bad_arguments_leave_no_file(surface, tmp_path, engine):
+    for named, arguments, options in [
+        ("path", [surface], {"path": tmp_path / "map.gif"}),
+        ("palette", [surface], {"palette": "jet"}),
+        ("grading", [surface, 5], {}),
+        ("source", [surface.values], {}),
+    ]:
+        with pytest.raises(pk.InputError, match=named):
+            pk.choropleth(*arguments, **{"path": tmp_path / "map.png", **options}, engine=engine)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.browser
+def test_interactive_maps_work_offline(surface, districts, tmp_path, open_page):
+    for source, told in ((surface, "points per km²"), (districts, HOSTILE)):
+        source.explore(title=HOSTILE).write_html(tmp_path / "map.html")
+        page = open_page(tmp_path / "map.html")
+        assert page.locator(".gtitle").text_content() == HOSTILE
+        box = page.locator(".nsewdrag").bounding_box()
+        page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 0.3 * box["height"], steps=3)
+        assert told in page.locator(".hovertext").text_content()

@@ -1,0 +1,68 @@
+import json
+
+import geopandas
+import numpy as np
+import pyproj
+import pytest
+import rasterio
+import shapely
+
+import pykit as pk
+
+# Tokyo's old datum lies 450 m from WGS 84, so a shift of datum would show.
+PLACES = [
+    ("EPSG:4326", "EPSG:4326", 121.45, 31.22),
+    ("EPSG:4301", "EPSG:4301", 139.7, 35.68),
+    ("EPSG:27700", "EPSG:4277", 530_000, 180_000),
+]
+
+
+def spike(crs, x, y):
+    step = 0.01 if abs(x) < 181 else 1000
+    points = pk.Points([x, x - step, x + 2 * step], [y, y - 2 * step, y + step], [9, 0, 0], crs=crs)
+    return pk.kde(points, sigma=150, cell=100, engine="native")
+
+
+@pytest.mark.parametrize(("crs", "datum", "x", "y"), PLACES)
+def test_geojson_keeps_the_datum(tmp_path, crs, datum, x, y):
+    surface = spike(crs, x, y)
+    grading = pk.grade(surface, 4, engine="native")
+    surface.to_geojson(tmp_path / "cells.geojson", grading=grading)
+    pk.zones(surface, grading).to_geojson(tmp_path / "zones.geojson")
+    place = shapely.Point(pyproj.Transformer.from_crs(crs, datum, always_xy=True).transform(x, y))
+    for name, column in (("cells", "value"), ("zones", "peak")):
+        frame = geopandas.read_file(tmp_path / f"{name}.geojson")
+        assert frame.crs.equals(datum, ignore_axis_order=True)
+        top = frame.loc[frame[column].idxmax()]
+        assert (top[column], top["level"]) == (surface.values.max(), 1)
+        assert top.geometry.distance(place) < 1e-8
+        assert top.geometry.exterior.is_ccw
+
+
+@pytest.mark.parametrize(("crs", "datum", "x", "y"), PLACES)
+def test_geotiff_puts_each_value_in_its_place(tmp_path, crs, datum, x, y):
+    surface = spike(crs, x, y)
+    surface.to_geotiff(tmp_path / "surface.tif")
+    with rasterio.open(tmp_path / "surface.tif") as raster:
+        stored = pyproj.CRS(raster.crs.to_wkt())
+        assert stored.geodetic_crs.equals(datum, ignore_axis_order=True)
+        np.testing.assert_array_equal(raster.read(1)[::-1], surface.values)
+        where = pyproj.Transformer.from_crs(crs, stored, always_xy=True).transform(x, y)
+        assert next(raster.sample([where]))[0] == pytest.approx(surface.values.max())
+
+
+def test_cells_on_the_date_line_stay_small(tmp_path):
+    points = pk.Points.from_lonlat([179.99, -179.99], [-17.0, -17.01])
+    pk.kde(points, sigma=300, shape=5, engine="native").to_geojson(tmp_path / "cells.geojson")
+    west, _, east, _ = geopandas.read_file(tmp_path / "cells.geojson").total_bounds
+    assert east - west < 0.03
+
+
+def test_districts_without_a_crs_or_a_value_are_strict_json(tmp_path):
+    points = pk.Points([1, 3], [1, 3])
+    districts = pk.by_district(points, [shapely.box(0, 0, 4, 4), shapely.box(5, 5, 6, 6)])
+    districts.to_geojson(tmp_path / "districts.geojson")
+    near, far = json.loads((tmp_path / "districts.geojson").read_text())["features"]
+    assert (near["properties"]["points"], far["properties"]["value"]) == (2, None)
+    assert shapely.geometry.shape(far["geometry"]).bounds == (5, 5, 6, 6)
+    assert districts.to_geopandas().area.tolist() == [16, 1]
