@@ -21,7 +21,7 @@ from pykit.spatial.kde import KDE_BATCH
 FLOW = Method("flow_control", ("r", "native"), (*KDE_BATCH.r_packages, *GRADE.r_packages))
 # A larger run is checked on evenly spaced periods, and on some of each period's events.
 CHECKED_EVENTS, CHECKED_CELL_PERIODS = 1_000_000, 4_000_000
-CHECKED_PLACES_A_PERIOD = 2_000
+CHECKED_PAIRS_A_PERIOD = 100_000_000  # of an event and a place, which R may hold in memory
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -62,8 +62,14 @@ def _stages(run: Run, pieces: list[Piece], periods: list[int], *, engine: str) -
     thresholds = levels.thresholds()
     found = {}
     for kind, name in enumerate(KIND_NAMES):
-        following = (events_in(pieces, kind, period + 1) for period in periods)
-        sampled = (e.take(np.s_[:: len(e.x) // CHECKED_PLACES_A_PERIOD + 1]) for e in following)
+        following = [events_in(pieces, kind, period + 1) for period in periods]
+        steps = [
+            len(earlier.x) * len(later.x) // CHECKED_PAIRS_A_PERIOD + 1
+            for earlier, later in zip(sets[kind], following, strict=True)
+        ]
+        sampled = (
+            events.take(np.s_[::step]) for events, step in zip(following, steps, strict=True)
+        )
         places = [onto(site.grid, events.x, events.y) for events in sampled]
         rates = np.concatenate(estimator.at(sets[kind], places))
         against = [thresholds[kind, row, site.position(*xy)] for row, xy in enumerate(places)]

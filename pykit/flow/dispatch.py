@@ -84,6 +84,8 @@ def cheapest_transport(supply: np.ndarray, demand: np.ndarray, cost: np.ndarray)
 
 def _zones(bikes: np.ndarray, places: np.ndarray, cell: float, engine: str) -> list[Zone]:
     cells = np.flatnonzero(bikes > 0)
+    if len(cells) == 1:
+        return [Zone(cells, bikes[cells])]
     labels = dbscan(places[cells], eps=NEIGHBOUR_CELLS * cell, min_points=1, engine=engine).labels
     cells = cells[np.lexsort((-bikes[cells], labels))]
     groups = np.split(cells, np.cumsum(np.bincount(labels))[:-1])

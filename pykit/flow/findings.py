@@ -22,7 +22,7 @@ class Finding(NamedTuple):
 
 
 def findings(run: Run, replay: pd.DataFrame | None) -> list[Finding]:
-    found = [_rejected(run), _thin(run), _tide(run), _incentives(run), _trucks(run)]
+    found = [_rejected(run), _thin(run), _demand(run), _tide(run), _incentives(run), _trucks(run)]
     if replay is not None:
         found.append(replay_finding(replay))
     return [finding for finding in found if finding]
@@ -60,7 +60,7 @@ def _rejected(run: Run) -> Finding | None:
 
 def _thin(run: Run) -> Finding | None:
     thin, paid = run.thin, run.payments
-    if not thin.any():
+    if not thin[: run.next_period].any():
         return None
     share = paid.amount[thin[paid.period - 1]].sum() / (paid.amount.sum() or 1)
     extent = f"{thin.sum():,} of {counted(len(thin), 'period')} hold{'s' * int(thin.sum() == 1)}"
@@ -69,8 +69,35 @@ def _thin(run: Run) -> Finding | None:
         f"no cell has a rate of {THIN_PEAK} recorded trips."
     )
     if run.settings.rates == "previous" and len(paid.amount) and not thin.all():
-        text += f" They set {share:.0%} of the amount paid."
+        text += f" Prices set by thin periods make up {share:.0%} of the amount paid."
     return Finding("Thin data", text, warning=bool(share > 0.25 or thin.all()))
+
+
+def _demand(run: Run) -> Finding | None:
+    checkouts = run.flows.counts[CHECKOUT]
+    if not checkouts.any():
+        return None
+    by_slot = np.bincount(run.periods.slots(), checkouts.sum(axis=1))
+    by_cell = checkouts.sum(axis=0)
+    text = (
+        f"The busiest cell, at {place(run, int(by_cell.argmax()))}, has "
+        f"{counted(by_cell.max(), 'check-out')}. The busiest time of day is "
+        f"{run.periods.slot_label(int(by_slot.argmax()))}, with "
+        f"{by_slot.max() / by_slot.sum():.0%} of them all."
+    )
+    return Finding("Demand", text)
+
+
+def forecast_finding(errors: pd.DataFrame) -> Finding | None:
+    squared = (errors["rmse"] ** 2).groupby(errors["method"]).mean()
+    if errors.empty or not squared["previous period"]:
+        return None
+    change = np.sqrt(squared["forecast"] / squared["previous period"]) - 1
+    text = (
+        f"On held-out days the forecast's error is {abs(change):.0%} "
+        f"{'below' if change < 0 else 'above'} that of the paper's rule, the previous period."
+    )
+    return Finding("Forecast", text)
 
 
 def _tide(run: Run) -> Finding | None:
@@ -81,7 +108,7 @@ def _tide(run: Run) -> Finding | None:
     text = (
         f"The strongest daily flow is at {place(run, int(cell))}, where the cell "
         f"{'gains' if net[slot, cell] > 0 else 'loses'} "
-        f"{counted(round(abs(net[slot, cell])), 'bicycle')} in "
+        f"{counted(round(abs(net[slot, cell])), 'bicycle')} during "
         f"{run.periods.slot_label(int(slot))} on an average day."
     )
     return Finding("Flow", text)
@@ -98,7 +125,7 @@ def _incentives(run: Run) -> Finding:
     text = (
         f"{counted(run.trips_paid, 'trip')} ({run.trips_paid / run.rows.used:.1%}) would earn an "
         f"incentive, {total:,.{0 if total >= 100 else 2}f} points in all. Half of that is paid in "
-        f"{counted(cells, 'cell')}, and {by_slot.max() / total:.0%} in "
+        f"{counted(cells, 'cell')}, and {by_slot.max() / total:.0%} of it during "
         f"{run.periods.slot_label(int(by_slot.argmax()))}."
     )
     return Finding("Incentives", text)
@@ -107,7 +134,7 @@ def _incentives(run: Run) -> Finding:
 def _trucks(run: Run) -> Finding:
     moves = tables.dispatch(run)
     if moves.empty:
-        text = "No truck is advised: at no time do both a surplus and a shortage stand out from chance."
+        text = "No truck is advised: a surplus and a shortage never both stand out from chance."
     else:
         bikes = moves["bikes"].sum()
         text = (
@@ -136,10 +163,12 @@ def replay_finding(replay: pd.DataFrame) -> Finding:
     verdict = "help little" if saved > 0 else "do not help"
     if saved >= NOTABLE_SHARE:
         verdict = "help, if riders respond as assumed"
+    trucks = "No truck is called."
+    if replay["bike_km"].any():
+        trucks = f"Trucks give {effect('trucks', 0)}, and both {effect('both', response)}."
     text = (
         f"In the replay the incentives {verdict}. With no control {baseline:,.0f} check-outs go "
         f"unmet. Incentives to which {response:.0%} of riders respond give "
-        f"{effect('incentives', response)}, trucks {effect('trucks', 0)}, and both "
-        f"{effect('both', response)}."
+        f"{effect('incentives', response)}. {trucks}"
     )
     return Finding("Replay", text, warning=bool(saved < NOTABLE_SHARE))

@@ -48,7 +48,9 @@ def incentive(rate: Any, threshold: Any, order: Any = 1) -> Any:
     """
     single = not any(np.ndim(value) for value in (rate, threshold, order))
     rate, order = floats("rate", rate, ndim=None), floats("order", order, ndim=None)
-    threshold = floats("threshold", np.where(np.equal(threshold, -np.inf), 0, threshold), ndim=None)
+    if np.asarray(threshold).dtype.kind == "f":
+        threshold = np.where(np.isneginf(threshold), 0, threshold)
+    threshold = floats("threshold", threshold, ndim=None)
     if (rate < 0).any():
         raise InputError(f"rate must not be negative, got {rate.min():g}")
     if (wrong := order[(order < 1) | (order % 1 != 0)]).size:

@@ -61,10 +61,6 @@ class Periods:
         minutes = (slot * self.length // MINUTE, (slot + 1) * self.length // MINUTE)
         return "–".join(f"{minute // 60:02}:{minute % 60:02}" for minute in minutes)
 
-    def span(self) -> str:
-        first, last = self.starts()[[0, -1]]
-        return " to ".join(dict.fromkeys(f"{day.day} {day:%B %Y}" for day in (first, last)))
-
     def labels(self) -> list[str]:
         return [
             f"{start:%a} {start.day} {start:%b %Y}, {self.slot_label(slot)}"

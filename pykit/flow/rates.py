@@ -56,7 +56,7 @@ class Estimator:
 
 
 class Flows(NamedTuple):
-    """Estimated `rates` and actual `counts`, each (2, periods, cells), in some of a grid's cells."""
+    """Estimated `rates` and actual `counts`, each (2, periods, cells), in a grid's `cells`."""
 
     cells: np.ndarray
     rates: np.ndarray

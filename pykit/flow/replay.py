@@ -54,13 +54,15 @@ class Replay:
     fleet: Fleet
     neighbours: np.ndarray
     rows: int
+    periods_in_service: int  # after these, the last trips are only coming in
     settings: Settings
 
     @classmethod
     def of(cls, run: Run, pieces: list[Piece]) -> Replay:
         scripts = [_script(pieces, period, run.site) for period in range(run.periods.count)]
         neighbours, rows = run.site.neighbours(run.settings.radius), len(run.rows.reasons)
-        return cls(scripts, run.first_offers(), run.fleet, neighbours, rows, run.settings)
+        offers = run.first_offers()
+        return cls(scripts, offers, run.fleet, neighbours, rows, run.next_period, run.settings)
 
     def play(
         self, incentives: bool, trucks: bool, response: float, seed: int
@@ -79,6 +81,9 @@ class Replay:
             counts = np.zeros(offers.shape, np.int64)
             ground = fleet.places, self.neighbours, self.settings.radius
             unmet, paid = play_events(*script, willing, lost, stock, offers, counts, *ground)
+            if period >= self.periods_in_service:
+                totals[-1] += paid
+                continue
             out_of_bounds, km = np.count_nonzero(fleet.states(stock) != NORMAL), 0.0
             if trucks:
                 moves, change = dispatcher.review(period, stock, *counts)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pykit.flow import report_charts as charts
 from pykit.flow.events import KIND_PALETTES
-from pykit.flow.findings import findings, net_by_slot, place, replay_finding
+from pykit.flow.findings import findings, forecast_finding, net_by_slot, place, replay_finding
 from pykit.flow.forecast import METHODS, held_out
 from pykit.flow.report_maps import MOST_ROUTES, Atlas, busiest_routes
 from pykit.flow.run import THIN_PEAK, Run
@@ -25,20 +25,20 @@ _LISTED = 8
 
 
 def render_report(result: FlowControl, run: Run) -> str:
-    replay, districts = result.replay, result.districts
+    replay, districts, errors = result.replay, result.districts, result.forecast_errors
     return render_page(
         _TEMPLATE,
         result=result,
         run=run,
         settings=run.settings,
-        findings=findings(run, replay),
+        findings=[f for f in (*findings(run, replay), forecast_finding(errors)) if f],
         atlas=Atlas(run),
         charts=charts,
         colours=list(map(level_colours, KIND_PALETTES, run.settings.levels)),
         by_slot=_by_slot(run),
         best_paid=_best_paid(run),
         routes=_routes(run),
-        errors=_errors(result.forecast_errors),
+        errors=_errors(errors),
         held_out=run.periods.starts()[held_out(run.periods, run.next_period)],
         districts=None if districts is None else _districts(districts),
         replay=None if replay is None else _replay(replay),
@@ -98,11 +98,12 @@ def _errors(errors: pd.DataFrame) -> pd.DataFrame | None:
     names = "Forecast", "Previous period (the paper's rule)", "Same period a day earlier"
     return pd.DataFrame(
         {
-            "Method": names,
+            "Method": pd.Series(names, METHODS),
             "Mean absolute error": mae,
             "Root mean square error": rmse,
-            "Against the paper's rule": rmse / (rmse[METHODS[1]] or np.nan) - 1,
-        }
+            "Against the paper's rule": (rmse / (rmse[METHODS[1]] or np.nan) - 1).drop(METHODS[1]),
+        },
+        index=METHODS,
     )
 
 

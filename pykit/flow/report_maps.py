@@ -16,7 +16,7 @@ from pykit.spatial.grade import grade
 from pykit.spatial.grid import Grid
 from pykit.spatial.interactive import level_scale, outline_trace
 from pykit.spatial.map_sheet import MapSheet
-from pykit.spatial.palettes import INK, LINE, PALETTES, level_colours
+from pykit.spatial.palettes import LINE, PALETTES, level_colours
 
 # Past these the maps keep what is nearest the busiest cell and period, so the page stays small.
 MOST_CELLS_A_SIDE = 400
@@ -27,6 +27,7 @@ MOST_ROUTES = 40
 _RATE_STEPS = 4095  # of the square root of a rate's share of its period's peak
 _EVENTS_IN_VIEW = 0.998
 _OUTLINE_DETAIL, _MOST_VERTICES = 2000, 20_000
+_TRUCK = "#00695c"
 _WHERE = "<br>lon %{customdata[0]:.4f}, lat %{customdata[1]:.4f}<extra></extra>"
 _FIRST, _SECOND = "%{customdata[2]:,.3~r}", "%{customdata[3]:,.3~r}"
 
@@ -123,6 +124,7 @@ class Atlas:
         width, cell = (1 + gap) / len(titles), self.run.site.grid.dx
         xmin, ymin, xmax, ymax = self.sheet.bounds
         across, up = self.sheet.axes
+        clear = np.abs(across.at - (xmin + xmax) / 2) < 0.45 * (xmax - xmin)  # of the next map
         frame = {"showgrid": False, "zeroline": False, "showline": True, "mirror": True}
         frame |= {"linecolor": LINE, "constrain": "domain", "tickfont": {"size": 10}}
         height = round(side * np.clip(self.sheet.tallness, 0.5, 1.3)) + 40
@@ -139,8 +141,8 @@ class Atlas:
             layout[f"xaxis{n}"] = frame | {
                 "domain": [index * width, min((index + 1) * width - gap, 1)],
                 "range": [xmin, xmax],
-                "tickvals": across.at,
-                "ticktext": [f"{label}°" for label in across.labels],
+                "tickvals": across.at[clear],
+                "ticktext": [f"{label}°" for label in np.array(across.labels)[clear]],
                 "anchor": f"y{n}",
                 **({"matches": "x"} if index else {}),
             }
@@ -161,8 +163,8 @@ class Atlas:
         routes = {
             "type": "scatter",
             "mode": "lines+markers",
-            "line": {"color": INK, "width": 1},
-            "marker": {"symbol": "arrow", "angleref": "previous", "color": INK, "opacity": 1},
+            "line": {"color": _TRUCK, "width": 1.5},
+            "marker": {"symbol": "arrow", "angleref": "previous", "color": _TRUCK, "opacity": 1},
             "hoverinfo": "skip",
             **axes,
         }
@@ -207,7 +209,7 @@ def _sheet(run: Run, events: np.ndarray) -> MapSheet:
     tails = [(1 - _EVENTS_IN_VIEW) / 2, (1 + _EVENTS_IN_VIEW) / 2]
     ends = np.quantile(run.site.places, tails, axis=0, weights=events, method="inverted_cdf")
     margin = run.settings.radius + run.settings.cell
-    view = Grid.over(tuple((ends + [[-margin], [margin]]).ravel()), shape=1)
+    view = Grid.over(tuple(ends.ravel() + margin * np.array([-1, -1, 1, 1])), shape=1)
     surface = replace(run.surface(events, "events"), grid=view, values=np.zeros(view.shape))
     return MapSheet.of(surface, grade([0], engine="native"), "grey", None, None, None)
 

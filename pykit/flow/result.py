@@ -134,7 +134,7 @@ class FlowControl(Result):
         return Quote(checkout, checkin, checkout + checkin)
 
     def surface(self, kind: str = "checkouts", time: Any = None) -> Surface:
-        """The rates of "checkouts" or "checkins" in the period that holds `time`, or the busiest."""
+        """The rates of "checkouts" or "checkins" in the period of `time`, or the busiest."""
         rates = self._run.flows.rates[_kind(kind), self._period(time)]
         return self._run.surface(rates, kind.replace("check", "check-"))
 
@@ -174,7 +174,7 @@ class FlowControl(Result):
         lines = [
             f"Flow control of {self.trips:,} {'synthetic ' * self.synthetic}trips "
             f"({run.rows.rejected:,} rejected) in {run.periods.count:,} periods, "
-            f"{run.periods.span()}",
+            f"{run.span}",
             f"Engines: {engines}",
             *(finding.text for finding in findings(run, self.replay)),
         ]

@@ -23,13 +23,14 @@ from pykit.flow.site import Site, lay_grid
 from pykit.flow.starting_stock import Parked, starting_stock
 from pykit.flow.stock import Fleet, Ledger, keep_ledger, stock_limits
 from pykit.spatial.grade import GRADE
+from pykit.spatial.grid import Grid
 from pykit.spatial.kde import KDE_BATCH
+from pykit.spatial.r_cost import batch_seconds, suits_r
 from pykit.spatial.surface import Surface
 from pykit.spatial.window import Window
 
 METHODS = {"kde": KDE_BATCH, "grade": GRADE, "dbscan": DBSCAN}
-# Up to here R estimates and grades a run's surfaces in a few seconds.
-AUTO_R_EVENTS, AUTO_R_CELL_PERIODS = 200_000, 2_000_000
+_CELLS_IN_THE_PAPERS_REACH = 6.5
 # With fewer trips than this in its busiest cell, a period's rates are uncertain by over a level.
 THIN_PEAK = 30
 
@@ -69,6 +70,12 @@ class Run:
     def next_period(self) -> int:
         """The period after the last check-out's."""
         return int(np.flatnonzero(self.flows.counts[CHECKOUT].any(axis=1)).max(initial=-1)) + 1
+
+    @property
+    def span(self) -> str:
+        """The days of the first and the last check-out, in words."""
+        days = self.periods.starts()[[0, max(self.next_period - 1, 0)]]
+        return " to ".join(dict.fromkeys(f"{day.day} {day:%B %Y}" for day in days))
 
     @property
     def busiest(self) -> int:
@@ -111,10 +118,12 @@ def run_loop(
     if mask is not None and not mask.any():
         raise InputError("no cell has its centre in the study area; use a smaller --cell")
 
-    small = store.sizes.sum() <= AUTO_R_EVENTS and grid.size * periods.count <= AUTO_R_CELL_PERIODS
+    small = store.runner.local and _quick_in_r(
+        int(store.sizes.sum()), periods.count, grid, settings
+    )
     engines = {
-        "kde": KDE_BATCH.choose(engine, suits_default=small and store.runner.local),
-        "grade": GRADE.choose(engine, suits_default=small and store.runner.local),
+        "kde": KDE_BATCH.choose(engine, suits_default=small),
+        "grade": GRADE.choose(engine, suits_default=small),
         "dbscan": DBSCAN.choose(engine),
     }
     estimator = Estimator(intake.projection, grid, settings, engines["kde"])
@@ -159,6 +168,12 @@ def run_loop(
         ledger=ledger,
         payments=price_events(store, tariff, site, estimator),
     )
+
+
+def _quick_in_r(events: int, periods: int, grid: Grid, settings: Settings) -> bool:
+    wider = np.pi * (settings.reach / settings.cell) ** 2 / _CELLS_IN_THE_PAPERS_REACH
+    surfaces = 2 * periods
+    return suits_r(batch_seconds(surfaces, round(events * max(wider, 1)), surfaces * grid.size))
 
 
 def _a_period_later(values: np.ndarray) -> np.ndarray:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any
 
 from pykit.engines.kernels import thread_count
+from pykit.errors import EngineCrashed, InputError
 from pykit.io.extras import import_extra
 from pykit.io.progress import track
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS, WORKER_SECONDS = 10, 120
 
 
 class Runner:
@@ -101,5 +103,18 @@ def open_runner(tables: list[Any], scheduler: str | None) -> Iterator[Runner]:
         yield DaskRunner() if any(map(is_dask_frame, tables)) else Runner()
         return
     distributed = import_extra("distributed", "dask", "running on a cluster")
-    with distributed.Client(scheduler, timeout=CONNECT_SECONDS):
-        yield DaskRunner()
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler!r}: {error}") from None
+    with client, warnings.catch_warnings():
+        # Rows that only this process can read have to travel in the graph.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(f"the cluster at {scheduler} has no workers; start some") from None
+        try:
+            yield DaskRunner()
+        except (distributed.KilledWorker, CancelledError) as error:
+            raise EngineCrashed(f"the cluster could not finish the run: {error}") from None

@@ -13,6 +13,7 @@ from pykit.spatial.grid import Bounds, Grid
 from pykit.spatial.projection import Projection
 
 MAX_CELL_PERIODS = 100_000_000
+MAX_NEIGHBOURS = 20_000_000
 
 
 def lay_grid(
@@ -23,7 +24,7 @@ def lay_grid(
     With no area a cell is centred on the origin, so the cells don't depend on the bounds.
     """
     if outline is None:
-        low, high = np.round((np.reshape(bounds, (2, 2)) + [[-reach], [reach]]) / cell)
+        low, high = np.round(np.add(np.reshape(bounds, (2, 2)), [[-reach], [reach]]) / cell)
         outline = (*(low - 0.5) * cell, *(high + 0.5) * cell)
     width, height = outline[2] - outline[0], outline[3] - outline[1]
     cells = math.ceil(width / cell) * math.ceil(height / cell)
@@ -92,6 +93,11 @@ class Site:
         """
         side = self.grid.dx
         steps = np.arange(-math.ceil(radius / side + 0.5), math.ceil(radius / side + 0.5) + 1)
+        if len(self.cells) * len(steps) ** 2 > MAX_NEIGHBOURS:
+            raise InputError(
+                f"the replay would track over {MAX_NEIGHBOURS:,} pairs of cells within a walk; "
+                "use a larger --cell or a smaller --radius"
+            )
         east, north = (axis.ravel() for axis in np.meshgrid(steps, steps))
         gap = np.hypot(*(np.maximum(np.abs([east, north]) - 0.5, 0))) * side
         near = np.argsort(np.hypot(east, north), kind="stable")[1:]

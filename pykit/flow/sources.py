@@ -27,7 +27,6 @@ class Layout:
     """All that is decided once for a table, so that each of its partitions is read alike."""
 
     columns: Mapping[str, str]
-    decimal: str | None
     timezone: str | None
     date_format: str | None
     duration_unit: str | None = None
@@ -56,12 +55,10 @@ class Source:
 
     def frames(self, rows: int) -> Iterator[pd.DataFrame]:
         """The rows, read in this process."""
-        parts = self._dask_partitions(self.table) if is_dask_frame(self.table) else [self.table]
-        for part in parts:
-            table = part.compute() if is_dask_frame(self.table) else part
-            yield from tables.read_batches(
-                table, columns=self.layout.headers, rows=rows, **self.reading
-            )
+        if is_dask_frame(self.table):
+            return (part.compute() for part in self._dask_partitions(self.table))
+        headers = self.layout.headers
+        return tables.read_batches(self.table, columns=headers, rows=rows, **self.reading)
 
     def partitions(self, *, local: bool) -> Iterator[Any]:
         """Frames, or handles to frames where Dask's workers can do the reading."""
@@ -76,8 +73,12 @@ class Source:
         return self.frames(tables.BATCH_ROWS)
 
     def _dask_partitions(self, frame: Any) -> list[Any]:
+        import dask
+
         written = dict(zip(_headers(frame, {}), frame.columns, strict=True))
-        return frame[[written[header] for header in self.layout.headers]].to_delayed()
+        parts = frame[[written[header] for header in self.layout.headers]].to_delayed()
+        tidy = dask.delayed(tables.read_table)
+        return [tidy(part, decimal=self.reading["decimal"]) for part in parts]
 
 
 def open_sources(
@@ -91,9 +92,7 @@ def open_sources(
     for name, table in zip(_names(given), given, strict=True):
         headers = _headers(table, reading)
         with _naming(name):
-            layout = Layout(
-                find_columns(headers, columns), reading["decimal"], timezone, date_format
-            )
+            layout = Layout(find_columns(headers, columns), timezone, date_format)
         sources.append(_fitted_to_values(Source(name, table, reading, layout)))
     return sources if date_format else _with_date_formats(sources)
 

@@ -14,7 +14,6 @@ from pykit.flow.events import KINDS, Events, Piece, file_by_period
 from pykit.flow.periods import DAY, Periods
 from pykit.flow.sources import Layout
 from pykit.io import times
-from pykit.io.tables import read_table
 from pykit.io.values import to_numbers
 from pykit.spatial import screening
 from pykit.spatial.projection import Projection
@@ -53,9 +52,9 @@ class Trips:
 
 
 def parse(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -> Trips:
-    frame = read_table(frame, decimal=layout.decimal)
+    # Copies: the caller may change a frame, and Arrow does not hand back the memory that it frees.
     lon, lat = (
-        tuple(to_numbers(frame[layout.columns[f"{side}_{axis}"]]) for side in _SIDES)
+        tuple(to_numbers(frame[layout.columns[f"{side}_{axis}"]]).copy() for side in _SIDES)
         for axis in ("lon", "lat")
     )
     start, end = _times(frame, layout)
@@ -98,7 +97,7 @@ def _times(frame: pd.DataFrame, layout: Layout) -> tuple[pd.Series, pd.Series]:
 
 
 def _microseconds(time: pd.Series) -> np.ndarray:
-    return time.dt.as_unit("us").array.asi8
+    return time.dt.as_unit("us").array.asi8.copy()
 
 
 def _code(side: int, reason: str) -> int:
