@@ -18,6 +18,9 @@ binned_density <- function(pattern, smoother, edge, shape) {
 
 # The kernel sum at the data points.
 density_at_points <- function(pattern, smoother, edge, leave_one_out, shape) {
+  if (length(pattern$x) == 0) {
+    return(numeric())
+  }
   as.numeric(smooth_with(
     spatstat.explore::density.ppp, pattern, smoother, edge,
     at = "points", leaveoneout = leave_one_out, dimyx = shape
@@ -41,7 +44,7 @@ density_at <- function(pattern, smoother, edge, x, y) {
     pattern$rings <- list()
   }
   estimate <- smooth_with(spatstat.explore::densityfun, pattern, smoother, edge)
-  as.numeric(estimate(x, y, drop = FALSE))
+  as.numeric(without_warning("duplicated points", estimate(x, y, drop = FALSE)))
 }
 
 # densityfun's anisotropic Gaussian is wrong in spatstat.explore 3.8, so the sum is taken in the

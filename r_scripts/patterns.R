@@ -20,3 +20,10 @@ as_pattern <- function(pattern) {
 
 # Arithmetic on R's NA raises a floating-point warning elsewhere; on NaN it does not.
 na_to_nan <- function(values) replace(values, is.na(values), NaN)
+
+# The value of expression, without any warning that holds these words.
+without_warning <- function(words, expression) {
+  withCallingHandlers(expression, warning = function(condition) {
+    if (grepl(words, conditionMessage(condition), fixed = TRUE)) invokeRestart("muffleWarning")
+  })
+}

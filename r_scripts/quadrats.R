@@ -25,6 +25,8 @@ quadrat_table <- function(pattern, xbreaks, ybreaks) {
 quadrat_chi_squared <- function(pattern, xbreaks, ybreaks, alternative) {
   counts <- count_quadrats(pattern, xbreaks, ybreaks)
   # The caller warns of small expected counts, whichever engine ran.
-  test <- suppressWarnings(spatstat.explore::quadrat.test(counts, alternative = alternative))
+  test <- without_warning(
+    "expected counts", spatstat.explore::quadrat.test(counts, alternative = alternative)
+  )
   unname(c(test$statistic, test$p.value))
 }

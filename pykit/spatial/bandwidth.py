@@ -18,8 +18,8 @@ from pykit.engines.client import RScript
 from pykit.engines.result import Excuse, Quantity, Result
 from pykit.errors import InputError, PykitWarning
 from pykit.spatial import criteria, r_cost
+from pykit.spatial.defects import Rerun
 from pykit.spatial.estimate import SPATSTAT
-from pykit.spatial.isotropic_defect import Rerun
 from pykit.spatial.pairs import CORRECTIONS, default_rmax
 from pykit.spatial.points import Points, as_points, unweighted
 from pykit.spatial.sums import nearest_distances
@@ -159,7 +159,7 @@ def bandwidth(
     >>> round(pk.bandwidth(points, "scott", isotropic=True).sigma, 2)
     0.38
     >>> round(pk.bandwidth(points, "ppl").sigma, 2)
-    0.45
+    0.47
     """
     points = as_points(points)
     one_of("selector", selector, SELECTORS)

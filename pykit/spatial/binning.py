@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from functools import reduce
 
 import numpy as np
@@ -22,9 +21,11 @@ def read_pixels(image: np.ndarray, bounds: Bounds, x: np.ndarray, y: np.ndarray)
     """The nearest pixel's value, with R's own rounding for a location between two."""
 
     def index(values: np.ndarray, low: float, high: float, count: int) -> np.ndarray:
+        if count == 1:
+            return np.zeros(len(values), np.intp)
         half = (high - low) / count / 2
-        centres = np.linspace(low + half, high - half, max(count, 2))
-        position = np.rint(1 + (values - centres[0]) / (centres[1] - centres[0] or 2 * half))
+        centres = np.linspace(low + half, high - half, count)
+        position = np.rint(1 + (values - centres[0]) / (centres[1] - centres[0]))
         return np.clip(position, 1, count).astype(np.intp) - 1
 
     (rows, columns), (xmin, ymin, xmax, ymax) = image.shape, bounds
@@ -33,21 +34,23 @@ def read_pixels(image: np.ndarray, bounds: Bounds, x: np.ndarray, y: np.ndarray)
 
 def binned_intensity(points: Points, smoother: Smoother, grid: Grid, edge: str) -> np.ndarray:
     """The values of ``density.ppp``, also for cells outside the window."""
-    weights = read_only(np.empty(0)) if points.weights is None else points.weights
-    layout = (grid.x[0], grid.y[0]), (float(grid.dx), float(grid.dy)), grid.shape
-    arguments = points.x, points.y, weights, *layout
-    parts = run_split(
-        count_in_pixels, len(points), *arguments, grain=max(grid.size, 100_000), chunks_a_thread=1
-    )
-    counts = reduce(operator.iadd, parts)
-    counts /= grid.cell_area
     if edge == "none":
-        return convolve(counts, smoother, grid)
-    mask = points.window.mask(grid)
-    share = raster_share(mask, smoother, grid)
-    if edge == "diggle":
-        return convolve(np.divide(counts, share, out=counts, where=share > 0), smoother, grid)
-    return convolve(counts, smoother, grid) / np.where(mask, share, np.nan)
+        return convolve(_per_area(points, points.weights, grid), smoother, grid)
+    share = raster_share(points.window.raster(grid), smoother, grid)
+    share[share == 0] = 1  # a narrow kernel on a pixel off the raster; spatstat divides by noise
+    if edge == "uniform":
+        return convolve(_per_area(points, points.weights, grid), smoother, grid) / share
+    share = read_pixels(share, points.window.frame_of(grid), points.x, points.y)
+    weights = (1 if points.weights is None else points.weights) / share
+    return convolve(_per_area(points, weights, grid), smoother, grid)
+
+
+def _per_area(points: Points, weights: np.ndarray | None, grid: Grid) -> np.ndarray:
+    weights = read_only(np.empty(0) if weights is None else weights)
+    layout = (grid.x[0], grid.y[0]), (float(grid.dx), float(grid.dy)), grid.shape
+    arguments, grain = (points.x, points.y, weights, *layout), max(grid.size, 100_000)
+    parts = run_split(count_in_pixels, len(points), *arguments, grain=grain, chunks_a_thread=1)
+    return reduce(np.add, parts) / grid.cell_area
 
 
 def raster_share(mask: np.ndarray, smoother: Smoother, grid: Grid) -> np.ndarray:

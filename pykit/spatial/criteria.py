@@ -13,7 +13,7 @@ from pykit.spatial.grid import DEFAULT_SHAPE, Grid
 from pykit.spatial.pairs import estimate_k
 from pykit.spatial.points import Points
 from pykit.spatial.smoother import Smoother
-from pykit.spatial.sums import Neighbours
+from pykit.spatial.sums import Neighbours, nearest_distances
 
 _SPATSTAT_EDGE = Edge("uniform", DEFAULT_SHAPE)
 
@@ -64,16 +64,19 @@ def _lens_shapes(steps: int) -> np.ndarray:
     return np.arccos(apart) - apart * np.sqrt(1 - apart**2)
 
 
-def misclassification(points: Points, is_case: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+def misclassification(cases: Points, controls: Points, sigmas: np.ndarray) -> np.ndarray:
     """Minus the mean log of the probability that the other points give to each point's own kind."""
-    neighbours = Neighbours(points.x, points.y)
+    kinds = [Neighbours(kind.x, kind.y) for kind in (cases, controls)]
+    pooled = Neighbours(np.append(cases.x, controls.x), np.append(cases.y, controls.y))
+    loneliest = max(nearest_distances(kind.x, kind.y).max() for kind in kinds)
+    least_reach = 2 * nearest_distances(pooled.x, pooled.y).max()
 
     def at(sigma: float) -> float:
         smoother = Smoother.of("gaussian", sigma)
-        cases, controls = (
-            neighbours.sum_of_others(1.0 * kind, smoother) for kind in (is_case, ~is_case)
-        )
+        if loneliest > max(smoother.reach, least_reach):
+            return np.inf  # spatstat's kernel is cut off before that point's own kind
+        own = np.concatenate([kind.sum_of_others(None, smoother) for kind in kinds])
         with np.errstate(divide="ignore", invalid="ignore"):
-            return -np.log(np.where(is_case, cases, controls) / (cases + controls)).mean()
+            return -np.log(own / pooled.sum_of_others(None, smoother)).mean()
 
     return np.array(run_each(at, sigmas))

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pykit.engines.arguments import one_of
+from pykit.engines.arguments import one_of, whole
 from pykit.engines.kernels import run_split
 from pykit.errors import InputError
 from pykit.spatial.binning import raster_share, read_pixels
 from pykit.spatial.edges_kernels import share_in_polygon
-from pykit.spatial.grid import DEFAULT_SHAPE, Grid, to_shape
+from pykit.spatial.grid import DEFAULT_SHAPE, Grid, pair
 from pykit.spatial.smoother import Smoother
 from pykit.spatial.window import Window
 
@@ -31,9 +31,9 @@ class Edge:
         one_of("edge", edge, EDGES)
         if edge_raster is None or edge_raster is False or edge == "none":
             return cls(edge)
-        return cls(
-            edge, to_shape("edge_raster", DEFAULT_SHAPE if edge_raster is True else edge_raster)
-        )
+        sides = pair("edge_raster", DEFAULT_SHAPE if edge_raster is True else edge_raster)
+        rows, columns = (whole("edge_raster", side, minimum=2) for side in sides)
+        return cls(edge, (rows, columns))
 
     def beyond_r(self, window: Window, smoother: Smoother) -> str | None:
         """Why spatstat cannot give this correction of an exact sum, if it cannot."""
@@ -86,7 +86,11 @@ def _integrated(window: Window, smoother: Smoother, x: np.ndarray, y: np.ndarray
 def _from_raster(
     window: Window, smoother: Smoother, grid: Grid, x: np.ndarray, y: np.ndarray
 ) -> np.ndarray:
-    mask = window.mask(grid)
+    mask = window.raster(grid)
     if not mask.any():
         raise InputError("edge_raster is too coarse: no pixel has its centre in the window")
-    return read_pixels(raster_share(mask, smoother, grid), window.bounds, x, y)
+    share = read_pixels(raster_share(mask, smoother, grid), window.bounds, x, y)
+    # A narrow kernel on a pixel outside the mask misses it, and spatstat divides by noise.
+    if (missed := share == 0).any():
+        share[missed] = _integrated(window, smoother, x[missed], y[missed])
+    return share

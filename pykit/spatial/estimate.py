@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pykit.engines.client import RScript
+from pykit.errors import InputError
 from pykit.spatial import r_cost
 from pykit.spatial.binning import binned_intensity
 from pykit.spatial.edges import Edge
@@ -33,12 +34,15 @@ class Estimate:
         """spatstat's seconds for `grid`, or else the points, and why it cannot answer, if so."""
         points, smoother = self.points, self.smoother
         if grid and method == "binned":
-            return r_cost.binned_seconds(points, grid.size), None
+            thin = "density.ppp needs two or more rows and columns" if min(grid.shape) < 2 else None
+            return r_cost.binned_seconds(points, grid.size), thin
         if grid:
             locations, pairs = grid.size, r_cost.pairs_with_cells(points, smoother, grid)
         else:
             locations, pairs = len(points), r_cost.pairs_within(points, max(smoother.half_sides))
         reason = self.edge.beyond_r(points.window, smoother)
+        if grid and self.edge.raster not in (None, DEFAULT_SHAPE):
+            reason = "densityfun's raster is always 128 by 128"
         if not smoother.is_gaussian:
             reason = reason or r_cost.too_many(pairs)
         elif grid and not smoother.is_isotropic and self.edge.mode != "none":
@@ -48,8 +52,12 @@ class Estimate:
     def on_grid(self, grid: Grid, method: str, engine: str) -> np.ndarray:
         """The intensity at the centres of the cells, and NaN for those outside the window."""
         points, mask = self.points, self.points.window.mask(grid)
+        if not mask.any():
+            raise InputError(
+                "no cell has its centre in the window: use a smaller cell or larger shape"
+            )
         if method == "binned" and engine == "r":
-            pixels = self._in_r("binned_density", grid.bounds, shape=grid.shape)
+            pixels = self._in_r("binned_density", points.window.frame_of(grid), shape=grid.shape)
             return np.maximum(pixels, 0)  # the FFT's noise
         if method == "binned":
             values = binned_intensity(points, self.smoother, grid, self.edge.mode)

@@ -48,7 +48,8 @@ class Grid:
         xmin, ymin, xmax, ymax = map(float, bounds)
         width, height = xmax - xmin, ymax - ymin
         if cell is None:
-            rows, columns = to_shape("shape", DEFAULT_SHAPE if shape is None else shape)
+            sides = pair("shape", DEFAULT_SHAPE if shape is None else shape)
+            rows, columns = (whole("shape", side) for side in sides)
             return cls(xmin, ymin, width / columns, height / rows, (rows, columns))
         if shape is not None:
             raise InputError("give cell or shape, not both")
@@ -120,11 +121,6 @@ def pair(name: str, value: Any) -> tuple[Any, Any]:
     if len(values) not in (1, 2):
         raise InputError(f"{name} must be one number or two, got {value!r}")
     return values[0], values[-1]
-
-
-def to_shape(name: str, value: Any) -> tuple[int, int]:
-    rows, columns = pair(name, value)
-    return whole(name, rows), whole(name, columns)
 
 
 def _check_size(rows: float, columns: float) -> None:

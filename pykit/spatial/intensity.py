@@ -75,7 +75,8 @@ class PointIntensity(Result, Smoothed):
 
     def headline(self) -> str:
         own = "each left out of its own sum" if self.settings["leave_one_out"] else "none left out"
-        return f"Intensity at {len(self.values):,} points, {own} (engine {self.engine})\n{self.estimate}"
+        what = f"Intensity at {len(self.values):,} points, {own}"
+        return f"{what} (engine {self.engine})\n{self.estimate}"
 
     def to_frame(self) -> pd.DataFrame:
         return self.points.to_frame().assign(value=self.values)

@@ -214,9 +214,8 @@ def kde_batch(
             f"{MAX_BATCH_VALUES:,} values. Use a larger cell or fewer patterns in a call"
         )
     estimates = tuple(Estimate(pattern, smoother, Edge("none")) for pattern in patterns)
-    queried = sum(len(x) for x, _ in queries)
-    totals = len(patterns), sum(map(len, patterns)) + queried, len(patterns) * grid.size + queried
-    engine = r_cost.choose(KDE_BATCH, engine, r_cost.batch_seconds(*totals))
+    cost = r_cost.of_batch(patterns, [len(x) for x, _ in queries], smoother, grid)
+    engine = r_cost.choose(KDE_BATCH, engine, *cost)
     if engine == "r":
         x, y = grid.centres()
         sent = [

@@ -42,8 +42,8 @@ def estimate_k(
     window, n = points.window, len(points)
     if n * n > MAX_PAIRS and (pairs := pairs_within(points, r[-1])) > MAX_PAIRS:
         raise InputError(
-            f"about {pairs:,.0f} pairs of points are within {r[-1]:g} of each other, above the limit "
-            f"of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
+            f"about {pairs:,.0f} pairs of points are within {r[-1]:g} of each other, above "
+            f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
         )
     wanted = tuple(name in corrections for name in ("isotropic", "translation", "border"))
     even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
@@ -101,7 +101,7 @@ def _overlap(window: Window) -> np.ndarray:
     """The share of the window's 128 by 128 raster that overlaps itself, for shifts of ±128."""
     from scipy import fft
 
-    mask = window.mask(Grid.over(window.bounds))
+    mask = window.raster(Grid.over(window.bounds))
     if not mask.any():
         raise InputError("the window is too thin for the translation correction; choose another")
     size = (2 * len(mask),) * 2
@@ -123,7 +123,7 @@ def _shortest_parting_shift(overlap: np.ndarray, window: Window) -> float:
 def _enclosing_radius(window: Window) -> float:
     """Beyond this, some circle about a pixel of the window misses it altogether."""
     grid = Grid.over(window.bounds)
-    inside = window.mask(grid).ravel()
+    inside = window.raster(grid).ravel()
     x, y = (axis[inside] for axis in grid.centres())
     farthest = np.zeros(len(x))
     for corner_x, corner_y in window.geometry.convex_hull.exterior.coords:

@@ -310,7 +310,7 @@ def refuse_degrees(points: Points, sigma: float) -> None:
 
 
 def _coordinates(source: Any) -> tuple[np.ndarray, np.ndarray]:
-    if hasattr(source, "geometry"):
+    if hasattr(source, "geometry") and hasattr(source, "crs"):
         shapes = np.asarray(source.geometry, dtype=object)
         if (bad := (shapely.get_type_id(shapes) != 0) | shapely.is_empty(shapes)).any():
             raise InputError(

@@ -238,7 +238,8 @@ def _count(
     up = _breaks("y", ybreaks, nx if ny is None else ny, *window.bounds[1::2])
     if (quadrats := (len(across) - 1) * (len(up) - 1)) > MAX_QUADRATS:
         raise InputError(f"nx times ny must be at most {MAX_QUADRATS:,}, got {quadrats:,}")
-    engine = r_cost.choose(method, engine, r_cost.quadrat_seconds(points, quadrats))
+    beyond_r = None if engine == "native" else _beyond_r(points)
+    engine = r_cost.choose(method, engine, r_cost.quadrat_seconds(points, quadrats), beyond_r)
     if engine == "r":
         table = _R.call("quadrat_table", pattern=points.for_r(), xbreaks=across, ybreaks=up)
         counts, areas = (
@@ -260,10 +261,24 @@ def _count(
 def _breaks(axis: str, given: Any, count: Any, low: float, high: float) -> np.ndarray:
     if given is None:
         return np.linspace(low, high, whole(f"n{axis}", count, maximum=MAX_QUADRATS) + 1)
-    breaks = floats(f"{axis}breaks", given).copy()
-    if len(breaks) < 2 or (np.diff(breaks) <= 0).any() or breaks[0] > low or breaks[-1] < high:
-        raise InputError(f"{axis}breaks must ascend and span {low:g} to {high:g}, got {breaks}")
+    given = floats(f"{axis}breaks", given)
+    breaks = np.clip(given, low, high)
+    if len(breaks) < 2 or (np.diff(breaks) <= 0).any() or (breaks[0], breaks[-1]) != (low, high):
+        raise InputError(
+            f"{axis}breaks must ascend and span {low:g} to {high:g}, with every quadrat meeting "
+            f"that range; got {given}"
+        )
     return breaks
+
+
+def _beyond_r(points: Points) -> str | None:
+    window = points.window
+    if window.is_rectangle:
+        return None
+    inner = shapely.buffer(window.geometry, -2 * max(window.sides) / _CLIPPING_STEPS)
+    if shapely.contains_xy(inner, points.x, points.y).all():
+        return None
+    return "spatstat can lose points that lie on a polygon's edge"
 
 
 def _tally(points: Points, across: np.ndarray, up: np.ndarray, areas: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from pykit.engines.arguments import one_of, positive
 from pykit.engines.choice import Method
-from pykit.engines.result import Quantity
+from pykit.engines.result import DEFAULT_TOLERANCE, Excuse, Quantity
 from pykit.errors import InputError
 from pykit.spatial import criteria, r_cost
 from pykit.spatial.bandwidth import BANDWIDTH_R, read_curve
+from pykit.spatial.defects import largest_gap
 from pykit.spatial.edges import Edge
 from pykit.spatial.estimate import METHODS, SPATSTAT, Estimate
 from pykit.spatial.grid import Grid
@@ -41,6 +43,28 @@ class Risk(Surface):
 
     def quantities(self) -> dict[str, Quantity]:
         return {**super().quantities(), "sigma": Quantity(self.sigma)}
+
+    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        """``relrisk`` itself gives a ratio of rounding errors where pykit gives NaN."""
+        if self.settings["method"] != "binned" or "values" not in theirs:
+            return None
+        values = np.array(theirs["values"].values, float)
+        if values.shape != self.values.shape:
+            return None
+        pixels = (
+            kind.on_grid(self.grid, "binned", "native") for kind in (self.cases, self.controls)
+        )
+        floored = np.isnan(_ratio(next(pixels), next(pixels), self.controls, self.settings))
+        floored &= self.window.mask(self.grid) & ~np.isnan(values)
+        noise, values[floored] = values[floored], np.nan
+        rest = largest_gap(self.quantities(), {**theirs, "values": Quantity(values)})
+        if not noise.size or rest > DEFAULT_TOLERANCE:
+            return None
+        return Excuse(
+            "known-defect",
+            "relrisk divides by little more than the FFT's noise far from the points",
+            {"such pixels": noise.size, "R's largest there": noise.max(), "error elsewhere": rest},
+        )
 
     def _evaluate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         if self.settings["method"] == "binned":
@@ -163,7 +187,8 @@ def _in_one_window(cases: Points, controls: Points) -> tuple[Points, Points]:
         return cases, controls
     if cases.window_given or controls.window_given:
         raise InputError(
-            f"cases and controls must have the same window, got the {cases.window} and the {controls.window}"
+            f"cases and controls must have the same window, got the {cases.window} "
+            f"and the {controls.window}"
         )
     window = Window.around(np.append(cases.x, x), np.append(cases.y, y))
     return (
@@ -192,7 +217,7 @@ def _cross_validated(cases: Points, controls: Points, pooled: Points, engine: st
         sigmas, losses = curve["sigmas"], curve["criterion"]
     else:
         sigmas = _search_range(cases, controls)
-        losses = criteria.misclassification(pooled, is_case, sigmas)
+        losses = criteria.misclassification(cases, controls, sigmas)
     return read_curve(sigmas, losses, "the cross-validation of relative risk")[0]
 
 

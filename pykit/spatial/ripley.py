@@ -16,8 +16,8 @@ from pykit.engines.client import RScript
 from pykit.engines.result import Excuse, Quantity, Result
 from pykit.errors import InputError
 from pykit.spatial import r_cost
+from pykit.spatial.defects import Rerun
 from pykit.spatial.estimate import SPATSTAT
-from pykit.spatial.isotropic_defect import Rerun
 from pykit.spatial.pairs import CORRECTIONS, default_rmax, estimate_k
 from pykit.spatial.points import Points, as_points, unweighted
 

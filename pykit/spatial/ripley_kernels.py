@@ -26,7 +26,7 @@ def _angle(height: float, begin: float, end: float) -> float:
 def _near_edges(
     x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray
 ) -> tuple[int, float]:
-    """Fill rows of `near` with distance, height, begin and end, nearest first.
+    """Fill rows of `near`, nearest first: distance, height, begin, end, far distance, angle.
 
     Returns their number and the angle that the window fills about (x, y), if any edge is near.
     """
@@ -39,15 +39,13 @@ def _near_edges(
         if distance <= reach:
             slot = count
             while slot and near[slot - 1, 0] > distance:
-                for k in range(4):
+                for k in range(6):
                     near[slot, k] = near[slot - 1, k]
                 slot -= 1
-            near[slot, 0], near[slot, 1], near[slot, 2], near[slot, 3] = (
-                distance,
-                height,
-                begin,
-                end,
-            )
+            near[slot, 0], near[slot, 1] = distance, height
+            near[slot, 2], near[slot, 3] = begin, end
+            near[slot, 4] = math.sqrt(height**2 + max(-begin, end) ** 2)
+            near[slot, 5] = _angle(height, begin, end)
             count += 1
     if count == 0 or near[0, 0] > 1e-9 * reach:
         return count, 2 * math.pi
@@ -64,6 +62,9 @@ def _isotropic_weight(distance: float, near: np.ndarray, count: int, opening: fl
     for e in range(count):
         if near[e, 0] >= distance:
             break
+        if near[e, 4] <= distance:
+            opening -= near[e, 5]
+            continue
         chord = math.sqrt((distance - near[e, 1]) * (distance + near[e, 1]))
         opening -= _angle(near[e, 1], max(near[e, 2], -chord), min(near[e, 3], chord))
     return max(1.0, 2 * math.pi / max(opening, 2 * math.pi / _HEAVIEST))
@@ -124,7 +125,7 @@ def count_pairs(
     isotropic, translation, border = wanted
     size, rmax = len(r), r[-1]
     step, slack = rmax / (size - 1), rmax * (1 + 1e-9)
-    table, near = np.zeros((5, size + 1)), np.empty((len(edges), 4))
+    table, near = np.zeros((5, size + 1)), np.empty((len(edges), 6))
     span = int(slack / strip_height) + 1
     for i in range(start, stop):
         px, py, own = x[i], y[i], copies[i]

@@ -157,7 +157,7 @@ class Neighbours:
         weights = np.ones(len(self.x)) if weights is None else weights
         own = weights * smoother.peak
         values = sum_at(self.x, self.y, weights, smoother, self.x, self.y) - own
-        if len(lonely := np.flatnonzero(values <= _LOST_IN_SUBTRACTION * own)):
+        if len(lonely := np.flatnonzero(values < _LOST_IN_SUBTRACTION * own)):
             values[lonely] = self._pair_by_pair(lonely, weights, smoother)
         return values
 

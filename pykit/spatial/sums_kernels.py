@@ -15,7 +15,7 @@ from pykit.engines.kernels import kernel
 _FAST = {"contract", "reassoc", "nnan", "ninf", "nsz"}
 _EXPONENT_AT_REACH = 32.0
 _TAYLOR = tuple(1 / math.factorial(k) for k in reversed(range(16)))
-_LEAF = 48
+_LEAF = 64
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
@@ -212,6 +212,10 @@ def sum_in_strip(
             middle = _partition(queries, order, lo, hi, axis, cut)
             pending.append((middle, hi, near, count))
             pending.append((lo, middle, near, count))
+        elif box[0] == box[2] and box[1] == box[3]:
+            _pair_by_pair(near, count, queries, lo, lo + 1, reach, power)
+            for j in range(lo + 1, hi):
+                queries[2, j] = queries[2, lo]
         elif count:
             _pair_by_pair(near, count, queries, lo, hi, reach, power)
     for j in range(size):

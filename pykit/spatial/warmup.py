@@ -19,5 +19,5 @@ def warm() -> None:
     kde(points, method="binned", shape=8, engine="native")
     ripley_k(points, engine="native")
     grade([1.0, 2, 3, 5, 8, 13], classes=3, style="fisher", engine="native")
-    for binned in (False, True):
-        ks_kde(xy, binned=binned, engine="native").at(0, 0)
+    ks_kde(xy, support=3.7, engine="native")
+    ks_kde(xy, binned=True, engine="native")

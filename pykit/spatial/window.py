@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import shapely
 
-from pykit.engines.arguments import floats
+from pykit.engines.arguments import floats, read_only
+from pykit.engines.kernels import run_each
 from pykit.errors import InputError
 from pykit.spatial.grid import Bounds, Grid
+
+_CELLS_WORTH_A_THREAD = 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,27 +111,36 @@ class Window:
         x, y = np.asarray(x, float), np.asarray(y, float)
         if self.polygon is None:
             xmin, ymin, xmax, ymax = self.bounds
-            return (x >= xmin) & (x <= xmax) & (y >= ymin) & (y <= ymax)
+            return ((x >= xmin) & (x <= xmax)) & ((y >= ymin) & (y <= ymax))
         # GEOS builds a prepared shape's index on first use, so threads must not share one.
         own = shapely.from_wkb(self.polygon.wkb)
         shapely.prepare(own)
         return shapely.intersects_xy(own, x, y)
 
     def mask(self, grid: Grid) -> np.ndarray:
-        """Which cells have their centre inside: as in spatstat, upper and right edges count."""
-        x, y = grid.x, grid.y
+        """Which cells have their centre inside or on the boundary."""
         if self.polygon is None:
-            xmin, ymin, xmax, ymax = self.bounds
-            return np.outer((y >= ymin) & (y <= ymax), (x >= xmin) & (x <= xmax))
-        x0, y0, x1, y1 = self.edges.T
-        first = np.searchsorted(y, np.minimum(y0, y1), side="right")
-        spans = np.searchsorted(y, np.maximum(y0, y1), side="right") - first
+            return self.contains(grid.x, grid.y[:, None])
+        return _polygon_mask(self, grid)
+
+    def raster(self, grid: Grid) -> np.ndarray:
+        """spatstat's mask for edge corrections, in which only upper and right edges are inside."""
+        if self.polygon is None:
+            return self.mask(grid)
+        x, y, (x0, y0, x1, y1) = grid.x, grid.y, self.edges.T
+        first = np.searchsorted(x, np.minimum(x0, x1), side="right")
+        spans = np.searchsorted(x, np.maximum(x0, x1), side="right") - first
         edge = np.repeat(np.arange(len(first)), spans)
-        row = first[edge] + np.arange(len(edge)) - (np.cumsum(spans) - spans)[edge]
-        crossing = x0[edge] + (y[row] - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
-        flips = np.zeros((len(y), len(x) + 1), bool)
-        np.logical_xor.at(flips, (row, np.searchsorted(x, crossing, side="right")), True)
-        return np.logical_xor.accumulate(flips, axis=1)[:, :-1]
+        column = first[edge] + np.arange(len(edge)) - (np.cumsum(spans) - spans)[edge]
+        crossing = y0[edge] + (x[column] - x0[edge]) * (y1 - y0)[edge] / (x1 - x0)[edge]
+        flips = np.zeros((len(y) + 1, len(x)), bool)
+        np.logical_xor.at(flips, (np.searchsorted(y, crossing, side="right"), column), True)
+        return np.logical_xor.accumulate(flips, axis=0)[:-1]
+
+    def frame_of(self, grid: Grid) -> Bounds:
+        """The grid's outer edges: this window's own, if they differ only by rounding."""
+        same = np.allclose(grid.bounds, self.bounds, rtol=0, atol=1e-7 * min(grid.dx, grid.dy))
+        return self.bounds if same else grid.bounds
 
     def for_r(self, frame: Bounds | None = None) -> dict[str, Any]:
         """The argument of `as_window` in r_scripts/patterns.R, in `frame` if that is given."""
@@ -140,3 +152,9 @@ class Window:
         if self.is_rectangle:
             return f"rectangle {box}"
         return f"polygon of {len(self.edges):,} edges in {box}"
+
+
+@lru_cache(maxsize=2)  # a batch asks for one mask many times
+def _polygon_mask(window: Window, grid: Grid) -> np.ndarray:
+    strips = np.array_split(grid.y, 1 + grid.size // _CELLS_WORTH_A_THREAD)
+    return read_only(np.vstack(run_each(lambda y: window.contains(grid.x, y[:, None]), strips)))

@@ -1,4 +1,4 @@
-"""Recognising spatstat's wrong isotropic weights on polygons.
+"""Proving that a difference comes from a known defect of spatstat.
 
 Where a circle meets the boundary exactly at a vertex or due east of its centre, as happens with
 rounded coordinates, ``edge.Ripley`` misses that crossing.
@@ -32,21 +32,29 @@ class Rerun:
         if window.is_rectangle or ours.engine != "native":
             return None
         for engine, claimed in (("native", ours.quantities()), ("r", theirs)):
-            if _gap(self.run(points, engine=engine).quantities(), claimed) > DEFAULT_TOLERANCE:
+            if (
+                largest_gap(self.run(points, engine=engine).quantities(), claimed)
+                > DEFAULT_TOLERANCE
+            ):
                 return None
         wider = shapely.buffer(window.geometry, _NUDGE * max(window.sides), join_style="mitre")
         nudged = points.with_locations(points.x, points.y, window=Window.from_shapes(wider))
-        after = _gap(*(self.run(nudged, engine=engine).quantities() for engine in ("native", "r")))
+        after = largest_gap(
+            *(self.run(nudged, engine=engine).quantities() for engine in ("native", "r"))
+        )
         if after > DEFAULT_TOLERANCE:
             return None
         return Excuse(
             "known-defect",
             "spatstat misses where a circle meets the polygon exactly at a vertex or due east",
-            {"error": _gap(ours.quantities(), theirs), "in a window a millionth wider": after},
+            {
+                "error": largest_gap(ours.quantities(), theirs),
+                "in a window a millionth wider": after,
+            },
         )
 
 
-def _gap(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) -> float:
+def largest_gap(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) -> float:
     """The largest difference in any of their quantities, as a share of its peak."""
     worst = 0.0
     for name, quantity in theirs.items():
