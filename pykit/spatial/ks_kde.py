@@ -21,7 +21,7 @@ from pykit.spatial.window import Window
 
 KS_KDE = Method("ks_kde", ("r", "statsmodels", "native"), ("ks",))
 # Points times locations: an upper bound on the kernels that each engine evaluates.
-AUTO_R_KERNELS = 50_000_000
+AUTO_R_KERNELS = 25_000_000
 MAX_STATSMODELS_KERNELS = 500_000_000
 _MASS_SLACK = 0.05
 

@@ -152,7 +152,7 @@ def test_the_checked_report_by_district(run, places, halves, tmp_path, open_page
 
 @pytest.mark.r
 def test_what_r_cannot_check_is_said(run, places, halves):
-    summary = run(places, "--area", halves, "--sigma", 500, "--edge", "diggle", "--check")
+    summary = run(places, "--area", halves, "--radius", 1500, "--edge", "diggle", "--check")
     assert summary["mass_share"] == pytest.approx(1, abs=0.01)
     assert "kde" not in summary["check"]
     assert summary["notes"][0].startswith("kde was not checked")
