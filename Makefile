@@ -16,7 +16,7 @@ lint: install
 	$(BIN)/lint-imports
 
 docs: setup  ## Render the manual, the vignettes and the reference into site/
-	$(BIN)/sphinx-build -W --keep-going -b html -d build/doctrees docs site
+	$(BIN)/sphinx-build -E -W --keep-going -d build/doctrees -c docs . site
 
 bench: setup  ## Time everything beside its fastest peers
 	$(BIN)/pip install --quiet --editable ".[bench]"

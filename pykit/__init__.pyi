@@ -11,6 +11,7 @@ from .cluster.kmeans import kmeans as kmeans
 from .cluster.kmedoids import KMedoids as KMedoids
 from .cluster.kmedoids import kmedoids as kmedoids
 from .cluster.silhouette import Silhouette as Silhouette
+from .cluster.silhouette import Silhouettes as Silhouettes
 from .cluster.silhouette import silhouette as silhouette
 from .cluster.silhouette import silhouettes as silhouettes
 from .cluster.standardise import Standardised as Standardised
@@ -44,6 +45,7 @@ from .spatial.districts import by_district as by_district
 from .spatial.grade import grade as grade
 from .spatial.grading import Grading as Grading
 from .spatial.intensity import Intensity as Intensity
+from .spatial.intensity import PointIntensity as PointIntensity
 from .spatial.kde import kde as kde
 from .spatial.kde import kde_at_points as kde_at_points
 from .spatial.kde import kde_batch as kde_batch
@@ -52,15 +54,20 @@ from .spatial.ks_bandwidth import ks_bandwidth as ks_bandwidth
 from .spatial.ks_density import KsDensity as KsDensity
 from .spatial.ks_kde import ks_kde as ks_kde
 from .spatial.points import Points as Points
+from .spatial.quadrats import QuadratCounts as QuadratCounts
+from .spatial.quadrats import QuadratTest as QuadratTest
 from .spatial.quadrats import quadrat_counts as quadrat_counts
 from .spatial.quadrats import quadrat_test as quadrat_test
+from .spatial.relative_risk import Risk as Risk
 from .spatial.relative_risk import relative_risk as relative_risk
+from .spatial.ripley import Ripley as Ripley
 from .spatial.ripley import ripley_k as ripley_k
 from .spatial.ripley import ripley_l as ripley_l
 from .spatial.surface import Surface as Surface
 from .spatial.window import Window as Window
 from .spatial.zones import Zones as Zones
 from .spatial.zones import zones as zones
+from .survey.assign import Assignment as Assignment
 from .survey.assign import assign as assign
 from .survey.segment import Segmentation as Segmentation
 from .survey.segment import segment as segment

@@ -61,17 +61,21 @@ class Crosscheck(Printable):
     def headline(self) -> str:
         others = ", ".join(name for name in self.results if name != self.baseline)
         lines = [f"{self.method}, {self.baseline} against {others}: {self.verdict}"]
-        return "\n".join(lines + [f"Not run: {reason}" for reason in self.skipped.values()])
+        return "\n".join([*lines, *self.notes(), *(f"Not run: {s}" for s in self.skipped.values())])
+
+    def notes(self) -> list[str]:
+        """Each of the table's notes once, after the quantities that it is about."""
+        noted = self.table[self.table["note"] != ""].groupby(["engine", "note"], sort=False)
+        return [f"{', '.join(rows['quantity'])} ({by}): {note}" for (by, note), rows in noted]
 
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
 
     def summary(self) -> pd.DataFrame:
-        shown = self.table.assign(
+        return self.table.drop(columns="note").assign(
             error=self.table["error"].map("{:.2g}".format),
             tolerance=self.table["tolerance"].map("{:g}".format),
         )
-        return shown if shown["note"].any() else shown.drop(columns="note")
 
     def plot(self) -> Figure:
         """Draw both surfaces and where they differ, or each quantity's error if there are none."""
