@@ -4,7 +4,7 @@ scott_bandwidth <- function(pattern) as.numeric(spatstat.explore::bw.scott(as_pa
 
 # The other selectors return their criterion at each sigma; the caller reads off the best.
 
-likelihood_criterion <- function(pattern, sigmas, shortcut) {
+ppl_criterion <- function(pattern, sigmas, shortcut) {
   attr(spatstat.explore::bw.ppl(
     as_pattern(pattern),
     sigma = sigmas, weights = pattern$weights, shortcut = shortcut, warn = FALSE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -303,16 +303,16 @@ def _cross_validate(
     tries = len(sigmas) + (2 * _ZOOMS * _STEPS_A_ZOOM if refine else 0)
     engine = r_cost.choose(BANDWIDTH, engine, r_cost.search_seconds(points, tries))
     options = {"shortcut": shortcut} if selector == "ppl" else {}
-    native: Callable[..., np.ndarray]
-    in_r, native = {
-        "ppl": ("likelihood_criterion", criteria.likelihood),
-        "cvl": ("cvl_criterion", criteria.cronie_van_lieshout),
-    }[selector]
 
     def score(sigmas: np.ndarray) -> np.ndarray:
         if engine == "r":
-            return BANDWIDTH_R.call(in_r, pattern=points.for_r(), sigmas=sigmas, **options)
-        return native(points, sigmas, **options)
+            pattern = points.for_r()
+            return BANDWIDTH_R.call(
+                f"{selector}_criterion", pattern=pattern, sigmas=sigmas, **options
+            )
+        if selector == "ppl":
+            return criteria.likelihood(points, sigmas, shortcut)
+        return criteria.cronie_van_lieshout(points, sigmas)
 
     def with_more(extra: np.ndarray) -> Curve:
         both = np.append(sigmas, extra)
@@ -331,7 +331,8 @@ def _cross_validate(
             if limit or not np.isfinite(scores[best]):
                 break
             sides = [
-                np.geomspace(*sigmas[i : i + 2], _STEPS_A_ZOOM + 2)[1:-1] for i in (best - 1, best)
+                np.geomspace(sigmas[i], sigmas[i + 1], _STEPS_A_ZOOM + 2)[1:-1]
+                for i in (best - 1, best)
             ]
             sigmas, scores = with_more(np.concatenate(sides))
     return engine, (sigmas, scores)

@@ -97,8 +97,9 @@ def kde(
     points = as_points(points)
     one_of("method", method, METHODS)
     correction = Edge.of(edge, edge_raster if method == "exact" else None)
-    smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     grid = Grid.over(points.window.bounds, cell=cell, shape=shape)
+    refuse_degrees(points, 0 if cell is None else grid.dx)
+    smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     estimate = Estimate(points, smoother, correction)
     engine = r_cost.choose(KDE, engine, *estimate.cost_in_r(grid, method))
     return Intensity(

@@ -45,7 +45,7 @@ def estimate_k(
             f"about {pairs:,.0f} pairs of points are within {r[-1]:g} of each other, above "
             f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
         )
-    wanted = tuple(name in corrections for name in ("isotropic", "translation", "border"))
+    wanted = tuple(name in corrections for name in CORRECTIONS)
     even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
     stepwise = bool(even and (window.is_rectangle or not any(wanted[:2])))
     overlap = _overlap(window) if wanted[1] and not window.is_rectangle else np.empty((0, 0))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
@@ -26,13 +27,13 @@ _MOST_LABELLED_QUADRATS = 200
 def draw_points(points: Points, intensity: np.ndarray | None = None) -> Figure:
     figure, axes, _ = _map(points)
     size = float(np.clip(4000 / max(len(points), 1), 0.5, 18))
-    dots = {"s": size, "linewidths": 0, "rasterized": len(points) > 5000}
+    dots: dict[str, Any] = {"s": size, "linewidths": 0, "rasterized": len(points) > 5000}
     if intensity is None:
         axes.scatter(points.x, points.y, color=_INK, **dots)
     else:
         order = np.argsort(intensity)
         drawn = axes.scatter(points.x[order], points.y[order], c=intensity[order], **dots)
-        figure.colorbar(drawn, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label="intensity")
+        figure.colorbar(drawn, ax=axes, shrink=0.8, label="intensity")
     title = f"{len(points):,} points"
     if intensity is None and len(outside := points.outside):
         axes.scatter(outside["x"], outside["y"], color=_ACCENT, **dots)
@@ -54,11 +55,12 @@ def draw_quadrats(quadrats: QuadratCounts) -> Figure:
         linewidth=0.5,
     )
     mesh.set_clip_path(outline)
-    figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.03, 1)), label="points per unit area")
+    figure.colorbar(mesh, ax=axes, shrink=0.8, label="points per unit area")
     if labelled:
         plate = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "boxstyle": "round,pad=0.2"}
         for _, row in quadrats.to_frame().iterrows():
-            x, y = (row["xmin"] + row["xmax"]) / 2, (row["ymin"] + row["ymax"]) / 2
+            box = shapely.box(*row[["xmin", "ymin", "xmax", "ymax"]])
+            x, y = (box & quadrats.points.window.geometry).representative_point().coords[0]
             axes.text(x, y, f"{row['count']:,.0f}", ha="center", va="center", size=9, bbox=plate)
     axes.set_title("Quadrat counts")
     return figure

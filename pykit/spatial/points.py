@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOTABLE_DISTORTION = 0.01
-_SMALLEST_SIGMA_IN_METRES = 8
+_SHORTEST_LENGTH_IN_METRES = 8
 
 
 class Points(Printable):
@@ -78,7 +78,11 @@ class Points(Printable):
         crs = None if crs is None else to_crs(crs)
         if crs is not None and crs.is_geographic:
             self._from_degrees(x, y, weights, window, crs, None)
-            return
+        else:
+            self._from_plane(x, y, weights, window, crs)
+        self._report_outside()
+
+    def _from_plane(self, x: Any, y: Any, weights: Any, window: Any, crs: Any) -> None:
         x, y = locations(x, y)
         if window is None:
             window = Window.around(x, y)
@@ -132,6 +136,7 @@ class Points(Printable):
         points = cls.__new__(cls)
         vars(points)["window_given"] = window is not None
         points._from_degrees(lon, lat, weights, window, crs, projection)
+        points._report_outside()
         return points
 
     def _from_degrees(
@@ -191,10 +196,12 @@ class Points(Printable):
         vars(self).update(
             kept, window=window, crs=crs, projection=projection, _outside=(rest, left_out)
         )
-        if len(left_out):
+
+    def _report_outside(self) -> None:
+        if count := len(vars(self)["_outside"][1]):
             warnings.warn(
-                f"{len(left_out):,} of {len(x):,} points lie outside the window and are left out; "
-                "see .outside",
+                f"{count:,} of {count + len(self):,} points lie outside the window and are left "
+                "out; see .outside",
                 PykitWarning,
                 stacklevel=3,
             )
@@ -288,10 +295,10 @@ def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     return x, y
 
 
-def refuse_degrees(points: Points, sigma: float) -> None:
-    """Refuse what looks like degrees under a bandwidth in metres, which would span them all."""
+def refuse_degrees(points: Points, length: float) -> None:
+    """Refuse what looks like degrees under a sigma or cell in metres, which would span them all."""
     xmin, ymin, xmax, ymax = points.window.bounds
-    if points.crs is not None or sigma < _SMALLEST_SIGMA_IN_METRES or not len(points):
+    if points.crs is not None or length < _SHORTEST_LENGTH_IN_METRES or not len(points):
         return
     in_order = can_be_degrees(xmin, ymin, xmax, ymax)
     if not (in_order or can_be_degrees(ymin, xmin, ymax, xmax)):
@@ -300,12 +307,12 @@ def refuse_degrees(points: Points, sigma: float) -> None:
     low, middle, high = np.quantile(xy, [0.05, 0.5, 0.95], axis=1)
     spread = np.hypot(*(high - low))
     # Plots and simulations lie about their own origin, or on whole numbers; places do neither.
-    if sigma > 2 * spread and np.hypot(*middle) > max(2, 1.25 * spread) and (xy % 1).any():
+    if length > 2 * spread and np.hypot(*middle) > max(2, 1.25 * spread) and (xy % 1).any():
         order = "" if in_order else ", with latitude first"
         raise InputError(
-            f"x and y look like degrees{order}, and the bandwidth like metres: it is far wider "
-            "than the pattern. Use Points.from_lonlat(lon, lat), or if they are planar give a "
-            "window as wide as the kernel"
+            f"x and y look like degrees{order}, and the bandwidth or cell like metres: it is far "
+            "wider than the pattern. Use Points.from_lonlat(lon, lat), or if they are planar give "
+            "a window as wide as the kernel"
         )
 
 

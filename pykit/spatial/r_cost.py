@@ -23,7 +23,6 @@ _A_GAUSSIAN_PAIR = 6e-9
 _A_LISTED_PAIR = 8e-7
 _A_COUNTED_PAIR = 1e-8
 _A_PAIR_IN_A_STRIP = 1e-9
-_A_PAIR_AND_EDGE = 2e-8
 _A_PIXEL = 3e-6
 _A_POINT_AND_EDGE = 5e-9
 _A_QUADRAT = 1e-4
@@ -105,8 +104,8 @@ def of_k(points: Points, rmax: float, corrections: Collection[str]) -> tuple[flo
     if points.window.is_rectangle or set(corrections) <= {"border", "none"}:
         a_pair = _A_COUNTED_PAIR * (4 if "isotropic" in corrections else 1)
         return _A_POINT_AND_EDGE * len(points) * edges + pairs * a_pair, None
-    a_pair = _A_LISTED_PAIR + (edges * _A_PAIR_AND_EDGE if "isotropic" in corrections else 0)
-    return pairs * a_pair, too_many(pairs)
+    # On polygons spatstat's isotropic weights can be wrong (see `defects`), so `auto` avoids them.
+    return math.inf if "isotropic" in corrections else pairs * _A_LISTED_PAIR, too_many(pairs)
 
 
 def search_seconds(points: Points, sigmas: int) -> float:

@@ -14,6 +14,7 @@ from pykit.engines.kernels import kernel
 # The rows of `count_pairs`' table.
 UNCORRECTED, ISOTROPIC, TRANSLATION, BORDER, BORDER_POINTS = range(5)
 _HEAVIEST = 100.0  # spatstat's cap on a weight
+_SHELL_SORT_GAPS = (1750, 701, 301, 132, 57, 23, 10, 4, 1)
 
 
 @kernel(forceinline=True)
@@ -22,38 +23,73 @@ def _angle(height: float, begin: float, end: float) -> float:
     return math.atan2(height * (end - begin), height * height + begin * end) if height else 0.0
 
 
-@kernel
-def _near_edges(
-    x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray
-) -> tuple[int, float]:
-    """Fill rows of `near`, nearest first: distance, height, begin, end, far distance, angle.
+@kernel(forceinline=True)
+def _seen_from(x: float, y: float, edges: np.ndarray, e: int) -> tuple[float, float, float, float]:
+    """An edge's distance, the height above its line, and where along that it begins and ends."""
+    ax, ay, ux, uy = edges[e, 0] - x, edges[e, 1] - y, edges[e, 2], edges[e, 3]
+    height, begin = ax * uy - ay * ux, ax * ux + ay * uy
+    end = (edges[e, 4] - x) * ux + (edges[e, 5] - y) * uy
+    return math.sqrt(height**2 + max(begin, -end, 0.0) ** 2), height, begin, end
 
-    Returns their number and the angle that the window fills about (x, y), if any edge is near.
-    """
-    count, opening = 0, 0.0
+
+@kernel
+def _near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray) -> int:
+    """Fill rows of `near`, nearest first: distance, height, begin, end, far distance, angle."""
+    count = 0
     for e in range(len(edges)):
-        ax, ay, ux, uy = edges[e, 0] - x, edges[e, 1] - y, edges[e, 2], edges[e, 3]
-        height, begin = ax * uy - ay * ux, ax * ux + ay * uy
-        end = (edges[e, 4] - x) * ux + (edges[e, 5] - y) * uy
-        distance = math.sqrt(height**2 + max(begin, -end, 0.0) ** 2)
+        distance, height, begin, end = _seen_from(x, y, edges, e)
         if distance <= reach:
-            slot = count
-            while slot and near[slot - 1, 0] > distance:
-                for k in range(6):
-                    near[slot, k] = near[slot - 1, k]
-                slot -= 1
-            near[slot, 0], near[slot, 1] = distance, height
-            near[slot, 2], near[slot, 3] = begin, end
-            near[slot, 4] = math.sqrt(height**2 + max(-begin, end) ** 2)
-            near[slot, 5] = _angle(height, begin, end)
+            near[count, 0], near[count, 1] = distance, height
+            near[count, 2], near[count, 3] = begin, end
+            near[count, 4] = math.sqrt(height**2 + max(-begin, end) ** 2)
+            near[count, 5] = _angle(height, begin, end)
             count += 1
-    if count == 0 or near[0, 0] > 1e-9 * reach:
-        return count, 2 * math.pi
+    for gap in _SHELL_SORT_GAPS:
+        for row in range(gap, count):
+            while row >= gap and near[row - gap, 0] > near[row, 0]:
+                for k in range(6):
+                    near[row, k], near[row - gap, k] = near[row - gap, k], near[row, k]
+                row -= gap
+    return count
+
+
+@kernel
+def _place_in_window(x: float, y: float, edges: np.ndarray, reach: float) -> tuple[float, float]:
+    """The distance to the boundary, and the angle that the window fills about (x, y)."""
+    margin, opening = 2 * reach, 0.0
     for e in range(len(edges)):
-        ax, ay, ux, uy = edges[e, 0] - x, edges[e, 1] - y, edges[e, 2], edges[e, 3]
-        end = (edges[e, 4] - x) * ux + (edges[e, 5] - y) * uy
-        opening += _angle(ax * uy - ay * ux, ax * ux + ay * uy, end)
-    return count, opening
+        margin = min(margin, _seen_from(x, y, edges, e)[0])
+    if margin > 1e-9 * reach:
+        return margin, 2 * math.pi
+    for e in range(len(edges)):
+        _, height, begin, end = _seen_from(x, y, edges, e)
+        opening += _angle(height, begin, end)
+    return margin, opening
+
+
+@kernel
+def _count_plainly(
+    x: np.ndarray,
+    y: np.ndarray,
+    copies: np.ndarray,
+    centre: tuple[float, float, float],
+    r: np.ndarray,
+    last: int,
+    places: np.ndarray,
+    counts: np.ndarray,
+) -> float:
+    """Add unweighted pairs to `counts`, those from step `last` on at `last`; return how many."""
+    px, py, own = centre
+    rmax, total = r[-1], 0.0
+    step = rmax / (len(r) - 1)
+    for j in range(len(x)):
+        square = (x[j] - px) ** 2 + (y[j] - py) ** 2
+        place = np.ceil(math.sqrt(square) / step)
+        places[j] = place if (square < rmax * rmax) & (place < last) else last
+    for j in range(len(x)):
+        counts[places[j]] += own * copies[j]
+        total += copies[j]
+    return own * total
 
 
 @kernel(forceinline=True)
@@ -110,7 +146,7 @@ def count_pairs(
     strip_height: float,
     r: np.ndarray,
     stepwise: bool,
-    wanted: tuple[bool, bool, bool],
+    wanted: tuple[bool, bool, bool, bool],
     edges: np.ndarray,
     sides: tuple[float, float],
     overlap: np.ndarray,
@@ -118,21 +154,22 @@ def count_pairs(
     """A table whose running sums along `r` are the weighted numbers of ordered pairs.
 
     `points` has rows x, y and copies, sorted by horizontal strip and then by x. `wanted` flags the
-    isotropic, translation and border corrections. `stepwise` picks between spatstat's two ways of
-    placing a pair that lies exactly on a break.
+    isotropic, translation, border and uncorrected rows. `stepwise` picks between spatstat's two
+    ways of placing a pair that lies exactly on a break.
     """
     x, y, copies = points[0], points[1], points[2]
-    isotropic, translation, border = wanted
+    isotropic, translation, border, uncorrected = wanted
+    plain = stepwise and not (isotropic or translation or (border and uncorrected))
+    plain_row, places = BORDER if border else UNCORRECTED, np.empty(len(x), np.uint32)
     size, rmax = len(r), r[-1]
     step, slack = rmax / (size - 1), rmax * (1 + 1e-9)
     table, near = np.zeros((5, size + 1)), np.empty((len(edges), 6))
+    edges = edges if isotropic or border else edges[:0]
     span = int(slack / strip_height) + 1
     for i in range(start, stop):
         px, py, own = x[i], y[i], copies[i]
-        count, opening = (
-            _near_edges(px, py, edges, slack, near) if isotropic or border else (0, 0.0)
-        )
-        margin = near[0, 0] if count else 2 * rmax
+        margin, opening = _place_in_window(px, py, edges, rmax)
+        count = _near_edges(px, py, edges, slack, near) if isotropic and margin <= slack else 0
         # Under the border correction this point is a centre for the first `serves` values of r.
         serves = math.ceil(margin / step) if stepwise else _first_above(r, 0, size, margin) + 1
         serves, served = min(serves, size), 0.0
@@ -143,6 +180,10 @@ def count_pairs(
             half = math.sqrt(max(slack * slack - gap * gap, 0.0)) + 1e-6 * rmax
             lo = _first_above(x, strip_starts[strip], strip_starts[strip + 1], px - half)
             hi = _first_above(x, lo, strip_starts[strip + 1], px + half)
+            if plain:
+                run = x[lo:hi], y[lo:hi], copies[lo:hi]
+                served += _count_plainly(*run, (px, py, own), r, serves, places, table[plain_row])
+                continue
             for j in range(np.uintp(lo), np.uintp(hi)):
                 dx, dy = x[j] - px, y[j] - py
                 square = dx * dx + dy * dy
@@ -168,6 +209,9 @@ def count_pairs(
                     elif stepwise and count > 1 and near[1, 0] == 0:
                         weight = 4 / 3  # spatstat's, for coincident points in a corner
                     table[ISOTROPIC, slot] += pairs * weight
+        if plain:  # the point was paired with itself
+            table[plain_row, 0] -= own
+            served -= own
         table[BORDER, serves] -= served
         table[BORDER_POINTS, 0] += own
         table[BORDER_POINTS, serves] -= own

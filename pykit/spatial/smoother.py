@@ -16,6 +16,8 @@ KERNELS = ("gaussian", "quartic", "epanechnikov", "disc")
 # A compact kernel is (1 - d²/radius²) to this power; -1 marks the Gaussian.
 _POWERS = {"gaussian": -1, "disc": 0, "epanechnikov": 1, "quartic": 2}
 GAUSSIAN_REACH = 8.0  # sigmas; the kernel has fallen to 1e-14 of its peak
+# A disc is this much wider in both engines, so that rounding never drops a point on its rim.
+_RIM = 1 + 2e-11
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Smoother:
     sx: float
     sy: float
     correlation: float = 0.0
-    given_radius: float | None = None  # kept, so that a point on the rim stays on it
+    given_radius: float | None = None  # kept, so that 787 reads back as 787
 
     @classmethod
     def of(
@@ -89,7 +91,7 @@ class Smoother:
     @property
     def radius(self) -> float | None:
         """Where an isotropic compact kernel ends."""
-        return self.reach if self.is_isotropic and not self.is_gaussian else None
+        return self._end if self.is_isotropic and not self.is_gaussian else None
 
     @property
     def varcov(self) -> np.ndarray:
@@ -99,6 +101,14 @@ class Smoother:
     @property
     def reach(self) -> float:
         """Where the kernel ends, or is cut off, in its round plane."""
+        return self._end * self._margin
+
+    @property
+    def _margin(self) -> float:
+        return _RIM if self.kernel == "disc" else 1.0
+
+    @property
+    def _end(self) -> float:
         sigmas = GAUSSIAN_REACH if self.is_gaussian else math.sqrt(2 * self.power + 4)
         return self.given_radius or sigmas * self.sx
 
@@ -112,7 +122,7 @@ class Smoother:
         stretch = self.sy / self.sx * math.sqrt(1 - self.correlation**2)
         if self.is_gaussian:
             return 1 / (2 * math.pi * self.sx**2 * stretch)
-        return (self.power + 1) / (math.pi * self.reach**2 * stretch)
+        return (self.power + 1) / (math.pi * self._end**2 * stretch)
 
     def rounded(
         self, x: np.ndarray, y: np.ndarray, origin: tuple[float, ...] = (0, 0)
@@ -138,8 +148,8 @@ class Smoother:
 
     def for_r(self) -> dict[str, Any]:
         if self.is_isotropic:
-            return {"kernel": self.kernel, "sigma": self.sx}
-        return {"kernel": self.kernel, "varcov": self.varcov}
+            return {"kernel": self.kernel, "sigma": self.sx * self._margin}
+        return {"kernel": self.kernel, "varcov": self.varcov * self._margin**2}
 
     def __str__(self) -> str:
         name = (

@@ -143,7 +143,7 @@ def _settle(
 
 
 @kernel
-def _kept(near: np.ndarray, count: int, keep: np.ndarray) -> tuple[np.ndarray, int]:
+def _kept(near: np.ndarray, count: int, keep: np.ndarray) -> tuple[np.ndarray, np.intp]:
     fewer = np.empty((3, count))
     kept = np.uintp(0)
     for i in range(count):
@@ -164,7 +164,7 @@ def _box(queries: np.ndarray, lo: int, hi: int) -> tuple[float, float, float, fl
 @kernel
 def _partition(
     queries: np.ndarray, order: np.ndarray, lo: int, hi: int, axis: int, cut: float
-) -> int:
+) -> np.intp:
     """Move the queries at or below `cut` to the front, without a branch; return their end."""
     front = np.uintp(lo)
     for j in range(np.uintp(lo), np.uintp(hi)):

@@ -128,7 +128,7 @@ class Window:
         if self.polygon is None:
             return self.mask(grid)
         x, y, (x0, y0, x1, y1) = grid.x, grid.y, self.edges.T
-        first = np.searchsorted(x, np.minimum(x0, x1), side="right")
+        first = np.asarray(np.searchsorted(x, np.minimum(x0, x1), side="right"))
         spans = np.searchsorted(x, np.maximum(x0, x1), side="right") - first
         edge = np.repeat(np.arange(len(first)), spans)
         column = first[edge] + np.arange(len(edge)) - (np.cumsum(spans) - spans)[edge]

@@ -159,3 +159,14 @@ def test_the_starts_in_jingan(starts, real_data):
     pk.crosscheck(pk.bandwidth, points, "diggle").assert_agrees()
     pk.crosscheck(pk.ripley_k, points).assert_agrees()
     pk.crosscheck(pk.quadrat_test, points).assert_agrees()
+
+
+@pytest.mark.parametrize("radius", [1, 2, 5, 13])
+def test_a_point_on_the_rim_of_a_disc_counts_in_both_engines(radius):
+    points = pk.Points(
+        np.random.default_rng(0).integers(0, 20, (200, 2)), window=(-0.5, -0.5, 19.5, 19.5)
+    )
+    options = {"kernel": "disc", "radius": radius}
+    pk.crosscheck(pk.kde_at_points, points, **options).assert_agrees()
+    for method in ("exact", "binned"):
+        pk.crosscheck(pk.kde, points, cell=1, method=method, **options).assert_agrees()

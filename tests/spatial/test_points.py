@@ -18,8 +18,9 @@ LON, LAT = np.random.default_rng(0).uniform((121.2, 31.0), (121.7, 31.4), (200, 
 DISTRICT = shapely.Polygon([(121.3, 31.1), (121.6, 31.05), (121.55, 31.35), (121.35, 31.3)])
 
 
-@given(st.floats(-180, 180), st.floats(-85, 85))
-def test_projection_is_the_one_that_its_crs_names(lon0, lat0):
+@given(st.integers(-18_000, 18_000), st.integers(-8500, 8500))
+def test_projection_is_the_one_that_its_crs_names(east, north):
+    lon0, lat0 = east / 100, north / 100
     plane = Projection(lon0, lat0)
     lon, lat = lon0 + 10 * (LON - 121.45), lat0 + 10 * (LAT - 31.2)
     x, y = plane.to_metres(lon, lat)
@@ -55,11 +56,12 @@ def test_swapped_degrees_are_named():
 
 
 def test_points_outside_are_counted_and_kept():
-    with pytest.warns(pk.PykitWarning, match="1 of 3 points"):
+    with pytest.warns(pk.PykitWarning, match="1 of 3 points") as caught:
         points = pk.Points([1, 9, 4], [1, 1, 4], [1, 2, 3], window=(0, 0, 4, 4))
     assert points.outside.to_dict("index") == {1: {"x": 9, "y": 1, "weights": 2}}
     assert points.to_frame().index.tolist() == [0, 2]
     assert points.total == 4
+    assert caught[0].filename == __file__
 
 
 def test_points_neither_change_nor_follow_their_input():

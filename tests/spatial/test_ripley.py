@@ -85,7 +85,7 @@ def test_spatstats_missed_crossings_are_a_known_defect_and_excuse_nothing_else()
 @pytest.mark.parametrize(
     "distances", [{}, {"rmax": 30}, {"r": np.arange(16)}, {"r": [1, 2, 5, 10]}]
 )
-@pytest.mark.parametrize("correction", [EVERY, "border"])
+@pytest.mark.parametrize("correction", [EVERY, "border", "none"])
 def test_engines_agree(points, distances, correction):
     check = pk.crosscheck(pk.ripley_k, points, correction=correction, **distances)
     assert check.verdict in ("identical", "close"), check
