@@ -11,8 +11,8 @@ import pykit
 from pykit.engines.result import Printable
 
 ROOT = Path(__file__).parents[1]
-# Pages that are not named here follow these, in alphabetical order.
-MANUAL_ORDER = ["commands", "engines", "crosscheck", "r-to-python", "differences", "migration"]
+# Other pages follow these, in alphabetical order.
+MANUAL_ORDER = ["commands", "engines", "crosscheck", "r-to-python", "differences", "input-files"]
 PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
 AREAS = {
     "spatial": "Point patterns and maps",
@@ -35,7 +35,7 @@ root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "vignettes/*.md"]
 exclude_patterns = [".*", "build", "out", "site"]
 default_role = "code"
-smartquotes_action = "qe"  # leaves the dashes of --options alone
+smartquotes_action = "De"  # straight quotes, since many are Python's
 myst_heading_anchors = 4
 
 nb_execution_mode = "force"
@@ -51,7 +51,7 @@ autosummary_generate = False
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 autodoc_default_options = {"exclude-members": "quantities, excuse, headline, summary"}
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"

@@ -1,4 +1,4 @@
-# Which US states have alike crime profiles?
+# Which US states have similar crime profiles?
 library(cluster)
 
 crimes <- log(USArrests[, c("Murder", "Assault", "Rape")])
