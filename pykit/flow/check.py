@@ -60,7 +60,7 @@ def _stages(run: Run, pieces: list[Piece], periods: list[int], *, engine: str) -
     surfaces = np.stack([estimator.surfaces(of_a_kind) for of_a_kind in sets])
     levels = grade_rates(surfaces[:, :, site.cells], site, run.settings, engine)
     thresholds = levels.thresholds()
-    found = {}
+    found: dict[str, Quantity] = {}
     for kind, name in enumerate(KIND_NAMES):
         following = [events_in(pieces, kind, period + 1) for period in periods]
         steps = [

@@ -139,7 +139,7 @@ def flow_control(
         raise EngineUnavailable(f"the check needs R as a second engine, but {lacking}")
     study_area = None if area is None else Area.read(area, crs)
     parked = read_stock(stock)
-    reading = {
+    reading: dict[str, Any] = {
         "timezone": timezone,
         "date_format": date_format,
         "encoding": encoding,

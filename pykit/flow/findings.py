@@ -108,7 +108,7 @@ def _tide(run: Run) -> Finding | None:
     text = (
         f"The strongest daily flow is at {place(run, int(cell))}, where the cell "
         f"{'gains' if net[slot, cell] > 0 else 'loses'} "
-        f"{counted(round(abs(net[slot, cell])), 'bicycle')} during "
+        f"{counted(round(abs(float(net[slot, cell]))), 'bicycle')} during "
         f"{run.periods.slot_label(int(slot))} on an average day."
     )
     return Finding("Flow", text)

@@ -41,7 +41,7 @@ def forecast_rates(rates: np.ndarray, periods: Periods, *, trip: float = 1.0) ->
         if period < len(rates):
             if seen_a_day:
                 seen = np.vstack([predictors, rates[period]]).T
-                factor = np.linalg.qr(np.vstack([factor, seen]), mode="r")
+                factor[:] = np.linalg.qr(np.vstack([factor, seen]), mode="r")
             history.add(period, rates[period])
     return forecasts
 

@@ -75,7 +75,7 @@ def quote_event(
     if order is None:
         events = events_in(history.pieces, kind, period)
         events = events if time is None else history.until(time, events)
-        order = 1 + np.count_nonzero(site.position(*onto(site.grid, events.x, events.y)) == cell)
+        order = 1 + int((site.position(*onto(site.grid, events.x, events.y)) == cell).sum())
     if run.tariff.forecasts is None:
         (rate,) = run.estimator.at([events_in(history.pieces, kind, period - 1)], [(x, y)])
     else:

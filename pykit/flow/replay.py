@@ -89,7 +89,7 @@ class Replay:
                 moves, change = dispatcher.review(period, stock, *counts)
                 stock += change
                 km = sum(move.bikes * move.km for move in moves)
-            totals += unmet, out_of_bounds, km, paid
+            totals += np.array([unmet, out_of_bounds, km, paid])
         return dict(zip(MEASURES, totals.tolist(), strict=True)), stock
 
     def compare(self) -> pd.DataFrame:

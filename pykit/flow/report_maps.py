@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from pykit.flow.dispatch import Move
 from pykit.flow.events import CHECKIN, CHECKOUT, KIND_PALETTES
 from pykit.flow.run import Run
 from pykit.spatial.grade import grade
@@ -42,7 +43,7 @@ class Atlas:
         shape = np.minimum(site.grid.shape, MOST_CELLS_A_SIDE)
         corner = np.clip(at[:, events.argmax()] - shape // 2, 0, site.grid.shape - shape)
         at -= corner[:, None]
-        in_block = ((at >= 0) & (at < shape[:, None])).all(axis=0)
+        in_block = np.asarray(((at >= 0) & (at < shape[:, None])).all(axis=0))
         self.cropped = not in_block[site.inside].all()
         self.shown = np.flatnonzero(in_block & site.inside)
         self.at, self.shape = at[:, self.shown], shape
@@ -56,7 +57,7 @@ class Atlas:
         net = (run.flows.counts[CHECKIN] - run.flows.counts[CHECKOUT]).sum(axis=0)
         paid = np.bincount(run.payments.cell, run.payments.amount, len(run.site.cells))
         by_cell = np.vstack([self.at, run.site.lonlat[:, shown], paid[shown], net[shown]])
-        moves: dict[int, list[Any]] = {}
+        moves: dict[int, list[Move]] = {}
         for period, move in run.ledger.moves:
             moves.setdefault(period, []).append(move)
         return {
@@ -125,8 +126,13 @@ class Atlas:
         xmin, ymin, xmax, ymax = self.sheet.bounds
         across, up = self.sheet.axes
         clear = np.abs(across.at - (xmin + xmax) / 2) < 0.45 * (xmax - xmin)  # of the next map
-        frame = {"showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-        frame |= {"linecolor": LINE, "constrain": "domain", "tickfont": {"size": 10}}
+        frame: dict[str, Any] = {"showgrid": False, "zeroline": False, "showline": True}
+        frame |= {
+            "mirror": True,
+            "linecolor": LINE,
+            "constrain": "domain",
+            "tickfont": {"size": 10},
+        }
         height = round(side * np.clip(self.sheet.tallness, 0.5, 1.3)) + 40
         layout: dict[str, Any] = {"height": height, "showlegend": False, "annotations": []}
         layout |= {"margin": {"l": 45, "r": 10, "t": 30, "b": 30}, "hovermode": "closest"}
@@ -170,7 +176,7 @@ class Atlas:
         }
         return {"data": [*heatmaps, routes, *outlines], "layout": layout}
 
-    def _routes(self, moves: list[Any]) -> list[list[int]]:
+    def _routes(self, moves: list[Move]) -> list[list[int]]:
         """(x, y) of both ends of the routes that carry the most bicycles."""
         places = self.run.site.places
         return [
@@ -179,7 +185,8 @@ class Atlas:
         ]
 
     def _pack_periods(self) -> tuple[range, list[str]]:
-        run, packed, size = self.run, {}, 0
+        run, size = self.run, 0
+        packed: dict[int, str] = {}
         by_nearness = np.argsort(np.abs(np.arange(run.periods.count) - run.busiest), kind="stable")
         for period in by_nearness[:MOST_SLIDER_PERIODS].tolist():
             rates = run.flows.rates[:, period]
@@ -195,7 +202,7 @@ class Atlas:
         return window, [packed[period] for period in window]
 
 
-def busiest_routes(moves: list[Any]) -> dict[tuple[int, int], int]:
+def busiest_routes(moves: list[Move]) -> dict[tuple[int, int], int]:
     """Bicycles by (origin, destination), the most first."""
     totals: dict[tuple[int, int], int] = {}
     for move in moves:

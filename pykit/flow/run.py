@@ -156,7 +156,7 @@ def run_loop(
         rows=intake.rows,
         periods=periods,
         area=area,
-        window=window or Window.rectangle(grid.bounds),
+        window=window if window and area and area.names else Window.rectangle(grid.bounds),
         by_district=intake.by_district,
         site=site,
         estimator=estimator,

@@ -16,7 +16,7 @@ from pykit.spatial.smoother import KERNELS, Smoother
 
 MAX_SEEDS = 1000
 
-Limits = tuple[float, ...] | None
+Limits = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Settings:
     scale: float
     rates: str
     trigger: str
-    stock_limits: Limits
+    stock_limits: tuple[float, ...] | None
     noise: float | None
     response: tuple[float, ...]
     seeds: int
@@ -103,10 +103,10 @@ def _rate_limits(name: str, value: Any) -> Limits:
     limits = numbers(name, value)
     if len(limits) != 2 or not 0 <= limits[0] < limits[1]:
         raise InputError(f"{name} must be LOW,HIGH with 0 <= LOW < HIGH, got {value!r}")
-    return limits
+    return limits[0], limits[1]
 
 
-def _stock_limits(value: Any) -> Limits:
+def _stock_limits(value: Any) -> tuple[float, ...] | None:
     if value is None:
         return None
     limits = numbers("stock_limits", value)

@@ -30,7 +30,7 @@ def lay_grid(
     cells = math.ceil(width / cell) * math.ceil(height / cell)
     if cells * periods > MAX_CELL_PERIODS:
         raise InputError(
-            f"the trips span {width / 1000:,.0f} by {height / 1000:,.0f} km: {cells:,} cells in "
+            f"the grid spans {width / 1000:,.0f} by {height / 1000:,.0f} km: {cells:,} cells in "
             f"each of {periods:,} periods is above the limit of {MAX_CELL_PERIODS:,}. Use a larger "
             "--cell, a longer --period, fewer days, or an --area around one city"
         )

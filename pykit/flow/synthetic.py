@@ -96,7 +96,7 @@ class _City:
         goal = np.choose(purpose, [hub, home, anywhere + self._scatter(count, _ERRAND_SD)])
         seconds = _UNLOCKING_SECONDS + np.abs(goal - origin) / _METRES_A_SECOND
         end = start + seconds.astype("timedelta64[s]")
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for side, time, place in (("start", start, origin), ("end", end, goal)):
             lon, lat = Projection(*JINGAN_TEMPLE).to_lonlat(place.real, place.imag)
             columns |= {

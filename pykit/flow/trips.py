@@ -59,7 +59,7 @@ def parse(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -
     )
     start, end = _times(frame, layout)
     span = times.elapsed(start, end, layout.timezone)
-    instant = (_microseconds(start), _microseconds(start + span))
+    instant: Pair = (_microseconds(start), _microseconds(start + span))
     clock = tuple(_microseconds(times.wall_clock(time)) for time in (start, end))
     if all(map(np.array_equal, instant, clock)):
         instant = clock

@@ -69,7 +69,7 @@ def test_unknown_columns_are_named_by_role_or_by_position():
     pairs = ",".join(f"{role}={header.lower()}" for role, header in expected.items())
     for given in (expected, pairs, headers, ",".join(headers)):
         assert find_columns(["ID", *headers], given) == expected
-    with pytest.raises(pk.InputError, match="no column found for start_time.*--columns"):
+    with pytest.raises(pk.InputError, match=r"no column found for start_time.*--columns"):
         find_columns(headers)
     with pytest.raises(pk.InputError, match="could each be start_lon"):
         find_columns([*POSITIONAL, "start_lng"])
