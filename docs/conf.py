@@ -12,7 +12,11 @@ from pykit.engines.result import Printable
 
 ROOT = Path(__file__).parents[1]
 # Other pages follow these, in alphabetical order.
-MANUAL_ORDER = ["commands", "engines", "crosscheck", "r-to-python", "differences", "input-files"]
+MANUAL_ORDER = [
+    *("commands", "input-files", "engines", "crosscheck"),
+    *("migration", "r-to-python", "differences"),
+    *("point-patterns", "ks", "maps", "clustering", "medoids-trees-density"),
+]
 PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
 AREAS = {
     "spatial": "Point patterns and maps",
