@@ -78,11 +78,10 @@ def sum_at(
     points[0], points[1] = smoother.rounded(x, y, origin)
     points[2] = 1.0 if weights is None else weights
     qx, qy = smoother.rounded(qx, qy, origin)
-    out = _through_lattice(points, qx, qy, smoother.sx) if smoother.is_gaussian else None
-    if out is None:
+    if smoother.is_gaussian and len(x) * len(qx) >= _PAIRS_WORTH_A_LATTICE:
+        out = _gaussian_sums(points, qx, qy, smoother, true_tails)
+    else:
         out = _by_halving(points, qx, qy, smoother)
-    elif true_tails and (low := out < _LOST_IN_SUBTRACTION * points[2].max()).any():
-        out[low] = _by_halving(points, qx[low], qy[low], smoother)
     return out * smoother.peak
 
 
@@ -98,13 +97,38 @@ def _by_halving(
     return out
 
 
+def _gaussian_sums(
+    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, smoother: Smoother, true_tails: bool
+) -> np.ndarray:
+    out = _through_lattice(points, qx, qy, smoother.sx)
+    if out is None:
+        # A few strays must not cost the crowd its lattice.
+        queries = np.array([qx, qy])
+        low, high = np.quantile(queries[:, :: max(1, len(qx) // 1000)], [0.01, 0.99], axis=1)[
+            ..., None
+        ]
+        low, high = low - (high - low) / 2, high + (high - low) / 2
+        crowd = ((queries >= low) & (queries <= high)).all(axis=0)
+        near = ((points[:2] >= low - smoother.reach) & (points[:2] <= high + smoother.reach)).all(
+            axis=0
+        )
+        nearby = np.ascontiguousarray(points[:, near])
+        sums = _through_lattice(nearby, qx[crowd], qy[crowd], smoother.sx) if near.any() else None
+        if sums is None:
+            return _by_halving(points, qx, qy, smoother)
+        out = np.full(len(qx), np.nan)
+        out[crowd] = sums
+    least = _LOST_IN_SUBTRACTION * points[2].max() if true_tails else 0
+    if (left := ~(out >= least)).any():
+        out[left] = _by_halving(points, qx[left], qy[left], smoother)
+    return out
+
+
 def _through_lattice(
     points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float
 ) -> np.ndarray | None:
     """Gaussian sums in time linear in points and queries, or None where that would not pay."""
     x, y, weights = points
-    if len(x) * len(qx) < _PAIRS_WORTH_A_LATTICE:
-        return None
     step, margin = _LATTICE_STEP * sigma, _LATTICE_WIDTH // 2
     west, south = min(x.min(), qx.min()), min(y.min(), qy.min())
     columns = (max(x.max(), qx.max()) - west) / step + 2 * margin + 2

@@ -48,7 +48,7 @@ def test_cells_and_locations_hold_the_brute_force_sum(kernel, varcov):
 def test_sums_hold_with_duplicates_strays_and_large_coordinates(seed, kernel, sigma, offset):
     random = np.random.default_rng(seed)
     places = random.normal(0, 3, (random.integers(1, 300), 2))
-    xy = np.vstack([places[random.integers(len(places), size=400)], [[1e5, -1e4]]]) + offset
+    xy = np.vstack([places[random.integers(len(places), size=1000)], [[1e5, -1e4]]]) + offset
     points = pk.Points(*xy.T, crs="EPSG:32651")
     values = pk.kde_at_points(points, kernel=kernel, sigma=sigma, leave_one_out=False).values
     assert_close(values, brute_force(points, kernel, sigma**2 * np.eye(2), *xy.T), 1e-11)
