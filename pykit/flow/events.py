@@ -14,7 +14,7 @@ CHECKOUT, CHECKIN = KINDS = (0, 1)
 KIND_NAMES = ("checkout", "checkin")
 KIND_PALETTES = ("purple", "orange")
 
-EVENTS_A_BATCH = 2_000_000
+EVENTS_A_BATCH = 1_000_000
 CELLS_A_BATCH = 4_000_000
 
 

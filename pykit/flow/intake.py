@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pykit.errors import InputError
 from pykit.flow import trips as partition
@@ -83,6 +84,7 @@ def take_in(sources: list[Source], area: Area | None, period: int, runner: Runne
     known = [source.rows for source in sources]
     total = None if None in known else sum(-(-(rows or 1) // BATCH_ROWS) for rows in known)
     parts = runner.keep(partition.parse, jobs, "Reading trips", total if runner.local else None)
+    pa.default_memory_pool().release_unused()
 
     origins, sizes, days = zip(*_each(runner, partition.count_days, parts), strict=True)
     if not sum(sizes):

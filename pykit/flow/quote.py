@@ -5,7 +5,6 @@ from __future__ import annotations
 from datetime import tzinfo
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from pykit.engines.arguments import floats, whole

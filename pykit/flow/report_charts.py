@@ -76,7 +76,9 @@ def _stacked(run: Run, series: dict[str, tuple[np.ndarray, str]], title: str) ->
         | times
         for name, (values, colour) in series.items()
     ]
-    axes = {"xaxis": {"type": "date", "hoverformat": "%a %-d %b %H:%M"}, "yaxis": _amount(title)}
+    span = [str(edge) for edge in run.periods.starts(ahead=1)[[0, -1]]]
+    across = {"type": "date", "range": span, "ticks": "outside", "hoverformat": "%a %-d %b %H:%M"}
+    axes = {"xaxis": across, "yaxis": _amount(title)}
     return {"data": traces, "layout": _frame(290) | axes | {"barmode": "stack", "bargap": 0.1}}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -153,8 +154,8 @@ class FlowControl(Result):
             engine="native",
         ).plot()
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write the tables, `report.html` and `summary.json`, whole or not at all."""
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write the tables, `report.html` and `summary.json`, whole or not at all, in `folder`."""
         from pykit.flow.report import render_report
 
         run = self._run
@@ -167,6 +168,7 @@ class FlowControl(Result):
             write_csv(tables.rejected(run), staging / "rejected.csv")
             (staging / "report.html").write_text(render_report(self, run), encoding="utf-8")
             write_json(self._summary(), staging / "summary.json")
+        return Path(folder)
 
     def headline(self) -> str:
         run = self._run

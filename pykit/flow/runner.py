@@ -16,6 +16,7 @@ from pykit.io.extras import import_extra
 from pykit.io.progress import track
 
 CONNECT_SECONDS, WORKER_SECONDS = 10, 120
+MOST_JOBS_AT_ONCE = 3  # each holds a partition in memory, and its kernels use every thread
 
 
 class Runner:
@@ -28,7 +29,7 @@ class Runner:
     local = True
 
     def __init__(self, *, threads: int | None = None) -> None:
-        self.threads = threads or thread_count()
+        self.threads = threads or min(thread_count(), MOST_JOBS_AT_ONCE)
 
     def on(self, engine: str) -> Runner:
         """R takes one call at a time, and only the main thread can interrupt it."""
