@@ -10,7 +10,11 @@ def command(out: Out) -> None:
 
     check_folder(out, [])
     for name, title, run in (
-        ("flow", "Bicycle flow control", lambda: pk.flow_control(pk.synthetic_trips())),
+        (
+            "flow",
+            "Bicycle flow control",
+            lambda: pk.flow_control(pk.synthetic_trips(), simulate=True),
+        ),
         ("segment", "Car-buyer segmentation", lambda: pk.segment(pk.synthetic_survey())),
     ):
         print(f"{title}, on synthetic data")

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import copy
-import inspect
-import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -123,8 +121,6 @@ def crosscheck(
     if "engine" in kwargs:
         raise InputError("crosscheck runs several engines: pass engines=[...], not engine=")
     candidates = [one_of("engines", name, method.engines) for name in engines or method.engines]
-    if "seed" in inspect.signature(function).parameters and kwargs.get("seed") is None:
-        kwargs["seed"] = secrets.randbelow(2**31)
 
     skipped = {}
     if not engines:
@@ -153,6 +149,9 @@ def crosscheck(
             skipped[name] = str(error)
         else:
             seconds[name] = time.perf_counter() - started
+            # An unseeded call records the seed that it drew, which the other engines then get.
+            if kwargs.get("seed") is None and results[name].settings.get("seed") is not None:
+                kwargs["seed"] = results[name].settings["seed"]
     if len(results) < 2:
         raise EngineUnsupported(f"crosscheck has no second engine: {'; '.join(skipped.values())}")
 
