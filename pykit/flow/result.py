@@ -16,7 +16,7 @@ from pykit.engines.arguments import one_of
 from pykit.engines.result import Quantity, Result
 from pykit.flow import tables
 from pykit.flow.events import CHECKIN, CHECKOUT, KIND_NAMES, KIND_PALETTES
-from pykit.flow.findings import findings
+from pykit.flow.findings import counted, findings
 from pykit.flow.quote import History, Quote, period_of, quote_event
 from pykit.flow.run import Run
 from pykit.io.folders import result_folder
@@ -174,8 +174,8 @@ class FlowControl(Result):
         run = self._run
         engines = ", ".join(f"{method} {engine}" for method, engine in run.engines.items())
         lines = [
-            f"Flow control of {self.trips:,} {'synthetic ' * self.synthetic}trips "
-            f"({run.rows.rejected:,} rejected) in {run.periods.count:,} periods, "
+            f"Flow control of {counted(self.trips, 'synthetic ' * self.synthetic + 'trip')} "
+            f"({run.rows.rejected:,} rejected) in {counted(run.periods.count, 'period')}, "
             f"{run.span}",
             f"Engines: {engines}",
             *(finding.text for finding in findings(run, self.replay)),

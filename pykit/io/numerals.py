@@ -21,6 +21,7 @@ _DECORATIONS = [
     (r"^\((\d+[.,][\d.,]+)\)$|^(\d+[.,][\d.,]+)-$", r"-\1\2"),  # negative, to an accountant
 ]
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_GROUPED_MONEY = r"^[+(-]?[$£¥] ?[1-9]\d{0,2},\d{3}"  # these currencies take a decimal point
 _CHOICES = r"^\d{1,2}(, ?\d{1,2})+$"
 _INFINITY = r"(?i)^[+-]?inf(inity)?$"
 
@@ -82,6 +83,8 @@ class NumberReader:
             return _integers(texts)
         bare = _bare(texts)
         self.learn(name, bare)
+        if bare is not texts and count(matches(texts, _GROUPED_MONEY)):
+            self._marks.setdefault(name, ".")
         mark = self._marks.get(name) or self._settle(name, bare)
         readable = matches(bare, f"{_number_with(mark)}|{_INFINITY}")
         if name not in self.columns and mark == "," and self._holds_choices(bare, readable):
