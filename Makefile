@@ -20,6 +20,8 @@ docs: setup  ## Render the manual, the vignettes and the reference into site/
 
 bench: setup  ## Time everything beside its fastest peers
 	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/python -m benchmarks.large_flow
+	$(BIN)/python -m benchmarks.large_survey --no-duplicates
 	$(BIN)/python -m benchmarks
 
 install: .venv/installed

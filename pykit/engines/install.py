@@ -8,7 +8,8 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +114,7 @@ def _resolve(specs: Sequence[str]) -> list[Any]:
 
     try:
         platform = rattler.VirtualPackage.detect()
-        return asyncio.run(rattler.solve([CHANNEL], specs, virtual_packages=platform))
+        return _await(rattler.solve([CHANNEL], specs, virtual_packages=platform))
     except Exception as error:  # rattler's errors share no base class
         reason = " ".join(str(error).split())
         raise EngineError(f"could not resolve the packages; nothing changed: {reason}") from None
@@ -124,11 +125,17 @@ def _install(records: list[Any], prefix: Path) -> None:
 
     progress = sys.stderr.isatty()
     try:
-        asyncio.run(
-            rattler.install(records, prefix, execute_link_scripts=True, show_progress=progress)
-        )
+        _await(rattler.install(records, prefix, execute_link_scripts=True, show_progress=progress))
     except Exception as error:
         raise EngineError(f"the install failed; run `pykit setup` again: {error}") from None
+
+
+def _await(job: Coroutine[Any, Any, Any]) -> Any:
+    try:
+        return asyncio.run(job)
+    finally:
+        # rattler's thread is still leaving Python when it answers, and aborts one that is exiting.
+        time.sleep(0.2)
 
 
 def _replace(path: Path, text: str) -> None:

@@ -69,3 +69,10 @@ def test_r_accepts_the_description_and_reads_the_same_packages():
     """
     done = run_rscript("-e", check, R_SCRIPTS.parent / "DESCRIPTION")
     assert ["R", *done.stdout.split()] == list(required_r_packages()), done.stderr
+
+
+def test_an_unknown_package_is_one_line_and_changes_nothing(tmp_path):
+    done = run_pykit("setup", "--r-package", "no.such.package", env={"PYKIT_HOME": str(tmp_path)})
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "nothing changed" in done.stderr
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
