@@ -94,9 +94,13 @@ class Silhouette(Result):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Silhouettes(Result):
-    """A sequence of `Silhouette`, one for each labelling in the order given."""
+    """A sequence of `Silhouette`, one for each labelling in the order given.
+
+    `names` are the labellings' keys or column names, or else their positions.
+    """
 
     each: tuple[Silhouette, ...]
+    names: tuple[Any, ...]
 
     @property
     def means(self) -> np.ndarray:
@@ -129,7 +133,8 @@ class Silhouettes(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each labelling."""
-        rows = [(n, len(one.clusters), one.noise, one.mean) for n, one in enumerate(self)]
+        named = zip(self.names, self, strict=True)
+        rows = [(name, len(one.clusters), one.noise, one.mean) for name, one in named]
         return pd.DataFrame(rows, columns=["labelling", "k", "noise", "mean"])
 
     def plot(self) -> Figure:
@@ -192,7 +197,7 @@ def silhouette(
     (array([0.78, 0.71, 0.71, 0.78, 0.  ]), 0.597)
     """
     space = prepare(X, metric, column_weights=column_weights)
-    return _measured(SILHOUETTE, space, {"labels": labels}, weights, engine)[0]
+    return _measured(SILHOUETTE, space, [("labels", labels)], weights, engine)[0]
 
 
 @SILHOUETTES
@@ -227,25 +232,30 @@ def silhouettes(
     array([0.87, 0.81])
     """
     space = prepare(X, metric, column_weights=column_weights)
-    items = labellings.items() if isinstance(labellings, Mapping | pd.DataFrame) else None
-    if items is None and not np.iterable(labellings):
+    if not np.iterable(labellings):
         raise InputError(f"labellings must be a sequence, got {type(labellings).__name__}")
-    named = {f"labellings[{key!r}]": labels for key, labels in items or enumerate(labellings)}
+    keyed = isinstance(labellings, Mapping | pd.DataFrame)
+    items = list(labellings.items() if keyed else enumerate(labellings))
+    named = [(f"labellings[{key!r}]", labels) for key, labels in items]
     if not named:
         raise InputError("labellings must hold at least one labelling, got none")
     each = _measured(SILHOUETTES, space, named, weights, engine)
     first = each[0]
     return Silhouettes(
-        engine=first.engine, versions=first.versions, settings=first.settings, each=each
+        engine=first.engine,
+        versions=first.versions,
+        settings=first.settings,
+        each=each,
+        names=tuple(key for key, _ in items),
     )
 
 
 def _measured(
-    method: Method, space: Space, labellings: dict[str, Any], weights: Any, engine: str
+    method: Method, space: Space, labellings: list[tuple[str, Any]], weights: Any, engine: str
 ) -> tuple[Silhouette, ...]:
     weights = row_weights(weights, len(space))
     weights = None if weights is None else weights.copy()
-    coded = [_coded(name, labels, len(space), weights) for name, labels in labellings.items()]
+    coded = [_coded(name, labels, len(space), weights) for name, labels in labellings]
     codes = np.array([numbers for numbers, _ in coded])
     unsupported = why_not_repeats(np.ones(len(space)) if weights is None else weights, MAX_R_ROWS)
     if weights is not None and not weights.all():

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.engines.arguments import positive
 from pykit.errors import InputError
+from pykit.io.values import fold_label
 
 # Published margins are rounded: sums this near to each other or to 100% are made to agree.
 ROUNDING = 0.01 + 1e-9
@@ -53,7 +54,8 @@ def column_of(frame: pd.DataFrame, column: Any, argument: str) -> pd.Series:
 def are_counts(margins: list[Margin], units: str) -> bool:
     """Whether the targets are counts. Otherwise they are checked to be whole sets of shares."""
     sums = [float(margin.targets.sum()) for margin in margins]
-    if units == "counts" or (units == "auto" and not any(map(_looks_like_shares, sums))):
+    shares = any(_looks_like_shares(total, len(margins[0].codes)) for total in sums)
+    if units == "counts" or (units == "auto" and not shares):
         return True
     for margin, total in zip(margins, sums, strict=True):
         share = total if total < 10 else total / 100
@@ -94,9 +96,9 @@ def usable_rows(margins: list[Margin], design: np.ndarray) -> np.ndarray:
     return usable
 
 
-def _looks_like_shares(total: float) -> bool:
-    whole_number = abs(total - round(total)) < 1e-6
-    return total < 2 or abs(total / 100 - 1) <= ROUNDING or (50 < total < 150 and not whole_number)
+def _looks_like_shares(total: float, rows: int) -> bool:
+    population = abs(total - round(total)) < 1e-6 and total >= rows
+    return total < 2 or abs(total / 100 - 1) <= ROUNDING or (50 < total < 150 and not population)
 
 
 def _margin(frame: pd.DataFrame, key: Any, given: Any) -> Margin:
@@ -143,4 +145,4 @@ def _spelling(label: Any) -> Any:
         return tuple(map(_spelling, label))
     if isinstance(label, float) and label.is_integer():
         label = int(label)
-    return " ".join(str(label).split()).casefold()
+    return fold_label(str(label))

@@ -37,6 +37,12 @@ DEFAULT_EPSILON = 1e-12
 MET_WITHIN = 1e-6
 
 
+def effective_size(weights: np.ndarray) -> float:
+    """Kish's: the number of unweighted rows that would be as precise."""
+    shares = weights / weights.max()
+    return float(shares.sum() ** 2 / np.square(shares).sum())
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Raking(Result):
     """Weights, and the margins that they reach.
@@ -59,7 +65,7 @@ class Raking(Result):
     @property
     def effective_size(self) -> float:
         """Kish's (Σw)² / Σw²: the size of a simple random sample that is as precise."""
-        return float(1 / np.square(self.weights / self.weights.sum()).sum())
+        return effective_size(self.weights)
 
     @property
     def design_effect(self) -> float:

@@ -285,3 +285,10 @@ def test_results_print_and_draw(X):
     figure = fit.plot()
     to_png(figure, 40)
     assert [len(drawn.get_offsets()) for drawn in figure.axes[0].collections] == [len(X), 2]
+
+
+@pytest.mark.r
+def test_crosscheck_of_clara_checks_what_the_plain_call_computes():
+    X = synthetic("likert", 1, rows=2000)[0]
+    check = pk.crosscheck(pk.kmedoids, X, 4, method="clara")
+    assert check.ok and (check.results["r"].sample == native(X, 4, method="clara").sample).all()

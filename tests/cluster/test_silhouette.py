@@ -163,3 +163,10 @@ def test_named_labels_stay_text_and_inputs_are_copied():
 def test_bad_input_is_named(X, labels, named):
     with pytest.raises(pk.InputError, match=named):
         pk.silhouette(X, labels)
+
+
+def test_labellings_keep_their_names_even_when_repeated():
+    X, two, three = [0, 1, 5, 6, 20], [0, 0, 0, 0, 1], [0, 0, 1, 1, 2]
+    assert pk.silhouettes(X, {2: two, 3: three}).to_frame()["labelling"].tolist() == [2, 3]
+    frame = pd.DataFrame(np.c_[two, three], columns=["fit", "fit"])
+    assert pk.silhouettes(X, frame).to_frame()["k"].tolist() == [2, 3]

@@ -163,3 +163,10 @@ def test_labels_stay_text(engine):
 def test_bad_input_is_named(margins, options, named, engine):
     with pytest.raises(pk.InputError, match=named):
         pk.rake(SAMPLE.assign(twin=SAMPLE["sex"]), margins, engine=engine, **options)
+
+
+def test_whole_percentages_that_fall_short_are_not_taken_for_a_population():
+    sample = pd.DataFrame({"sex": ["m", "f"] * 100})
+    with pytest.raises(pk.InputError, match=r"90\.0%"):
+        pk.rake(sample, {"sex": {"m": 60, "f": 30}})
+    assert pk.rake(sample.head(10), {"sex": {"m": 60, "f": 30}}).weights.sum() == pytest.approx(90)
