@@ -3,7 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from pykit.cli import options
 from pykit.cli.segment import aligned, show
@@ -13,6 +13,9 @@ def command(
     model: Annotated[Path, Argument(help="A model.json from pykit segment.", metavar="MODEL")],
     survey: Annotated[Path, Argument(help="The new wave.", metavar="SURVEY")],
     out: options.Out,
+    year: Annotated[
+        int | None, Option(help="The wave's year, if the spec derives generations from ages.")
+    ] = None,
     encoding: options.Encoding = None,
     skip: options.Skip = None,
     sheet: options.Sheet = None,
@@ -20,10 +23,12 @@ def command(
 ) -> None:
     """Place a new wave of a survey in saved segments, and show how their shares moved."""
     from pykit.survey.assign import assign
-    from pykit.survey.saving import check_assignment_folder, save_assignment
+    from pykit.survey.saving import check_assignment_folder
 
     check_assignment_folder(out)
-    result = assign(model, survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    save_assignment(result, out)
+    result = assign(
+        model, survey, year=year, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal
+    )
+    result.save(out)
     steps = [f"Cleaning\n{aligned(result.cleaning)}"] if len(result.cleaning) else []
     show(*steps, result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pykit.cluster.duplicates import Distinct
 from pykit.cluster.kmedoids_clara import OWN_PERIOD, clara
-from pykit.cluster.kmedoids_labels import Placer, assign
+from pykit.cluster.kmedoids_labels import Placer, TooFewRows, assign
 from pykit.cluster.kmedoids_native import Search, distances_from
 from pykit.cluster.kmedoids_result import KMedoids as KMedoids
 from pykit.cluster.metrics import Space, check_condensed_size, prepare, row_weights
@@ -200,7 +200,7 @@ def _standard_scales(space: Space) -> tuple[np.ndarray, np.ndarray]:
 def _checked_k(k: Any, distinct: int, rows: int) -> int:
     k = whole("k", k)
     if k > distinct:
-        raise InputError(f"k must be at most the {distinct:,} distinct row(s) of X, got {k}")
+        raise TooFewRows(f"k must be at most the {distinct:,} distinct row(s) of X, got {k}")
     if k * rows > MAX_ROWS_TIMES_K:
         raise InputError(
             f"k times the number of rows is limited to {MAX_ROWS_TIMES_K:,}, got {k * rows:,}; "
@@ -285,7 +285,7 @@ def _natively(
     search.build()
     start_objective = search.total / float(weights.sum())
     if swap and (k > 1 or start is not None):  # one built medoid is already the best
-        search.swap() if method == "pam" else search.alternate()
+        search.improve(method)
     return {"medoids": np.array(search.medoids), "start_objective": start_objective}
 
 

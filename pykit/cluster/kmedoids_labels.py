@@ -15,6 +15,10 @@ from pykit.cluster.metrics_kernels import ASYMMETRIC, NOMINAL
 from pykit.errors import InputError
 
 
+class TooFewRows(InputError):
+    """There are not k rows that differ, as the metric sees them."""
+
+
 def assign(
     space: Space, medoids: np.ndarray, method: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -27,7 +31,7 @@ def assign(
     distances = distances_from(space, ranked)
     if (distances[:, ranked] == 0).sum() > len(ranked) > len(distinct_rows(distances)):
         searched = "any sample; raise sample_size" if method == "clara" else "X"
-        raise InputError(f"k is {len(ranked)}, more than the distinct rows in {searched}")
+        raise TooFewRows(f"k is {len(ranked)}, more than the distinct rows in {searched}")
     least, slots = distances.min(axis=0), _nearest(distances, ranked)
     if method != "clara":
         return ranked, pd.factorize(slots)[0], least

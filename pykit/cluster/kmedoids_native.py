@@ -7,6 +7,7 @@ rounding could make the best.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -44,6 +45,23 @@ def total_distances(space: Space, weights: np.ndarray) -> tuple[np.ndarray, floa
         kernels.total_distances, size, space.rows, weights, totals, largest, grain=_grain(size)
     )
     return totals, float(largest.max())
+
+
+def medoids_by_k(
+    space: Space, weights: np.ndarray, ks: Sequence[int], method: str
+) -> dict[int, list[int]]:
+    """What a search of its own would find for each k above 1 that the distinct rows allow.
+
+    Building k medoids is the start of building more, and takes most of a search's time.
+    """
+    distinct, found = space.distinct(), {}
+    search = Search(space, distinct, weights, max(ks))
+    for k in sorted(k for k in ks if k <= len(distinct)):
+        search.build(k)
+        branch = search.branch()
+        branch.improve(method)
+        found[k] = branch.medoids
+    return found
 
 
 class Search:
@@ -85,9 +103,23 @@ class Search:
         self._score()
         return self._without_medoids(self.costs + self.losses)
 
-    def build(self) -> None:
+    def branch(self) -> Search:
+        """A search for as many medoids as this one has so far, which goes its own way."""
+        self._score()
+        other, k = copy.copy(self), len(self.medoids)
+        other.k, other.costs = k, self.costs.copy()
+        other.losses, other._distances = self.losses[:k].copy(), self._distances[:k].copy()
+        return other
+
+    def improve(self, method: str) -> None:
+        if method == "pam":
+            self.swap()
+        else:
+            self.alternate()
+
+    def build(self, k: int | None = None) -> None:
         """Add the row that saves most until there are k; among equals, the last."""
-        while len(self.medoids) < self.k:
+        while len(self.medoids) < (k or self.k):
             # R measures the first medoid's saving from this distance.
             nearest = np.minimum(self.standing.nearest, self.diameter * 1.1 + 1)
             candidates = self._shortlist(self.addition_totals(), nearest)

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from pykit.engines.arguments import read_only
+from pykit.engines.arguments import read_only, whole
 from pykit.engines.result import Printable
 from pykit.errors import InputError
 from pykit.io.tables import read_table
+from pykit.io.values import to_numbers
 from pykit.survey.adjustment import adjust
 from pykit.survey.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
 from pykit.survey.findings import Finding, joined, rejections
-from pykit.survey.inference import header_for
 from pykit.survey.model import Model, read_model, shares_of
+from pykit.survey.no_answers import missing_codes
 from pykit.survey.options import Engines
-from pykit.survey.portraits import effective_size
 from pykit.survey.result import Segmentation
 from pykit.survey.segment import is_synthetic, source_name
+from pykit.survey.spec import Spec, header_for, label_of
+from pykit.weighting.rake import effective_size
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,7 +52,8 @@ class Assignment(Printable):
     shares: pd.DataFrame
     cleaning: pd.DataFrame
     rejected: pd.DataFrame
-    weighting: Finding | None
+    weighted: bool
+    notes: tuple[Finding, ...]
 
     @property
     def unseen(self) -> pd.DataFrame:
@@ -75,10 +79,12 @@ class Assignment(Printable):
         if self.method == "hclust":
             rough = "A tree has no centres, so rows go to the nearest segment's middle."
             found.append(Finding("info", f"{rough} The earlier shares are by the same rule."))
-        return [*found, *filter(None, [self.weighting]), *rejections(self.rejected)]
+        return [*found, *self.notes, *rejections(self.rejected)]
 
     def headline(self) -> str:
-        title = f"{len(self.labels):,} respondents in {self.source}, in {len(self.shares)} segments"
+        title = (
+            f"{len(self.labels):,} respondents from {self.source}, in {len(self.shares)} segments"
+        )
         return "\n".join([title, *(finding.text for finding in self.findings())])
 
     def to_frame(self) -> pd.DataFrame:
@@ -98,17 +104,19 @@ class Assignment(Printable):
 
         return movement(self.shares)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write segments.csv, shares.csv, the cleaning tables, summary.json and report.html."""
         from pykit.survey.saving import save_assignment
 
         save_assignment(self, folder)
+        return Path(folder).expanduser()
 
 
 def assign(
     model: str | os.PathLike[str] | Segmentation,
     survey: str | os.PathLike[str] | pd.DataFrame,
     *,
+    year: int | None = None,
     encoding: str | None = None,
     skip: int | None = None,
     sheet: str | None = None,
@@ -124,6 +132,9 @@ def assign(
     model : path or Segmentation
         A model.json, the folder that holds it, or what `segment` returned.
     survey : path or DataFrame
+    year : int, optional
+        When this wave was asked, if the spec derives years of birth from ages. By default
+        the first wave's year.
     encoding, skip, sheet, decimal : optional
         As for `read_table`.
 
@@ -154,9 +165,11 @@ def assign(
             "segment with method kmeans or kmedoids to track a new wave"
         )
     table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    variables = saved.spec.variables.values()
+    spec, dating = _dated(saved.spec, year)
+    spec, codes = _with_new_codes(spec, saved, table)
+    variables = spec.variables.values()
     lacking = [v.name for v in variables if v.role == "weight" and not header_for(table, v.name)]
-    spec = saved.spec.with_variables([v for v in variables if v.name not in lacking])
+    spec = spec.with_variables([v for v in variables if v.name not in lacking])
     cleaned = clean(table, spec, fixed_levels=True)
     labels = saved.place(cleaned.answers)
     weights, weighting = _weights(cleaned, lacking)
@@ -169,11 +182,52 @@ def assign(
         shares=_movement(saved, labels, weights),
         cleaning=cleaned.steps,
         rejected=cleaned.rejected,
-        weighting=weighting,
+        weighted=weights is not None,
+        notes=(*dating, *codes, *_unanswered(cleaned), *weighting),
     )
 
 
-def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, Finding | None]:
+def _dated(spec: Spec, year: int | None) -> tuple[Spec, list[Finding]]:
+    """`spec` with its years of birth reckoned from this wave's year."""
+    dated = [variable for variable in spec.measured if variable.year is not None]
+    if year is None:
+        advice = "if this wave is from another year, give it as year (--year)"
+        return spec, [
+            Finding("warning", f"{v.name} takes ages as of {v.year}; {advice}.") for v in dated
+        ]
+    year = whole("year", year)
+    return spec.with_variables(
+        [replace(v, year=year) if v in dated else v for v in spec.variables.values()]
+    ), []
+
+
+def _with_new_codes(spec: Spec, saved: Model, table: pd.DataFrame) -> tuple[Spec, list[Finding]]:
+    """A code such as 99 that the first wave lacked is no answer, as it would have been there."""
+    variables, notes = dict(spec.variables), []
+    rules = filter(None, [saved.rule, *saved.splits])
+    parts = [part for rule in rules for part in rule.coding.parts]
+    for variable in spec.clustering:
+        header = header_for(table, variable.name)
+        seen = [end for part in parts if part.variable.name == variable.name for end in part.span]
+        if variable.role != "numeric" or variable.range or variable.cap or not (header and seen):
+            continue
+        numbers = to_numbers(table[header])
+        codes = missing_codes(np.append(numbers[np.isfinite(numbers)], seen))
+        fresh = [label_of(code) for code in codes if not min(seen) <= code <= max(seen)]
+        if fresh := [code for code in fresh if code not in variable.missing]:
+            variables[variable.name] = replace(variable, missing=(*variable.missing, *fresh))
+            text = f"{variable.name} has {joined(fresh)}, far from the first wave's answers"
+            notes.append(Finding("warning", f"{text}, read as no answer."))
+    return spec.with_variables(variables.values()), notes
+
+
+def _unanswered(cleaned: Cleaned) -> list[Finding]:
+    names = [v.name for v in cleaned.spec.clustering if cleaned.answers[v.name].isna().all()]
+    text = "has no usable answer to {}, so the shares may move for that reason alone."
+    return [Finding("warning", "This wave " + text.format(joined(names)))] if names else []
+
+
+def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, list[Finding]]:
     """The wave's weights, made as the first wave's were, and what to say about them."""
     try:
         if lacking:
@@ -181,16 +235,16 @@ def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, F
         weights = adjust(cleaned, Engines("native", "rake")).weights
     except InputError as error:
         text = f"Both waves' shares are unweighted: this one cannot be weighted, as {error}."
-        return None, Finding("warning", text)
+        return None, [Finding("warning", text)]
     if weights is None:
-        return None, None
+        return None, []
     text = "Both waves' shares are weighted"
     if cleaned.spec.margins:
         text += (
             f" to the same margins of {joined(list(cleaned.spec.margins))}, so a shift in those "
             "shows only in the unweighted shares"
         )
-    return weights, Finding("info", f"{text}.")
+    return weights, [Finding("info", f"{text}.")]
 
 
 def _movement(saved: Model, labels: np.ndarray, weights: np.ndarray | None) -> pd.DataFrame:

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from pykit.errors import InputError
 from pykit.io.values import to_numbers
-from pykit.survey.inference import header_for, level_counts
+from pykit.survey.inference import level_counts
 from pykit.survey.ordering import in_order
-from pykit.survey.spec import MAX_LEVELS, Spec, Variable, folded, label_of, listing, suggestion
+from pykit.survey.spec import (
+    MAX_LEVELS,
+    Spec,
+    Variable,
+    folded,
+    header_for,
+    label_of,
+    listing,
+    suggestion,
+)
 
 UNSEEN, UNREADABLE = "unseen category", "not a number"
 # Squares of larger numbers would overflow.
@@ -101,6 +111,11 @@ class _Cleaning:
         self.reasons: list[str] = []
         self.fault = np.full(len(table), -1)
 
+    @cached_property
+    def not_empty(self) -> np.ndarray:
+        """A row without a single cell is a broken line, not a refusal of every tick box."""
+        return self.table.notna().any(axis=1).to_numpy()
+
     def note(self, step: str, name: str, rows: int, detail: str) -> None:
         if rows:
             self.steps.append((step, name, int(rows), detail))
@@ -137,7 +152,7 @@ class _Cleaning:
 
     def numbers(self, variable: Variable) -> np.ndarray:
         column, name = self.column(variable), variable.name
-        if variable.aliases or column.dtype.kind not in "biuf":
+        if variable.aliases or variable.blank or column.dtype.kind not in "biuf":
             positions, labels = self._labels(variable, column)
             readings = to_numbers(pd.Series(labels, dtype="str"))
             odd = {at: x for at, x in enumerate(labels) if x and np.isnan(readings[at])}
@@ -196,6 +211,10 @@ class _Cleaning:
         """Each row's position among the labels, or -1. Labels declared missing become blank."""
         positions, uniques = pd.factorize(column)
         labels = [label_of(value) for value in uniques]
+        if variable.blank:
+            empty = (positions < 0) & self.not_empty
+            self.note("blank filled", variable.name, empty.sum(), f"read as {variable.blank!r}")
+            positions, labels = np.where(empty, len(labels), positions), [*labels, variable.blank]
         aliases = {folded(alias): label for alias, label in variable.aliases.items()}
         aliased = {at: label for at, label in enumerate(labels) if folded(label) in aliases}
         rows = np.isin(positions, list(aliased)).sum()

@@ -13,6 +13,8 @@ from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.hclust import hclust
 from pykit.cluster.kmeans import kmeans
 from pykit.cluster.kmedoids import kmedoids
+from pykit.cluster.kmedoids_labels import TooFewRows
+from pykit.cluster.kmedoids_native import medoids_by_k
 from pykit.cluster.metrics import prepare
 from pykit.cluster.silhouette import silhouettes
 from pykit.errors import InputError
@@ -103,20 +105,40 @@ class Clusterer:
         """A fit for each k that the distinct rows allow."""
         X, measure = self.inputs(sample)
         distinct = distinct_rows(sample.answers if "metric" in measure else X)
+        ks = [k for k in ks if k <= len(distinct) and k < len(sample)]
+        if self.options.method == "kmedoids":
+            return self._fit_medoids(sample, ks, X, measure)
         fits, result = {}, None
-        for k in (k for k in ks if k <= len(distinct) and k < len(sample)):
+        for k in ks:
             function, keywords = self.call(sample, k)
             if result is None or function is not hclust:
-                quick = function is not kmedoids or len(sample) <= AUTO_MEDOID_ROWS
-                result = self.engines.run(function, X, suits_default=quick, **keywords, **measure)
-            if function is kmeans:
-                fits[k] = Fit(result.labels, self._rule(result.centres, range(k)))
-            elif function is kmedoids:
-                rows = sample.answers if "metric" in measure else X
-                rule = self._rule(rows[result.medoids], np.argsort(result.medoids).tolist())
-                fits[k] = Fit(result.labels, rule)
-            else:
-                fits[k] = Fit(result.cut(k) if function is hclust else result.labels)
+                result = self.engines.run(function, X, **keywords, **measure)
+            labels = result.cut(k) if function is hclust else result.labels
+            fits[k] = Fit(
+                labels, self._rule(result.centres, range(k)) if function is kmeans else None
+            )
+        return fits
+
+    def _fit_medoids(
+        self, sample: Sample, ks: list[int], X: Any, measure: dict[str, Any]
+    ) -> dict[int, Fit]:
+        algorithm, metric, found = self.options.algorithm, self.options.metric, {}
+        rows, fits = sample.answers if metric == "gower" else X, {}
+        quick = len(sample) <= AUTO_MEDOID_ROWS
+        for at, k in enumerate(ks):
+            # The first fit settles the engine. Natively, the others then share one search.
+            if at == 1 and algorithm != "clara" and self.engines.chosen.get("kmedoids") == "native":
+                space = prepare(X, metric, column_weights=measure.get("column_weights"))
+                found = medoids_by_k(space, sample.counts, ks[1:], algorithm)
+            keywords = self.call(sample, k)[1] | measure
+            if k in found:
+                keywords |= {"medoids": found[k], "swap": False}
+            try:
+                result = self.engines.run(kmedoids, X, suits_default=quick, **keywords)
+            except TooFewRows:  # rows that differ only in a gap, or beyond a cap, count as one
+                continue
+            precedence = np.argsort(result.medoids).tolist()
+            fits[k] = Fit(result.labels, self._rule(rows[result.medoids], precedence))
         return fits
 
     def centres_of(self, sample: Sample, labels: np.ndarray) -> Rule:
@@ -187,8 +209,8 @@ class Clusterer:
         if self.options.method != "dbscan":
             return self
         total = sample.counts.sum()
-        min_points = self.options.min_points or round(
-            total * max(_DENSE_SHARE, _DENSE_ROWS / len(sample))
+        min_points = self.options.min_points or max(
+            1, round(total * max(_DENSE_SHARE, _DENSE_ROWS / len(sample)))
         )
         tuned = replace(self, density=min_points / total)
         X, measure = self.inputs(sample)

@@ -22,7 +22,7 @@ _MOST_BARS = 15
 def overview(result: Segmentation) -> Figure:
     figure, first, scores = new_figure(11, 7.5), result._first, result.scores
     (quality, elbow), (flat, shares) = figure.subplots(2, 2)
-    figure.suptitle(f"{result.k} segments in {result.source}")
+    figure.suptitle(f"{result.k} segments from {result.source}")
 
     quality.plot(scores["k"], scores["silhouette"], "o-", color=colour(0), label="Survey")
     if "tested" in scores:
@@ -46,12 +46,15 @@ def overview(result: Segmentation) -> Figure:
     sampled = "A sample of " if len(scatter.labels) < len(result.labels) else ""
     flat.set_title(f"{sampled}{len(scatter.labels):,} respondents")
     flat.set(xlabel=scatter.titles[0], ylabel=scatter.titles[1])
-    figure.legend(
-        *flat.get_legend_handles_labels(),
+    flat.legend(
         title="Segment",
         markerscale=2,
-        loc="outside lower left",
-        ncols=min(result.k + 1, 13),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=result.k // 11 + 1,
+        handletextpad=0,
+        columnspacing=0.5,
+        borderaxespad=0,
         frameon=False,
     )
 

@@ -65,6 +65,12 @@ def _chance(first: Solution, subject: str) -> Finding:
     )
     if "chance" in first.sampled:
         figures += f", on a sample of {first.sampled['chance']:,} rows"
+    if not first.beats_chance and score["silhouette"] > _DISTINCT and not score["linked"]:
+        return Finding(
+            "warning",
+            f"{subject} are no better than chance ({figures}). They are well separated, but only "
+            "by gaps within single variables, not by how the answers go together.",
+        )
     if not first.beats_chance:
         text = (
             f"{subject} are no better than chance ({figures}). They cut the sample into "
@@ -128,12 +134,17 @@ def _dominance(result: Segmentation) -> Iterator[Finding]:
     own = result.variables.set_index("variable")["association"][first.distance_shares.index]
     close = own.groupby(families).max().loc[lambda strength: strength >= _FOLLOWED]
     # With more segments than a variable has levels, Cramér's V is 1 if they merely nest in it.
-    if len(shares) > 2 and len(close) == 1 and result.k == 2:
+    if len(shares) > 2 and len(close) == 1 and result.k <= _most_levels(result, close.index[0]):
         yield Finding(
             "info",
             f"The segments follow {close.index[0]} almost exactly (association "
             f"{close.iloc[0]:.2f}), so they say little more than that one question does.",
         )
+
+
+def _most_levels(result: Segmentation, family: str) -> int:
+    """A number counts as having two."""
+    return max(2, *(len(v.levels) for v in result.spec.clustering if v.family == family))
 
 
 def _cautions(result: Segmentation) -> Iterator[Finding]:

@@ -9,10 +9,20 @@ import numpy as np
 import pandas as pd
 
 from pykit.errors import InputError
-from pykit.io.columns import find_column, words
+from pykit.io.columns import words
 from pykit.io.values import to_numbers, unify_labels
-from pykit.survey.ordering import in_order, is_no_answer
-from pykit.survey.spec import Spec, Variable, check_relations, folded, label_of, suggestion
+from pykit.survey.families import with_families
+from pykit.survey.no_answers import is_no_answer, missing_codes
+from pykit.survey.ordering import in_order
+from pykit.survey.spec import (
+    Spec,
+    Variable,
+    check_relations,
+    folded,
+    header_for,
+    label_of,
+    suggestion,
+)
 
 MAX_INFERRED_LEVELS = 50
 # Scaled to the variance of the others, the few who differ would always be a segment.
@@ -28,8 +38,15 @@ _CODE_WORDS = {"code", "id", "region", "zip", "postcode", "province", "state", "
 _WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "pweight", "权重"}
 _OF_A_SAMPLE = {"survey", "sample", "sampling", "design", "case", "final", "rake", "raked"}
 _SEGMENT_WORDS = {"segment", "segments", "segmentation", "cluster"}
-_BAND_WORDS = {"band", "group", "range", "bracket", "generation", "cohort"}
-_MISSING_CODES = [sign * (10**digits - 1) for digits in range(1, 9) for sign in (1, -1)]
+# What survey platforms record about the interview itself.
+_PARADATA = re.compile(
+    r"duration in seconds|progress|finished|location (latitude|longitude)|distribution channel|"
+    r"user language|(survey |interview )?wave|(interview|survey) (duration|length)|interviewer|"
+    r".*\b(first click|last click|page submit|click count)|所用时间"
+)
+_TICKS = {"1", "x", "y", "yes", "true", "selected", "checked", "ticked", "on", "✓", "√", "是"}
+_UNTICKED = "Not ticked"
+_HIGHEST_RATING = 10
 _ID_ENDING = re.compile(
     r"(^(respondent|resp|customer|user|case|p|u)id|\b(no|nr|number|code|ref)|编号|号码)$"
 )
@@ -39,7 +56,6 @@ _DATE = (
     rf"(?i)(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{2,4}})"
     r"([ T].*)?"
 )
-_ROWS_TO_FIND_BANDS = 5_000
 
 
 def complete(spec: Spec, table: pd.DataFrame) -> Spec:
@@ -66,16 +82,9 @@ def complete(spec: Spec, table: pd.DataFrame) -> Spec:
         else:
             inferred.append(spelling.get(name, name))
             variables.append(_infer(inferred[-1], table[name]))
-    whole_spec = _with_families(spec.with_variables(variables), table, inferred)
+    whole_spec = with_families(spec.with_variables(variables), table, inferred)
     check_relations(whole_spec)
     return whole_spec
-
-
-def header_for(table: pd.DataFrame, name: str) -> str | None:
-    try:
-        return find_column(table.columns, name)
-    except InputError:
-        return None
 
 
 def level_counts(column: pd.Series) -> pd.Series:
@@ -96,20 +105,28 @@ def _filled(variable: Variable, column: pd.Series) -> Variable:
         spellings = {folded(old): new for old, new in changes.items()}
         renamed = {old: spellings.get(folded(old), old) for old in column.dropna().unique()}
         column = column.astype(object).map(renamed).infer_objects()
-    found = _infer(variable.name, column)
+    found = _infer(
+        variable.name, _with_blanks(column, variable.blank) if variable.blank else column
+    )
     return replace(
         variable,
         role=found.role,
         levels=found.levels,
         cap=found.cap,
+        blank=variable.blank or found.blank,
         missing=variable.missing + found.missing,
         reason=found.reason if variable.cluster else "as the spec says",
     )
 
 
+def _with_blanks(column: pd.Series, blank: str) -> pd.Series:
+    return column.astype(object).where(column.notna(), blank)
+
+
 def _infer(name: str, column: pd.Series) -> Variable:
     answers, header = column.dropna(), set(words(name))
-    if answers.dtype.kind in "mM" or (header & _DATE_WORDS and answers.nunique() > 2):
+    dated = header & _DATE_WORDS and answers.nunique() > 2 and not _is_rating(answers)
+    if dated or answers.dtype.kind in "mM":
         return Variable(name, "ignore", reason="dates or times")
     if answers.dtype == object:
         answers = answers.map(label_of)
@@ -117,7 +134,9 @@ def _infer(name: str, column: pd.Series) -> Variable:
     if _is_identifier(name, answers, distinct):
         return Variable(name, "identifier", reason="it identifies respondents")
     if distinct < 2:
-        return Variable(name, "ignore", reason="everyone answers alike" if distinct else "empty")
+        return (
+            _from_one_answer(name, column) if distinct else Variable(name, "ignore", reason="empty")
+        )
     if answers.dtype.kind in "iuf":
         variable = _from_numbers(name, header, to_numbers(answers), distinct)
     else:
@@ -126,6 +145,8 @@ def _infer(name: str, column: pd.Series) -> Variable:
         return variable
     if header & _SEGMENT_WORDS and header <= _SEGMENT_WORDS | _PEOPLE | {"label", "id", "old"}:
         doubt = "it looks like an earlier segmentation"
+    elif _PARADATA.fullmatch(" ".join(words(name))):
+        doubt = "it is about the interview, not the respondent"
     elif len(answers) < LEAST_ANSWERED * len(column):
         doubt = f"only {len(answers) / len(column):.1%} answer it"
     elif (commonest := answers.value_counts().max() / len(answers)) > NEARLY_CONSTANT:
@@ -135,12 +156,33 @@ def _infer(name: str, column: pd.Series) -> Variable:
     return replace(variable, cluster=False, reason=doubt)
 
 
+def _from_one_answer(name: str, column: pd.Series) -> Variable:
+    """A tick box holds a mark or its own wording, and is otherwise empty."""
+    if column.notna().all():
+        return Variable(name, "ignore", reason="everyone answers alike")
+    label = folded(column.dropna().iloc[0])
+    if label not in _TICKS and not folded(name).endswith(label):
+        return Variable(name, "ignore", reason='one answer; if empty means no, set blank = "No"')
+    found = _infer(name, _with_blanks(column, _UNTICKED))
+    return replace(found, blank=_UNTICKED, reason="a tick box" if found.cluster else found.reason)
+
+
+def _is_rating(answers: pd.Series) -> bool:
+    """A question may be about "email" or being "up to date" without holding either."""
+    if answers.nunique() > min(_HIGHEST_RATING + 1, len(answers) / 2):
+        return False
+    labels = [label for label in map(label_of, answers.unique()) if not is_no_answer(label)]
+    if any(character.isdigit() for character in "".join(labels)):
+        return all(re.match(r"-?\d\d?($|\W+[^\W\d])", label) for label in labels)
+    return bool(in_order(labels))
+
+
 def _is_identifier(name: str, answers: pd.Series, distinct: int) -> bool:
     header, named = set(words(name)), _ID_WORDS | _PERSONAL
     if answers.dtype.kind == "f" and (answers % 1 != 0).any():
         return False
     if header & named and header <= named | _OF_A_PERSON and distinct > 2:
-        return True
+        return not _is_rating(answers)
     if distinct <= 0.9 * len(answers):
         return False
     if (
@@ -174,20 +216,17 @@ def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: in
         if distinct == 2 or header <= _CODE_WORDS or header & {"code", "id"}:
             levels = tuple(label_of(value) for value in values)
             return Variable(name, "nominal", levels=levels, reason="numbers that are codes")
-    usual = numbers[~np.isin(numbers, _MISSING_CODES)]
-    low, high = (usual.min(), usual.max()) if len(usual) else (-np.inf, np.inf)
-    codes = [
-        v for v in values[np.isin(values, _MISSING_CODES)] if max(v - high, low - v) > high - low
-    ]
+    codes = missing_codes(numbers)
+    missing = tuple(label_of(code) for code in codes)
     numbers = numbers[~np.isin(numbers, codes)]
-    reason = "numbers" + (", with far-off nines read as no answer" if codes else "")
+    reason = "numbers" + (f", with {' and '.join(missing)} read as no answer" if missing else "")
     if header <= _WEIGHT_WORDS:
         reason += '; if it is a survey weight, set role = "weight"'
     cap = _cap(numbers)
     return Variable(
         name,
         "numeric",
-        missing=tuple(label_of(code) for code in codes),
+        missing=missing,
         cap=cap,
         reason=reason + (", a few of them far out" if cap else ""),
     )
@@ -235,70 +274,3 @@ def _from_labels(name: str, header: set[str], answers: pd.Series, distinct: int)
         return Variable(name, "ordinal", levels=tuple(order), missing=refusals, reason=reason)
     reason = "two answers" if len(labels) == 2 else "labels with no evident order"
     return Variable(name, "nominal", levels=tuple(labels), reason=reason)
-
-
-def _with_families(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
-    """Mark the inferred variables that are bands of a number, as a generation is of age."""
-    sample = table.iloc[:: len(table) // _ROWS_TO_FIND_BANDS + 1]
-    numbers = pd.DataFrame(
-        {
-            v.name: to_numbers(sample[header_for(table, v.name)])
-            for v in spec.clustering
-            if v.role == "numeric" and not v.source
-        },
-        index=sample.index,
-    )
-    variables = dict(spec.variables)
-    for name in inferred:
-        variable, header = variables[name], set(words(name))
-        is_source = any(other.source == name for other in variables.values())
-        sources = [
-            other
-            for other in numbers
-            if other != name
-            and not variables[other].source
-            and (len(variable.levels) >= 4 or header & (_BAND_WORDS | set(words(other))))
-        ]
-        if not variable.clusters or is_source or not sources:
-            continue
-        column = header_for(table, name)
-        if source := _banded(sample[column], numbers[sources]):
-            variable = replace(variable, source=source, reason=f"bands of {source}")
-            if variable.role != "numeric":
-                middles = _middles(table[column], to_numbers(table[header_for(table, source)]))
-                variable = _ordered_by(variable, middles)
-            variables[name] = variable
-    return spec.with_variables(variables.values())
-
-
-def _banded(column: pd.Series, numbers: pd.DataFrame) -> str | None:
-    """The first of `numbers` whose range `column` cuts into bands, give or take a few slips."""
-    labels = column.astype(object).map(folded, na_action="ignore")
-    if not 1 < labels.nunique() <= min(20, labels.count() / 5):
-        return None
-    groups = numbers.groupby(labels.mask(labels.map(is_no_answer, na_action="ignore").eq(True)))
-    lows, highs = groups.quantile(0.02, "higher"), groups.quantile(0.98, "lower")
-    for name in numbers:
-        order = lows[name].sort_values().dropna().index
-        apart = highs[name][order].to_numpy()[:-1] < lows[name][order].to_numpy()[1:]
-        if len(order) == len(lows) > 1 and apart.all() and numbers[name].nunique() > len(order):
-            return name
-    return None
-
-
-def _middles(column: pd.Series, source: np.ndarray) -> pd.Series:
-    medians = pd.Series(source, index=column.index).groupby(column, observed=True).median()
-    return medians.groupby([folded(label) for label in medians.index]).mean()
-
-
-def _ordered_by(variable: Variable, middles: pd.Series) -> Variable:
-    """Order the bands as their source does, unless they already run with it or against it."""
-    refusals = tuple(level for level in variable.levels if is_no_answer(level))
-    levels = [level for level in variable.levels if level not in refusals]
-    places = middles.reindex([folded(level) for level in levels])
-    seen = places.dropna()
-    in_step = seen.is_monotonic_increasing or seen.is_monotonic_decreasing
-    if not (variable.role == "ordinal" and in_step):
-        levels = [levels[position] for position in np.argsort(places.to_numpy(), kind="stable")]
-    missing = variable.missing + refusals
-    return replace(variable, role="ordinal", levels=tuple(levels), missing=missing)

@@ -14,16 +14,8 @@ _SCALES = [
         "none|no, very low|too low|lowest, low|lower|低, below average|lower middle|"
         "medium low, average|medium|moderate|middle|mid|normal|ok|中, above average|upper middle|"
         "medium high, high|higher|upper|高, very high|too high|highest",
-        "very poor|very bad|terrible, poor|bad|差, fair|neutral|average|ok|一般, good|好, "
-        "very good, excellent",
-        "strongly disagree|非常不同意, disagree|不同意, somewhat disagree|slightly disagree, "
-        "neutral|neither|neither agree nor disagree|undecided|一般, somewhat agree|slightly agree, "
-        "agree|同意, strongly agree|非常同意",
-        "very dissatisfied|very unsatisfied|非常不满意, dissatisfied|unsatisfied|不满意, "
-        "somewhat dissatisfied, neutral|neither|neither satisfied nor dissatisfied|一般, "
-        "somewhat satisfied, satisfied|满意, very satisfied|非常满意",
-        "very unlikely, unlikely, somewhat unlikely, neutral|neither, somewhat likely, likely, "
-        "very likely",
+        "terrible, very poor|very bad|很差, poor|bad|差, fair|neutral|average|ok|一般, good|好, "
+        "very good|很好, excellent",
         "not at all important|very unimportant, not important|unimportant, slightly important, "
         "neutral, somewhat important|moderately important, important, very important, "
         "extremely important",
@@ -34,6 +26,28 @@ _SCALES = [
         "very small, small, medium, large|big, very large",
     )
 ]
+# A two-sided scale is a stem, such as "agree", with a word for its strength and perhaps a denial.
+_STRENGTHS = {
+    word: strength
+    for strength, synonyms in enumerate(
+        (
+            "slightly|a little|有点",
+            "somewhat|tend to|fairly|rather|partly|moderately|比较|较|太|基本",
+            "mostly|quite",
+            "",
+            "very|很",
+            "strongly|非常|十分",
+            "completely|totally|extremely|definitely|完全",
+        ),
+        start=1,
+    )
+    for word in synonyms.split("|")
+}
+_STEM = re.compile(
+    r"(dis|un|不)?(agree|satisfied|likely|important|happy|comfortable|interested|同意|满意|重要|符合)"
+)
+_MIDDLE = re.compile(r"neutral|undecided|neither.*|一般|中立|不确定")
+_NUMBERED = re.compile(r"(\d\d?)(?:\s*[-–=.:)]?\s*(\D+))?")
 # Education is spelled in too many ways for whole labels. The first pattern that matches wins.
 _EDUCATION = (
     (7, r"doctor|ph ?d|博士"),
@@ -53,22 +67,23 @@ _BAND_WORDS = re.compile(
     rf"{_BELOW.pattern}|{_ABOVE.pattern}|than|to|or|and|years?|yrs?|old|aged?|months?|times?|"
     r"tier|level|grade|stars?|post|after|before|st|nd|rd|th|yuan|usd|eur|rmb|岁|元|后|[\W_]"
 )
-_NO_ANSWER = re.compile(
-    r"(i )?(don.?t|do not) know|not sure|unsure|unknown|refused?|no (answer|opinion|response)|"
-    r"prefer not to (say|answer)|not (applicable|stated)|n/?a|dk|不知道|拒答"
-)
-
-
-def is_no_answer(label: str) -> bool:
-    return bool(_NO_ANSWER.fullmatch(folded(label)))
 
 
 def in_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from lowest to highest, or None if they have no evident order."""
     plain = [folded(label) for label in labels]
-    words = [re.sub(r"[\W_]+", " ", label).strip() for label in plain]
+    numbered = [match for label in plain if (match := _NUMBERED.fullmatch(label))]
+    points: list[int | None] = [None]
+    wordings = plain
+    if len(numbered) == len(plain):
+        wordings = [match[2] or "" for match in numbered]
+        if "" in wordings:  # as in "1 Not at all", "2", "3"; "1 North", "2 South" has no order
+            points = [int(match[1]) for match in numbered]
+    words = [re.sub(r"[\W_]+", " ", label).strip() for label in wordings]
     rankings: list[Sequence[object]] = [
         _by_number(plain),
+        points,
+        [_two_sided(label) for label in words],
         *([scale.get(label) for label in words] for scale in _SCALES),
         [next((r for r, p in _EDUCATION if re.search(p, label)), None) for label in words],
     ]
@@ -76,6 +91,16 @@ def in_order(labels: Sequence[str]) -> list[str] | None:
         if None not in ranks and len(set(ranks)) == len(labels):
             return [label for _, label in sorted(zip(ranks, labels, strict=True))]
     return None
+
+
+def _two_sided(label: str) -> int | None:
+    if _MIDDLE.fullmatch(label):
+        return 0
+    label = label.replace("不太", "太不")
+    if not (stem := _STEM.search(label)):
+        return None
+    strength = _STRENGTHS.get(_STEM.sub("", label).strip())
+    return strength and (-strength if stem[1] else strength)
 
 
 def _by_number(labels: list[str]) -> Sequence[tuple[float, int] | None]:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.survey.spec import Spec, Variable
+from pykit.weighting.rake import effective_size
 
 # Cohen's "small" effect. Below it, a difference does not describe a segment.
 LEAST_EFFECT = 0.2
@@ -30,11 +31,6 @@ class Profile:
     portraits: pd.DataFrame
     contrasts: pd.DataFrame
     associations: pd.DataFrame
-
-
-def effective_size(weights: np.ndarray) -> float:
-    """Kish's: the number of unweighted rows that would be as precise."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def profile(spec: Spec, answers: pd.DataFrame, weights: np.ndarray, labels: np.ndarray) -> Profile:

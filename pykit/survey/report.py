@@ -12,7 +12,8 @@ import pykit
 from pykit.io.pages import render_page
 from pykit.survey import charts, views
 from pykit.survey.evidence import STABLE, stability_word
-from pykit.survey.portraits import effective_size, figure_of, segment_name, traits
+from pykit.survey.portraits import figure_of, segment_name, traits
+from pykit.weighting.rake import effective_size
 
 if TYPE_CHECKING:
     from pykit.survey.assign import Assignment

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,9 +20,10 @@ from pykit.survey import findings
 from pykit.survey.adjustment import Adjustment
 from pykit.survey.cleaning import Cleaned
 from pykit.survey.model import NOISE, Model, needed_part, shares_of
-from pykit.survey.portraits import Profile, descriptions, effective_size, portrait_table, profile
+from pykit.survey.portraits import Profile, descriptions, portrait_table, profile
 from pykit.survey.solution import Solution
 from pykit.survey.spec import Spec
+from pykit.weighting.rake import effective_size
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -228,7 +230,7 @@ class Segmentation(Printable):
         return findings.findings(self)
 
     def headline(self) -> str:
-        title = f"{self.k} segments of {len(self.labels):,} respondents in {self.source}"
+        title = f"{self.k} segments of {len(self.labels):,} respondents from {self.source}"
         return "\n".join([title, *(finding.text for finding in self.findings())])
 
     def to_frame(self) -> pd.DataFrame:
@@ -251,11 +253,12 @@ class Segmentation(Printable):
 
         return overview(self)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the tables, spec.toml, model.json, summary.json and report.html."""
         from pykit.survey.saving import save_segmentation
 
         save_segmentation(self, folder)
+        return Path(folder).expanduser()
 
     @property
     def _parts(self) -> list[int]:

@@ -12,9 +12,9 @@ import pykit
 from pykit.errors import InputError
 from pykit.io.folders import check_folder, result_folder
 from pykit.io.writers import write_csv, write_json
-from pykit.survey.portraits import effective_size
 from pykit.survey.report import assignment_page, segmentation_page
 from pykit.survey.spec_file import spec_text
+from pykit.weighting.rake import effective_size
 
 if TYPE_CHECKING:
     from pykit.survey.assign import Assignment

@@ -116,7 +116,8 @@ def segment(
     >>> result = pk.segment(pk.synthetic_survey(600), k="2-4", coding="paper")
     >>> result.k, result.variables.set_index("variable")["distance_share"].idxmax()
     (2, 'age')
-    >>> result.save("segments")
+    >>> (result.save("segments") / "report.html").exists()
+    True
     """
     one_of("method", method, METHODS)
     one_of("coding", coding, CODINGS)
@@ -141,11 +142,8 @@ def segment(
     )
     if 0 < options.permutations < 5:
         raise InputError(f"permutations must be 0, or 5 or more; got {permutations}")
-    inner_ks, engines, given = (
-        parse_ks("layer_k", layer_k),
-        Engines(engine, method),
-        read_spec(spec),
-    )
+    inner_ks = parse_ks("layer_k", layer_k)
+    engines, given = Engines(engine, method), read_spec(spec)
 
     if check and (method, algorithm, metric) == ("kmedoids", "clara", "gower"):
         raise InputError("check has no second engine for clara with Gower's distance; use pam")

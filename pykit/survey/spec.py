@@ -11,9 +11,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pykit.engines.arguments import one_of, positive, whole
 from pykit.errors import InputError
+from pykit.io.columns import find_column
 from pykit.io.values import fold_label
 
 SPEC_VERSION = 1
@@ -36,6 +38,7 @@ class Variable:
     levels: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
+    blank: str | None = None
     range: tuple[float, float] | None = None
     outside: str = "reject"
     cap: tuple[float, float] | None = None
@@ -134,6 +137,13 @@ def suggestion(name: str, known: Collection[str]) -> str:
     if close := difflib.get_close_matches(name, list(known), n=1):
         return f"did you mean {close[0]!r}?"
     return f"expected one of {listing(known, 20)}"
+
+
+def header_for(table: pd.DataFrame, name: str) -> str | None:
+    try:
+        return find_column(table.columns, name)
+    except InputError:
+        return None
 
 
 def listing(labels: Collection[str], most: int = 5) -> str:
@@ -283,6 +293,7 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
         label_of(alias): label_of(label) for alias, label in _table(where, value).items()
     },
     "missing": _labels,
+    "blank": lambda _, value: label_of(value),
     "range": _interval,
     "outside": lambda where, value: one_of(where, value, ("reject", "missing")),
     "cap": _interval,

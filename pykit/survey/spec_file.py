@@ -24,6 +24,7 @@ _GUIDE = """\
 #   levels = ["Low", "High"] in order, for an ordinal variable
 #   aliases = { M = "Male" } other spellings
 #   missing = ["Refused"]    labels or codes that mean no answer
+#   blank = "No"             the answer that an empty cell stands for, as with a tick box
 #   range = [18, 90]         rows outside are rejected, unless outside = "missing"
 #   cap = [0, 500]           values beyond count as these limits in the distance
 #   required = true          reject the rows that lack it

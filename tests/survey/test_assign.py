@@ -129,3 +129,29 @@ def test_a_missing_column_is_named():
     survey, _ = planted()
     with pytest.raises(pk.InputError, match="no column 'spend'"):
         pk.assign(pk.segment(survey, k=3, **QUICK), survey.drop(columns="spend"))
+
+
+def test_a_code_that_the_first_wave_lacked_is_no_answer():
+    survey = independent()
+    first, refused = pk.segment(survey, k=3, **QUICK), survey.index % 5 == 0
+    coded = pk.assign(first, survey.assign(rating=survey["rating"].mask(refused, 99)))
+    blank = pk.assign(first, survey.assign(rating=survey["rating"].mask(refused)))
+    assert (coded.labels == blank.labels).all()
+    assert "rating has 99" in coded.headline()
+
+
+def test_a_question_that_nobody_answers_is_named():
+    first = pk.segment(independent(), k=3, **QUICK)
+    later = pk.assign(first, independent().assign(rating=np.nan))
+    assert "no usable answer to rating" in later.headline()
+
+
+def test_a_later_year_keeps_people_in_their_generation(tmp_path):
+    born = {"source": "age", "year": 2020, "breaks": [1975]}
+    spec = {"variables": {"age": {"role": "numeric", "cluster": False}, "born": born}}
+    survey = independent()[["age"]]
+    first, older = pk.segment(survey, spec=spec, k=2, **QUICK), survey + 10
+    later = pk.assign(first, older, year=2030)
+    assert (later.labels == first.labels).all() and "as of" not in later.headline()
+    assert "born takes ages as of 2020" in pk.assign(first, older).headline()
+    assert later.save(tmp_path) == tmp_path

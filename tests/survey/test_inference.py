@@ -6,7 +6,7 @@ import pykit as pk
 from pykit.survey.inference import complete
 from pykit.survey.ordering import in_order
 from pykit.survey.spec_file import read_spec
-from tests.survey.surveys import independent, planted
+from tests.survey.surveys import QUICK, independent, planted
 
 ROWS = 300
 RANDOM = np.random.default_rng(0)
@@ -32,6 +32,13 @@ def inferred(survey, spec=None):
         ["5万以下", "5-10万", "10-15万", "15万以上"],
         ["Primary", "High school", "Some college", "Bachelor's degree", "Master's", "PhD"],
         ["高中及以下", "大专", "本科", "硕士及以上"],
+        ["1 - Not at all", "2", "3", "4", "5 - Very much"],
+        ["1. Strongly disagree", "2. Disagree", "3. Neither agree nor disagree", "4. Agree"],
+        ["Completely disagree", "Tend to disagree", "Neither", "Tend to agree", "Totally agree"],
+        ["Disagree strongly", "Disagree", "Agree", "Agree strongly"],
+        ["Extremely dissatisfied", "Somewhat dissatisfied", "Neutral", "Extremely satisfied"],
+        ["Very unlikely", "Unlikely", "Somewhat likely", "Likely", "Very likely"],
+        ["很不同意", "不太同意", "一般", "比较同意", "非常同意"],
     ],
 )
 def test_ordered_labels_are_put_in_order(labels):
@@ -47,6 +54,7 @@ def test_ordered_labels_are_put_in_order(labels):
         ["Doctor", "Lawyer", "Artist"],
         ["Low", "High", "Purple"],
         ["S1", "S2", "S3"],
+        ["1. North", "2. South", "3. East"],
     ],
 )
 def test_other_labels_have_no_order(labels):
@@ -135,3 +143,78 @@ def test_a_partial_spec_is_completed_and_a_full_one_is_not():
         "numeric",
     )
     assert inferred(independent(), {**spec, "unlisted": "ignore"})["age"].role == "ignore"
+
+
+SCALE = [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("answers", "codes"),
+    [
+        (SCALE, [9]),
+        (SCALE, [8, 9]),
+        (SCALE, [98, 99]),
+        (SCALE, [-99, -98]),
+        (SCALE, [-9, -1]),
+        (SCALE, [-1, 9, 88, 997]),
+        (range(1, 8), [9]),
+        (range(11), [77, 88, 99]),
+        ([0, 1], [9]),
+        (range(18, 80), [-1, 999]),
+        (range(1, 9), []),
+        (range(1, 10), []),
+        (range(1, 11), []),
+        (range(101), []),
+        (range(-3, 4), []),
+        ([-2, -1, 1, 2], []),
+        ([-3, -2, -1, 1, 2, 3], []),
+        ([-5, -1, 1, 2, 3], []),
+        ([7, 8, 9], []),
+        ([0, 1, 2, 3, 4, 5, 9], []),
+        ([18, 25, 60, 77, 88], []),
+    ],
+)
+def test_customary_codes_are_no_answer_where_they_stand_apart(answers, codes):
+    found = inferred(independent(ROWS).assign(q=np.resize([*answers, *codes], ROWS)))["q"]
+    assert (found.role, found.missing) == ("numeric", tuple(map(str, codes)))
+
+
+def test_undeclared_codes_do_not_become_a_segment():
+    survey, group = planted()
+    survey["rating"] = np.take([1, 5, 3], group) - (group == 1) * (np.arange(ROWS) % 2)
+    survey.loc[:11, "rating"] = [98, 99] * 6
+    result = pk.segment(survey, **QUICK)
+    assert result.k == 3 and result.portraits.query("variable == 'rating'")["mean"].max() <= 5
+
+
+@pytest.mark.parametrize("name", ["email", "phone", "up to date"])
+@pytest.mark.parametrize("scale", [SCALE, ["Never", "Sometimes", "Always", "Don't know"]])
+def test_a_rating_is_kept_whatever_it_is_about(name, scale):
+    assert inferred(independent(ROWS).assign(**{name: RANDOM.choice(scale, ROWS)}))[name].clusters
+
+
+def test_facts_about_the_interview_only_describe():
+    extra = {"Duration (in seconds)": RANDOM.integers(60, 900, ROWS), "wave": np.arange(ROWS) % 2}
+    found = inferred(independent(ROWS).assign(**extra))
+    assert [name for name, v in found.items() if not v.cluster] == list(extra)
+
+
+def test_year_of_birth_shares_the_say_of_age():
+    survey = independent(ROWS)
+    survey["born"] = 2023 - survey["age"] - np.arange(ROWS) % 2
+    found = inferred(survey.assign(twin=survey["rating"]))
+    assert {name: v.source for name, v in found.items() if v.source} == {"born": "age"}
+
+
+def test_tick_boxes_make_segments_and_survive_the_spec(tmp_path):
+    group = np.arange(ROWS) % 3
+    marks = {"bus": "Selected", "car": 1, "Travel - On foot": "On foot"}
+    boxes = {name: np.where(group == at, marks[name], None) for at, name in enumerate(marks)}
+    survey = pd.DataFrame({**boxes, "country": np.where(np.arange(ROWS) % 5, "UK", None)})
+    result = pk.segment(survey, **QUICK)
+    assert [v.name for v in result.spec.clustering] == list(marks)
+    assert result.segments["rows"].tolist() == [100] * 3
+    folder = result.save(tmp_path)
+    assert (pk.segment(survey, spec=folder / "spec.toml", **QUICK).labels == result.labels).all()
+    assert (pk.assign(folder, survey).labels == result.labels).all()
+    assert inferred(survey, {"variables": {"country": {"blank": "Other"}}})["country"].clusters

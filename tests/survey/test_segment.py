@@ -262,3 +262,41 @@ def test_r_gives_the_same_segments(method):
     np.testing.assert_allclose(ours.scores["silhouette"], theirs.scores["silhouette"], rtol=1e-9)
     assert len(ours.checks) == 3
     assert ours.ok
+
+
+def test_segments_that_are_one_variables_levels_are_said_to_be():
+    random = np.random.default_rng(0)
+    survey = pd.DataFrame(random.normal(size=(300, 4))).assign(party=np.resize(list("abc"), 300))
+    result = pk.segment(survey, method="kmedoids", engine="native", **QUICK)
+    assert result.k == 3 and "follow party almost exactly" in result.headline()
+
+
+@pytest.mark.parametrize("algorithm", ["pam", "alternate", "clara"])
+def test_a_refit_with_too_few_distinct_rows_does_not_end_the_run(algorithm):
+    survey = pd.DataFrame({"a": [1, 2, 9, 9, 9], "b": ["x", None, "y", "y", None]})
+    result = pk.segment(survey, method="kmedoids", algorithm=algorithm, engine="native")
+    assert result.labels_for(2).tolist() == [0, 0, 1, 1, 1]
+
+
+def test_dbscan_takes_a_small_resample():
+    spec = {"adjustment": {"resample": 20}}
+    assert pk.segment(planted()[0], method="dbscan", spec=spec, **QUICK).k >= 2
+
+
+@pytest.mark.parametrize("algorithm", ["pam", "alternate"])
+@pytest.mark.parametrize("metric", ["gower", "euclidean"])
+@pytest.mark.parametrize("spec", [{}, {"margins": {"sex": {"Male": 0.5, "Female": 0.5}}}])
+def test_a_shared_search_for_medoids_finds_what_each_k_would_alone(algorithm, metric, spec):
+    survey = independent(150)[["rating", "colour", "sex", "usage"]]
+    options = {"method": "kmedoids", "algorithm": algorithm, "metric": metric, "spec": spec}
+    together = pk.segment(survey, engine="native", **options, **QUICK)
+    for k in range(3, 9):
+        alone = pk.segment(survey, k=k, engine="native", **options, **QUICK)
+        assert (together.labels_for(k) == alone.labels).all()
+
+
+def test_gaps_within_single_variables_are_not_called_indistinct():
+    corners = np.resize([[0, 0], [0, 9], [9, 0], [9, 9]], (200, 2))
+    survey = pd.DataFrame(corners + np.random.default_rng(0).normal(size=(200, 2)))
+    result = pk.segment(survey, k=4, bootstraps=0)
+    assert not result.beats_chance and "gaps within single variables" in result.headline()
