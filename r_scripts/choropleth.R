@@ -67,8 +67,12 @@ fill_cells <- function(levels, page) {
     return()
   }
   image <- spatstat.geom::im(levels, xrange = page$frame[c(1, 3)], yrange = page$frame[c(2, 4)])
-  colours <- spatstat.geom::colourmap(page$colours, breaks = 0:length(page$colours) + 0.5)
-  plot(image, col = colours, add = TRUE, ribbon = FALSE, useRaster = TRUE)
+  # Plain colours, because plot.im fails on a colour map when every cell is in one level.
+  plot(
+    image,
+    col = page$colours, zlim = c(0, length(page$colours)) + 0.5,
+    add = TRUE, ribbon = FALSE, useRaster = TRUE
+  )
 }
 
 fill_districts <- function(levels, page) {

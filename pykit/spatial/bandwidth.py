@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -16,10 +15,11 @@ from pykit.engines.arguments import floats, one_of, positive, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
 from pykit.engines.result import Excuse, Quantity, Result
-from pykit.errors import InputError, PykitWarning
+from pykit.errors import InputError
 from pykit.spatial import criteria, r_cost
 from pykit.spatial.defects import Rerun
 from pykit.spatial.estimate import SPATSTAT
+from pykit.spatial.notices import warn
 from pykit.spatial.pairs import CORRECTIONS, default_rmax
 from pykit.spatial.points import Points, as_points, unweighted
 from pykit.spatial.sums import nearest_distances
@@ -207,11 +207,7 @@ def read_curve(sigmas: np.ndarray, losses: np.ndarray, name: str) -> tuple[float
     best, limit = _least(losses)
     if limit:
         cause = "Coincident points can cause this" if limit == "lower" else "The trend may be flat"
-        warnings.warn(
-            f"{name} ended at the {limit} limit of its search, sigma {sigmas[best]:.6g}. {cause}",
-            PykitWarning,
-            stacklevel=3,
-        )
+        warn(f"{name} ended at the {limit} limit of its search, sigma {sigmas[best]:.6g}. {cause}")
     return float(sigmas[best]), limit
 
 

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CHOROPLETH = Method("choropleth", ("r", "native"), ("classInt", "spatstat.geom"))
-AUTO_R_CELLS = 4_000_000
-AUTO_R_DISTRICTS = 500
+AUTO_R_CELLS = 2_000_000
+AUTO_R_DISTRICTS = 4_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -13,7 +13,7 @@ import shapely
 from pykit.errors import InputError
 from pykit.io.extras import import_extra
 from pykit.io.folders import whole_file
-from pykit.spatial.window_sources import reprojected
+from pykit.spatial.window_sources import moved_vertices
 
 if TYPE_CHECKING:
     import pyproj
@@ -75,7 +75,9 @@ def write_features(
     """Write polygons in the plane of `crs` as GeoJSON, each with its row of `table`."""
     head: dict[str, Any] = {"type": "FeatureCollection"}
     if crs is not None and (datum := crs.geodetic_crs) is not None:
-        shapes = shapely.transform(reprojected(shapes, crs, datum), _tidy_degrees)
+        shapes = shapely.transform(
+            moved_vertices(shapes, crs, datum), lambda degrees: degrees.round(_DECIMALS_OF_A_DEGREE)
+        )
         if not datum.equals("EPSG:4326", ignore_axis_order=True):
             code = datum.to_epsg()
             name = f"urn:ogc:def:crs:EPSG::{code}" if code else datum.to_wkt()
@@ -90,10 +92,3 @@ def write_features(
     )
     with whole_file(path) as draft:
         draft.write_text(f'{encode(head)[:-1]},"features":[\n{features}\n]}}\n', encoding="utf-8")
-
-
-def _tidy_degrees(degrees: np.ndarray) -> np.ndarray:
-    """Rounded, and running on past 180° where a polygon would otherwise span the globe."""
-    if len(degrees) and np.ptp(degrees[:, 0] % 360) < 180 < np.ptp(degrees[:, 0]):
-        degrees[:, 0] %= 360
-    return degrees.round(_DECIMALS_OF_A_DEGREE)

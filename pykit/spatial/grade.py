@@ -27,6 +27,7 @@ AUTO_R_STEPS = {"fisher": 6e9, "jenks": 1.5e7}
 _SAMPLED_SHARE = 0.1
 _WIDEST_SPAN = 1e150  # beyond this, and its reciprocal, squares leave the range of doubles
 _ROUNDING = 1e-13
+_MOST_OFFSET = 100  # standard deviations
 
 
 class _Set(NamedTuple):
@@ -147,7 +148,8 @@ def grade_batch(
         largest = whole("sample_above", sample_above, minimum=2)
         jobs = [job._replace(sample=_sample(job.values, largest, stream)) for job in jobs]
 
-    engine = GRADE.choose(engine, suits_default=_quick_in_r(jobs, style))
+    suits_r = _quick_in_r(jobs, style) and not _too_offset_for_r(jobs, style)
+    engine = GRADE.choose(engine, suits_default=suits_r)
     answers = (_in_r if engine == "r" else _natively)(jobs, style, closure, merge_ties)
     return [
         Grading(
@@ -258,6 +260,13 @@ def _quick_in_r(jobs: list[_Set], style: str) -> bool:
     steps = sum(job.classes * len(job.basis) ** 2 for job in jobs)
     size = sum(len(job.values) for job in jobs)
     return size <= AUTO_R_VALUES and steps <= AUTO_R_STEPS.get(style, math.inf)
+
+
+def _too_offset_for_r(jobs: list[_Set], style: str) -> bool:
+    """R's one-pass sums of squares lose the digits of values that vary little for their size."""
+    return style in AUTO_R_STEPS and any(
+        abs(job.basis.mean()) > _MOST_OFFSET * job.basis.std() for job in jobs if len(job.basis)
+    )
 
 
 def _in_r(

@@ -21,6 +21,7 @@ from pykit.spatial.grade import MAX_CLASSES, STYLES, grade
 from pykit.spatial.intensity import Intensity
 from pykit.spatial.kde import kde
 from pykit.spatial.map_sheet import AreaUnit
+from pykit.spatial.notices import warn
 from pykit.spatial.palettes import PALETTES
 from pykit.spatial.point_table import PointTable, read_points
 from pykit.spatial.points import Points
@@ -214,8 +215,4 @@ def _check_mass(surface: Intensity) -> None:
             advice = "use a smaller --cell or a wider kernel"
         elif surface.settings["edge"] != "none":
             return
-        warnings.warn(
-            f"The cells hold {surface.mass_share:.0%} of the points' mass; {advice}",
-            PykitWarning,
-            stacklevel=2,
-        )
+        warn(f"The cells hold {surface.mass_share:.0%} of the points' mass; {advice}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ import pandas as pd
 from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.result import Excuse, Quantity, Result
-from pykit.errors import EngineDefect, InputError, PykitWarning
+from pykit.errors import EngineDefect, InputError
 from pykit.spatial.ks_binning import (
     DEFECTS,
     KS_R,
@@ -24,6 +23,7 @@ from pykit.spatial.ks_binning import (
     reproduces,
 )
 from pykit.spatial.ks_selectors import Selector
+from pykit.spatial.notices import warn
 from pykit.spatial.points import Points, as_points
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 KS_BANDWIDTH = Method("ks_bandwidth", ("r", "native"), ("ks",))
 SELECTORS = {"plugin": "Plug-in", "scv": "Smoothed cross-validation", "normal": "Normal-scale"}
-AUTO_R_POINTS = {"plugin": 1_000, "scv": 400, "normal": 2_000_000}
+AUTO_R_POINTS = {"plugin": 1_000, "scv": 400, "normal": 5_000_000}
 # The search differences its criterion and stops on a small change, which magnifies rounding.
 SEARCH_TOLERANCE = 1e-6
 _SHIFTED_PILOT = (
@@ -150,7 +150,7 @@ def ks_bandwidth(
     if engine == "r" and at_risk and ks_shifts():
         if not binned:
             raise EngineDefect(_SHIFTED_PILOT, run)
-        warnings.warn(f"{SHIFT}, which can move H; see crosscheck", PykitWarning, stacklevel=2)
+        warn(f"{SHIFT}, which can move H; see crosscheck")
     return run()
 
 

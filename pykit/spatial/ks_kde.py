@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,12 +10,13 @@ import numpy as np
 
 from pykit.engines.arguments import case_weights, floats, one_of, positive, whole
 from pykit.engines.choice import Method
-from pykit.errors import EngineDefect, InputError, PykitWarning
+from pykit.errors import EngineDefect, InputError
 from pykit.spatial.grid import pair
 from pykit.spatial.ks_bandwidth import SELECTORS, KsBandwidth, as_sample, ks_bandwidth
 from pykit.spatial.ks_binning import NODES, SHIFT, determinant, is_binned, ks_shifts
 from pykit.spatial.ks_density import KsDensity
 from pykit.spatial.ks_estimate import KsEstimate
+from pykit.spatial.notices import warn
 from pykit.spatial.window import Window
 
 KS_KDE = Method("ks_kde", ("r", "statsmodels", "native"), ("ks",))
@@ -118,16 +118,14 @@ def ks_kde(
         unsupported={"statsmodels": _beyond_statsmodels(estimate, kernels)},
     )
     if engine == "r" and estimate.shift.any() and ks_shifts():
-        warnings.warn(f"{SHIFT}, as here; see crosscheck", PykitWarning, stacklevel=2)
+        warn(f"{SHIFT}, as here; see crosscheck")
     run = {"r": estimate.by_r, "statsmodels": estimate.by_statsmodels, "native": estimate.natively}
     answer = run[engine]()
     mass = answer["values"].sum() * estimate.grid.cell_area
     if bounds is None and support is None and abs(mass - 1) > _MASS_SLACK:
-        warnings.warn(
+        warn(
             f"the nodes are too far apart for H, and hold {mass:.0%} of the mass; give bounds that "
-            "leave outliers out, or a larger shape",
-            PykitWarning,
-            stacklevel=2,
+            "leave outliers out, or a larger shape"
         )
     place = {} if points is None else points.place()
     return KsDensity(
@@ -191,11 +189,9 @@ def _clipped(estimate: KsEstimate) -> KsEstimate:
         return estimate
     if not estimate.weights[held].any():
         raise InputError("bounds hold none of the points, so there is nothing to bin")
-    warnings.warn(
+    warn(
         f"{(~held).sum():,} of {len(held):,} points lie beyond bounds; as in R, binning leaves "
-        "them out and scales the rest to a mass of 1. binned=False keeps them",
-        PykitWarning,
-        stacklevel=3,
+        "them out and scales the rest to a mass of 1. binned=False keeps them"
     )
     weights = _of_mean_one(estimate.weights[held], held.sum())
     return replace(estimate, xy=estimate.xy[held], weights=weights)

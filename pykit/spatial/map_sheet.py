@@ -16,6 +16,7 @@ from pykit.spatial.districts import Districts, in_plane, is_weighted
 from pykit.spatial.grading import Grading, format_numbers
 from pykit.spatial.grid import Bounds
 from pykit.spatial.palettes import level_colours
+from pykit.spatial.projection import is_true_to_scale
 from pykit.spatial.regions import Regions
 from pykit.spatial.surface import Surface
 
@@ -73,7 +74,7 @@ class MapSheet:
         if units is None:
             units = source.name
             if source.per_area:
-                area, scale = AreaUnit.of(source.crs)
+                area, scale = AreaUnit.of(_ground_crs(source))
                 units = f"{_counted(source)} per {area}"
         shapes = []
         if isinstance(outlines, Regions):
@@ -130,7 +131,7 @@ class MapSheet:
         """A round length of about a fifth of the map's width, and its label."""
         if not self.to_scale:
             return None
-        crs, (xmin, _, xmax, _) = self.source.crs, self.bounds
+        crs, (xmin, _, xmax, _) = _ground_crs(self.source), self.bounds
         metres = 1.0 if crs is None else crs.axis_info[0].unit_conversion_factor
         longest = (xmax - xmin) * metres / 4
         power = 10.0 ** math.floor(math.log10(longest))
@@ -195,6 +196,15 @@ def broken_line(shapes: Any) -> np.ndarray:
     return np.vstack([gap, *(part for ring in rings_of(shapes) for part in (ring, gap))])[1:]
 
 
+def _ground_crs(source: Surface | Districts) -> Any:
+    """The CRS, unless its metres are not the ground's and so must not be shown as km."""
+    if isinstance(source, Surface):
+        centre = source.window.centre
+    else:
+        centre = shapely.total_bounds(source.shapes).reshape(2, 2).mean(axis=0)
+    return source.crs if source.projection or is_true_to_scale(source.crs, *centre) else None
+
+
 def _counted(source: Surface | Districts) -> str:
     if source.name != "intensity":
         return source.name
@@ -203,8 +213,10 @@ def _counted(source: Surface | Districts) -> str:
 
 def _axis(title: str, positions: np.ndarray, values: np.ndarray, steps: int) -> Axis:
     low, high = values.min(), values.max()
-    ticks = pretty(low, high, steps)
-    ticks = ticks[(ticks >= low) & (ticks <= high)]
+    for tried in range(steps, steps + 5):  # one tick alone would give no scale
+        ticks = pretty(low, high, tried)
+        if len(ticks := ticks[(ticks >= low) & (ticks <= high)]) > 1:
+            break
     shown = np.where(np.abs(ticks) > 180, (ticks + 180) % 360 - 180, ticks)
     labels = format_numbers(shown if title == "longitude" else ticks, digits=10)
     return Axis(title, np.interp(ticks, values, positions), labels)

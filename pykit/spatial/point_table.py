@@ -12,11 +12,13 @@ import pandas as pd
 from pykit.engines.arguments import one_of
 from pykit.errors import InputError, PykitWarning
 from pykit.io.columns import find_column, listed, words
-from pykit.io.geometry import Areas, read_geometry, to_crs
+from pykit.io.geometry import Areas, to_crs
 from pykit.io.values import to_numbers
+from pykit.spatial.notices import warn
 from pykit.spatial.points import Points
-from pykit.spatial.projection import can_be_degrees
+from pykit.spatial.projection import can_be_degrees, is_true_to_scale
 from pykit.spatial.screening import REASONS, STRAY, SWAPPED, USABLE, Screen
+from pykit.spatial.window_sources import read_areas
 
 ROLES = {
     "lon": {"lon", "lng", "long", "longitude", "longitud", "经度"},
@@ -29,7 +31,6 @@ _REASONS = (*REASONS, "missing weight", "negative weight", "outside the study ar
 _NO_WEIGHT, _NEGATIVE_WEIGHT, _OUTSIDE = range(len(REASONS), len(_REASONS))
 # Columns called x and y are degrees if they cover a region this small, far from the origin.
 _REGION_DEGREES = 6.0
-_TRUE_TO_SCALE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ def read_points(
     if not (known := np.isfinite(x) & np.isfinite(y)).any():
         raise InputError(f"no row has numbers in both of {listed(roles.values())}")
     crs = None if crs is None else to_crs(crs)
-    areas = None if area is None else _read_area(area, crs)
+    areas = None if area is None else read_areas(area, crs)
     lonlat = not planar and _are_degrees(x[known], y[known], roles, crs)
     if lonlat or crs is None or crs.is_geographic:
         crs = (crs if crs is not None and crs.is_geographic else "EPSG:4326") if lonlat else None
@@ -72,7 +73,7 @@ def read_points(
         weight = to_numbers(table[roles["weights"]])
         codes[(codes == USABLE) & ~np.isfinite(weight)] = _NO_WEIGHT
         codes[(codes == USABLE) & (weight < 0)] = _NEGATIVE_WEIGHT
-    if crs is not None and not lonlat and _distorts(crs, x[known], y[known]):
+    if crs and not lonlat and not is_true_to_scale(crs, np.median(x[known]), np.median(y[known])):
         import pyproj
 
         x, y = pyproj.Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True).transform(x, y)
@@ -125,9 +126,7 @@ def _recognised(headers: list[str]) -> dict[str, str]:
             others = listed(
                 side[rest] for rest in shared if rest != best for side in (first, second)
             )
-            _guess(
-                f"The points are {first[best]!r}, {second[best]!r}; --columns can choose {others}"
-            )
+            warn(f"The points are {first[best]!r}, {second[best]!r}; --columns can choose {others}")
         return {pair[0]: first[best], pair[1]: second[best]}
     raise InputError(
         f"no columns of longitude and latitude, or of x and y, among {listed(headers)}; "
@@ -144,16 +143,6 @@ def _by_other_words(headers: list[str], names: set[str]) -> dict[tuple[str, ...]
             rest = (word for word in spaced if word not in names and word not in ("e", "n"))
             found.setdefault(tuple(rest), header)
     return found
-
-
-def _read_area(area: Any, crs: Any) -> Areas:
-    """`crs` may be meant for the points alone, so the area takes it only where it needs one."""
-    try:
-        return read_geometry(area, crs=crs if crs is not None and crs.is_geographic else None)
-    except InputError:
-        if crs is None:
-            raise
-        return read_geometry(area, crs=crs)
 
 
 def _are_degrees(x: np.ndarray, y: np.ndarray, roles: dict[str, str], crs: Any) -> bool:
@@ -175,23 +164,11 @@ def _are_degrees(x: np.ndarray, y: np.ndarray, roles: dict[str, str], crs: Any) 
     )
     names = listed(roles.values())
     if regional and (xy % 1).any():
-        _guess(f"{names} are taken as degrees; --planar says that they are not")
+        warn(f"{names} are taken as degrees; --planar says that they are not")
         return True
     if in_order and crs is None:
-        _guess(f"{names} are taken as planar; --crs EPSG:4326 says that they are degrees")
+        warn(f"{names} are taken as planar; --crs EPSG:4326 says that they are degrees")
     return False
-
-
-def _distorts(crs: Any, x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether lengths in this plane are far from the ground's, as Web Mercator's are."""
-    import pyproj
-
-    if not crs.is_projected:
-        return False
-    plane = pyproj.Proj(crs)
-    factors = plane.get_factors(*plane(np.median(x), np.median(y), inverse=True))
-    scales = np.array([factors.meridional_scale, factors.parallel_scale])
-    return bool(np.isfinite(scales).all() and np.abs(scales - 1).max() > _TRUE_TO_SCALE)
 
 
 def _could_count(x: np.ndarray, y: np.ndarray, weight: np.ndarray | None, lonlat: bool) -> Any:
@@ -207,7 +184,3 @@ def _require_some(rows: np.ndarray, codes: np.ndarray) -> None:
         )
         hint = "; check --area and --crs" if _OUTSIDE in reasons else ""
         raise InputError(f"no row is usable: {tally}{hint}")
-
-
-def _guess(message: str) -> None:
-    warnings.warn(message, PykitWarning, stacklevel=2)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +11,10 @@ import shapely
 
 from pykit.engines.arguments import case_weights, floats, read_only
 from pykit.engines.result import Printable
-from pykit.errors import InputError, PykitWarning
-from pykit.spatial.projection import Projection, can_be_degrees, degrees, to_crs
+from pykit.errors import InputError
+from pykit.io.geometry import to_crs
+from pykit.spatial.notices import warn
+from pykit.spatial.projection import Projection, can_be_degrees, degrees, is_true_to_scale
 from pykit.spatial.window import Window
 from pykit.spatial.window_sources import in_metres, is_box, reprojected, shapes_of
 
@@ -89,7 +91,7 @@ class Points(Printable):
         elif is_box(window):
             window = Window.rectangle(window)
         elif not isinstance(window, Window):
-            shapes, its_crs = shapes_of(window)
+            shapes, its_crs = shapes_of(window, crs)
             if crs is None and its_crs is not None and its_crs.is_geographic:
                 raise InputError(
                     "window is in longitude and latitude but the points have no CRS: "
@@ -98,6 +100,11 @@ class Points(Printable):
             crs = crs or its_crs
             window = Window.from_shapes(reprojected(shapes, its_crs, crs))
         self._keep(x, y, weights, window, window.contains(x, y), crs, None)
+        if not is_true_to_scale(crs, *window.centre):
+            warn(
+                f"lengths in {crs.name} are not the ground's here, so bandwidths and intensities "
+                "are in its own units. For true metres, give the points in longitude and latitude"
+            )
 
     @classmethod
     def from_lonlat(
@@ -142,6 +149,8 @@ class Points(Printable):
     def _from_degrees(
         self, lon: Any, lat: Any, weights: Any, window: Any, datum: Any, plane: Projection | None
     ) -> None:
+        if not math.isclose(datum.axis_info[0].unit_conversion_factor, math.radians(1)):
+            raise InputError(f"crs must be in degrees or projected, but {datum.name} is neither")
         lon, lat = degrees(lon, lat)
         region = None
         if is_box(window):
@@ -159,7 +168,9 @@ class Points(Printable):
         else:
             if not can_be_degrees(*region.bounds):
                 raise InputError(f"window must be in degrees or carry a CRS, got the {region}")
-            inside = region.contains(lon, lat)
+            west, east = region.bounds[::2]
+            # 181° and −179° are one meridian.
+            inside = region.contains(lon + 360 * (lon < west) - 360 * (lon > east), lat)
             if not inside.any() and region.contains(lat, lon).any():
                 raise InputError("lon and lat look swapped: only then are points in the window")
             # Centred on the window, so that all patterns in it share one plane.
@@ -169,11 +180,9 @@ class Points(Printable):
         self._keep(x, y, weights, window, inside, plane.crs, plane)
         farthest = float(np.abs(window.bounds).max())
         if (error := plane.distortion(farthest)) > _NOTABLE_DISTORTION:
-            warnings.warn(
+            warn(
                 f"the window reaches {farthest / 1000:,.0f} km from its centre, where distances "
-                f"are off by {error:.0%} or more. If those points are strays, give a window",
-                PykitWarning,
-                stacklevel=3,
+                f"are off by {error:.0%} or more. If those points are strays, give a window"
             )
 
     def _keep(
@@ -199,11 +208,9 @@ class Points(Printable):
 
     def _report_outside(self) -> None:
         if count := len(vars(self)["_outside"][1]):
-            warnings.warn(
+            warn(
                 f"{count:,} of {count + len(self):,} points lie outside the window and are left "
-                "out; see .outside",
-                PykitWarning,
-                stacklevel=3,
+                "out; see .outside"
             )
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -279,11 +286,9 @@ def unweighted(points: Points, user: str, *, at_least: int = 0) -> Points:
     if points.weights is None:
         return points
     if (points.weights != 1).any():
-        warnings.warn(
+        warn(
             f"{user} counts each point once and ignores the weights, as spatstat does. "
-            "If they are counts, repeat the points",
-            PykitWarning,
-            stacklevel=3,
+            "If they are counts, repeat the points"
         )
     return points.with_locations(points.x, points.y)
 

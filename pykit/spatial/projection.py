@@ -11,6 +11,7 @@ import numpy as np
 from pykit.engines.arguments import floats, read_only
 from pykit.engines.kernels import run_split
 from pykit.errors import InputError
+from pykit.io.geometry import to_crs
 from pykit.spatial.projection_kernels import project
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _EARTH_RADIUS = 6_371_000.0
 _NEAREST_TO_A_POLE = 89.0
 _SAMPLE = 10_000
+_TRUE_TO_SCALE = 0.02
 
 
 @dataclass(frozen=True)
@@ -90,15 +92,16 @@ class Projection:
         return (metres / _EARTH_RADIUS) ** 2 / 8
 
 
-def to_crs(crs: Any) -> pyproj.CRS:
+def is_true_to_scale(crs: pyproj.CRS | None, x: float, y: float) -> bool:
+    """False where lengths in this plane are far from the ground's, as Web Mercator's are."""
+    if crs is None or not crs.is_projected:
+        return True
     import pyproj
 
-    try:
-        return pyproj.CRS.from_user_input(crs)
-    except pyproj.exceptions.CRSError:
-        raise InputError(
-            f'crs must name a reference system, such as "EPSG:4326"; got {crs!r}'
-        ) from None
+    plane = pyproj.Proj(crs)
+    factors = plane.get_factors(*plane(x, y, inverse=True))
+    scales = np.array([factors.meridional_scale, factors.parallel_scale])
+    return not (np.isfinite(scales).all() and np.abs(scales - 1).max() > _TRUE_TO_SCALE)
 
 
 def degrees(lon: Any, lat: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +13,10 @@ from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
 from pykit.engines.result import Quantity, Result
-from pykit.errors import InputError, PykitWarning
+from pykit.errors import InputError
 from pykit.spatial import r_cost
 from pykit.spatial.estimate import SPATSTAT
+from pykit.spatial.notices import warn
 from pykit.spatial.points import Points, as_points, unweighted
 from pykit.spatial.window import Window
 
@@ -215,11 +215,7 @@ def quadrat_test(
         tails = {"regular": chdtr(df, statistic), "clustered": chdtrc(df, statistic)}
         p_value = tails.get(alternative, 2 * min(tails.values()))
     if len(points) * areas[areas > 0].min() / areas.sum() < _SMALL_EXPECTATION:
-        warnings.warn(
-            f"some expected counts are below {_SMALL_EXPECTATION}, so the p-value is rough",
-            PykitWarning,
-            stacklevel=2,
-        )
+        warn(f"some expected counts are below {_SMALL_EXPECTATION}, so the p-value is rough")
     rows, columns = counts.shape
     return QuadratTest(
         **QUADRAT_TEST.record(engine, nx=columns, ny=rows, alternative=alternative),

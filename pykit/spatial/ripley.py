@@ -19,7 +19,7 @@ from pykit.spatial import r_cost
 from pykit.spatial.defects import Rerun
 from pykit.spatial.estimate import SPATSTAT
 from pykit.spatial.pairs import CORRECTIONS, default_rmax, estimate_k
-from pykit.spatial.points import Points, as_points, unweighted
+from pykit.spatial.points import Points, as_points, refuse_degrees, unweighted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -169,6 +169,7 @@ def _estimate(
 ) -> Ripley:
     points = unweighted(as_points(points), method.name, at_least=2)
     asked = _distances(points, r, rmax)
+    refuse_degrees(points, asked[-1])
     from_zero = asked if asked[0] == 0 else np.append(0, asked)  # as spatstat demands
     if correction is None:
         correction = "border" if len(points) >= _BORDER_ONLY_FROM else list(CORRECTIONS)[:3]

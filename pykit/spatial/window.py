@@ -84,6 +84,12 @@ class Window:
         return xmax - xmin, ymax - ymin
 
     @property
+    def centre(self) -> tuple[float, float]:
+        """The middle of the bounding box."""
+        xmin, ymin, xmax, ymax = self.bounds
+        return (xmin + xmax) / 2, (ymin + ymax) / 2
+
+    @property
     def area(self) -> float:
         return math.prod(self.sides) if self.polygon is None else self.polygon.area
 

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from pykit.errors import InputError
+from pykit.io.geometry import Areas, read_geometry
 from pykit.spatial.projection import Projection
 from pykit.spatial.window import Window
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Projected, an edge of this many degrees bends by under a centimetre.
 _LONGEST_EDGE, _BEND = 0.005, 0.01
+_METRES_A_DEGREE = 111_000
 
 
 def is_box(window: Any) -> bool:
@@ -24,12 +26,20 @@ def is_box(window: Any) -> bool:
     return listed and not any(isinstance(item, shapely.Geometry) for item in window)
 
 
-def shapes_of(window: Any) -> tuple[Any, pyproj.CRS | None]:
-    """The shapely geometries of a window, and their CRS if it has one."""
-    if isinstance(window, str | os.PathLike) or hasattr(window, "geometry"):
-        from pykit.io.geometry import read_geometry
+def read_areas(source: Any, crs: pyproj.CRS | None) -> Areas:
+    """Polygons for points in `crs`. A file that states no CRS takes that one if it needs to."""
+    try:
+        return read_geometry(source, crs=crs if crs is not None and crs.is_geographic else None)
+    except InputError:
+        if crs is None:
+            raise
+        return read_geometry(source, crs=crs)
 
-        window = read_geometry(window)
+
+def shapes_of(window: Any, crs: pyproj.CRS | None = None) -> tuple[Any, pyproj.CRS | None]:
+    """The shapely geometries of a window for points in `crs`, and their CRS if they have one."""
+    if isinstance(window, str | os.PathLike | dict) or hasattr(window, "geometry"):
+        window = read_areas(window, crs)
     if hasattr(window, "shapes"):
         return window.shapes, window.crs
     if not np.all(shapely.is_geometry(window)):
@@ -41,14 +51,26 @@ def shapes_of(window: Any) -> tuple[Any, pyproj.CRS | None]:
 
 
 def reprojected(shapes: Any, source: pyproj.CRS | None, target: pyproj.CRS | None) -> Any:
-    """`shapes` in the CRS `target`; unchanged if either CRS is unknown."""
+    """`shapes` in the CRS `target`, their long edges bending; unchanged if a CRS is unknown."""
     if source is None or target is None or source.equals(target, ignore_axis_order=True):
         return shapes
+    longest = _LONGEST_EDGE
+    if not source.is_geographic:
+        longest *= _METRES_A_DEGREE / source.axis_info[0].unit_conversion_factor
+    return moved_vertices(shapely.segmentize(shapes, longest), source, target)
+
+
+def moved_vertices(shapes: Any, source: pyproj.CRS, target: pyproj.CRS) -> Any:
+    """Longitudes run on past 180° where a polygon would otherwise span the globe."""
     import pyproj
 
-    if source.is_geographic:
-        shapes = shapely.segmentize(shapes, _LONGEST_EDGE)
-    move = pyproj.Transformer.from_crs(source, target, always_xy=True).transform
+    transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
+
+    def move(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x, y = transformer.transform(x, y)
+        unprojected = target.is_geographic and not source.is_geographic
+        return x % 360 if unprojected and len(x) and np.ptp(x % 360) < 180 < np.ptp(x) else x, y
+
     return shapely.transform(shapes, move, interleaved=False)
 
 

@@ -12,7 +12,8 @@ IN_R = {"scott": "bw.scott", "diggle": "bw.diggle", "ppl": "bw.ppl", "cvl": "bw.
 @pytest.mark.parametrize("name", DATA_SETS)
 @pytest.mark.parametrize("selector", IN_R)
 def test_spatstats_own_choice_on_its_own_data(name, selector):
-    theirs = SPATSTAT.call("on_data_set", fun=IN_R[selector], name=name)
+    options = {"shortcut": True} if selector == "ppl" else {}  # not the default in spatstat 3.0
+    theirs = SPATSTAT.call("on_data_set", fun=IN_R[selector], name=name, **options)
     ours = pk.bandwidth(data_set(name), selector, engine="native").sigma
     np.testing.assert_allclose(ours, theirs, rtol=1e-12)
 

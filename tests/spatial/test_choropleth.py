@@ -115,3 +115,25 @@ def test_interactive_maps_work_offline(surface, districts, tmp_path, open_page):
         box = page.locator(".nsewdrag").bounding_box()
         page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 0.3 * box["height"], steps=3)
         assert told in page.locator(".hovertext").text_content()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(("limits", "level"), [((900, 3600), 12), ((-2, -1), 1)])
+def test_a_map_that_uses_one_of_its_levels(surface, engine, limits, level):
+    grading = pk.grade(surface, classes=12, limits=limits, engine=engine)
+    drawn = pk.choropleth(surface, grading, engine=engine)
+    across, _ = where_drawn(drawn._repr_png_(), drawn.to_frame()["colour"][level - 1])
+    assert 0.3 < across < 0.5
+
+
+def test_web_mercator_units_are_not_shown_as_kilometres():
+    with pytest.warns(pk.PykitWarning, match="not the ground's"):
+        oslo = pk.Points([1.19e6, 1.2e6], [8.37e6, 8.38e6], crs="EPSG:3857")
+    sheet = pk.choropleth(pk.kde(oslo, engine="native"), engine="native").sheet
+    assert (sheet.units, sheet.scale_bar[1]) == ("points per unit area", "2,000 units")
+
+
+def test_a_narrow_map_has_two_ticks_or_more():
+    points = pk.Points.from_lonlat([121.421, 121.479], [31.21, 31.32])
+    sheet = pk.choropleth(pk.kde(points, engine="native"), engine="native").sheet
+    assert len(sheet.axes[0].labels) > 1

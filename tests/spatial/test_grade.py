@@ -183,3 +183,10 @@ def test_a_result_outlives_changes_to_its_input():
 def test_bad_input_is_named(values, options, named):
     with pytest.raises(pk.InputError, match=named):
         pk.grade(values, **options)
+
+
+@pytest.mark.parametrize("style", ["fisher", "jenks"])
+def test_the_default_engine_finds_the_same_classes_far_from_zero(style):
+    values = np.random.default_rng(1).uniform(0, 3, 60)
+    near, far = (pk.grade(values + offset, 4, style=style) for offset in (0, 5e7))
+    np.testing.assert_array_equal(far.levels, near.levels)

@@ -149,3 +149,54 @@ def test_cells_are_exact_and_cover_the_window(width, west):
     assert (grid.dx, grid.dy, grid.shape[0]) == (550, 550, 2)
     last = grid.size - 1
     assert grid.cell_of([west, west + width, west - 600], [0, 1100, 0]).tolist() == [0, last, -1]
+
+
+@pytest.mark.parametrize("east", [-179.9, 180.1])
+@pytest.mark.parametrize(
+    "window",
+    [
+        (179.8, -17, 180.2, -16.6),
+        (-180.0, -17, -179.8, -16.6),
+        [shapely.box(179.8, -17, 180, -16.6), shapely.box(-180, -17, -179.8, -16.6)],
+    ],
+)
+def test_a_window_at_the_date_line_holds_either_spelling_of_a_longitude(window, east):
+    assert len(pk.Points.from_lonlat([east], [-16.8], window=window)) == 1
+
+
+@pytest.mark.parametrize(("crs", "lon", "lat"), [(32632, 9, 60), (3460, 180, -17)])
+def test_a_projected_window_keeps_its_course_in_degrees(crs, lon, lat):
+    plane = pyproj.Proj(crs)
+    x, y = plane(lon, lat)
+    window = pk.read_geometry(shapely.box(x - 4e4, y - 4e4, x + 4e4, y + 4e4), crs=crs)
+    # A metre inside and outside the middles of its long edges, and its centre.
+    places = plane(np.full(5, x + 9), y + np.array([-40001, -39999, 0, 39999, 40001]), inverse=True)
+    with pytest.warns(pk.PykitWarning, match="2 of 5"):
+        points = pk.Points.from_lonlat(*places, window=window, crs=plane.crs.geodetic_crs)
+    assert points.outside.index.tolist() == [0, 4]
+    assert points.window.area == pytest.approx(8e4**2, rel=2e-3)
+
+
+def test_a_file_in_metres_without_a_crs_takes_that_of_the_points(tmp_path):
+    square = shapely.box(5e5, 5e6, 501_000, 5_001_000) - shapely.box(5e5, 5e6, 500_100, 5_000_100)
+    (path := tmp_path / "window.geojson").write_text(shapely.to_geojson(square))
+    for window in (path, json.loads(path.read_text())):
+        points = pk.Points([500_500], [5_000_500], window=window, crs="EPSG:32632")
+        assert points.window.area == 990_000
+
+
+def test_grads_are_not_taken_for_degrees():
+    with pytest.raises(pk.InputError, match="crs must be in degrees"):
+        pk.Points([1, 2], [54, 55], crs="EPSG:4807")
+
+
+def test_degrees_are_refused_under_distances_in_metres():
+    with pytest.raises(pk.InputError, match="from_lonlat"):
+        pk.ripley_k(pk.Points(LON, LAT), rmax=787)
+
+
+def test_warnings_point_at_the_callers_line():
+    with pytest.warns(pk.PykitWarning) as caught:
+        points = pk.Points.from_lonlat([*LON, *LON], [*LAT, *LAT], window=DISTRICT)
+        pk.kde(points, sigma="diggle", engine="native")
+    assert [warning.filename for warning in caught] == [__file__] * 2
