@@ -74,7 +74,7 @@ def _partition(points: np.ndarray, order: np.ndarray, axis: int, cut: float) -> 
             points[row, c], points[middle, c] = points[middle, c], points[row, c]
         order[row], order[middle] = order[middle], order[row]
         middle += np.uint64(below)
-    return np.int64(middle)
+    return int(np.int64(middle))
 
 
 @kernel(_nrt=False)

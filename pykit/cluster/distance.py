@@ -11,8 +11,8 @@ import pandas as pd
 
 from pykit.cluster import metrics_kernels as kernels
 from pykit.cluster.array_result import ArrayResult
-from pykit.cluster.metrics import METRICS, Condensed, Space, check_condensed_size, prepare
-from pykit.cluster.standardise import column_means
+from pykit.cluster.metrics import METRICS, Condensed, check_condensed_size, prepare
+from pykit.cluster.standardise import mean_deviations
 from pykit.engines.arguments import one_of
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
@@ -124,7 +124,10 @@ def distance(
     if engine == "r":
         values = RScript("distance").call("condensed_distances", space=space.for_r(), stand=stand)
     else:
-        values = (_by_mean_deviation(space) if stand else space).condensed()
+        if stand:
+            centres, scales = mean_deviations(space.values)
+            space = prepare((space.values - centres) / scales, space.metric, undefined=True)
+        values = space.condensed()
     return Distance(
         **DISTANCE.record(engine, **space.settings(), stand=stand), values=values, rows=len(space)
     )
@@ -162,9 +165,3 @@ def cross_distances(
     grain = _PAIRS_A_THREAD // len(long.source) + 1
     run_split(kernels.fill_across, len(out), short, long, out, grain=grain)
     return out.T if turned else out
-
-
-def _by_mean_deviation(space: Space) -> Space:
-    centred = space.values - column_means(space.values)
-    deviations = column_means(np.abs(centred))
-    return prepare(centred / np.where(deviations, deviations, 1), space.metric, undefined=True)

@@ -15,7 +15,7 @@ from pykit.cluster.kmedoids_native import Search, distances_from
 from pykit.cluster.kmedoids_result import KMedoids as KMedoids
 from pykit.cluster.metrics import Space, check_condensed_size, prepare, row_weights
 from pykit.cluster.scatter import detached
-from pykit.cluster.standardise import column_means
+from pykit.cluster.standardise import mean_deviations
 from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript, fit_medoids
@@ -122,7 +122,9 @@ def kmedoids(
     one_of("method", method, METHODS)
     one_of("generator", generator, ("auto", "clara", "r"))
     space = prepare(X, metric, column_weights=column_weights)
-    shift, scale = _standard_scales(space) if stand else (0.0, 1.0)
+    if stand and space.metric not in ("euclidean", "manhattan"):
+        raise InputError(f'stand needs metric "euclidean" or "manhattan", got "{space.metric}"')
+    shift, scale = mean_deviations(space.values) if stand else (0.0, 1.0)
     if stand:
         space = prepare(pd.DataFrame((space.values - shift) / scale, columns=space.names), metric)
     given = row_weights(weights, len(space))
@@ -187,14 +189,6 @@ def kmedoids(
         _placer=Placer(X, space, ranked, labels[ranked], shift, scale),
         **record,
     )
-
-
-def _standard_scales(space: Space) -> tuple[np.ndarray, np.ndarray]:
-    if space.metric not in ("euclidean", "manhattan"):
-        raise InputError(f'stand needs metric "euclidean" or "manhattan", got "{space.metric}"')
-    centres = np.nan_to_num(column_means(space.values))
-    deviations = column_means(np.abs(space.values - centres))
-    return centres, np.where(deviations > 0, deviations, 1.0)
 
 
 def _checked_k(k: Any, distinct: int, rows: int) -> int:

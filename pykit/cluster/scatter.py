@@ -53,10 +53,11 @@ def draw_clusters(
     palette = to_rgba_array([colour(label) for label in (*range(k), -1)])
     noise_first = np.argsort(labels[shown] >= 0, kind="stable")
     area = float(np.clip(12_000 / len(shown), 1.5, 28))
-    axes.scatter(*points[noise_first].T, c=palette[labels[shown][noise_first]], s=area, lw=0)
+    x, y = points[noise_first].T
+    axes.scatter(x, y, c=palette[labels[shown][noise_first]], s=area, lw=0)
     if medoids is not None:
-        centres = points[np.searchsorted(shown, medoids)]
-        axes.scatter(*centres.T, c=palette[:k], s=130, marker="X", edgecolors="black")
+        x, y = points[np.searchsorted(shown, medoids)].T
+        axes.scatter(x, y, c=palette[:k], s=130, marker="X", edgecolors="black")
     axes.set(title=title, xlabel=names[0], ylabel=names[1])
     if space.plain and len(space.names) == 1:
         axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]

@@ -232,10 +232,10 @@ def silhouettes(
     array([0.87, 0.81])
     """
     space = prepare(X, metric, column_weights=column_weights)
+    keyed = labellings.items() if isinstance(labellings, Mapping | pd.DataFrame) else None
     if not np.iterable(labellings):
         raise InputError(f"labellings must be a sequence, got {type(labellings).__name__}")
-    keyed = isinstance(labellings, Mapping | pd.DataFrame)
-    items = list(labellings.items() if keyed else enumerate(labellings))
+    items = list(keyed or enumerate(labellings))
     named = [(f"labellings[{key!r}]", labels) for key, labels in items]
     if not named:
         raise InputError("labellings must hold at least one labelling, got none")

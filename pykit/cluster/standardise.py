@@ -98,10 +98,8 @@ def standardise(
     """
     values, columns = numeric_matrix(X, missing=True)
     weights = row_weights(weights, len(values))
-    centre, scale = (
-        _flag_or_vector("centre", centre, columns),
-        _flag_or_vector("scale", scale, columns),
-    )
+    centre = _flag_or_vector("centre", centre, columns)
+    scale = _flag_or_vector("scale", scale, columns)
     if not isinstance(scale, bool) and not scale.all():
         raise InputError(f"scale must not hold 0, got {scale}")
     zero = one_of("constant", constant, ("zero", "nan")) == "zero"
@@ -147,6 +145,13 @@ def column_means(values: np.ndarray, weights: np.ndarray | None = None) -> np.nd
         return (sums / counts).astype(np.float64)
 
 
+def mean_deviations(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centres and scales of the cluster package's ``stand``. A constant column's scale is 1."""
+    centres = np.nan_to_num(column_means(values))
+    deviations = column_means(np.abs(values - centres))
+    return centres, np.where(deviations > 0, deviations, 1.0)
+
+
 def _flag_or_vector(name: str, value: Any, columns: tuple[str, ...]) -> Any:
     if isinstance(value, bool | np.bool_):
         return bool(value)
@@ -168,9 +173,8 @@ def _natively(
             counted = values if weights is None else values[weights > 0]
             varies = np.fmin.reduce(counted[:100]) < np.fmax.reduce(counted[:100])
             for column in np.flatnonzero(~varies):
-                if (lowest := np.fmin.reduce(counted[:, column])) == np.fmax.reduce(
-                    counted[:, column]
-                ):
+                lowest = np.fmin.reduce(counted[:, column])
+                if lowest == np.fmax.reduce(counted[:, column]):
                     centre[column] = lowest
     elif centre is False:
         centre = np.zeros(values.shape[1])

@@ -13,7 +13,7 @@ from pykit.survey.no_answers import is_no_answer
 from pykit.survey.spec import Spec, Variable, folded, header_for
 
 _BAND_WORDS = {"band", "group", "range", "bracket", "generation", "cohort"}
-_ROWS_TO_FIND_BANDS = 5_000
+_ROWS_TO_FIND_BANDS, _ROWS_TO_CORRELATE = 5_000, 500
 # Two numbers are one, as age and year of birth are, if they correlate so closely over this many
 # different values. Ratings that merely agree have fewer.
 _SAME_CORRELATION, _SAME_VALUES = 0.998, 20
@@ -30,12 +30,12 @@ def with_families(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
         },
         index=sample.index,
     )
-    variables = dict(spec.variables)
+    variables, originals = dict(spec.variables), _restatements(numbers)
     for name in inferred:
         variable, header = variables[name], set(words(name))
         if not variable.clusters or any(other.source == name for other in variables.values()):
             continue
-        if source := _restated(name, numbers):
+        if (source := originals.get(name)) in numbers:
             variables[name] = replace(variable, source=source, reason=f"restates {source}")
             del numbers[name]
             continue
@@ -89,12 +89,13 @@ def _ordered_by(variable: Variable, middles: pd.Series) -> Variable:
     return replace(variable, role="ordinal", levels=tuple(levels), missing=missing)
 
 
-def _restated(name: str, numbers: pd.DataFrame) -> str | None:
-    """The first earlier column of `numbers` that says the same as `name` on another scale."""
-    if name not in numbers or numbers[name].nunique() < _SAME_VALUES:
-        return None
-    earlier = numbers.iloc[:, : list(numbers).index(name)]
-    with np.errstate(all="ignore"):  # a constant column has no correlation
-        close = earlier.corrwith(numbers[name]).abs() >= _SAME_CORRELATION
-    shared = earlier[numbers[name].notna()].count() >= _SAME_VALUES
-    return next(iter(earlier.columns[close & shared]), None)
+def _restatements(numbers: pd.DataFrame) -> dict[str, str]:
+    """For each column that is an earlier one on another scale, the first such."""
+    varied = numbers.loc[:, numbers.nunique() >= _SAME_VALUES]
+    few = varied.iloc[:: len(varied) // _ROWS_TO_CORRELATE + 1]
+    close = np.tril(few.corr(min_periods=_SAME_VALUES).abs() >= _SAME_CORRELATION, -1)
+    return {
+        name: varied.columns[row.argmax()]
+        for name, row in zip(varied, close, strict=True)
+        if row.any()
+    }

@@ -88,11 +88,7 @@ def solve(
 ) -> Solution:
     """Segment `answers` by `variables`. If the spec resamples, `weights` are whole counts."""
     method, everyone = options.method, np.arange(len(answers))
-    if method == "dbscan" and len(answers) > FIT_ROWS[method]:
-        raise InputError(
-            f"dbscan segments at most {FIT_ROWS[method]:,} rows, got {len(answers):,}; "
-            "use method kmeans or kmedoids"
-        )
+    most = _most_coded_rows(variables, method, len(answers))
     # Repeating the drawn rows, as the paper does, lets R's own functions take them too.
     repeated = weights is not None and bool(spec.resample) and method != "dbscan"
     population = np.repeat(everyone, np.asarray(weights, np.int64)) if repeated else everyone
@@ -105,12 +101,6 @@ def solve(
             sampled[statistic] = most
         return subsample(rows, most, options.seed)
 
-    if (width := sum(map(coded_width, variables))) > MAX_CODED_COLUMNS:
-        raise InputError(
-            f"the variables code to {width:,} columns, and the limit is {MAX_CODED_COLUMNS:,}; "
-            "set cluster = false for some, or merge their levels with aliases"
-        )
-    most = MAX_CODED_CELLS // width
     fitted = at_most(population, min(most, FIT_ROWS[method]), "fit")
     seen = answers.iloc[fitted]
     variables = [v for v in variables if seen[v.name].max() > seen[v.name].min()]
@@ -138,10 +128,8 @@ def solve(
     k, reason = _recommend(scores)
 
     # Each respondent counts once here, by weight: copies would pass for structure.
-    refitter, respondents = (
-        clusterer.natively(),
-        np.unique(population[sample.counts[population] > 0]),
-    )
+    respondents = np.unique(population[sample.counts[population] > 0])
+    refitter = clusterer.natively()
     tested = at_most(respondents, CHANCE_ROWS[method], "chance")
     own = {k: labels[tested] for k, labels in labellings.items()}
     chance = against_chance(refitter, _normalised(sample.take(tested)), own)
@@ -169,6 +157,21 @@ def solve(
         distance_shares=pd.Series(shares, index=coding.names),
         sampled=sampled,
     )
+
+
+def _most_coded_rows(variables: list[Variable], method: str, rows: int) -> int:
+    """How many rows can be coded at once. A survey past the stated limits is refused."""
+    if method == "dbscan" and rows > FIT_ROWS[method]:
+        raise InputError(
+            f"dbscan segments at most {FIT_ROWS[method]:,} rows, got {rows:,}; "
+            "use method kmeans or kmedoids"
+        )
+    if (width := sum(map(coded_width, variables))) > MAX_CODED_COLUMNS:
+        raise InputError(
+            f"the variables code to {width:,} columns, and the limit is {MAX_CODED_COLUMNS:,}; "
+            "set cluster = false for some, or merge their levels with aliases"
+        )
+    return MAX_CODED_CELLS // width
 
 
 def _normalised(sample: Sample) -> Sample:

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -72,3 +73,11 @@ def test_the_written_spec_repeats_the_run(tmp_path):
     assert again.spec.variables == first.spec.variables
     assert again.scores.equals(first.scores)
     assert again.to_frame().equals(first.to_frame())
+
+
+def test_the_manuals_spec_runs_on_the_synthetic_survey(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "segmentation.md").read_text(encoding="utf-8")
+    (tmp_path / "spec.toml").write_text(manual.split("```toml")[1].split("```")[0])
+    options = {"k": 2, "permutations": 0, "bootstraps": 0}
+    result = pk.segment(pk.synthetic_survey(500), spec=tmp_path / "spec.toml", **options)
+    assert result.weights.sum() == 25_010
