@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pykit.migration.rvalue import RValue, Unsupported
 from pykit.migration.terms import Constant, Term, term
@@ -104,6 +105,15 @@ def labels(argument: Supplied) -> Term:
 def label_offset(value: RValue) -> int:
     """R counts from 1, but takes dbscan's noise, 0, for one more cluster; pykit's is -1."""
     return int(value.numbers().min() >= 1)
+
+
+def as_labels(value: RValue) -> pd.Categorical:
+    """A vector by the labels that R's tables give its values."""
+    column = value.column()
+    if isinstance(column, pd.Categorical):
+        return column
+    spell = (lambda v: str(bool(v)).upper()) if value.type == "logical" else "{:.15g}".format
+    return pd.Categorical([None if pd.isna(v) else spell(v) for v in column])
 
 
 def sorted_finite(values: np.ndarray) -> np.ndarray:

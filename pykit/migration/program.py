@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -81,11 +82,12 @@ class Program:
         assert first.term
         origin = f"R line {first.call.site.line}"
         preamble, slots = "", []
-        for leaves in statement.leaves:
+        keywords = re.findall(r"(?:(\w+)=)?\{\}", first.term.template)
+        for leaves, keyword in zip(statement.leaves, keywords, strict=True):
             if isinstance(leaves[0], Seed):
                 preamble, slot = self._seeds(statement, next_random, origin)
             else:
-                slot = self._slot(leaves, origin)
+                slot = self._slot(leaves, keyword, origin)
             slots.append(slot)
 
         texts = []
@@ -105,7 +107,7 @@ class Program:
             expression = f"[{expression} for {over}]"
         return f"{preamble}{statement.name} = {expression}"
 
-    def _slot(self, leaves: Sequence[Any], origin: str) -> tuple[str, str | None]:
+    def _slot(self, leaves: Sequence[Any], keyword: str, origin: str) -> tuple[str, str | None]:
         """Code for a slot's value; or for a list of its values, with a name for one of them."""
         first = leaves[0]
         if isinstance(first, Link):
@@ -129,7 +131,7 @@ class Program:
             return self._prepare(keys, f"{first.name}_by_call", values, origin), first.name
         assert isinstance(first, Constant)
         if any(literal(leaf.value) != literal(first.value) for leaf in leaves):
-            name = first.name or "value"
+            name = first.name or keyword or "value"
             return self._listed([leaf.value for leaf in leaves], f"{name}_by_call", origin), name
         if first.name:
             key = (first.name, literal(first.value))

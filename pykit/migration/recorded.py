@@ -39,6 +39,8 @@ class Expected:
             return {"values": Quantity(result.at(self.at["x"], self.at["y"]))}
         if isinstance(result, Result):
             return result.quantities()
+        if np.asarray(result).dtype == float:
+            return {"values": Quantity(result, "surface")}
         return {"labels": Quantity(result, "labels" if np.ndim(result) == 1 else "exact")}
 
     def gap(self) -> float:

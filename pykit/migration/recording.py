@@ -39,6 +39,7 @@ class Call:
     function: str  # such as "stats::kmeans"
     site: Site
     arguments: dict[str, Given]
+    definition: RValue  # its attributes are the defaults of the function's logical arguments
     result: RValue
     seconds: float
     random_kind: list[str]
@@ -70,7 +71,7 @@ class Recording:
 
 
 def read_recording(
-    folder: Path, *, output: str, ending: str | None, own_r: bool, most_calls: int
+    folder: Path, *, output: str, ending: str | None, own_r: bool
 ) -> Recording | None:
     """The events in `folder`, or None if R never started the recorder.
 
@@ -85,16 +86,19 @@ def read_recording(
         return None
 
     main = by_kind["source"][0]
-    unfinished = main["statement_lines"][len(by_kind.get("statement", [])) :]
+    done = max((event["number"] for event in by_kind.get("statement", [])), default=0)
+    unfinished = main["statement_lines"][done:]
     line = unfinished[0] if unfinished else None
-    remarks = [
-        f"Only the first {most_calls:,} calls at line {event['line']} of "
-        f"{Path(event['file']).name} were recorded."
-        for event in by_kind.get("overflow", [])
+    remarks = [event["text"] for event in by_kind.get("remark", [])]
+    outcomes = [event for event in events if event["event"] in ("statement", "error")]
+    remarks += [
+        f"The script went on after an error at line {event['line']} of "
+        f"{Path(event['file']).name}: {' '.join(event['message'].split())}"
+        for event in outcomes[:-1]
+        if event.get("skips")
     ]
     failure = None
-    if errors := by_kind.get("error"):
-        error = errors[0]
+    if outcomes and (error := outcomes[-1])["event"] == "error":
         missing = {error["package"], *_MISSING_PACKAGE.findall(output)} - {None}
         message = " ".join(error["message"].split()) + _advice(sorted(missing), own_r)
         failure = Failure(message, error["file"], error["line"])
@@ -103,6 +107,7 @@ def read_recording(
     elif len(unfinished) > 1:
         remarks.append(f"The script quit at line {line}, so the lines after it did not run.")
 
+    remarks = list(dict.fromkeys(remarks))
     versions = {"R": by_kind["start"][0]["r"]}
     versions |= {event["package"]: event["version"] for event in by_kind.get("call", [])}
     sources = {event["file"]: event["lines"] for event in by_kind["source"]}
@@ -123,6 +128,7 @@ def _calls(events: list[dict[str, Any]], folder: Path) -> list[Call]:
                         )
                         for name, given in event["arguments"].items()
                     },
+                    RValue(event["definition"], folder),
                     RValue(event["result"], folder),
                     event["seconds"],
                     event["random_kind"],

@@ -61,6 +61,13 @@ class _Session:
         self._warm: set[str] = set()
 
     def add(self, call: Call) -> None:
+        try:
+            step = self._judged(call)
+        except Exception as error:  # one odd call must not cost the others
+            step = Step(call, UNSUPPORTED, f"pykit failed on this call with {error!r}")
+        self.steps.append(step)
+
+    def _judged(self, call: Call) -> Step:
         step = self._run(call, linked=True)
         sources = [self.steps[leaf.step] for leaf in _links(step.term)]
         if sources and step.verdict == "different":
@@ -70,7 +77,7 @@ class _Session:
             for kind, template, value in TWINS[call.function].shares(call.result):
                 share = Shared(Term(template, (Link(len(self.steps)),)), step.options)
                 self._shared.setdefault((kind, fingerprint(value)), []).append(share)
-        self.steps.append(step)
+        return step
 
     def _run(self, call: Call, *, linked: bool) -> Step:
         twin = TWINS[call.function]
@@ -101,6 +108,8 @@ class _Session:
         reason = (
             explain(notable) if verdict == "different" else "".join(f.note for f in notable[:1])
         )
+        if verdict == "different" and (hint := twin.hint(call)):
+            reason = f"{hint}; {reason}"
         step = Step(
             call, verdict, reason, term, result, expected, findings, seconds, state_after, options
         )
@@ -131,6 +140,8 @@ class _Session:
         fed = f"its input from {source.function} at line {source.call.site.line}"
         if source.verdict == "different":
             return replace(step, reason=f"{fed} differs already; {step.reason}")
+        if alone.verdict == UNSUPPORTED and source.verdict == "known-defect":
+            return replace(alone, reason=f"in R {fed} has a known defect, so it cannot be checked")
         if alone.verdict == UNSUPPORTED:
             return step
         if source.verdict == "known-defect":

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from markupsafe import Markup, escape
 
 import pykit
 from pykit.io.pages import render_page
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 
 _ORDER = (*VERDICTS[:-1], UNSUPPORTED, VERDICTS[-1])
 _NOTHING_TO_PORT = re.compile(
-    r"[\s{}()]*(#.*)?|\s*(library|require|suppress\w+|set\.seed)\([\w\s.,=\"'()]*\)\s*(#.*)?"
+    r"[\s{}()]*(#.*)?"
+    r"|(\s*(suppress\w+\()?(library|require|set\.seed)\([\w\s.,=\"']*\)\)?;?)+\s*(#.*)?"
 )
 
 
@@ -80,6 +82,7 @@ def report(migration: Migration) -> str:
         python_seconds=sum(step.seconds or 0 for step in timed),
         first_different=next((step for step in steps if step.verdict == "different"), None),
         findings=_findings,
+        with_code=_with_code,
         timings=_timings(migration.to_frame()),
         versions={"pykit": pykit.__version__, **recording.versions},
     )
@@ -92,6 +95,7 @@ def _listings(recording: Recording) -> dict[str, list[Line]]:
         listings[file] = [
             Line(number, text, is_code=not _NOTHING_TO_PORT.fullmatch(ran))
             for number, (text, ran) in enumerate(zip(texts, code, strict=True), start=1)
+            if text or number < len(texts)
         ]
     return listings
 
@@ -100,6 +104,10 @@ def _spans(numbers: list[int]) -> str:
     starts = [n for n in numbers if n - 1 not in numbers]
     ends = [n for n in numbers if n + 1 not in numbers]
     return ", ".join(f"{a}" if a == b else f"{a}–{b}" for a, b in zip(starts, ends, strict=True))
+
+
+def _with_code(message: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def _findings(step: Step) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from pykit.engines.inventory import installed
 from pykit.errors import EngineError, EngineUnavailable, InputError
 from pykit.io.text import read_text
 from pykit.migration.recording import Recording, read_recording
-from pykit.migration.script import NOTEBOOK_SUFFIXES, chunk_code
+from pykit.migration.script import NOTEBOOK_SUFFIXES, notebook_code
 
 MOST_CALLS_A_SITE = 1000
 OUTPUT, PLOTS = "r-output.txt", "plots"
@@ -36,7 +36,7 @@ def record(
     lines = (
         read_text(script, encoding=encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     )
-    code = chunk_code(lines) if script.suffix.lower() in NOTEBOOK_SUFFIXES else lines
+    code = notebook_code(lines) if script.suffix.lower() in NOTEBOOK_SUFFIXES else lines
     runnable, content = script, "\n".join(code).encode()
     for name in ("events", "temporary", "script"):
         (scratch / name).mkdir()
@@ -50,6 +50,7 @@ def record(
         "PYKIT_RECORD_FOLDER": str(scratch / "events"),
         "PYKIT_RECORD_PLOTS": str(scratch / PLOTS),
         "PYKIT_RECORD_SCRIPT": str(runnable),
+        "PYKIT_RECORD_OWN_PATH": str(script),
         "PYKIT_RECORD_FUNCTIONS": " ".join(functions),
         "PYKIT_RECORD_MOST_CALLS": str(MOST_CALLS_A_SITE),
         "R_PROFILE_USER": str(R_SCRIPTS / "recorder" / "profile.R"),
@@ -63,7 +64,6 @@ def record(
         output=output,
         ending=ending,
         own_r=bool(rscript or os.environ.get("PYKIT_REFERENCE_PYTHON")),
-        most_calls=MOST_CALLS_A_SITE,
     )
     if recording is None:
         raise EngineError(
@@ -86,11 +86,21 @@ def _run(
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
+    # If pykit is killed, this pipe closes and R goes too.
+    watchdog = subprocess.Popen(
+        ["/bin/sh", "-c", f"read _; kill -s KILL -- -{process.pid}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
     try:
         status = process.wait(timeout)
     except subprocess.TimeoutExpired:
         return f"it was still running after the time limit of {timeout:g} s (--timeout)"
     finally:
+        watchdog.kill()
+        watchdog.communicate()
         kill_group(process)
     return f"R ended with exit status {status}" if status else None
 

@@ -44,6 +44,8 @@ class RValue:
     def kind(self) -> str:
         """What a message calls this value."""
         classes = self.attribute("class")
+        if self.type == "closure":
+            return "function"
         return self.type if classes.is_null else classes.strings()[0]
 
     def attribute(self, name: str) -> RValue:
@@ -67,7 +69,7 @@ class RValue:
 
     def strings(self) -> list[Any]:
         if self.type != "character":
-            raise Unsupported(f"is a {self.kind}, where text was expected")
+            raise Unsupported(f"is of class {self.kind}, where text was expected")
         return self._field("values")
 
     def numbers(self) -> np.ndarray:
@@ -79,7 +81,7 @@ class RValue:
             if self.type != "double":
                 flat = np.where(flat == R_MISSING_INTEGER, np.nan, flat)
         else:
-            raise Unsupported(f"is a {self.kind}, where numbers were expected")
+            raise Unsupported(f"is of class {self.kind}, where numbers were expected")
         shape = self.attribute("dim")
         return flat if shape.is_null else flat.reshape(shape.integers(), order="F")
 

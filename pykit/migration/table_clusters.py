@@ -1,8 +1,7 @@
-"""The migration table's entries for distances, clustering and raking."""
+"""The migration table's entries for distances and clustering."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +17,7 @@ from pykit.migration.twin import (
     NoEffect,
     Only,
     Results,
+    Rule,
     Share,
     Supplied,
     To,
@@ -100,6 +100,12 @@ def _shares_medoids(fit: RValue) -> list[Share]:
     return [("labels", "{}.labels", _clustering(fit)), ("partition", "{}", fit.description)]
 
 
+def _clara_hint(call: Call) -> str | None:
+    if not np.isnan(call.result["medoids"].numbers()).any():
+        return None
+    return "where a medoid has missing values, R can give a row a medoid that is not its nearest"
+
+
 def _finish_hclust(draft: Draft) -> None:
     draft.options["X"], draft.options["metric"] = draft.get("d", c.dissimilarity)
 
@@ -140,18 +146,29 @@ def _silhouette_results(call: Call) -> Results:
 
 
 def _finish_partition_silhouette(draft: Draft) -> None:
-    fit = draft.supplied["x"]
-    shared = fit.find_earlier("partition", fingerprint(fit.value.description))
-    if shared is None or constant_of(shared.options.get("stand")):
-        raise Unsupported("`x` is not the result of a supported pam call without `stand`")
-    labels = term("{}.labels", shared.term)
-    draft.options.update(X=shared.options["X"], labels=labels, metric=shared.options["metric"])
+    fit, options = draft.earlier("x", "partition", "pam or clara")
+    if constant_of(options.get("stand")):
+        raise Unsupported("`x` was fitted with `stand = TRUE`, which pk.silhouette does not take")
+    if (full := draft.get("full", lambda given: c.scalar(given.value), 0)) not in (0, 1):
+        raise Unsupported(f"pk.silhouette does not honour `full = {full}`")
+    X, labels = options["X"], term("{}.labels", fit)
+    if options.get("method") == "clara" and not full:
+        X, labels = term("np.asarray({})[{}.sample]", X, fit), term("{}[{}.sample]", labels, fit)
+    # R's full silhouette is Euclidean whatever metric clara used.
+    draft.options.update(X=X, labels=labels, metric="euclidean" if full else options["metric"])
 
 
 def _partition_silhouette_results(call: Call) -> Results:
     """R sorts these rows by cluster and width, and keeps their names."""
-    names = call.result.attribute("dimnames").elements()[0].strings()
-    in_order = call.arguments["x"].value["clustering"].names()
+    if "full" in call.arguments and c.scalar(call.arguments["full"].value):
+        return _silhouette_results(call)
+    fit, names = (
+        call.arguments["x"].value,
+        call.result.attribute("dimnames").elements()[0].strings(),
+    )
+    in_order = (
+        list(c.as_labels(fit["sample"])) if fit.inherits("clara") else fit["clustering"].names()
+    )
     rows = pd.Index(in_order or [str(row + 1) for row in range(len(names))])
     _, neighbours, widths = call.result.numbers().T
     if not rows.is_unique:
@@ -160,50 +177,14 @@ def _partition_silhouette_results(call: Call) -> Results:
     return {"widths": widths[order], "neighbours": neighbours[order] - 1}
 
 
-def _as_labels(value: RValue) -> pd.Categorical:
-    """A margin's variable by the labels that R's tables give its values."""
-    column = value.column()
-    if isinstance(column, pd.Categorical):
-        return column
-    spell = (lambda v: str(bool(v)).upper()) if value.type == "logical" else "{:.15g}".format
-    return pd.Categorical([None if pd.isna(v) else spell(v) for v in column])
-
-
-def _targets(margin: RValue, names: list[str]) -> dict[Any, Any]:
-    if margin.inherits("data.frame"):
-        cells = list(zip(*(_as_labels(margin[name]) for name in names), strict=True))
-        counts = margin["Freq"].numbers()
-    else:
-        axes = margin.attribute("dimnames")
-        levels = [axis.strings() for axis in axes.elements()]
-        index = pd.MultiIndex.from_product(levels, names=axes.names()).reorder_levels(names)
-        cells, counts = list(index), margin.numbers().ravel()
-    keys = [cell if len(names) > 1 else cell[0] for cell in cells]
-    return dict(zip(keys, map(c.plain, counts), strict=True))
-
-
-def _finish_rake(draft: Draft) -> None:
-    design, populations = draft.supplied["design"], draft.supplied["population.margins"]
-    if not design.value.inherits("survey.design2"):
-        raise Unsupported(f"`design` is a {design.value.kind}; pykit has no replicate weights")
-    variables, margins = design.value["variables"], {}
-    used: dict[str, pd.Categorical] = {}
-    formulas = draft.supplied["sample.margins"].value.elements()
-    for formula, margin in zip(formulas, populations.value.elements(), strict=True):
-        names = [name.strip(" `") for name in re.split(r"[~+]", formula.text or "")[1:]]
-        if not names or not set(names) <= set(variables.names()):
-            raise Unsupported(f"the margin `{formula.text}` is not a sum of the design's columns")
-        margins[names[0] if len(names) == 1 else tuple(names)] = _targets(margin, names)
-        used |= {name: _as_labels(variables[name]) for name in names}
-    weights = 1 / design.value["prob"].numbers()
-    control = draft.get("control", lambda argument: argument.value)
-    draft.options.update(
-        frame=design.saved(pd.DataFrame(used)),
-        margins=populations.constant(margins),
-        weights=design.saved(weights, name="design_weights"),
-        units="counts",
-        max_iter=c.scalar(control["maxit"]) if control else 10,
-        epsilon=c.scalar(control["epsilon"]) if control else 1,
+def _fit_silhouette(kind: str, arguments: dict[str, Rule]) -> Twin:
+    return Twin(
+        f"cluster::silhouette.{kind}",
+        "pk.silhouette",
+        {"x": Within("X, labels, metric"), **arguments},
+        _partition_silhouette_results,
+        positional=2,
+        finish=_finish_partition_silhouette,
     )
 
 
@@ -298,6 +279,7 @@ CLUSTER_TWINS = (
         _medoid_results,
         positional=2,
         always={"method": "clara"},
+        hint=_clara_hint,
         shares=_shares_medoids,
     ),
     Twin(
@@ -332,14 +314,8 @@ CLUSTER_TWINS = (
         positional=2,
         finish=_finish_silhouette,
     ),
-    Twin(
-        "cluster::silhouette.partition",
-        "pk.silhouette",
-        {"x": Within("X, labels, metric")},
-        _partition_silhouette_results,
-        positional=2,
-        finish=_finish_partition_silhouette,
-    ),
+    _fit_silhouette("partition", {}),
+    _fit_silhouette("clara", {"full": Within("X")}),
     Twin(
         "dbscan::dbscan",
         "pk.dbscan",
@@ -363,20 +339,5 @@ CLUSTER_TWINS = (
         {"x": Within("X"), "k": To("k", c.number), "all": Only(False)},
         lambda call: {"distances": call.result.numbers()},
         finish=_data_or_distances(c.table),
-    ),
-    Twin(
-        "survey::rake",
-        "pk.rake",
-        {
-            "design": Within("frame, weights"),
-            "sample.margins": Within("margins"),
-            "population.margins": Within("margins"),
-            "control": Within("max_iter, epsilon"),
-            "compress": NoEffect(),
-        },
-        lambda call: {"weights": 1 / call.result["prob"].numbers()},
-        positional=2,
-        finish=_finish_rake,
-        defaults='units="counts", max_iter=10, epsilon=1',
     ),
 )

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from pykit.migration import converters as c
 from pykit.migration.recording import Call
 from pykit.migration.rvalue import RValue, Unsupported
-from pykit.migration.terms import term
+from pykit.migration.terms import Term, term
 from pykit.migration.twin import (
     Draft,
     NoEffect,
@@ -23,6 +25,10 @@ from pykit.migration.twin import (
 )
 
 _SAMPLED_ABOVE = 3000
+_SAMPLE_HINT = (
+    "these breaks come from a random sample, which pykit draws as classInt 0.4-11 does and 0.4-9 "
+    "does not (`warnLargeN = FALSE` gives the exact breaks in both)"
+)
 
 
 def _two_columns(argument: Supplied) -> Any:
@@ -42,6 +48,8 @@ def _finish_kde(draft: Draft) -> None:
     if options["at"] is None:
         shape = result["estimate"].numbers().shape[::-1]
         options["shape"] = None if shape == (151, 151) else shape
+    elif size := draft.supplied.get("bgridsize") or draft.supplied.get("gridsize"):
+        options["shape"] = tuple(np.resize(size.value.integers(), 2)[::-1].tolist())
     if (corners := {"xmin", "xmax"} & set(draft.supplied)) and len(corners) < 2:
         raise Unsupported("pk.ks_kde takes `xmin` and `xmax` only together")
     if corners:
@@ -60,9 +68,22 @@ def _kde_results(call: Call) -> Results:
 
 def _shares_estimate(fit: RValue) -> list[Share]:
     estimate = fit["estimate"].numbers()
-    return [
-        ("values", "{}.values" if estimate.ndim == 2 else "{}.estimates", c.sorted_finite(estimate))
-    ]
+    if estimate.ndim == 1:
+        return [("values", "{}.estimates", c.sorted_finite(estimate))]
+    return [("values", "{}.values", c.sorted_finite(estimate)), ("kde", "{}", fit.description)]
+
+
+def _finish_contours(draft: Draft) -> Term:
+    fit, options = draft.earlier("x", "kde", "kde")
+    approx = draft.get("approx", c.flag, True)
+    if options["weights"] and not approx:
+        raise Unsupported("contour_levels weighs the points otherwise under `approx = FALSE`")
+    if len({"prob", "cont"} & set(draft.supplied)) != 1:
+        raise Unsupported("contour_levels needs one of `cont` and `prob`")
+    percent = draft.get("cont", c.numbers) or term(
+        "100 * (1 - np.array({}))", draft.get("prob", c.numbers)
+    )
+    return term("{}.contour_levels({}, approx={})", fit, percent, approx)
 
 
 def _matrix_selector(name: str, method: str, arguments: dict[str, Rule]) -> Twin:
@@ -90,6 +111,16 @@ def _finish_intervals(draft: Draft) -> None:
         options["breaks"] = None
     if draft.call.drew:
         options["sample_above"] = draft.get("largeN", c.number, _SAMPLED_ABOVE)
+
+
+def _finish_classes(draft: Draft) -> Term:
+    grading, given = draft.earlier("clI", "grading", "classIntervals").term, draft.supplied["clI"]
+    numbers = given.value["var"].numbers().ravel(order="F")
+    values = given.saved(numbers, name=f"{given.given.variable or 'graded'}_values")
+    classes = term("{}.classes - {}.level({})", grading, grading, values)
+    if np.isnan(numbers).any():
+        return term("np.where(np.isnan({}), -1, {})", values, classes)
+    return classes
 
 
 _SEARCHED: dict[str, Rule] = {
@@ -126,6 +157,19 @@ KS_TWINS = (
         finish=_finish_kde,
         shares=_shares_estimate,
     ),
+    Twin(
+        "ks::contourLevels.kde",
+        "KsDensity.contour_levels",
+        {
+            "x": Within("self"),
+            "cont": Within("percent"),
+            "prob": Within("percent"),
+            "approx": Within("approx"),
+        },
+        lambda call: {"values": call.result.numbers()},
+        finish=_finish_contours,
+        defaults="approx=True",
+    ),
     _matrix_selector("Hpi", "plugin", _SEARCHED),
     _matrix_selector("Hscv", "scv", _SEARCHED),
     _matrix_selector("Hns", "normal", {}),
@@ -150,6 +194,16 @@ KS_TWINS = (
         lambda call: {"breaks": call.result["brks"].numbers()},
         always={"merge_ties": False},
         finish=_finish_intervals,
+        shares=lambda intervals: [("grading", "{}", intervals.description)],
+        hint=lambda call: _SAMPLE_HINT if call.drew else None,
         defaults=f"sample_above={_SAMPLED_ABOVE}",
+    ),
+    Twin(
+        "classInt::findCols",
+        "Grading.level",
+        {"clI": Within("self"), "factor": Only(False)},
+        lambda call: {"labels": np.nan_to_num(call.result.numbers().ravel(order="F")) - 1},
+        finish=_finish_classes,
+        defaults="classes - level(values), and -1 for NA",
     ),
 )

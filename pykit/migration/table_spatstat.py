@@ -11,7 +11,7 @@ from pykit.migration import converters as c
 from pykit.migration import patterns
 from pykit.migration.recording import Call
 from pykit.migration.rvalue import RValue, Unsupported
-from pykit.migration.terms import fingerprint
+from pykit.migration.terms import term
 from pykit.migration.twin import (
     Draft,
     NoEffect,
@@ -48,6 +48,23 @@ def _set_points(draft: Draft) -> None:
     draft.options["points"] = draft.get(name, lambda x: patterns.points(x, weights=weights))
 
 
+def _old_shortcut(selector: RValue) -> bool | None:
+    """False for the bw.ppl of older spatstat, whose default was the other one."""
+    default = selector.attribute("shortcut")
+    return None if default.is_null or c.scalar(default) else False
+
+
+def _set_selector(draft: Draft, pattern: Supplied) -> None:
+    """Write out a selector where pk.kde would call it otherwise: R gives it no weights."""
+    if not isinstance(selector := draft.options["sigma"], str):
+        return
+    shortcut = _old_shortcut(draft.supplied["sigma"].value)
+    if shortcut is False or "weights" in draft.supplied:
+        options = {"points": patterns.points(pattern), "selector": selector, "shortcut": shortcut}
+        chosen = Draft(draft.call, "pk.bandwidth", 1, {}, options).term()
+        draft.options["sigma"] = term("{}.sigma", chosen)
+
+
 def _set_edge(draft: Draft) -> None:
     corrected = "diggle" if draft.get("diggle", c.flag) else "uniform"
     draft.options["edge"] = corrected if draft.get("edge", c.flag, True) else None
@@ -71,6 +88,7 @@ def _set_raster(draft: Draft, pattern: Supplied) -> None:
 
 def _finish_density(draft: Draft) -> None:
     _set_points(draft)
+    _set_selector(draft, draft.supplied["x"])
     _set_edge(draft)
     if draft.get("at", c.choice("pixels", "points")) == "points":
         draft.function = "pk.kde_at_points"
@@ -84,6 +102,7 @@ def _finish_densityfun(draft: Draft) -> None:
     if not {"sigma", "varcov"} & set(draft.supplied):
         raise Unsupported("pykit has no twin of the bandwidth that densityfun takes by default")
     _set_points(draft)
+    _set_selector(draft, draft.supplied["X"])
     _set_edge(draft)
     draft.options["edge_raster"] = True if draft.options["edge"] else None
 
@@ -126,6 +145,8 @@ def _shares_values(result: RValue) -> list[Share]:
 
 def _finish_search(draft: Draft) -> None:
     _set_points(draft)
+    if "shortcut" not in draft.supplied:
+        draft.options["shortcut"] = _old_shortcut(draft.call.definition)
     if "srange" in draft.supplied:
         ends = draft.supplied["srange"].value.numbers().tolist()
         draft.options.update(sigma_min=min(ends), sigma_max=max(ends))
@@ -163,10 +184,7 @@ def _test_results(call: Call) -> Results:
 
 
 def _finish_test_of_counts(draft: Draft) -> None:
-    counts = draft.supplied["X"]
-    if not (shared := counts.find_earlier("quadrats", fingerprint(counts.value.description))):
-        raise Unsupported("`X` is not the unchanged result of a supported quadratcount call")
-    draft.options.update(shared.options)
+    draft.options.update(draft.earlier("X", "quadrats", "quadratcount").options)
 
 
 def _finish_ripley(draft: Draft) -> None:

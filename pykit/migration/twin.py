@@ -16,7 +16,7 @@ from pykit.migration.rvalue import RValue, Unsupported
 from pykit.migration.terms import Constant, Input, Seed, Term, call_term, fingerprint
 
 _LITERAL_PARTS = re.compile(r"""(["']).*?\1|\b(TRUE|FALSE|T|F|NULL|Inf|c|list|\d[\w.]*)\b""")
-_VARIABLE = re.compile(r"(?<![\w.])[^\W\d][\w.]*(?![\w.(]|\s*=|::)")
+_VARIABLE = re.compile(r"(?<![\w.])[^\W\d][\w.$]*(?![\w.$(]|\s*=|::)")
 
 Results = Mapping[str, np.ndarray]
 # A part of a result that a later call may be given: its kind, Python for it, and R's value.
@@ -116,6 +116,13 @@ class Draft:
         except Unsupported as reason:
             raise Unsupported(f"`{name}` {reason}") from None
 
+    def earlier(self, name: str, kind: str, maker: str) -> Shared:
+        """The earlier call whose whole result the argument `name` is."""
+        given = self.supplied[name]
+        if shared := given.find_earlier(kind, fingerprint(given.value.description)):
+            return shared
+        raise Unsupported(f"`{name}` is not the unchanged result of a supported {maker} call")
+
     def term(self) -> Term:
         options = [(name, value) for name, value in self.options.items() if value is not None]
         return call_term(
@@ -132,6 +139,7 @@ class Twin:
     `always` holds options that make pykit do as R does. `finish` settles arguments that depend
     on each other, by editing the draft or returning a term, and `defaults` tells the manual which
     of R's defaults it writes out. `at` gives the places where a returned function was read.
+    `hint` names a known cause, if one applies, for a call that differs.
     """
 
     r: str
@@ -144,12 +152,13 @@ class Twin:
     shares: Callable[[RValue], Iterable[Share]] = lambda result: ()
     at: Callable[[RValue], Results] | None = None
     defaults: str = ""
+    hint: Callable[[Call], str | None] = lambda call: None
 
     @property
     def name(self) -> str:
         """As a script calls it: only density's method is better known than its generic."""
         name = self.r.partition("::")[2]
-        return re.sub(r"(?<!^density)\.(default|partition|ppp|quadratcount)$", "", name)
+        return re.sub(r"(?<!^density)\.(default|partition|clara|kde|ppp|quadratcount)$", "", name)
 
     def translate(self, call: Call, find_earlier: FindEarlier) -> tuple[Term, dict[str, Any]]:
         """The Python for `call`, and its options."""

@@ -3,6 +3,7 @@
 running <- NULL
 last_result <- NULL
 script_variables <- character()
+method_suffix <- "[.](default|partition|clara|kde|ppp|quadratcount)$"
 
 random_state <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
 
@@ -14,7 +15,7 @@ is_scripts_call <- function(number, name) {
   caller <- sys.parents()[number]
   if (caller == 0L || caller >= number || !isNamespace(topenv(sys.frame(caller)))) return(TRUE)
   called <- called_name(number)
-  !is.na(called) && !called %in% c(name, sub("[.](default|partition|ppp|quadratcount)$", "", name))
+  !is.na(called) && !called %in% c(name, sub(method_suffix, "", name))
 }
 
 supplied_arguments <- function(frame, definition) {
@@ -58,13 +59,14 @@ enter <- function(twin, frame) {
   count <- calls_made(site, twin) + 1L
   assign(site_key(site, twin), count, envir = calls_at_site)
   if (count == most_calls_a_site + 1L) {
-    write_event("overflow", file = json_strings(site$file), line = site$line)
+    write_remark(site, "Of the calls at %s, only the first %d were recorded.", most_calls_a_site)
   }
   # R would seed itself from the clock at the first draw; doing that now lets it be saved.
   if (is.null(random_state())) set.seed(NULL)
   running <<- list(
     twin = twin,
     frame = frame,
+    definition = sys.function(number),
     site = site,
     arguments = arguments,
     wanted = count <= most_calls_a_site,
@@ -93,8 +95,26 @@ leave <- function(frame, result) {
   seconds <- as.double(Sys.time()) - as.double(call$started)
   on.exit(running <<- NULL)
   if (!call$wanted || identical(result, leave)) return()
+  # The script must go on even if the recorder cannot.
+  last_result <<- tryCatch(
+    {
+      write_call(call, result, seconds)
+      list(result)
+    },
+    error = function(error) {
+      write_remark(call$site, "A call at %s could not be recorded: %s", conditionMessage(error))
+      NULL
+    }
+  )
+}
+
+write_remark <- function(site, template, ...) {
+  place <- sprintf("line %d of %s", site$line, basename(site$file))
+  write_event("remark", text = json_strings(sprintf(template, place, ...)))
+}
+
+write_call <- function(call, result, seconds) {
   values <- call$arguments$values
-  last_result <<- list(result)
   if (inherits(result, "densityfun")) result <- suppressWarnings(probed(result, values[[1]]))
   drew <- !identical(call$state, random_state())
   call$site$arguments <- NULL
@@ -112,6 +132,7 @@ leave <- function(frame, result) {
     name = json_strings(call$twin[2]),
     site = json_object(lapply(call$site, function(v) if (is.numeric(v)) v else json_strings(v))),
     arguments = json_object(Map(describe_argument, values, call$arguments$code)),
+    definition = describe(call$definition),
     result = describe(result),
     seconds = json_number(seconds),
     random_kind = json_array(json_strings(RNGkind())),
@@ -140,11 +161,19 @@ statement_done <- function(code, value, ...) {
   names_result <- length(last_result) && identical(last_result[[1]], value)
   last_result <<- NULL
   statements_done <<- statements_done + 1L
-  write_event("statement", result_name = json_strings(if (names_result) name else NA))
+  write_event(
+    "statement",
+    number = statements_done,
+    result_name = json_strings(if (names_result) name else NA)
+  )
   TRUE
 }
 
+# An error that nothing caught. The script may still go on: it may only have passed the error to
+# message() or warning(), or have set options(error = ) to carry on with the next line.
 script_failed <- function(error) {
+  only_shown <- called_name(sys.nframe() - 1L) %in% c("signalCondition", "doWithOneRestart")
+  skips <- !only_shown && !is.null(getOption("error"))
   frames <- seq_len(sys.nframe() - 1L)
   places <- lapply(frames, function(frame) locate(attr(sys.call(frame), "srcref")))
   places <- c(list(list(file = script, span = running_statement())), Filter(length, places))
@@ -154,8 +183,23 @@ script_failed <- function(error) {
     message = json_strings(conditionMessage(error)[1]),
     file = json_strings(place$file),
     line = if (is.na(place$span[1])) "null" else place$span[1],
-    package = json_strings(if (inherits(error, "packageNotFoundError")) error$package else NA)
+    package = json_strings(if (inherits(error, "packageNotFoundError")) error$package else NA),
+    skips = tolower(skips)
   )
+  starts <- sources[[script]]$spans[1, ]
+  if (skips) statements_done <<- max(statements_done, which(starts <= running_statement()[2]))
+}
+
+# R runs a copy of a notebook or a re-encoded script, and scripts find their folder by `--file=`.
+report_own_path <- function() {
+  real <- commandArgs
+  unlockBinding("commandArgs", baseenv())
+  assign("commandArgs", envir = baseenv(), function(trailingOnly = FALSE) {
+    args <- real(trailingOnly)
+    if (!trailingOnly) args[match(TRUE, startsWith(args, "--file="))] <- paste0("--file=", own_path)
+    args
+  })
+  lockBinding("commandArgs", baseenv())
 }
 
 start_recording <- function() {
@@ -164,6 +208,7 @@ start_recording <- function() {
     dir.create(plots, showWarnings = FALSE)
     grDevices::pdf(file.path(plots, sprintf("plots-%d.pdf", length(dir(plots)) + 1L)))
   })
+  if (own_path != script) report_own_path()
   add_source(script, readLines(script, warn = FALSE, encoding = "UTF-8"))
   lapply(strsplit(twins, "::", fixed = TRUE), function(twin) {
     setHook(packageEvent(twin[1], "onLoad"), function(...) trace_twin(twin))

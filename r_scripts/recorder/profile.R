@@ -9,6 +9,7 @@ globalCallingHandlers(error = local(envir = new.env(parent = baseenv()), {
   folder <- take("PYKIT_RECORD_FOLDER")
   plots <- take("PYKIT_RECORD_PLOTS")
   script <- take("PYKIT_RECORD_SCRIPT")
+  own_path <- take("PYKIT_RECORD_OWN_PATH")
   twins <- strsplit(take("PYKIT_RECORD_FUNCTIONS"), " ", fixed = TRUE)[[1]]
   most_calls_a_site <- as.integer(take("PYKIT_RECORD_MOST_CALLS"))
   for (part in c("values.R", "sites.R", "calls.R")) {

@@ -74,13 +74,31 @@ with_pipe <- function(nodes, id) {
   if (piped) parent_of(nodes, id) else id
 }
 
-assigned_name <- function(nodes, id) {
-  siblings <- children(nodes, parent_of(nodes, id))
-  if (parent_of(nodes, id) == 0L || nrow(siblings) != 3L) return(NA_character_)
-  if (siblings$token[1] == "'('") return(assigned_name(nodes, parent_of(nodes, id)))
-  target <- switch(siblings$token[2], LEFT_ASSIGN = , EQ_ASSIGN = 1L, RIGHT_ASSIGN = 3L, 0L)
-  if (target == 0L || siblings$id[target] == id) return(NA_character_)
-  all.vars(str2lang(utils::getParseText(nodes, siblings$id[target])))[1]
+# `fits$a` and `fits[["a"]]` are fits_a; `fits[[k]]` is fits.
+target_name <- function(code) {
+  if (!is.call(code)) return(as.character(code))
+  named <- length(code) == 3L && (identical(code[[1]], quote(`$`)) || is.character(code[[3]]))
+  paste(c(target_name(code[[2]]), if (named) as.character(code[[3]])), collapse = "_")
+}
+
+keeping_value <- c(
+  "as.data.frame", "data.frame", "as.matrix", "suppressWarnings", "suppressMessages", "try"
+)
+
+# The variable that a call is assigned to. One that is only worked out from the call's result
+# gets `suffix`: in `wss <- sum(kmeans(x, 3)$withinss)`, the fit is wss_kmeans.
+assigned_name <- function(nodes, id, suffix, direct = TRUE) {
+  parent <- parent_of(nodes, id)
+  if (parent <= 0L) return(NA_character_)
+  siblings <- children(nodes, parent)
+  text_of <- function(position) utils::getParseText(nodes, siblings$id[position])
+  operator <- if (nrow(siblings) == 3L) siblings$token[2] else ""
+  target <- switch(operator, LEFT_ASSIGN = , EQ_ASSIGN = 1L, RIGHT_ASSIGN = 3L, 0L)
+  if (target > 0L && siblings$id[target] != id) {
+    return(paste(c(target_name(str2lang(text_of(target))), if (!direct) suffix), collapse = "_"))
+  }
+  keeps <- nrow(siblings) <= 4L && text_of(1L) %in% c("(", keeping_value)
+  assigned_name(nodes, parent, suffix, direct && keeps)
 }
 
 sites_named <- function(path, name) {
@@ -102,7 +120,7 @@ sites_named <- function(path, name) {
         last_line = nodes$line2[nodes$id == call],
         arguments = short_text(without_function(code)),
         text = utils::getParseText(nodes, call),
-        name = assigned_name(nodes, whole)
+        name = assigned_name(nodes, whole, tolower(name))
       )
     })
   }
@@ -130,9 +148,14 @@ find_site <- function(frame, twin) {
   for (frame in rev(seq_len(frame))) {
     call <- sys.call(frame)
     place <- locate(attr(call, "srcref"))
+    # A compiled function keeps only the source reference of its whole definition.
+    caller <- sys.parents()[frame]
+    if (is.null(place) && caller > 0L) place <- locate(attr(sys.function(caller), "srcref"))
     name <- called_name(frame)
     if (is.na(name)) next
     sites <- unlist(lapply(names(sources), sites_named, name), recursive = FALSE)
+    unread <- function(site) site$file == script && isTRUE(site$line > statement$span[2])
+    sites <- Filter(Negate(unread), sites)
     arguments <- short_text(without_function(call))
     scores <- vapply(sites, function(site) {
       4 * (site$arguments == arguments) + 2 * holds(place, site) + holds(statement, site)

@@ -35,8 +35,9 @@ stored_vector <- function(x) {
   draft <- file.path(folder, sprintf("draft-%d", Sys.getpid()))
   connection <- file(draft, "wb")
   # In pieces, because one write is limited to 2 GB.
-  for (start in seq(1, length(x), by = 2^24)) {
-    piece <- .subset(x, start:min(start + 2^24 - 1, length(x)))
+  size <- length(unclass(x))
+  for (start in seq(1, size, by = 2^24)) {
+    piece <- .subset(x, start:min(start + 2^24 - 1, size))
     writeBin(as.vector(piece), connection, endian = "little")
   }
   close(connection)
@@ -58,14 +59,18 @@ function_name <- function(f) {
 describe <- function(x, depth = 0L) {
   if (is.null(x)) return("null")
   fields <- list(type = json_strings(typeof(x)))
-  if (is.function(x)) return(json_object(c(fields, name = json_strings(function_name(x)))))
+  if (is.function(x)) {
+    # Its switches stand in for attributes, because their defaults change between versions.
+    switches <- json_object(lapply(Filter(is.logical, as.list(formals(x))), describe))
+    return(json_object(c(fields, name = json_strings(function_name(x)), attributes = switches)))
+  }
   if (is.language(x)) return(json_object(c(fields, name = json_strings(short_text(x)))))
   if (depth > 8L || isS4(x)) return(json_object(fields))
 
   if (is.character(x)) {
     fields$values <- json_array(json_strings(unclass(x)))
   } else if (typeof(x) %in% c("double", "integer", "logical")) {
-    if (length(x) > longest_inline) {
+    if (length(unclass(x)) > longest_inline) {
       fields$file <- json_strings(stored_vector(x))
     } else {
       fields$numbers <- json_strings(paste(json_number(unclass(x)), collapse = " "))
@@ -81,10 +86,10 @@ describe <- function(x, depth = 0L) {
 short_text <- function(code) paste(trimws(deparse(code, 500L, nlines = 20L)), collapse = " ")
 
 # A file for each event, so that a script which is killed, forks or closes every connection
-# loses none of them.
+# loses none of them. The statement leads the name, which puts a fork's events before the next.
 write_event <- function(kind, ...) {
   events_written <<- events_written + 1L
-  path <- file.path(folder, sprintf("%09d-%d", events_written, Sys.getpid()))
+  path <- file.path(folder, sprintf("%07d-%09d-%d", statements_done, events_written, Sys.getpid()))
   writeBin(charToRaw(json_object(list(event = json_strings(kind), ...))), path)
   file.rename(path, paste0(path, ".json"))
 }
