@@ -19,7 +19,14 @@ from pykit.errors import PykitError
 
 COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate")
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+# Plain help, because loading rich would triple the time that --help takes.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
+)
 for _name in COMMANDS:
     app.command(_name)(importlib.import_module(f"pykit.cli.{_name}").command)
 

@@ -21,7 +21,7 @@ def command(
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """Place a new wave of a survey in saved segments, and show how their shares moved."""
+    """Place a new wave of a survey in saved segments."""
     from pykit.survey.assign import assign
     from pykit.survey.saving import check_assignment_folder
 

@@ -4,7 +4,7 @@ from pykit.cli.options import Out
 
 
 def command(out: Out) -> None:
-    """Run both papers' workflows on synthetic data, into flow/ and segment/."""
+    """Run both papers' workflows on synthetic data."""
     import pykit as pk
     from pykit.io.folders import check_folder
 

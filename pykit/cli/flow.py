@@ -1,18 +1,12 @@
 """`pykit flow`: the bicycle workflow."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from pykit.cli import options
 
-
-def _in(panel: str, text: str, *names: str, **more: Any) -> Any:
-    return Option(*names, help=text, rich_help_panel=panel, **more)
-
-
-_RATES, _STOCK, _REPLAY = "Rates and prices", "Stock and trucks", "Replay"
 _RANGE = "Grade between these rates instead of each surface's own range."
 
 
@@ -28,53 +22,50 @@ def command(
     scheduler: Annotated[
         str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")
     ] = None,
-    radius: Annotated[float, _in(_RATES, "Search radius in metres.")] = 787,
-    kernel: Annotated[str, _in(_RATES, "quartic, epanechnikov, disc or gaussian.")] = "quartic",
-    cell: Annotated[float, _in(_RATES, "Side of a cell in metres.")] = 550,
-    period: Annotated[str, _in(_RATES, "Hours, or a duration such as 30min.")] = "6",
-    checkout_levels: Annotated[int, _in(_RATES, "Levels of check-outs.")] = 12,
-    checkin_levels: Annotated[int, _in(_RATES, "Levels of check-ins.")] = 11,
-    checkout_limits: Annotated[str | None, _in(_RATES, _RANGE, metavar="LOW,HIGH")] = None,
-    checkin_limits: Annotated[str | None, _in(_RATES, _RANGE, metavar="LOW,HIGH")] = None,
-    scale: Annotated[float, _in(_RATES, "Trips that each row stands for.")] = 1,
-    rates: Annotated[str, _in(_RATES, "Price from: previous (period) or forecast.")] = "previous",
+    radius: Annotated[float, Option(help="Search radius in metres.")] = 787,
+    kernel: Annotated[str, Option(help="quartic, epanechnikov, disc or gaussian.")] = "quartic",
+    cell: Annotated[float, Option(help="Side of a cell in metres.")] = 550,
+    period: Annotated[str, Option(help="Hours, or a duration such as 30min.")] = "6",
+    checkout_levels: Annotated[int, Option(help="Levels of check-outs.")] = 12,
+    checkin_levels: Annotated[int, Option(help="Levels of check-ins.")] = 11,
+    checkout_limits: Annotated[str | None, Option(help=_RANGE, metavar="LOW,HIGH")] = None,
+    checkin_limits: Annotated[str | None, Option(help=_RANGE, metavar="LOW,HIGH")] = None,
+    scale: Annotated[float, Option(help="Trips that each row stands for.")] = 1,
+    rates: Annotated[str, Option(help="Price from: previous (period) or forecast.")] = "previous",
     trigger: Annotated[
-        str, _in(_RATES, "rate, or stock to pay only past the stock limits.")
+        str, Option(help="rate, or stock to pay only past the stock limits.")
     ] = "rate",
     stock: Annotated[
         str | None,
-        _in(
-            _STOCK,
-            "Starting stock: bicycles a cell, or a table of lon, lat and bikes. "
+        Option(
+            help="Starting stock: bicycles a cell, or a table of lon, lat and bikes. "
             "By default, estimated from the first day.",
             metavar="N|FILE",
         ),
     ] = None,
     stock_limits: Annotated[
         str | None,
-        _in(
-            _STOCK,
-            "Shortage, lower, upper and oversupply limits in bicycles. "
+        Option(
+            help="Shortage, lower, upper and oversupply limits in bicycles. "
             "By default 0.25, 0.5, 1.5 and 2 times a cell's starting stock.",
             metavar="A,B,C,D",
         ),
     ] = None,
     noise: Annotated[
         float | None,
-        _in(_STOCK, "Standard deviations of net flow that call a truck. By default 3 or more."),
+        Option(help="Standard deviations of net flow that call a truck. By default 3 or more."),
     ] = None,
     simulate: Annotated[
-        bool, _in(_REPLAY, "Compare no control, incentives, trucks and both.", "--simulate")
+        bool, Option("--simulate", help="Compare no control, incentives, trucks and both.")
     ] = False,
     response: Annotated[
-        str, _in(_REPLAY, "Shares of riders who walk for a better reward.", metavar="SHARES")
+        str, Option(help="Shares of riders who walk for a better reward.", metavar="SHARES")
     ] = "0,0.1,0.25,0.5",
-    seeds: Annotated[int, _in(_REPLAY, "Runs for each share.")] = 10,
+    seeds: Annotated[int, Option(help="Runs for each share.")] = 10,
     columns: Annotated[
         str | None,
-        _in(
-            "Reading the file",
-            "Headers that are not recognised, as start_time=ST,start_lon=SX and so on. Roles: "
+        Option(
+            help="Headers that are not recognised, as start_time=ST,start_lon=SX and so on. Roles: "
             "start_ and end_ time, lon, lat and date; duration.",
             metavar="ROLE=HEADER,...",
         ),
@@ -87,7 +78,7 @@ def command(
     decimal: options.Decimal = None,
     crs: options.Crs = None,
 ) -> None:
-    """Bicycle flow control: map the flows, price every trip, keep the stock and plan trucks."""
+    """Map bicycle flows, price every trip and plan trucks."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
     from pykit.flow.control import flow_control
     from pykit.flow.result import file_names

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -13,12 +13,6 @@ if TYPE_CHECKING:
     from pykit.parity.crosscheck import Crosscheck
     from pykit.spatial.hot_spots import HotSpots
 
-_READING, _SURFACE, _MAP = "Reading the file", "The surface", "The map"
-
-
-def _in(panel: str, text: str, *names: str, **more: Any) -> Any:
-    return Option(*names, help=text, rich_help_panel=panel, **more)
-
 
 def command(
     points: Annotated[Path, Argument(help="A table with longitude and latitude, or x and y.")],
@@ -26,42 +20,39 @@ def command(
     engine: options.Engine = "auto",
     check: options.Check = False,
     weights: Annotated[
-        str | None, _in(_SURFACE, "Column with each point's weight.", metavar="HEADER")
+        str | None, Option(help="Column with each point's weight.", metavar="HEADER")
     ] = None,
     area: Annotated[
         Path | None,
-        _in(
-            _SURFACE, "Polygons of the study area; several add a table by district.", metavar="FILE"
-        ),
+        Option(help="Polygons of the study area; several add a table by district.", metavar="FILE"),
     ] = None,
     sigma: Annotated[
         str | None,
-        _in(
-            _SURFACE,
-            "The kernel's standard deviation (in metres for degrees), or a selector: "
+        Option(
+            help="The kernel's standard deviation (in metres for degrees), or a selector: "
             "scott (the default), diggle, ppl or cvl.",
         ),
     ] = None,
     radius: Annotated[
-        float | None, _in(_SURFACE, "In place of --sigma, where a compact kernel ends.")
+        float | None, Option(help="In place of --sigma, where a compact kernel ends.")
     ] = None,
     kernel: Annotated[
         str | None,
-        _in(_SURFACE, "gaussian (the default), quartic (with --radius), epanechnikov or disc."),
+        Option(help="gaussian (the default), quartic (with --radius), epanechnikov or disc."),
     ] = None,
     cell: Annotated[
-        float | None, _in(_SURFACE, "Side of a cell. By default about half a sigma.")
+        float | None, Option(help="Side of a cell. By default about half a sigma.")
     ] = None,
-    edge: Annotated[str, _in(_SURFACE, "Edge correction: none, uniform or diggle.")] = "none",
-    levels: Annotated[int, _in(_MAP, "Number of levels; a guide for pretty and sd.")] = 8,
-    style: Annotated[str, _in(_MAP, "equal, quantile, pretty, sd, fisher or jenks.")] = "pretty",
-    palette: Annotated[str, _in(_MAP, "purple, orange, blue, green or grey.")] = "purple",
+    edge: Annotated[str, Option(help="Edge correction: none, uniform or diggle.")] = "none",
+    levels: Annotated[int, Option(help="Number of levels; a guide for pretty and sd.")] = 8,
+    style: Annotated[str, Option(help="equal, quantile, pretty, sd, fisher or jenks.")] = "pretty",
+    palette: Annotated[str, Option(help="purple, orange, blue, green or grey.")] = "purple",
     columns: Annotated[
         str | None,
-        _in(_READING, "The coordinates, as lon=SX,lat=SY or x=E,y=N.", metavar="ROLE=HEADER,..."),
+        Option(help="The coordinates, as lon=SX,lat=SY or x=E,y=N.", metavar="ROLE=HEADER,..."),
     ] = None,
     planar: Annotated[
-        bool, _in(_READING, "The coordinates are not degrees, however they look.", "--planar")
+        bool, Option("--planar", help="The coordinates are not degrees, however they look.")
     ] = False,
     crs: options.Crs = None,
     encoding: options.Encoding = None,
@@ -69,7 +60,7 @@ def command(
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """A hot-spot report from any table of points: density, levels, zones and a map."""
+    """Make a hot-spot report from any table of points."""
     given = dict(locals())
     from pykit.io.folders import check_folder
     from pykit.io.tables import read_table

@@ -27,7 +27,7 @@ def command(
     ] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Run an R script with your rights, check its results in Python, and write the Python."""
+    """Check an R script in Python, and write the Python. It runs with your rights."""
     from pykit.io.folders import check_folder
     from pykit.migration.migrate import FILES, migrate
 

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
     from pykit.survey.result import Segmentation
 
-_TUNING = "Tuning the methods"
-
 
 def command(
     survey: Annotated[Path, Argument(help="A row for each respondent.", metavar="SURVEY")],
@@ -40,27 +38,21 @@ def command(
     check: options.Check = False,
     metric: Annotated[
         str | None,
-        Option(help="gower or euclidean, for all but kmeans.", rich_help_panel=_TUNING),
+        Option(help="gower or euclidean, for all but kmeans."),
     ] = None,
-    nstart: Annotated[int, Option(help="Random starts of kmeans.", rich_help_panel=_TUNING)] = 10,
-    algorithm: Annotated[
-        str, Option(help="pam, alternate or clara, for kmedoids.", rich_help_panel=_TUNING)
-    ] = "pam",
-    linkage: Annotated[str, Option(help="For hclust.", rich_help_panel=_TUNING)] = "ward.D2",
-    eps: Annotated[float | None, Option(help="Radius for dbscan.", rich_help_panel=_TUNING)] = None,
-    min_points: Annotated[
-        int | None, Option(help="Rows that make a place dense.", rich_help_panel=_TUNING)
-    ] = None,
-    permutations: Annotated[
-        int, Option(help="Shuffles to compare with.", rich_help_panel=_TUNING)
-    ] = 19,
-    bootstraps: Annotated[int, Option(help="Refits for stability.", rich_help_panel=_TUNING)] = 20,
+    nstart: Annotated[int, Option(help="Random starts of kmeans.")] = 10,
+    algorithm: Annotated[str, Option(help="pam, alternate or clara, for kmedoids.")] = "pam",
+    linkage: Annotated[str, Option(help="For hclust.")] = "ward.D2",
+    eps: Annotated[float | None, Option(help="Radius for dbscan.")] = None,
+    min_points: Annotated[int | None, Option(help="Rows that make a place dense.")] = None,
+    permutations: Annotated[int, Option(help="Shuffles to compare with.")] = 19,
+    bootstraps: Annotated[int, Option(help="Refits for stability.")] = 20,
     encoding: options.Encoding = None,
     skip: options.Skip = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,
 ) -> None:
-    """Find a survey's segments, portray them, and say how far to trust them."""
+    """Find a survey's segments, and how far to trust them."""
     from pykit.survey.saving import check_segmentation_folder
     from pykit.survey.segment import segment
 
