@@ -65,8 +65,8 @@ def command(
     columns: Annotated[
         str | None,
         Option(
-            help="Headers that are not recognised, as start_time=ST,start_lon=SX and so on. Roles: "
-            "start_ and end_ time, lon, lat and date; duration.",
+            help="Headers that are not recognised, as start_time=ST,start_lon=SX and so on. "
+            "Roles: start_ and end_ time, lon, lat and date; duration.",
             metavar="ROLE=HEADER,...",
         ),
     ] = None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,9 +24,10 @@ from pykit.cluster.metrics import (
 from pykit.engines.arguments import one_of, read_only, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
+from pykit.engines.notices import warn
 from pykit.engines.random_stream import LARGEST_INTEGER, RandomStream, resolve_seed
 from pykit.engines.result import Quantity, Result
-from pykit.errors import InputError, PykitWarning
+from pykit.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -318,9 +318,9 @@ def _report(fit: Fit, max_iter: int | None) -> None:
         raise InputError("a starting centre is nearest to no row of X; give k other centres")
     if empty := np.flatnonzero(~np.isfinite(fit.centres).all(axis=1)).tolist():
         message = f"k-means left cluster(s) {empty} empty; try other centres or Hartigan-Wong"
-        warnings.warn(message, PykitWarning, stacklevel=3)
+        warn(message)
     if fit.ending != CONVERGED:
         limit = "iterations" if fit.ending == OUT_OF_ITERATIONS else "quick transfers"
         advice = "leave max_iter out to converge" if max_iter else "try other starts"
         message = f"k-means stopped at its limit on {limit} before it converged; {advice}"
-        warnings.warn(message, PykitWarning, stacklevel=3)
+        warn(message)

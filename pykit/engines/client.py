@@ -11,7 +11,6 @@ import signal
 import subprocess
 import tempfile
 import threading
-import warnings
 from collections.abc import Iterator
 from contextvars import ContextVar
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Any
 
 from pykit.engines import worker
 from pykit.engines.environment import R_SCRIPTS, Reference, find_reference
+from pykit.engines.notices import warn
 from pykit.errors import (
     EngineCrashed,
     EngineError,
@@ -150,7 +150,7 @@ class Connection:
             self.worker = self.worker or Worker(reference)
             reply = self.worker.exchange({"task": task, **arguments})
         for message in reply.get("warnings", ()):
-            warnings.warn(message, RWarning if task == "r" else PykitWarning, stacklevel=4)
+            warn(message, RWarning if task == "r" else PykitWarning)
         if error := reply.get("error"):
             raise RError(f"R: {error}") if task == "r" else EngineError(error)
         return reply["value"]

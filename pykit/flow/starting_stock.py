@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pykit.engines.arguments import whole
-from pykit.errors import InputError, PykitWarning
+from pykit.engines.notices import warn
+from pykit.errors import InputError
 from pykit.flow.events import CHECKOUT
 from pykit.flow.periods import Periods
 from pykit.flow.rates import Flows
@@ -76,11 +76,9 @@ def starting_stock(
     if away := int(stock.bikes[cell < 0].sum()):
         if away == stock.bikes.sum():
             raise InputError("no bicycle in the stock table is near a trip; check its coordinates")
-        warnings.warn(
+        warn(
             f"{away:,} bicycles in the stock table are in cells that no trip comes near, "
-            "and are left out",
-            PykitWarning,
-            stacklevel=4,
+            "and are left out"
         )
     held = np.bincount(cell[cell >= 0], stock.bikes[cell >= 0], len(site.cells))
     return held.astype(np.int64), 0

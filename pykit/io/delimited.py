@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import itertools
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO
@@ -15,7 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.errors import InputError, PykitWarning
+from pykit.engines.notices import warn
+from pykit.errors import InputError
 from pykit.io import layout
 from pykit.io.blocks import BlockParser, read_blocks
 from pykit.io.columns import tidy_headers
@@ -85,11 +85,9 @@ class DelimitedFile:
             yield table.rename_columns(self.headers).to_pandas()
         if broken:
             more = f" and {len(broken) - _LISTED_ROWS:,} more" if broken[_LISTED_ROWS:] else ""
-            warnings.warn(
+            warn(
                 f"{self.name}: the cells of row {', '.join(map(str, broken[:_LISTED_ROWS]))}{more} "
-                f"do not line up with the {len(self.headers)} columns, so they are read as missing",
-                PykitWarning,
-                stacklevel=2,
+                f"do not line up with the {len(self.headers)} columns, so they are read as missing"
             )
 
     def _parsed(self) -> Iterator[tuple[pa.Table, np.ndarray]]:

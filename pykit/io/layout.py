@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import statistics
-import warnings
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from pykit.errors import InputError, PykitWarning
+from pykit.engines.notices import warn
+from pykit.errors import InputError
 from pykit.io.cells import MISSING
 
 Row: TypeAlias = Sequence[str]
@@ -122,4 +122,4 @@ def _are_numbered_names(cells: list[str]) -> bool:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, PykitWarning, stacklevel=3)
+    warn(message)

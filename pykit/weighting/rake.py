@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -15,8 +14,9 @@ import pandas as pd
 from pykit.engines.arguments import case_weights, one_of, positive, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
+from pykit.engines.notices import warn
 from pykit.engines.result import Quantity, Result
-from pykit.errors import InputError, PykitWarning
+from pykit.errors import InputError
 from pykit.weighting import fitting
 from pykit.weighting.margins import (
     Margin,
@@ -293,4 +293,4 @@ def _report(reached: pd.DataFrame, *, trimmed: bool, stops_early: bool) -> None:
             "one of two variables that overlap; or give max_iter to accept the weights so far"
         )
     cause = "within the bounds of trim" if trimmed else "before it stopped"
-    warnings.warn(f"raking did not meet the margins {cause}: {miss}", PykitWarning, stacklevel=3)
+    warn(f"raking did not meet the margins {cause}: {miss}")
