@@ -14,12 +14,12 @@ import pandas as pd
 from pykit.engines.arguments import floats, one_of, positive, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
+from pykit.engines.notices import warn
 from pykit.engines.result import Excuse, Quantity, Result
 from pykit.errors import InputError
 from pykit.spatial import criteria, r_cost
 from pykit.spatial.defects import Rerun
 from pykit.spatial.estimate import SPATSTAT
-from pykit.spatial.notices import warn
 from pykit.spatial.pairs import CORRECTIONS, default_rmax
 from pykit.spatial.points import Points, as_points, unweighted
 from pykit.spatial.sums import nearest_distances

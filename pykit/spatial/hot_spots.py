@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.engines.arguments import one_of, whole
+from pykit.engines.notices import warn
 from pykit.engines.result import Result
 from pykit.errors import InputError, PykitWarning
 from pykit.spatial.bandwidth import SELECTORS, bandwidth
@@ -21,7 +22,6 @@ from pykit.spatial.grade import MAX_CLASSES, STYLES, grade
 from pykit.spatial.intensity import Intensity
 from pykit.spatial.kde import kde
 from pykit.spatial.map_sheet import AreaUnit
-from pykit.spatial.notices import warn
 from pykit.spatial.palettes import PALETTES
 from pykit.spatial.point_table import PointTable, read_points
 from pykit.spatial.points import Points
@@ -207,8 +207,6 @@ def _too_coarse(surface: Intensity) -> bool:
 
 
 def _check_mass(surface: Intensity) -> None:
-    if np.isnan(surface.values).all():
-        raise InputError("no cell has its centre in the study area; use a smaller --cell")
     if abs(surface.mass_share - 1) > _MASS_SLACK:
         advice = "the rest spills out of the area, and --edge diggle keeps it"
         if surface.grid.dx > np.min(surface.sigma):

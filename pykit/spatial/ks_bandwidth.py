@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
+from pykit.engines.notices import warn
 from pykit.engines.result import Excuse, Quantity, Result
 from pykit.errors import EngineDefect, InputError
 from pykit.spatial.ks_binning import (
@@ -23,7 +24,6 @@ from pykit.spatial.ks_binning import (
     reproduces,
 )
 from pykit.spatial.ks_selectors import Selector
-from pykit.spatial.notices import warn
 from pykit.spatial.points import Points, as_points
 
 if TYPE_CHECKING:

@@ -10,13 +10,13 @@ import numpy as np
 
 from pykit.engines.arguments import case_weights, floats, one_of, positive, whole
 from pykit.engines.choice import Method
+from pykit.engines.notices import warn
 from pykit.errors import EngineDefect, InputError
 from pykit.spatial.grid import pair
 from pykit.spatial.ks_bandwidth import SELECTORS, KsBandwidth, as_sample, ks_bandwidth
 from pykit.spatial.ks_binning import NODES, SHIFT, determinant, is_binned, ks_shifts
 from pykit.spatial.ks_density import KsDensity
 from pykit.spatial.ks_estimate import KsEstimate
-from pykit.spatial.notices import warn
 from pykit.spatial.window import Window
 
 KS_KDE = Method("ks_kde", ("r", "statsmodels", "native"), ("ks",))
@@ -103,7 +103,7 @@ def ks_kde(
         weights=_of_mean_one(case_weights(weights, len(xy)), len(xy)),
         H=_matrix(bandwidth.H if bandwidth else H),
         size=(columns, rows),
-        bounds=None if bounds is None else _bounds(bounds),
+        bounds=None if bounds is None else Window.rectangle(bounds, "bounds").bounds,
         binned=is_binned(binned, len(xy)),
         support=None if support is None else positive("support", support),
         at=None if at is None else _locations(at),
@@ -166,13 +166,6 @@ def _of_mean_one(weights: np.ndarray | None, count: int) -> np.ndarray:
     if not weights.any():
         raise InputError("weights must not all be 0")
     return weights / weights.mean()
-
-
-def _bounds(bounds: Any) -> tuple[float, float, float, float]:
-    sides = floats("bounds", bounds).tolist()
-    if len(sides) != 4 or sides[0] >= sides[2] or sides[1] >= sides[3]:
-        raise InputError(f"bounds must be (xmin, ymin, xmax, ymax) with an area, got {bounds!r}")
-    return sides[0], sides[1], sides[2], sides[3]
 
 
 def _locations(at: Any) -> np.ndarray:

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from pykit.engines.arguments import one_of
+from pykit.engines.notices import warn
 from pykit.errors import InputError, PykitWarning
 from pykit.io.columns import find_column, listed, words
 from pykit.io.geometry import Areas, to_crs
 from pykit.io.values import to_numbers
-from pykit.spatial.notices import warn
 from pykit.spatial.points import Points
 from pykit.spatial.projection import can_be_degrees, is_true_to_scale
 from pykit.spatial.screening import REASONS, STRAY, SWAPPED, USABLE, Screen

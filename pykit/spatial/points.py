@@ -10,10 +10,10 @@ import pandas as pd
 import shapely
 
 from pykit.engines.arguments import case_weights, floats, read_only
+from pykit.engines.notices import warn
 from pykit.engines.result import Printable
 from pykit.errors import InputError
 from pykit.io.geometry import to_crs
-from pykit.spatial.notices import warn
 from pykit.spatial.projection import Projection, can_be_degrees, degrees, is_true_to_scale
 from pykit.spatial.window import Window
 from pykit.spatial.window_sources import in_metres, is_box, reprojected, shapes_of

@@ -12,11 +12,11 @@ import shapely
 from pykit.engines.arguments import floats, one_of, whole
 from pykit.engines.choice import Method
 from pykit.engines.client import RScript
+from pykit.engines.notices import warn
 from pykit.engines.result import Quantity, Result
 from pykit.errors import InputError
 from pykit.spatial import r_cost
 from pykit.spatial.estimate import SPATSTAT
-from pykit.spatial.notices import warn
 from pykit.spatial.points import Points, as_points, unweighted
 from pykit.spatial.window import Window
 

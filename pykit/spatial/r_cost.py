@@ -26,6 +26,7 @@ _A_PAIR_IN_A_STRIP = 1e-9
 _A_PIXEL = 3e-6
 _A_POINT_AND_EDGE = 5e-9
 _A_QUADRAT = 1e-4
+_A_CLIPPED_QUADRAT = 7.5e-3
 _SAMPLE = 400
 
 
@@ -117,4 +118,4 @@ def search_seconds(points: Points, sigmas: int) -> float:
 def quadrat_seconds(points: Points, quadrats: int) -> float:
     if points.window.is_rectangle:
         return _A_POINT * len(points) + _A_QUADRAT * quadrats
-    return quadrats * (20 * _A_QUADRAT + len(points) * _A_POINT / 10)
+    return quadrats * (_A_CLIPPED_QUADRAT + len(points) * _A_POINT / 10)

@@ -25,6 +25,7 @@ _CELLS_WORTH_A_QUERY = 100
 _QUERIES_WORTH_A_THREAD = 2_000
 _CELLS_WORTH_A_THREAD = 300_000
 _LOST_IN_SUBTRACTION = 1e-3
+_PAIRS_AT_A_TIME = 1_000_000
 
 
 def sum_on_grid(
@@ -170,11 +171,13 @@ class Neighbours:
         self.x, self.y, self._shaped_like = x, y, shaped_like
 
     @cached_property
-    def _tree(self) -> Any:
+    def _places(self) -> tuple[Any, np.ndarray]:
+        """A tree of the distinct places, so that a busy dock is one neighbour, and each point's."""
         x, y = self.x, self.y
-        return _tree_of(
-            *(self._shaped_like.rounded(x, y, (x[0], y[0])) if self._shaped_like else (x, y))
-        )
+        if self._shaped_like:
+            x, y = self._shaped_like.rounded(x, y, (x[0], y[0]))
+        places, place = np.unique(x + 1j * y, return_inverse=True)
+        return _tree_of(places.real, places.imag), place
 
     def sum_of_others(self, weights: np.ndarray | None, smoother: Smoother) -> np.ndarray:
         """At each point, the intensity from all the others, accurate even where it is tiny."""
@@ -188,17 +191,20 @@ class Neighbours:
     def _pair_by_pair(
         self, rows: np.ndarray, weights: np.ndarray, smoother: Smoother
     ) -> np.ndarray:
+        tree, place = self._places
+        at_place = np.bincount(place, weights)
         totals, todo, count = np.zeros(len(rows)), np.arange(len(rows)), 4
         while len(todo):
-            distances, others = self._tree.query(self._tree.data[rows[todo]], k=count)
-            itself = others == rows[todo, None]
-            terms = weights.take(others, mode="clip") * smoother.profile(
-                np.minimum(distances**2, 1e150)
-            )
-            totals[todo] = np.where(itself, 0, terms).sum(axis=1)
-            # A Gaussian's reach counts from the nearest neighbour, which gives the largest term.
-            nearest = distances[:, 1] if smoother.is_gaussian else 0
-            vanished = smoother.profile(np.minimum(distances[:, -1] ** 2, 1e150)) == 0
-            todo = todo[~vanished & (distances[:, -1] <= np.hypot(nearest, smoother.reach))]
-            count *= 4
-        return totals * smoother.peak
+            unfinished = []
+            for part in np.array_split(todo, 1 + len(todo) * count // _PAIRS_AT_A_TIME):
+                # The first is the point's own place.
+                distances, others = (
+                    found[:, 1:] for found in tree.query(tree.data[place[rows[part]]], k=count)
+                )
+                heights = smoother.profile(np.minimum(distances**2, 1e150))
+                totals[part] = (at_place.take(others, mode="clip") * heights).sum(axis=1)
+                # A Gaussian's reach counts from the nearest neighbour, whose term is the largest.
+                reach = np.hypot(distances[:, 0] if smoother.is_gaussian else 0, smoother.reach)
+                unfinished.append(part[(heights[:, -1] > 0) & (distances[:, -1] <= reach)])
+            todo, count = np.concatenate(unfinished), 4 * count
+        return (totals + (at_place[place[rows]] - weights[rows])) * smoother.peak

@@ -12,10 +12,11 @@ from pykit.spatial.ripley import ripley_k
 
 
 def warm() -> None:
-    xy = np.random.default_rng(0).normal(size=(100, 2))
+    xy = np.random.default_rng(0).normal(size=(200, 2))
     points = Points.from_lonlat(*(xy / 100).T)
     kde(points, kernel="quartic", radius=500, cell=500, edge="uniform", engine="native").at(0, 0)
     kde(points, engine="native")
+    kde(points, sigma=2000, engine="native")  # wide enough to be summed on a lattice
     kde(points, method="binned", shape=8, engine="native")
     ripley_k(points, engine="native")
     grade([1.0, 2, 3, 5, 8, 13], classes=3, style="fisher", engine="native")

@@ -34,11 +34,11 @@ class Window:
     polygon: shapely.Geometry | None = None
 
     @classmethod
-    def rectangle(cls, bounds: Any) -> Window:
-        sides = floats("window", bounds).tolist()
+    def rectangle(cls, bounds: Any, name: str = "window") -> Window:
+        sides = floats(name, bounds).tolist()
         if len(sides) != 4 or sides[0] >= sides[2] or sides[1] >= sides[3]:
             raise InputError(
-                "window must be (xmin, ymin, xmax, ymax) with each minimum below its maximum, "
+                f"{name} must be (xmin, ymin, xmax, ymax) with each minimum below its maximum, "
                 f"got {tuple(sides)}"
             )
         return cls((sides[0], sides[1], sides[2], sides[3]))

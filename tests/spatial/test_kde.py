@@ -1,5 +1,6 @@
 import multiprocessing
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -226,3 +227,17 @@ def test_honest_planar_data_are_not_taken_for_degrees(points, sigma):
 def test_every_engine_refuses_alike(options, message, engine):
     with pytest.raises(pk.InputError, match=message):
         pk.kde(random_points(1), engine=engine, **options)
+
+
+def test_lonely_points_beside_a_busy_dock_are_exact_in_little_memory():
+    angles = np.arange(8) * np.pi / 4
+    around = 6.5 * np.column_stack([np.cos(angles), np.sin(angles)])
+    points = pk.Points(np.vstack([around, np.zeros((300_000, 2))]))
+    tracemalloc.start()
+    values = pk.kde_at_points(points, sigma=1, engine="native").values
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    others = pk.Points(points.x[1:], points.y[1:])
+    expected = brute_force(others, "gaussian", np.eye(2), [6.5], [0])
+    np.testing.assert_allclose(values[:8], expected[0], rtol=1e-10)
+    assert peak < 100e6

@@ -122,8 +122,8 @@ def test_selectors_match_r_where_the_defect_does_not_reach(seed, stages):
 def test_rs_own_defaults_on_real_patterns(name):
     xy = KS.call("pattern", name=name)
     for method, function in IN_R.items():
-        if (name, method) == ("chorley", "scv"):
-            continue  # R takes many seconds, and bei covers the binned criterion
+        if len(xy) > 500 and method == "scv":
+            continue  # R takes many seconds; see the next test
         ours = pk.ks_bandwidth(xy, method, binned="auto", engine="native")
         found = verdict(ours, {"H": KS.call("selected", name=function, x=xy)})
         touched = ours.selector.binned or (method == "scv" and ours.selector.scv_pilot_would_shift)
@@ -131,6 +131,14 @@ def test_rs_own_defaults_on_real_patterns(name):
     ours = pk.ks_kde(xy, binned="auto", support=3.7, engine="native")
     found = verdict(ours, KS.call("density", x=xy))
     assert found == "close" or (len(xy) > 500 and found == "known-defect")
+
+
+@pytest.mark.r
+def test_binned_smoothed_cross_validation_on_bei():
+    # ks 1.15.1: with(spatstat.data::bei, ks::Hscv(cbind(x, y)))
+    theirs = [[1592.0304346096552, -263.96413077470646], [-263.96413077470646, 425.51791952714598]]
+    ours = pk.ks_bandwidth(KS.call("pattern", name="bei"), "scv", binned="auto", engine="native")
+    assert verdict(ours, {"H": np.array(theirs)}) == "known-defect"
 
 
 @pytest.mark.r

@@ -62,3 +62,7 @@ def test_engines_agree(seed, options):
 def test_every_engine_refuses_alike(options, message, engine):
     with pytest.raises(pk.InputError, match=message):
         pk.quadrat_test(random_points(1), engine=engine, **options)
+
+
+def test_many_clipped_quadrats_are_not_left_to_r():
+    assert pk.quadrat_counts(random_points(1, polygon=True), nx=20).engine == "native"

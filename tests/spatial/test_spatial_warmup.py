@@ -1,17 +1,21 @@
-import importlib
-import pkgutil
+import subprocess
+import sys
 
+# In a process of its own, where no other test has compiled anything.
+CHECK = """
+import importlib, pkgutil
 from numba.core.dispatcher import Dispatcher
+import pykit.spatial.warmup
 
-import pykit.spatial
-from pykit.spatial.warmup import warm
+pykit.spatial.warmup.warm()
+for module in pkgutil.iter_modules(pykit.spatial.__path__):
+    if not module.name.endswith("_kernels"):
+        for name, value in vars(importlib.import_module(f"pykit.spatial.{module.name}")).items():
+            if isinstance(value, Dispatcher) and not value.signatures:
+                print(name)
+"""
 
 
 def test_warming_compiles_every_kernel_that_python_calls():
-    warm()
-    for module in pkgutil.iter_modules(pykit.spatial.__path__):
-        if not module.name.endswith("_kernels"):
-            for name, value in vars(
-                importlib.import_module(f"pykit.spatial.{module.name}")
-            ).items():
-                assert not isinstance(value, Dispatcher) or value.signatures, name
+    run = subprocess.run([sys.executable, "-c", CHECK], capture_output=True, text=True, check=True)
+    assert run.stdout == ""
