@@ -18,10 +18,26 @@ is_scripts_call <- function(number, name) {
   !is.na(called) && !called %in% c(name, sub(method_suffix, "", name))
 }
 
-supplied_arguments <- function(frame, definition) {
+# Arguments may draw random numbers, so they are read in the order in which the function is seen to
+# read them. This lists the functions for which that is not the order of the parameters.
+read_first <- list(
+  dist = "method",
+  hclust = "method",
+  kmeans = c("x", "algorithm", "centers", "nstart"),
+  pam = c("x", "stand", "metric"),
+  clara = c("x", "k", "sampsize", "samples"),
+  dbscan = c("x", "minPts"),
+  classIntervals = c("var", "style"),
+  kde = c("x", "w", "eval.points"),
+  density.ppp = c("x", "sigma", "adjust"),
+  densityfun.ppp = c("X", "weights")
+)
+
+supplied_arguments <- function(frame, definition, first) {
   values <- list()
   code <- list()
-  for (name in names(formals(definition))) {
+  parameters <- names(formals(definition))
+  for (name in union(intersect(first, parameters), parameters)) {
     symbol <- as.name(name)
     if (name == "...") {
       values <- c(values, eval(quote(list(...)), frame))
@@ -52,7 +68,7 @@ enter <- function(twin, frame) {
   if (!is_scripts_call(number, twin[2])) return()
   # R stops tracing inside a tracer, but the arguments may hold calls of their own.
   tracingState(TRUE)
-  arguments <- supplied_arguments(frame, sys.function(number))
+  arguments <- supplied_arguments(frame, sys.function(number), read_first[[twin[2]]])
   tracingState(FALSE)
 
   site <- find_site(number, twin)
@@ -94,7 +110,7 @@ leave <- function(frame, result) {
   call <- running
   seconds <- as.double(Sys.time()) - as.double(call$started)
   on.exit(running <<- NULL)
-  if (!call$wanted || identical(result, leave)) return()
+  if (!call$wanted || identical(result, quote(pykit.failed))) return()
   # The script must go on even if the recorder cannot.
   last_result <<- tryCatch(
     {
@@ -144,11 +160,12 @@ write_call <- function(call, result, seconds) {
 trace_twin <- function(twin) {
   namespace <- asNamespace(twin[1])
   if (!exists(twin[2], namespace, inherits = FALSE)) return()
+  # The recorder is reached through options, so a function that the script saves, or sends to a
+  # cluster's workers, runs there as usual.
   suppressMessages(trace(
     twin[2],
-    tracer = bquote(.(enter)(.(twin), environment())),
-    # A call that fails has no return value: `leave` stands in for it.
-    exit = bquote(.(leave)(environment(), returnValue(.(leave)))),
+    tracer = bquote(getOption("pykit.enter", list)(.(twin), environment())),
+    exit = quote(getOption("pykit.leave", list)(environment(), returnValue(quote(pykit.failed)))),
     where = namespace,
     print = FALSE
   ))
@@ -204,6 +221,7 @@ report_own_path <- function() {
 
 start_recording <- function() {
   write_event("start", r = json_strings(as.character(getRversion())))
+  options(pykit.enter = enter, pykit.leave = leave)
   options(keep.source = TRUE, device = function(...) {
     dir.create(plots, showWarnings = FALSE)
     grDevices::pdf(file.path(plots, sprintf("plots-%d.pdf", length(dir(plots)) + 1L)))

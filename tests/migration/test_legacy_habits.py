@@ -10,6 +10,7 @@ import pytest
 
 import pykit as pk
 from pykit.migration.table import TWINS
+from tests.support import run_rscript
 
 pytestmark = pytest.mark.r
 
@@ -51,6 +52,13 @@ widths <- cluster::silhouette(fits[[8]])
 """)
     assert lines(migration) == [*[2] * 8, 3]
     assert "unsupported" not in {step.verdict for step in migration.steps}
+
+
+def test_a_function_that_the_script_saves_works_afterwards(migrated, tmp_path):
+    assert migrated("measure <- dist; d <- measure(1:3); save.image('all.RData')").steps
+    later = tmp_path / "later.R"
+    later.write_text(f"load('{tmp_path}/all.RData'); cat(measure(c(1, 4)))")
+    assert run_rscript(later).stdout == "3"
 
 
 def test_an_error_that_is_only_shown_is_no_failure(migrated):

@@ -54,6 +54,7 @@ def test_recording_changes_no_result_and_no_random_number(migrated, tmp_path):
 fit <- kmeans(matrix(rnorm(200), 100), sample(3:6, 1), nstart = 3)
 print(fit)
 print(hclust(dist(fit$centers)))
+print(hclust(dist(rnorm(9), sample(c("man", "euc"), 1)), sample(c("single", "average"), 1))$height)
 print(cluster::clara(iris[1:4], 3, rngR = TRUE)$i.med)
 print(list(runif(2), ls(all.names = TRUE), search(), commandArgs(TRUE)))
 """,
