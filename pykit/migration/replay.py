@@ -24,6 +24,7 @@ from pykit.parity.verdicts import Finding, compare, judge, worst
 UNSUPPORTED = "unsupported"
 # A first call also loads its kernels, so it is timed again unless that would take long.
 _RETIMED_BELOW_SECONDS = 20.0
+_Place = tuple[Site, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class _Session:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self._shared: dict[tuple[str, str], list[Shared]] = {}
-        self._fed_by: dict[Site, set[Site]] = {}
+        self._fed_by: dict[_Place, set[_Place]] = {}
         self._warm: set[str] = set()
 
     def add(self, call: Call) -> None:
@@ -72,7 +73,7 @@ class _Session:
         sources = [self.steps[leaf.step] for leaf in _links(step.term)]
         if sources and step.verdict == "different":
             step = self._traced_upstream(step, sources)
-        self._fed_by.setdefault(call.site, set()).update(source.call.site for source in sources)
+        self._fed_by.setdefault(_place(call), set()).update(_place(s.call) for s in sources)
         if step.term:
             for kind, template, value in TWINS[call.function].shares(call.result):
                 share = Shared(Term(template, (Link(len(self.steps)),)), step.options)
@@ -85,7 +86,7 @@ class _Session:
         def find_earlier(kind: str, key: str) -> Shared | None:
             # A loop that feeds on its own results has no form as one statement for each call.
             shares = reversed(self._shared.get((kind, key), []) if linked else [])
-            return next((s for s in shares if not self._reaches(self._site(s), call.site)), None)
+            return next((s for s in shares if not self._reaches(s, _place(call))), None)
 
         try:
             term, options = twin.translate(call, find_earlier)
@@ -155,11 +156,16 @@ class _Session:
         cause = f"given R's own input the two agree, so the last digits of {fed} decide a tie"
         return replace(step, reason=f"{cause}; {step.reason}")
 
-    def _site(self, share: Shared) -> Site:
-        return self.steps[_links(share.term)[0].step].call.site
+    def _reaches(self, share: Shared, ancestor: _Place) -> bool:
+        def reaches(place: _Place) -> bool:
+            return place == ancestor or any(map(reaches, self._fed_by[place]))
 
-    def _reaches(self, site: Site, ancestor: Site) -> bool:
-        return site == ancestor or any(self._reaches(s, ancestor) for s in self._fed_by[site])
+        return reaches(_place(self.steps[_links(share.term)[0].step].call))
+
+
+def _place(call: Call) -> _Place:
+    """Calls that are not written out, as under `eval`, share the site of what made them."""
+    return call.site, call.function
 
 
 def _links(term: Term | None) -> list[Link]:

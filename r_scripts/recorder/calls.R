@@ -133,8 +133,10 @@ write_call <- function(call, result, seconds) {
   values <- call$arguments$values
   if (inherits(result, "densityfun")) result <- suppressWarnings(probed(result, values[[1]]))
   drew <- !identical(call$state, random_state())
-  call$site$arguments <- NULL
+  piped <- call$site[["piped"]]
+  call$site[c("arguments", "piped")] <- NULL
   describe_argument <- function(value, code) {
+    if (identical(code, quote(.)) && !is.null(piped)) code <- piped
     json_object(list(
       value = describe(value),
       code = json_strings(short_text(code)),

@@ -105,20 +105,27 @@ sites_named <- function(path, name) {
   nodes <- sources[[path]]$nodes
   known <- sources[[path]]$sites
   if (is.null(known[[name]])) {
-    tokens <- nodes$id[nodes$token == "SYMBOL_FUNCTION_CALL" & nodes$text == name]
-    known[[name]] <- lapply(tokens, function(token) {
-      call <- parent_of(nodes, parent_of(nodes, token))
+    called <- nodes$id[nodes$token == "SYMBOL_FUNCTION_CALL" & nodes$text == name]
+    # magrittr calls a bare name too: `x %>% dist`.
+    is_stage <- function(token) with_pipe(nodes, parent_of(nodes, token)) != parent_of(nodes, token)
+    bare <- Filter(is_stage, nodes$id[nodes$token == "SYMBOL" & nodes$text == name])
+    known[[name]] <- lapply(c(called, bare), function(token) {
+      call <- parent_of(nodes, token)
+      if (token %in% called) call <- parent_of(nodes, call)
       whole <- with_pipe(nodes, call)
       code <- tryCatch(
         str2lang(paste0("(", utils::getParseText(nodes, whole), ")"))[[2]],
         error = function(error) call(name)
       )
+      piped <- if (identical(code[[1]], quote(`%>%`))) code[[2]]
+      if (!is.null(piped)) code <- with_dot(code[[3]], token %in% bare)
       list(
         file = path,
         line = nodes$line1[nodes$id == token],
         column = nodes$col1[nodes$id == token],
         last_line = nodes$line2[nodes$id == call],
         arguments = short_text(without_function(code)),
+        piped = piped,
         text = utils::getParseText(nodes, call),
         name = assigned_name(nodes, whole, tolower(name))
       )
@@ -128,6 +135,13 @@ sites_named <- function(path, name) {
 }
 
 without_function <- function(call) as.call(c(quote(f), as.list(call)[-1]))
+
+# A stage of a magrittr pipe as it is called, with its input as `.`.
+with_dot <- function(stage, bare) {
+  arguments <- if (!bare) as.list(stage)[-1]
+  placed <- any(vapply(arguments, identical, NA, quote(.)))
+  as.call(c(quote(f), if (!placed) quote(.), arguments))
+}
 
 called_name <- function(frame) {
   generic <- get0(".Generic", sys.frame(frame), inherits = FALSE)

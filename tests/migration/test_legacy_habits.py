@@ -45,6 +45,31 @@ last <- kmeans(x, k)
     assert lines(migration) == [2, *[3] * 6, 5]
 
 
+def test_magrittr_stages_have_their_own_lines_and_name_their_input(migrated):
+    # This pipe makes the same calls as magrittr's, which the reference R lacks.
+    migration = migrated("""`%>%` <- function(input, stage) {
+  stage <- substitute(stage)
+  parts <- if (is.call(stage)) as.list(stage) else list(stage)
+  delayedAssign(".", input)
+  eval(as.call(c(parts[1], quote(.), parts[-1])))
+}
+groups <- iris[1:4] %>%
+  scale() %>%
+  dist %>%
+  hclust(method = "average") %>%
+  cutree(3)
+""")
+    assert lines(migration) == [8, 9, 10, 11]
+    assert names(migration) == ["groups_scale", "groups_dist", "groups_hclust", "groups"]
+    assert list(migration.program.prepared) == ["iris"]
+
+
+def test_calls_that_share_a_site_still_feed_each_other(migrated):
+    migration = migrated("eval(str2lang('cutree(hclust(dist(women)), 2)'))")
+    assert [step.verdict for step in migration.steps] == ["identical"] * 3
+    assert list(migration.program.prepared) == ["women"]
+
+
 def test_forked_calls_come_before_the_next_statement(migrated):
     migration = migrated("""x <- iris[1:4]
 fits <- parallel::mclapply(2:9, function(k) cluster::pam(x, k), mc.cores = 2)
