@@ -57,6 +57,14 @@ class Edge:
         return {"edge": self.mode, "edge_raster": self.raster}
 
 
+def least_raster_share(
+    window: Window, smoother: Smoother, grid: Grid, x: np.ndarray, y: np.ndarray
+) -> float:
+    """The smallest number by which spatstat would divide for these locations."""
+    share = raster_share(window.raster(grid), smoother, grid)
+    return float(read_pixels(share, window.frame_of(grid), x, y).min(initial=1))
+
+
 def _has_closed_form(window: Window, smoother: Smoother) -> bool:
     """Whether spatstat does without its raster."""
     return window.is_rectangle and smoother.is_gaussian and smoother.is_isotropic

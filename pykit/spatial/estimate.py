@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from pykit.engines.client import RScript
 from pykit.errors import InputError
 from pykit.spatial import r_cost
 from pykit.spatial.binning import binned_intensity
-from pykit.spatial.edges import Edge
+from pykit.spatial.edges import Edge, least_raster_share
 from pykit.spatial.grid import DEFAULT_SHAPE, Grid
 from pykit.spatial.points import Points
 from pykit.spatial.smoother import Smoother
@@ -21,6 +22,7 @@ from pykit.spatial.sums import Neighbours, sum_at, sum_on_grid
 SPATSTAT = ("spatstat.explore", "spatstat.geom")
 METHODS = ("exact", "binned")
 DENSITY_R = RScript("patterns", "density")
+_SHARE_LOST_IN_NOISE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,29 @@ class Estimate:
     true_tails: bool = False  # for ratios: see `sum_at`
 
     def cost_in_r(self, grid: Grid | None, method: str = "exact") -> tuple[float, str | None]:
-        """spatstat's seconds for `grid`, or else the points, and why it cannot answer, if so."""
+        """spatstat's seconds for `grid`, or else the points, and why it cannot answer, if so.
+
+        The seconds are infinite where its answer would be noise, so that `auto` avoids it.
+        """
+        seconds, reason = self._work_in_r(grid, method)
+        if r_cost.suits_r(seconds) and self._r_divides_by_noise(grid, method):
+            return math.inf, reason
+        return seconds, reason
+
+    def _r_divides_by_noise(self, grid: Grid | None, method: str) -> bool:
+        """Whether a narrow kernel near a polygon's edge all but misses spatstat's raster."""
+        points, window, edge = self.points, self.points.window, self.edge
+        if window.is_rectangle or edge.mode == "none" or not (edge.raster or method == "binned"):
+            return False
+        x, y = points.x, points.y
+        if grid and edge.mode == "uniform":
+            x, y = (axis[window.mask(grid).ravel()] for axis in grid.centres())
+        raster = (
+            grid if grid and method == "binned" else Grid.over(window.bounds, shape=edge.raster)
+        )
+        return least_raster_share(window, self.smoother, raster, x, y) < _SHARE_LOST_IN_NOISE
+
+    def _work_in_r(self, grid: Grid | None, method: str) -> tuple[float, str | None]:
         points, smoother = self.points, self.smoother
         if grid and method == "binned":
             thin = "density.ppp needs two or more rows and columns" if min(grid.shape) < 2 else None

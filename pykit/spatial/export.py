@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from pykit.engines.notices import warn
 from pykit.errors import InputError
 from pykit.io.extras import import_extra
 from pykit.io.folders import whole_file
@@ -78,6 +79,9 @@ def write_features(
         shapes = shapely.transform(
             moved_vertices(shapes, crs, datum), lambda degrees: degrees.round(_DECIMALS_OF_A_DEGREE)
         )
+        if (lost := ~np.isfinite(shapely.bounds(shapes)).all(axis=1)).any():
+            warn(f"{lost.sum():,} polygon(s) reach off the globe and are written without geometry")
+            shapes[lost] = None
         if not datum.equals("EPSG:4326", ignore_axis_order=True):
             code = datum.to_epsg()
             name = f"urn:ogc:def:crs:EPSG::{code}" if code else datum.to_wkt()
@@ -87,7 +91,7 @@ def write_features(
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
     outlines = shapely.to_geojson(shapely.orient_polygons(shapes))
     features = ",\n".join(
-        f'{{"type":"Feature","properties":{encode(record)},"geometry":{outline}}}'
+        f'{{"type":"Feature","properties":{encode(record)},"geometry":{outline or "null"}}}'
         for record, outline in zip(records, outlines, strict=True)
     )
     with whole_file(path) as draft:

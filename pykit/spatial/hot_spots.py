@@ -68,6 +68,8 @@ class HotSpots:
         hot, surface = self.hottest, self.surface
         if _too_coarse(surface):
             return "The kernel is too narrow for these cells, so the map is not to be trusted."
+        if self.settings["levels"] == 1:
+            return "One level can show no hot spots."
         if hot.empty or self.map.grading.classes == 1:
             return "The surface is flat, so it has no hot spots."
         unit, size = AreaUnit.of(surface.crs)
@@ -84,8 +86,8 @@ class HotSpots:
         engines = ", ".join(f"{name} {engine}" for name, engine in self.engines.items())
         return "\n".join(
             [
-                f"{used:,} points used, {rejected:,} rejected. {self.surface.estimate.smoother}; "
-                f"cells of {self.surface.grid.dx:g}",
+                f"{used:,} point{'s' * (used != 1)} used, {rejected:,} rejected. "
+                f"{self.surface.estimate.smoother}; cells of {self.surface.grid.dx:g}",
                 self.finding,
                 f"Engines: {engines}",
                 *(f"Note: {note}" for note in self.notes),

@@ -26,6 +26,7 @@ _QUERIES_WORTH_A_THREAD = 2_000
 _CELLS_WORTH_A_THREAD = 300_000
 _LOST_IN_SUBTRACTION = 1e-3
 _PAIRS_AT_A_TIME = 1_000_000
+_NEGLIGIBLE = 1e-14
 
 
 def sum_on_grid(
@@ -184,7 +185,8 @@ class Neighbours:
         weights = np.ones(len(self.x)) if weights is None else weights
         own = weights * smoother.peak
         values = sum_at(self.x, self.y, weights, smoother, self.x, self.y) - own
-        if len(lonely := np.flatnonzero(values < _LOST_IN_SUBTRACTION * own)):
+        least = _LOST_IN_SUBTRACTION * np.maximum(own, own.mean() if len(own) else 0)
+        if len(lonely := np.flatnonzero(values < least)):
             values[lonely] = self._pair_by_pair(lonely, weights, smoother)
         return values
 
@@ -193,6 +195,7 @@ class Neighbours:
     ) -> np.ndarray:
         tree, place = self._places
         at_place = np.bincount(place, weights)
+        heaviest = at_place.max()
         totals, todo, count = np.zeros(len(rows)), np.arange(len(rows)), 4
         while len(todo):
             unfinished = []
@@ -203,8 +206,7 @@ class Neighbours:
                 )
                 heights = smoother.profile(np.minimum(distances**2, 1e150))
                 totals[part] = (at_place.take(others, mode="clip") * heights).sum(axis=1)
-                # A Gaussian's reach counts from the nearest neighbour, whose term is the largest.
-                reach = np.hypot(distances[:, 0] if smoother.is_gaussian else 0, smoother.reach)
-                unfinished.append(part[(heights[:, -1] > 0) & (distances[:, -1] <= reach)])
+                next_term = heights[:, -1] * heaviest
+                unfinished.append(part[next_term > _NEGLIGIBLE * totals[part]])
             todo, count = np.concatenate(unfinished), 4 * count
         return (totals + (at_place[place[rows]] - weights[rows])) * smoother.peak

@@ -68,8 +68,9 @@ def moved_vertices(shapes: Any, source: pyproj.CRS, target: pyproj.CRS) -> Any:
 
     def move(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = transformer.transform(x, y)
-        unprojected = target.is_geographic and not source.is_geographic
-        return x % 360 if unprojected and len(x) and np.ptp(x % 360) < 180 < np.ptp(x) else x, y
+        if target.is_geographic and not source.is_geographic and np.isfinite(x).all() and len(x):
+            x = x % 360 if np.ptp(x % 360) < 180 < np.ptp(x) else x
+        return x, y
 
     return shapely.transform(shapes, move, interleaved=False)
 

@@ -66,3 +66,18 @@ def test_districts_without_a_crs_or_a_value_are_strict_json(tmp_path):
     assert (near["properties"]["points"], far["properties"]["value"]) == (2, None)
     assert shapely.geometry.shape(far["geometry"]).bounds == (5, 5, 6, 6)
     assert districts.to_geopandas().area.tolist() == [16, 1]
+
+
+@pytest.mark.filterwarnings("ignore:the window reaches")
+def test_cells_off_the_globe_have_no_geometry(tmp_path):
+    points = pk.Points.from_lonlat(
+        *np.random.default_rng(0).uniform((-180, -80), (180, 80), (99, 2)).T
+    )
+    with pytest.warns(pk.PykitWarning, match="off the globe"):
+        pk.kde(points, shape=8, engine="native").to_geojson(tmp_path / "cells.geojson")
+    shapes = [
+        cell["geometry"]
+        for cell in json.loads((tmp_path / "cells.geojson").read_text())["features"]
+    ]
+    assert None in shapes
+    assert np.isfinite([shape["coordinates"] for shape in shapes if shape]).all()

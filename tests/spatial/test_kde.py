@@ -46,6 +46,7 @@ def test_cells_and_locations_hold_the_brute_force_sum(kernel, varcov):
 @given(
     st.integers(0, 10**6), st.sampled_from(KERNELS), st.floats(0.05, 30), st.sampled_from([0, 5e6])
 )
+@pytest.mark.filterwarnings("ignore:lengths in")
 def test_sums_hold_with_duplicates_strays_and_large_coordinates(seed, kernel, sigma, offset):
     random = np.random.default_rng(seed)
     places = random.normal(0, 3, (random.integers(1, 300), 2))
@@ -241,3 +242,26 @@ def test_lonely_points_beside_a_busy_dock_are_exact_in_little_memory():
     expected = brute_force(others, "gaussian", np.eye(2), [6.5], [0])
     np.testing.assert_allclose(values[:8], expected[0], rtol=1e-10)
     assert peak < 100e6
+
+
+def test_weightless_neighbours_do_not_hide_a_distant_one():
+    points = pk.Points([0, 1, 2, 3, 4, 5, 20], [0] * 7, weights=[0, 0, 0, 0, 0, 0, 2])
+    values = pk.kde_at_points(points, sigma=1, engine="native").values
+    expected = np.exp(-((20 - points.x[:6]) ** 2) / 2) / np.pi
+    np.testing.assert_allclose(values[:6], expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (pk.kde, {"edge": "diggle", "method": "binned"}),
+        (pk.kde_at_points, {"edge": "uniform", "edge_raster": True, "leave_one_out": False}),
+    ],
+)
+def test_the_default_engine_never_divides_by_noise(function, options):
+    # The second point lies on a spur that holds no pixel's centre.
+    window = shapely.box(0, 0, 64, 128) | shapely.box(64, 50.1, 128, 50.3)
+    points = pk.Points([30, 100], [30, 50.2], window=window)
+    ours, default = (function(points, sigma=1, **options, engine=e) for e in ("native", "auto"))
+    assert default.engine == "native"
+    assert_close(default.values, ours.values)
