@@ -60,7 +60,7 @@ def _set_selector(draft: Draft, pattern: Supplied) -> None:
         return
     shortcut = _old_shortcut(draft.supplied["sigma"].value)
     if shortcut is False or "weights" in draft.supplied:
-        options = {"points": patterns.points(pattern), "selector": selector, "shortcut": shortcut}
+        options = {"points": patterns.points(pattern), "method": selector, "shortcut": shortcut}
         chosen = Draft(draft.call, "pk.bandwidth", 1, {}, options).term()
         draft.options["sigma"] = term("{}.sigma", chosen)
 
@@ -158,7 +158,7 @@ def _selector(name: str, arguments: dict[str, Rule]) -> Twin:
         "pk.bandwidth",
         {"X": Within("points"), **arguments},
         lambda call: {"sigma": call.result.numbers()},
-        always={"selector": _SELECTORS[name]},
+        always={"method": _SELECTORS[name]},
         finish=_finish_search,
         shares=lambda result: [("sigma", "{}.sigma", result.numbers())],
     )

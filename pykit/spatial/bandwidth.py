@@ -63,7 +63,7 @@ class Bandwidth(Result):
         The end of the search at which the best value lies, if it lies at one.
     """
 
-    selector: str
+    method: str
     sigma: float | tuple[float, float]
     sigmas: np.ndarray
     criterion: np.ndarray
@@ -80,7 +80,7 @@ class Bandwidth(Result):
     def headline(self) -> str:
         sigma = " by ".join(f"{value:.6g}" for value in np.atleast_1d(self.sigma))
         limit = f", at the {self.at_limit} limit of the search" if self.at_limit else ""
-        return f"{SELECTORS[self.selector]}: sigma {sigma}{limit} (engine {self.engine})"
+        return f"{SELECTORS[self.method]}: sigma {sigma}{limit} (engine {self.engine})"
 
     def summary(self) -> None:
         return None
@@ -97,13 +97,13 @@ class Bandwidth(Result):
 
         if not len(self.sigmas):
             raise InputError("Scott's rule is a formula and has no criterion to plot")
-        return draw_criterion(self, SELECTORS[self.selector])
+        return draw_criterion(self, SELECTORS[self.method])
 
 
 @BANDWIDTH
 def bandwidth(
     points: Points,
-    selector: str = "diggle",
+    method: str = "diggle",
     *,
     refine: bool = False,
     isotropic: bool = False,
@@ -121,7 +121,7 @@ def bandwidth(
     ----------
     points : Points
         In two or more places. Only "ppl" uses their weights.
-    selector : {"diggle", "scott", "ppl", "cvl"}
+    method : {"diggle", "scott", "ppl", "cvl"}
         The twins of ``bw.diggle``, ``bw.scott``, ``bw.ppl`` and ``bw.CvL``.
     refine : bool
         Search further than spatstat does: past a limit, and between its steps.
@@ -162,36 +162,34 @@ def bandwidth(
     0.47
     """
     points = as_points(points)
-    one_of("selector", selector, SELECTORS)
+    one_of("method", method, SELECTORS)
     options = {"isotropic": isotropic or None, "shortcut": None if shortcut else False}
     ranged = {"sigma_min": sigma_min, "sigma_max": sigma_max, "steps": steps, "sigmas": sigmas}
     for name, value in {**options, **ranged, "correction": correction}.items():
-        if value is not None and name not in _OPTIONS[selector]:
-            raise InputError(
-                f'selector "{selector}" takes {", ".join(_OPTIONS[selector])}; got {name}'
-            )
+        if value is not None and name not in _OPTIONS[method]:
+            raise InputError(f'method "{method}" takes {", ".join(_OPTIONS[method])}; got {name}')
     if not len(points) or not (np.ptp(points.x) or np.ptp(points.y)):
         raise InputError("points must lie in two or more places to select a bandwidth; give sigma")
-    if selector != "ppl":
-        points = unweighted(points, f'selector "{selector}"')
-    if selector == "scott":
+    if method != "ppl":
+        points = unweighted(points, f'method "{method}"')
+    if method == "scott":
         return _scott(points, bool(isotropic), engine)
-    if selector == "diggle":
+    if method == "diggle":
         engine, curve, settings = _diggle(points, sigma_max, steps, correction, refine, engine)
     else:
         tried = _candidates(points, sigma_min, sigma_max, steps, sigmas)
-        engine, curve = _cross_validate(points, selector, tried, bool(shortcut), refine, engine)
+        engine, curve = _cross_validate(points, method, tried, bool(shortcut), refine, engine)
         settings = {
             "steps": len(tried),
-            **({"shortcut": bool(shortcut)} if selector == "ppl" else {}),
+            **({"shortcut": bool(shortcut)} if method == "ppl" else {}),
         }
     tried, scores = curve
-    sigma, limit = read_curve(tried, -scores if selector == "ppl" else scores, f'"{selector}"')
+    sigma, limit = read_curve(tried, -scores if method == "ppl" else scores, f'"{method}"')
     again = partial(bandwidth, sigma_max=sigma_max, refine=refine, **settings)
     searched = {"sigma_min": float(tried[0]), "sigma_max": float(tried[-1])}
     return Bandwidth(
-        **BANDWIDTH.record(engine, selector=selector, refine=bool(refine), **searched, **settings),
-        selector=selector,
+        **BANDWIDTH.record(engine, method=method, refine=bool(refine), **searched, **settings),
+        method=method,
         sigma=sigma,
         sigmas=tried,
         criterion=scores,
@@ -228,8 +226,8 @@ def _scott(points: Points, isotropic: bool, engine: str) -> Bandwidth:
     else:
         sx, sy = (axis.std(ddof=1) * len(points) ** (-1 / 6) for axis in (points.x, points.y))
     return Bandwidth(
-        **BANDWIDTH.record(engine, selector="scott", isotropic=isotropic),
-        selector="scott",
+        **BANDWIDTH.record(engine, method="scott", isotropic=isotropic),
+        method="scott",
         sigma=math.sqrt(sx * sy) if isotropic else (float(sx), float(sy)),
         sigmas=np.empty(0),
         criterion=np.empty(0),
@@ -294,19 +292,19 @@ def _least_gap(points: Points) -> float:
 
 
 def _cross_validate(
-    points: Points, selector: str, sigmas: np.ndarray, shortcut: bool, refine: bool, engine: str
+    points: Points, method: str, sigmas: np.ndarray, shortcut: bool, refine: bool, engine: str
 ) -> tuple[str, Curve]:
     tries = len(sigmas) + (2 * _ZOOMS * _STEPS_A_ZOOM if refine else 0)
     engine = r_cost.choose(BANDWIDTH, engine, r_cost.search_seconds(points, tries))
-    options = {"shortcut": shortcut} if selector == "ppl" else {}
+    options = {"shortcut": shortcut} if method == "ppl" else {}
 
     def score(sigmas: np.ndarray) -> np.ndarray:
         if engine == "r":
             pattern = points.for_r()
             return BANDWIDTH_R.call(
-                f"{selector}_criterion", pattern=pattern, sigmas=sigmas, **options
+                f"{method}_criterion", pattern=pattern, sigmas=sigmas, **options
             )
-        if selector == "ppl":
+        if method == "ppl":
             return criteria.likelihood(points, sigmas, shortcut)
         return criteria.cronie_van_lieshout(points, sigmas)
 
@@ -315,7 +313,7 @@ def _cross_validate(
         order = np.argsort(both)
         return both[order], np.append(scores, score(extra))[order]
 
-    scores, sign = score(sigmas), -1 if selector == "ppl" else 1
+    scores, sign = score(sigmas), -1 if method == "ppl" else 1
     if refine:
         if limit := _least(sign * scores)[1]:
             factors = 2.0 ** np.arange(1, 4)

@@ -69,7 +69,7 @@ def draw_quadrats(quadrats: QuadratCounts) -> Figure:
 def draw_criterion(bandwidth: Bandwidth, title: str) -> Figure:
     figure, axes = _chart(title, "sigma", "criterion")
     sigmas, scores = bandwidth.sigmas, bandwidth.criterion
-    linear = bandwidth.selector == "diggle"
+    linear = bandwidth.method == "diggle"
     axes.plot(sigmas, scores, color=_INK, marker="" if linear else "o", markersize=3)
     limit = f" ({bandwidth.at_limit} limit)" if bandwidth.at_limit else ""
     chosen = float(np.mean(bandwidth.sigma))
@@ -79,10 +79,10 @@ def draw_criterion(bandwidth: Bandwidth, title: str) -> Figure:
         axes.set_xscale("log")
     # The criteria explode towards sigma 0, which would flatten the optimum out of sight.
     best, finite = scores[sigmas == chosen][0], scores[np.isfinite(scores)]
-    if bandwidth.selector == "cvl" and best > 0:
+    if bandwidth.method == "cvl" and best > 0:
         axes.set_yscale("log")
     elif span := 1.5 * np.quantile(np.abs(finite - best), 0.9 if linear else 0.6):
-        sign = -1 if bandwidth.selector == "ppl" else 1
+        sign = -1 if bandwidth.method == "ppl" else 1
         axes.set_ylim(*sorted([best - sign * span / 15, best + sign * span]))
     return figure
 

@@ -115,9 +115,9 @@ def test_ignored_weights_are_named():
     ("points", "options", "message"),
     [
         (pk.Points([1, 1], [2, 2]), {}, "two or more places"),
-        (pk.Points([1, 2], [2, 2]), {"selector": "scott"}, "both x and y"),
-        (random_points(1), {"selector": "cvl", "isotropic": True}, "got isotropic"),
-        (random_points(1), {"selector": "ppl", "sigma_min": 99}, "below sigma_max"),
+        (pk.Points([1, 2], [2, 2]), {"method": "scott"}, "both x and y"),
+        (random_points(1), {"method": "cvl", "isotropic": True}, "got isotropic"),
+        (random_points(1), {"method": "ppl", "sigma_min": 99}, "below sigma_max"),
     ],
 )
 def test_every_engine_refuses_alike(points, options, message, engine):
