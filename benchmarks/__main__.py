@@ -6,6 +6,8 @@ import argparse
 import importlib
 import sys
 import threading
+import tracemalloc
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,10 @@ from benchmarks.harness import Case, best_time
 
 
 def peak_megabytes(run: Callable[[], Any]) -> float:
-    """The most that this process and any it starts grow during one call, sampled."""
+    """The most memory that one call takes, with any process that it starts.
+
+    Resident size misses memory that is reused, and tracing misses that of Arrow and R.
+    """
     process = psutil.Process()
     earlier = set(process.children(recursive=True))
 
@@ -37,20 +42,21 @@ def peak_megabytes(run: Callable[[], Any]) -> float:
 
     watcher = threading.Thread(target=watch)
     watcher.start()
+    tracemalloc.start()
     try:
-        answer = run()
-        samples.append(resident())
-        del answer
+        run()
+        traced = tracemalloc.get_traced_memory()[1]
     finally:
+        tracemalloc.stop()
         done.set()
         watcher.join()
-    return (max(samples) - samples[0]) / 1e6
+    return max(traced, max(samples) - samples[0]) / 1e6
 
 
 def report(case: Case, *, with_targets: bool, native_only: bool) -> bool:
-    memory = peak_megabytes(case.native)  # this first call also loads the kernels
     seconds, answer = best_time(case.native)
-    row = f"| {case.job} | {seconds:.3g} s | {memory:.0f} MB |"
+    memory = peak_megabytes(case.native)
+    row = f"| {case.job} | {seconds:.3g} s | {memory:,.1f} MB |"
     peers = {} if native_only else case.peers
     if not peers:
         print(f"{row} | | | | |", flush=True)
@@ -77,6 +83,7 @@ def main() -> None:
     parser.add_argument("--job", default="", help="only jobs whose name holds this text")
     parser.add_argument("--native-only", action="store_true", help="leave the peers out")
     options = parser.parse_args()
+    warnings.simplefilter("ignore")
     passed = True
     for scale in options.scale:
         print(f"\nInputs at {scale:g} × the usual size\n")

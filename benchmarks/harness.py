@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import time
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,14 +35,12 @@ class Case:
 def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
     """The fastest of up to seven calls, and the answer. Slow calls are repeated less."""
     times: list[float] = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        while len(times) < _MOST_REPEATS and (
-            sum(times) < _ENOUGH_SECONDS or (len(times) < 2 and sum(times) < 4 * _ENOUGH_SECONDS)
-        ):
-            started = time.perf_counter()
-            answer = run()
-            times.append(time.perf_counter() - started)
+    while len(times) < _MOST_REPEATS and (
+        sum(times) < _ENOUGH_SECONDS or (len(times) < 2 and sum(times) < 4 * _ENOUGH_SECONDS)
+    ):
+        started = time.perf_counter()
+        answer = run()
+        times.append(time.perf_counter() - started)
     return min(times), answer
 
 

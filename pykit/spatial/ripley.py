@@ -202,7 +202,7 @@ def _estimate(
         function="L" if is_l else "K",
         r=asked,
         theoretical=asked if is_l else np.pi * asked**2,
-        rerun=Rerun(again, points) if "isotropic" in corrections else None,
+        rerun=Rerun(again, points, 2 if is_l else 1) if "isotropic" in corrections else None,
         **curves,
     )
 

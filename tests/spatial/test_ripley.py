@@ -65,6 +65,24 @@ def test_spatstats_own_calls_on_its_own_data(name, method, function):
 
 
 @pytest.mark.r
+@pytest.mark.parametrize("method", [pk.ripley_k, pk.ripley_l])
+def test_the_defect_is_proven_when_the_wider_window_has_missed_crossings_of_its_own(method):
+    angles = np.linspace(0, 2 * np.pi, 14, endpoint=False) + 0.1
+    polygon = shapely.Polygon(np.column_stack([np.cos(angles), np.sin(angles)]))
+    wider = polygon.buffer(
+        1e-6 * np.ptp(shapely.get_coordinates(polygon), axis=0).max(), join_style="mitre"
+    )
+    vertices = np.vstack([shapely.get_coordinates(shape)[:14] for shape in (polygon, wider)])
+    # Each centre has a neighbour just as far away as a vertex of one window or the other.
+    inward = np.random.default_rng(3).uniform(0.7, 0.85, (28, 1))
+    centres = vertices * inward + 0.2 * vertices[:, ::-1] * [1, -1]
+    reach = np.hypot(*(centres - vertices).T) / np.hypot(*vertices.T)
+    points = pk.Points(np.vstack([centres, centres - vertices * reach[:, None]]), window=polygon)
+    check = pk.crosscheck(method, points, correction="isotropic")
+    assert check.verdict == "known-defect"
+
+
+@pytest.mark.r
 def test_spatstats_missed_crossings_are_a_known_defect_and_excuse_nothing_else():
     check = pk.crosscheck(pk.ripley_k, data_set("chorley"), correction="isotropic", rmax=2)
     assert check.verdict == "known-defect"
