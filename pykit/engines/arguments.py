@@ -43,7 +43,7 @@ def floats(name: str, values: Any, *, ndim: int | None = 1, missing: bool = Fals
         if hasattr(values, "iloc"):
             values = values.to_numpy(dtype=np.float64, na_value=np.nan)
         elif np.ma.isMaskedArray(values):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         elif np.iscomplexobj(values):
             raise TypeError("got complex numbers")
         array = np.ascontiguousarray(values, dtype=np.float64)
