@@ -33,9 +33,7 @@ def record(
     encoding: str | None,
 ) -> Recording:
     """Run `script`, leaving its events, printed output and plots in `scratch`."""
-    lines = (
-        read_text(script, encoding=encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    )
+    lines = read_text(script, encoding=encoding).split("\n")
     code = notebook_code(lines) if script.suffix.lower() in NOTEBOOK_SUFFIXES else lines
     runnable, content = script, "\n".join(code).encode()
     for name in ("events", "temporary", "script"):
