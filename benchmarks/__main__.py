@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import Case, best_time
+from pykit.errors import EngineUnsupported
 
 
 def peak_megabytes(run: Callable[[], Any]) -> float:
@@ -62,7 +63,12 @@ def report(case: Case, *, with_targets: bool, native_only: bool) -> bool:
         print(f"{row} | | | | |", flush=True)
     passed = True
     for name, peer in peers.items():
-        their_seconds, theirs = best_time(peer.run)
+        try:
+            their_seconds, theirs = best_time(peer.run)
+        except EngineUnsupported:
+            print(f"{row} {name} | past its limit | | | |", flush=True)
+            row = "| | | |"
+            continue
         ratio, agrees = their_seconds / seconds, peer.agrees(answer, theirs)
         target = peer.target if with_targets else None
         met = target is None or ratio >= target

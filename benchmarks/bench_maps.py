@@ -100,5 +100,5 @@ def _command(scale: float, folder: Path) -> Case:
     return Case(
         f"pykit kde, {len(degrees):,} points",
         partial(run, "native"),
-        {"R": Peer(partial(run, "r"), close)},
+        {"R": Peer(partial(run, "r"), close)} if scale <= 1 else {},
     )

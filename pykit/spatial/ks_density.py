@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,7 +41,14 @@ class KsDensity(Surface):
     estimate: KsEstimate
     bandwidth: KsBandwidth | None
     estimates: np.ndarray | None
-    cont: np.ndarray
+    cont_from_r: np.ndarray | None = None
+
+    @cached_property
+    def cont(self) -> np.ndarray:
+        # On request only, as on many points it takes longer than the estimate.
+        if self.cont_from_r is not None:
+            return self.cont_from_r
+        return self.contour_levels(np.arange(1, 100), approx=True)
 
     @property
     def H(self) -> np.ndarray:

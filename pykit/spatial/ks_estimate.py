@@ -25,7 +25,6 @@ from pykit.spatial.ks_kernels import sum_in_boxes
 from pykit.spatial.smoother import Smoother
 from pykit.spatial.sums import sum_at, sum_on_grid
 
-_BELOW_CONTOURS = np.arange(99, 0, -1) / 100
 _WHOLE_KERNEL = 8.5  # standard deviations
 
 
@@ -33,7 +32,7 @@ _WHOLE_KERNEL = 8.5  # standard deviations
 class KsEstimate:
     """The points, their weights of mean 1, the kernel, and which of ks's shortcuts apply.
 
-    Each engine's method returns `grid`, `values`, `cont` and, at the rows of `at`, `estimates`.
+    Each engine's method returns `grid`, `values` and, at the rows of `at`, `estimates`.
     """
 
     xy: np.ndarray
@@ -123,11 +122,11 @@ class KsEstimate:
         )
         answer["grid"] = Grid.from_centres(answer.pop("x"), answer.pop("y"))
         answer["values"] = np.maximum(answer["values"], 0)  # the FFT leaves noise around 0
+        answer["cont_from_r"] = answer.pop("cont")
         return answer
 
     def _answer(self, values: np.ndarray, estimates: np.ndarray | None) -> dict[str, Any]:
-        cont = np.quantile(np.sort(self.interpolated(values, self.xy)), _BELOW_CONTOURS)
-        return {"grid": self.grid, "values": values, "cont": cont, "estimates": estimates}
+        return {"grid": self.grid, "values": values, "estimates": estimates}
 
     def _sum_arguments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, Smoother]:
         x, y = np.ascontiguousarray(self.xy.T)
