@@ -39,7 +39,7 @@ root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "vignettes/*.md"]
 exclude_patterns = [".*", "build", "out", "site"]
 default_role = "code"
-smartquotes_action = "De"  # straight quotes, since many are Python's
+smartquotes = False  # quotes and double dashes are mostly code
 myst_heading_anchors = 4
 
 nb_execution_mode = "force"
