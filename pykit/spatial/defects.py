@@ -1,13 +1,15 @@
-"""Proving that a difference comes from a known defect of spatstat.
+"""Proving that a difference comes from a known defect of R.
 
 Where a circle meets the boundary at a vertex, to within a hair, or due east of its centre,
-``edge.Ripley`` misses that crossing. Rounded coordinates and millions of pairs both cause this.
+spatstat's ``edge.Ripley`` misses that crossing. Rounded coordinates and millions of pairs both
+cause this.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shapely
@@ -75,6 +77,21 @@ def largest_gap(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) ->
         a, b = (np.atleast_1d(np.asarray(q.values, float)) for q in (ours[name], quantity))
         if not np.array_equal(np.isnan(a), np.isnan(b)):
             return np.inf
-        if peak := np.nanmax(np.abs(b), initial=0):
-            worst = max(worst, np.nanmax(np.abs(a - b)) / peak)
+        if (known := ~np.isnan(b)).any():
+            worst = max(worst, relative_error(a[known], b[known]))
     return worst
+
+
+def relative_error(values: Any, reference: Any) -> float:
+    """The largest difference, as a share of the reference's largest magnitude."""
+    if np.size(values) != np.size(reference):
+        return np.inf
+    gap = np.abs(np.ravel(values) - np.ravel(reference)).max()
+    return float(gap and gap / np.abs(reference).max())
+
+
+def reproduces(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) -> bool:
+    return all(
+        name in ours and relative_error(ours[name].values, their.values) <= ours[name].tolerance
+        for name, their in theirs.items()
+    )

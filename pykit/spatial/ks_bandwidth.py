@@ -14,14 +14,13 @@ from pykit.engines.choice import Method
 from pykit.engines.notices import warn
 from pykit.engines.result import Excuse, Quantity, Result
 from pykit.errors import EngineDefect, InputError
+from pykit.spatial.defects import relative_error, reproduces
 from pykit.spatial.ks_binning import (
     DEFECTS,
     KS_R,
     SHIFT,
     is_binned,
     ks_shifts,
-    relative_error,
-    reproduces,
 )
 from pykit.spatial.ks_selectors import Selector
 from pykit.spatial.points import Points, as_points

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,6 @@ import numpy as np
 
 from pykit.engines.arguments import read_only
 from pykit.engines.client import RScript
-from pykit.engines.result import Quantity
 from pykit.errors import InputError
 from pykit.spatial.ks_kernels import bin_linearly
 
@@ -99,18 +97,3 @@ def gaussian(x: np.ndarray, y: np.ndarray, covariance: np.ndarray) -> np.ndarray
     spread, y = determinant(covariance), y[:, None]
     exponent = (yy * x**2 + xx * y**2 - 2 * xy * x * y) / (-2 * spread)
     return np.exp(exponent) / (2 * math.pi * math.sqrt(spread))
-
-
-def relative_error(values: Any, reference: Any) -> float:
-    """The largest difference, as a share of the reference's largest magnitude."""
-    if np.size(values) != np.size(reference):
-        return math.inf
-    gap = np.abs(np.ravel(values) - np.ravel(reference)).max()
-    return float(gap and gap / np.abs(reference).max())
-
-
-def reproduces(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) -> bool:
-    return all(
-        name in ours and relative_error(ours[name].values, their.values) <= ours[name].tolerance
-        for name, their in theirs.items()
-    )

@@ -12,8 +12,9 @@ import numpy as np
 from pykit.engines.arguments import floats
 from pykit.engines.result import Excuse, Quantity
 from pykit.errors import InputError
+from pykit.spatial.defects import relative_error, reproduces
 from pykit.spatial.ks_bandwidth import KsBandwidth
-from pykit.spatial.ks_binning import DEFECTS, relative_error, reproduces
+from pykit.spatial.ks_binning import DEFECTS
 from pykit.spatial.ks_estimate import KsEstimate
 from pykit.spatial.surface import Surface
 

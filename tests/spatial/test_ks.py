@@ -6,7 +6,8 @@ import pykit as pk
 from pykit.engines.result import Quantity
 from pykit.errors import EngineUnsupported
 from pykit.parity.verdicts import judge, worst
-from pykit.spatial.ks_binning import SHIFT, SHORT_KERNEL, ks_shifts, relative_error
+from pykit.spatial.defects import relative_error
+from pykit.spatial.ks_binning import SHIFT, SHORT_KERNEL, ks_shifts
 from pykit.spatial.ks_pairs import Pairs, normal_derivatives
 from tests.support import r_functions
 
