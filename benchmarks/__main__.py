@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import Case, best_time
-from pykit.errors import EngineUnsupported
+from pykit.core.errors import EngineUnsupported
 
 
 def peak_megabytes(run: Callable[[], Any]) -> float:

@@ -12,7 +12,7 @@ from benchmarks.harness import Case, Peer
 from pykit.io.geometry import read_geometry
 from pykit.io.tables import read_batches, read_table
 from pykit.io.times import to_times
-from pykit.io.writers import write_csv
+from pykit.report.writers import write_csv
 
 _TIME_FORMATS = {"ISO": "%Y-%m-%d %H:%M:%S", "slashed": "%m/%d/%Y %I:%M:%S %p"}
 

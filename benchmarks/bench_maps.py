@@ -15,7 +15,7 @@ import shapely
 
 import pykit as pk
 from benchmarks.harness import Case, Peer, close, results_agree
-from pykit.spatial.grade import grade_batch
+from pykit.spatial.maps.levels.grade import grade_batch
 
 SIDE = 40_000
 

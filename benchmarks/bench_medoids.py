@@ -10,8 +10,8 @@ import numpy as np
 import pykit as pk
 from benchmarks.harness import Case, Peer, close, results_agree
 from benchmarks.survey_data import table1_matrix
-from pykit.cluster.metrics import MAX_CONDENSED_ROWS, prepare
-from pykit.engines.client import RScript
+from pykit.bridge.worker.client import RScript
+from pykit.cluster.distance.metrics import MAX_CONDENSED_ROWS, prepare
 
 
 def cases(scale: float) -> Iterator[Case]:

@@ -13,7 +13,7 @@ import numpy as np
 
 import pykit as pk
 from benchmarks.harness import Case
-from pykit.engines.client import RScript
+from pykit.bridge.worker.client import RScript
 
 _SCRIPT = """set.seed(1)
 x <- scale(matrix(rnorm(as.integer(commandArgs(TRUE)) * 6), ncol = 6))

@@ -11,8 +11,8 @@ import shapely
 
 import pykit as pk
 from benchmarks.harness import Case, Peer, close, results_agree
-from pykit.spatial.kde import kde_batch
-from pykit.spatial.window import Window
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.kde.kde import kde_batch
 
 WIDTH, HEIGHT = 60_000.0, 55_000.0
 PAPER = {"kernel": "quartic", "radius": 787, "cell": 550}

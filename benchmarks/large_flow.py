@@ -16,9 +16,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pykit.flow.synthetic import synthetic_batches
-from pykit.flow.warmup import warm
-from pykit.io.writers import write_csv
+from pykit.report.writers import write_csv
+from pykit.workflows.flow.synthetic import synthetic_batches
+from pykit.workflows.flow.warmup import warm
 
 TARGET_SECONDS, TARGET_GIGABYTES = 60, 4
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pykit as pk
 from benchmarks.bench_survey import run_command, without_duplicates
-from pykit.io.writers import write_csv
+from pykit.report.writers import write_csv
 
 MOST_SECONDS, MOST_GIGABYTES = 60, 4
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pykit.survey.synthetic import synthetic_survey
+from pykit.workflows.segment.synthetic import synthetic_survey
 
 
 def table1_matrix(rows: int = 25_010, seed: int = 1) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 from docutils import nodes
 
 import pykit
-from pykit.engines.result import Printable
+from pykit.core.result import Printable
 
 ROOT = Path(__file__).parents[1]
 # Other pages follow these, in alphabetical order.

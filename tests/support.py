@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pykit.engines.client import RScript
-from pykit.engines.environment import R_SCRIPTS, find_reference
-from pykit.engines.inventory import installed
+from pykit.bridge.setup.environment import R_SCRIPTS, find_reference
+from pykit.bridge.setup.inventory import installed
+from pykit.bridge.worker.client import RScript
 
 
 def run_pykit(*arguments, env=None, cwd=None):
@@ -39,5 +39,5 @@ def run_rscript(*arguments, cwd=None):
 
 def total_in_r(n):
     """0 + 1 + ... + (n - 1). Here so that other processes can import it."""
-    probes = r_functions(Path(__file__).parent / "engines" / "probes.R")
+    probes = r_functions(Path(__file__).parent / "bridge" / "probes.R")
     return probes.call("total", x=np.arange(float(n))).item()

@@ -9,9 +9,9 @@ from IPython import get_ipython
 from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 from IPython.display import Image, Markdown, display
 
-from pykit.engines.client import RScript
-from pykit.engines.environment import R_SCRIPTS
-from pykit.engines.result import DEFAULT_TOLERANCE
+from pykit.bridge.setup.environment import R_SCRIPTS
+from pykit.bridge.worker.client import RScript
+from pykit.core.result import DEFAULT_TOLERANCE
 
 _SESSION = RScript(os.path.relpath(Path(__file__).with_suffix(""), R_SCRIPTS))
 

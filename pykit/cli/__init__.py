@@ -15,7 +15,8 @@ from typing import Annotated, Any
 import typer
 
 import pykit
-from pykit.errors import PykitError
+from pykit.core.errors import PykitError
+from pykit.core.options import naming_flags
 
 COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate")
 
@@ -39,6 +40,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
@@ -47,6 +49,7 @@ def _root(
 
     Exits 0 on success, 1 when engines differ and 2 on bad input or usage.
     """
+    context.with_resource(naming_flags())
 
 
 def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -22,8 +22,8 @@ def command(
     decimal: options.Decimal = None,
 ) -> None:
     """Place a new wave of a survey in saved segments."""
-    from pykit.survey.assign import assign
-    from pykit.survey.saving import check_assignment_folder
+    from pykit.workflows.segment.assign import assign
+    from pykit.workflows.segment.outputs.saving import check_assignment_folder
 
     check_assignment_folder(out)
     result = assign(

@@ -6,7 +6,7 @@ from pykit.cli.options import Out
 def command(out: Out) -> None:
     """Run both papers' workflows on synthetic data."""
     import pykit as pk
-    from pykit.io.folders import check_folder
+    from pykit.report.folders import check_folder
 
     check_folder(out, [])
     for name, title, run in (

@@ -13,8 +13,8 @@ def command(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show which engines work, with their versions."""
-    from pykit.engines.environment import find_reference, home
-    from pykit.engines.inventory import Inventory, take_inventory
+    from pykit.bridge.setup.environment import find_reference, home
+    from pykit.bridge.setup.inventory import Inventory, take_inventory
 
     reference = find_reference()
     inventory = take_inventory(reference) if reference else Inventory()

@@ -80,9 +80,9 @@ def command(
 ) -> None:
     """Map bicycle flows, price every trip and plan trucks."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
-    from pykit.flow.control import flow_control
-    from pykit.flow.result import file_names
-    from pykit.io.folders import check_folder
+    from pykit.report.folders import check_folder
+    from pykit.workflows.flow.control import flow_control
+    from pykit.workflows.flow.result import file_names
 
     check_folder(out, file_names(districts=area is not None, replay=simulate))
     result = flow_control(**arguments)

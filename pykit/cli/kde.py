@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from pykit.cli import options
-from pykit.errors import EngineUnsupported, PykitWarning
+from pykit.core.errors import EngineUnsupported, PykitWarning
 
 if TYPE_CHECKING:
     from pykit.parity.crosscheck import Crosscheck
-    from pykit.spatial.hot_spots import HotSpots
+    from pykit.workflows.hot_spots.hot_spots import HotSpots
 
 
 def command(
@@ -62,10 +62,10 @@ def command(
 ) -> None:
     """Make a hot-spot report from any table of points."""
     given = dict(locals())
-    from pykit.io.folders import check_folder
     from pykit.io.tables import read_table
-    from pykit.spatial.hot_spot_report import FILES, save
-    from pykit.spatial.hot_spots import hot_spots
+    from pykit.report.folders import check_folder
+    from pykit.workflows.hot_spots.hot_spots import hot_spots
+    from pykit.workflows.hot_spots.report import FILES, save
 
     check_folder(out, FILES)
     table = read_table(points, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)

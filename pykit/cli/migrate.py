@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from pykit.cli.options import Encoding, Out
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 
 
 def command(
@@ -28,8 +28,8 @@ def command(
     encoding: Encoding = None,
 ) -> None:
     """Check an R script in Python, and write the Python. It runs with your rights."""
-    from pykit.io.folders import check_folder
     from pykit.migration.migrate import FILES, migrate
+    from pykit.report.folders import check_folder
 
     check_folder(out, FILES)
     migration = migrate(

@@ -10,7 +10,7 @@ from pykit.cli import options
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pykit.survey.result import Segmentation
+    from pykit.workflows.segment.result import Segmentation
 
 
 def command(
@@ -53,8 +53,8 @@ def command(
     decimal: options.Decimal = None,
 ) -> None:
     """Find a survey's segments, and how far to trust them."""
-    from pykit.survey.saving import check_segmentation_folder
-    from pykit.survey.segment import segment
+    from pykit.workflows.segment.outputs.saving import check_segmentation_folder
+    from pykit.workflows.segment.segment import segment
 
     check_segmentation_folder(out, writes_spec=spec is None)
     result = segment(

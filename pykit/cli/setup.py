@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-_AREAS_WITH_KERNELS = ("spatial", "cluster", "flow")
+_AREAS_WITH_KERNELS = ("spatial", "cluster", "workflows.flow")
 
 
 def command(
@@ -16,8 +16,8 @@ def command(
     ] = None,
 ) -> None:
     """Install R and scikit-learn-extra privately under PYKIT_HOME. Safe to repeat."""
-    from pykit.engines.environment import home
-    from pykit.engines.install import set_up
+    from pykit.bridge.setup.environment import home
+    from pykit.bridge.setup.install import set_up
 
     inventory = set_up(r_package or (), say=_say)
     logging.getLogger("pykit").setLevel(logging.ERROR)  # the next lines say that it is compiling

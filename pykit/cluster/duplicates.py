@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pykit.engines.arguments import read_only
-from pykit.engines.kernels import kernel
+from pykit.core.arguments import read_only
+from pykit.core.threads import kernel
 
 
 @dataclass(frozen=True, eq=False)

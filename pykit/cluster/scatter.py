@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pykit.cluster.metrics import Condensed, Space
-from pykit.engines.arguments import read_only
+from pykit.cluster.distance.metrics import Condensed, Space
+from pykit.core.arguments import read_only
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +38,7 @@ def draw_clusters(
     from matplotlib.colors import to_rgba_array
     from matplotlib.lines import Line2D
 
-    from pykit.io.figures import new_figure
+    from pykit.report.figures import new_figure
 
     shown = np.arange(len(space))
     if len(space) > (most := _MOST_POINTS if space.plain else _MOST_SCALED_POINTS):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from pykit.cluster.dbscan import dbscan, k_distances
-from pykit.cluster.distance import cross_distances, distance
-from pykit.cluster.hclust import hclust
-from pykit.cluster.hclust_native import CENTROID_ROWS
-from pykit.cluster.kmeans import ALGORITHMS, kmeans
-from pykit.cluster.kmedoids import kmedoids
-from pykit.cluster.silhouette import silhouette
-from pykit.engines.random_stream import RandomStream
+from pykit.cluster.dbscan.dbscan import dbscan, k_distances
+from pykit.cluster.distance.distance import cross_distances, distance
+from pykit.cluster.hclust.hclust import hclust
+from pykit.cluster.hclust.native import CENTROID_ROWS
+from pykit.cluster.kmeans.kmeans import ALGORITHMS, kmeans
+from pykit.cluster.kmedoids.kmedoids import kmedoids
+from pykit.cluster.validation.silhouette import silhouette
+from pykit.core.random.stream import RandomStream
 
 
 def warm() -> None:

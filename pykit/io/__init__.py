@@ -1,1 +1,1 @@
-"""Tables and geometry in; result folders and pages out."""
+"""Tables and geometry in."""

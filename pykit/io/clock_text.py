@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.values import all_match, count, keep, matches
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"

@@ -14,8 +14,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.engines.notices import warn
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.notices import warn
 from pykit.io import layout
 from pykit.io.blocks import BlockParser, read_blocks
 from pykit.io.columns import tidy_headers

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.extras import import_extra
 from pykit.io.columns import listed, tidy_headers
-from pykit.io.extras import import_extra
 from pykit.io.layout import SAMPLED_ROWS, count_subheaders, find_header, is_total
 from pykit.io.values import fold_label, relabel
 

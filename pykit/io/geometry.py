@@ -14,9 +14,9 @@ import pandas as pd
 import shapely
 from shapely.geometry import shape
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.extras import import_extra
 from pykit.io.columns import tidy_headers, words
-from pykit.io.extras import import_extra
 from pykit.io.formats import choose
 from pykit.io.sources import reading, zip_members
 from pykit.io.text import existing_path, read_text

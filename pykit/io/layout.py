@@ -7,8 +7,8 @@ import statistics
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from pykit.engines.notices import warn
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.notices import warn
 from pykit.io.cells import MISSING
 
 Row: TypeAlias = Sequence[str]

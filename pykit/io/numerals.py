@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.values import PLAIN_NUMBER, all_match, count, filled, matches, normalise
 
 _MARKS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}

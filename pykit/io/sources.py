@@ -19,7 +19,7 @@ from typing import Any
 
 import pandas as pd
 
-from pykit.errors import InputError, PykitError
+from pykit.core.errors import InputError, PykitError
 from pykit.io import formats
 from pykit.io.columns import find_column, listed, tidy_headers
 from pykit.io.delimited import DelimitedFile

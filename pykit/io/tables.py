@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.cells import CellReader
 from pykit.io.columns import find_column
 from pykit.io.sources import Options, Source, open_source, reading

@@ -7,8 +7,8 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from pykit.engines.notices import notify_once
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.notices import notify_once
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # With more candidates, the few accented letters of a table are often taken for another script.

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pykit.engines.notices import notify_once
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.notices import notify_once
 from pykit.io import clock_text
 from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, NO_TIME, YEAR_FIRST, AmbiguousDates
 from pykit.io.columns import words

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pykit.errors import InputError
-from pykit.io.writers import write_csv, write_json
-from pykit.spatial.points import Points
-from pykit.spatial.window import Window
+from pykit.core.errors import InputError
+from pykit.report.writers import write_csv, write_json
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
 
 FORMAT = 1
 _INDEX = "index.json"

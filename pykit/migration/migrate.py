@@ -15,11 +15,9 @@ from typing import Any
 import pandas as pd
 
 import pykit
-from pykit.engines.arguments import positive
-from pykit.engines.result import Printable
-from pykit.errors import InputError
-from pykit.io.folders import result_folder
-from pykit.io.writers import write_json
+from pykit.core.arguments import positive
+from pykit.core.errors import InputError
+from pykit.core.result import Printable
 from pykit.migration.inputs import save_inputs
 from pykit.migration.program import Program
 from pykit.migration.recorded import save_recorded
@@ -29,6 +27,8 @@ from pykit.migration.runner import OUTPUT, PLOTS, record
 from pykit.migration.source import DATA, RECORDED, analysis_source, test_source
 from pykit.migration.table import TWINS
 from pykit.parity.verdicts import worst
+from pykit.report.folders import result_folder
+from pykit.report.writers import write_json
 
 NOT_CHECKED = "not-checked"
 FILES = ("analysis.py", "test_analysis.py", "report.html", "summary.json", OUTPUT)

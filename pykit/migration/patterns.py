@@ -11,8 +11,8 @@ import shapely
 from pykit.migration.rvalue import RValue, Unsupported
 from pykit.migration.terms import Input, fingerprint
 from pykit.migration.twin import Supplied
-from pykit.spatial.points import Points
-from pykit.spatial.window import Window
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
 
 
 def window(owin: RValue) -> Window:

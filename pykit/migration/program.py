@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pykit.engines.random_stream import seed_of
+from pykit.core.random.stream import seed_of
 from pykit.migration.inputs import Plain
 from pykit.migration.names import free_name, literal
 from pykit.migration.replay import Step

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from pykit.engines.result import Quantity, Result
+from pykit.core.result import Quantity, Result
 from pykit.migration.inputs import read_versioned
 from pykit.parity.verdicts import Finding, compare
 

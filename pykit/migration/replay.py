@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from pykit.engines.random_stream import RandomStream
-from pykit.engines.result import Result
-from pykit.errors import PykitError, PykitWarning
-from pykit.io.progress import track
+from pykit.core.errors import PykitError, PykitWarning
+from pykit.core.progress import track
+from pykit.core.random.stream import RandomStream
+from pykit.core.result import Result
 from pykit.migration.recorded import Expected, explain, shaped_like
 from pykit.migration.recording import Call, Site
 from pykit.migration.rvalue import Unsupported

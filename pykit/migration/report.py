@@ -11,11 +11,11 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 import pykit
-from pykit.io.pages import render_page
 from pykit.migration.recording import Recording
 from pykit.migration.replay import UNSUPPORTED, Step
 from pykit.migration.script import NOTEBOOK_SUFFIXES, chunk_code
 from pykit.parity.verdicts import VERDICTS
+from pykit.report.pages import render_page
 
 if TYPE_CHECKING:
     from pykit.migration.migrate import Migration

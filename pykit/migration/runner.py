@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pykit.engines.client import kill_group
-from pykit.engines.environment import R_SCRIPTS, find_reference
-from pykit.engines.inventory import installed
-from pykit.errors import EngineError, EngineUnavailable, InputError
+from pykit.bridge.setup.environment import R_SCRIPTS, find_reference
+from pykit.bridge.setup.inventory import installed
+from pykit.bridge.worker.client import kill_group
+from pykit.core.errors import EngineError, EngineUnavailable, InputError
 from pykit.io.text import read_text
 from pykit.migration.recording import Recording, read_recording
 from pykit.migration.script import NOTEBOOK_SUFFIXES, notebook_code

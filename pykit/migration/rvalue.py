@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.engines.worker import R_MISSING_INTEGER
+from pykit.bridge.worker.process import R_MISSING_INTEGER
 
 
 class Unsupported(Exception):

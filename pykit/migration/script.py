@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 
 NOTEBOOK_SUFFIXES = (".rmd", ".qmd")
 

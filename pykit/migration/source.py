@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from pykit.errors import EngineError
+from pykit.core.errors import EngineError
 from pykit.migration.inputs import describe
 from pykit.migration.names import comment, literal
 from pykit.migration.program import Program, Statement

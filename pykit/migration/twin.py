@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pykit.engines.random_stream import RandomStream
-from pykit.errors import InputError
+from pykit.core.errors import InputError
+from pykit.core.random.stream import RandomStream
 from pykit.migration.recording import Call, Given
 from pykit.migration.rvalue import RValue, Unsupported
 from pykit.migration.terms import Constant, Input, Seed, Term, call_term, fingerprint

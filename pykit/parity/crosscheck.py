@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pykit.engines.arguments import one_of
-from pykit.engines.choice import Method
-from pykit.engines.result import Printable, Result
-from pykit.errors import EngineDefect, EngineUnavailable, EngineUnsupported, InputError
+from pykit.core.arguments import one_of
+from pykit.core.errors import EngineDefect, EngineUnavailable, EngineUnsupported, InputError
+from pykit.core.result import Printable, Result
 from pykit.parity.verdicts import judge, worst
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ def crosscheck(
     True
     """
     method = getattr(function, "method", None)
-    if not isinstance(method, Method):
+    if method is None:
         name = getattr(function, "__name__", type(function).__name__)
         raise InputError(f"crosscheck needs a pykit method with engines, such as kde; got {name}")
     if "engine" in kwargs:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pykit.io.figures import new_figure
+from pykit.report.figures import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pykit.engines.result import Excuse, Quantity, Result
+from pykit.core.result import Excuse, Quantity, Result
 
 VERDICTS = ("identical", "close", "relabelled", "tie", "known-defect", "different")
 
@@ -38,7 +38,7 @@ def judge(ours: Result, engine: str, theirs: Mapping[str, Quantity]) -> list[Fin
         return findings
     return [
         replace(f, verdict=excuse.verdict, note=_explained(excuse))
-        if f.verdict == "different"
+        if f.verdict == "different" and f.quantity in excuse.covers
         else f
         for f in findings
     ]

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from pykit.engines.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
-from pykit.spatial.points import Points
-from pykit.spatial.window import Window
+from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
 
 _NUDGE = 1e-6  # of the window's longer side
 

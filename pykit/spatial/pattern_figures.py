@@ -9,16 +9,16 @@ import shapely
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from pykit.io.figures import new_figure
+from pykit.report.figures import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from pykit.spatial.bandwidth import Bandwidth
-    from pykit.spatial.points import Points
-    from pykit.spatial.quadrats import QuadratCounts
-    from pykit.spatial.ripley import Ripley
+    from pykit.spatial.bandwidth.bandwidth import Bandwidth
+    from pykit.spatial.geometry.points import Points
+    from pykit.spatial.summaries.quadrats import QuadratCounts
+    from pykit.spatial.summaries.ripley import Ripley
 
 _INK, _ACCENT = "#33415c", "#d1495b"
 _MOST_LABELLED_QUADRATS = 200

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from pykit.engines.choice import Method
-from pykit.spatial.grid import Grid
-from pykit.spatial.points import Points
-from pykit.spatial.smoother import Smoother
+from pykit.bridge.old_method import Method
+from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.kde.smoother import Smoother
 
 R_SECONDS = 2.0
 # spatstat lists every pair in reach of a compact kernel, at about 100 bytes each.

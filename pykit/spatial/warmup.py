@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from pykit.spatial.grade import grade
-from pykit.spatial.kde import kde
-from pykit.spatial.ks_kde import ks_kde
-from pykit.spatial.points import Points
-from pykit.spatial.ripley import ripley_k
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.kde.kde import kde
+from pykit.spatial.ks.kde import ks_kde
+from pykit.spatial.maps.levels.grade import grade
+from pykit.spatial.summaries.ripley import ripley_k
 
 
 def warm() -> None:

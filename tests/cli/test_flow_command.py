@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 import pykit as pk
 from pykit.cli import app
-from pykit.flow.rates import Estimator
-from pykit.flow.result import file_names
-from tests.flow.made_trips import random_trips
+from pykit.workflows.flow.density.rates import Estimator
+from pykit.workflows.flow.result import file_names
 from tests.support import run_pykit
+from tests.workflows.flow.made_trips import random_trips
 
 COLUMNS = {
     "cells": "period lon lat checkouts checkins checkout_level checkin_level",

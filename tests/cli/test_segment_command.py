@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from pykit.cli import app
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.parity.crosscheck import Crosscheck
 from tests.support import run_pykit
-from tests.survey.surveys import planted
+from tests.workflows.segment.surveys import planted
 
 QUICK = ("--k", "2-4", "--permutations", "5", "--bootstraps", "2")
 

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist, pdist
 
 import pykit as pk
-from pykit.io.figures import to_png
+from pykit.report.figures import to_png
 from tests.cluster.medoids_support import JUDGE, KINDS, mixed_frame, synthetic
 
 

@@ -8,8 +8,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import pykit as pk
-from pykit.cluster.distance import cross_distances
-from pykit.cluster.metrics import MAX_CONDENSED_ROWS, prepare
+from pykit.cluster.distance.distance import cross_distances
+from pykit.cluster.distance.metrics import MAX_CONDENSED_ROWS, prepare
 from tests.support import r_functions
 
 JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))

@@ -7,8 +7,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.cluster import hierarchy
 
 import pykit as pk
-from pykit.cluster.hclust import LINKAGES
-from pykit.io.figures import to_png
+from pykit.cluster.hclust.hclust import LINKAGES
+from pykit.report.figures import to_png
 from tests.cluster.medoids_support import JUDGE, KINDS, mixed_frame, synthetic
 
 
@@ -42,7 +42,7 @@ def test_larger_trees_are_rs(kind, method):
 @pytest.mark.r
 @pytest.mark.parametrize("kind", KINDS)
 def test_wards_centroids_give_rs_tree_or_hand_over(kind, monkeypatch):
-    monkeypatch.setattr("pykit.cluster.hclust_native.CENTROID_ROWS", 2)
+    monkeypatch.setattr("pykit.cluster.hclust.native.CENTROID_ROWS", 2)
     for seed in range(150):
         # Few rows have few ties, which are then the easiest to miss.
         X = synthetic(kind, seed, rows=2 + seed % 30 if seed else 2500)[0] + 5e6 * (seed % 4 == 1)

@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import pykit as pk
-from pykit.errors import EngineUnsupported
-from pykit.io.figures import to_png
+from pykit.core.errors import EngineUnsupported
+from pykit.report.figures import to_png
 from tests.cluster.medoids_support import JUDGE, KINDS, mixed_frame, synthetic
 
 METHODS = ("pam", "alternate", "clara")

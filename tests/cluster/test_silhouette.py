@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 
 import pykit as pk
-from pykit.errors import EngineUnsupported
-from pykit.io.figures import to_png
+from pykit.core.errors import EngineUnsupported
+from pykit.report.figures import to_png
 from tests.support import r_functions
 
 JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))

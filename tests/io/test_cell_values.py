@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.columns import find_column
 from pykit.io.tables import read_table
 from pykit.io.values import to_numbers, unify_labels

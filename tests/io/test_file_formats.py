@@ -11,7 +11,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from pykit.errors import InputError, PykitWarning
+from pykit.core.errors import InputError, PykitWarning
 from pykit.io.tables import count_rows, read_batches, read_table
 from pykit.io.times import to_times
 from tests.support import r_functions

@@ -7,7 +7,7 @@ import pytest
 import shapely
 from shapely.geometry import mapping
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.geometry import read_geometry
 
 DEGREES = [shapely.box(121, 31, 121.1, 31.1), shapely.box(121.1, 31, 121.2, 31.1)]

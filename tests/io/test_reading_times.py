@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pykit.errors import InputError
+from pykit.core.errors import InputError
 from pykit.io.times import (
     elapsed,
     join_date_time,

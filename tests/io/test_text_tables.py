@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pykit.errors import InputError, PykitWarning
+from pykit.core.errors import InputError, PykitWarning
 from pykit.io import blocks, delimited
 from pykit.io.tables import read_batches, read_header, read_table
 from pykit.io.text import read_text

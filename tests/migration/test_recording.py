@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 import pykit as pk
-from pykit.engines.inventory import installed
+from pykit.bridge.setup.inventory import installed
 from tests.support import run_pykit, run_rscript
 
 pytestmark = pytest.mark.r

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.engines.environment import R_SCRIPTS
+from pykit.bridge.setup.environment import R_SCRIPTS
 from pykit.migration.table import TWINS
 from tests.support import run_rscript
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import pykit as pk
-from pykit.engines.choice import Method
-from pykit.engines.result import Excuse, Quantity, Result
-from pykit.errors import EngineUnavailable
+from pykit.bridge.old_method import Method
+from pykit.core.errors import EngineUnavailable
+from pykit.core.result import Excuse, Quantity, Result
 
 SETTINGS = {"kernel": "quartic", "radius": 787, "cell": 250}
 

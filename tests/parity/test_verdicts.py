@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pykit.engines.result import Quantity
+from pykit.core.result import Quantity
 from pykit.parity.verdicts import compare
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pykit as pk
-from pykit.spatial.grade import grade_batch
+from pykit.spatial.maps.levels.grade import grade_batch
 from tests.support import r_functions
 
 CLASSINT = r_functions(__file__.replace("test_grade.py", "grade_judge.R"))

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pykit as pk
-from pykit.spatial.edges import Edge
-from pykit.spatial.kde import kde_batch
-from pykit.spatial.smoother import Smoother
-from pykit.spatial.window import Window
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.kde.edges import Edge
+from pykit.spatial.kde.kde import kde_batch
+from pykit.spatial.kde.smoother import Smoother
 from tests.spatial.patterns import (
     KERNELS,
     assert_close,

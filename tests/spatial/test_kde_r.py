@@ -4,8 +4,8 @@ import pytest
 import shapely
 
 import pykit as pk
-from pykit.errors import EngineUnsupported
-from pykit.spatial.kde import kde_batch
+from pykit.core.errors import EngineUnsupported
+from pykit.spatial.kde.kde import kde_batch
 from tests.spatial.patterns import (
     DATA_SETS,
     EDGES,
@@ -145,7 +145,7 @@ def test_all_shanghai_starts(starts):
     pk.crosscheck(pk.kde, points, method="binned", **PAPER).assert_agrees()
 
 
-@pytest.mark.filterwarnings("ignore::pykit.errors.PykitWarning")
+@pytest.mark.filterwarnings("ignore::pykit.core.errors.PykitWarning")
 def test_the_starts_in_jingan(starts, real_data):
     districts = pk.read_geometry(real_data / "shanghai/districts.geojson")
     points = pk.Points.from_lonlat(

@@ -3,12 +3,12 @@ import pytest
 from scipy.stats import multivariate_normal
 
 import pykit as pk
-from pykit.engines.result import Quantity
-from pykit.errors import EngineUnsupported
+from pykit.core.errors import EngineUnsupported
+from pykit.core.result import Quantity
 from pykit.parity.verdicts import judge, worst
 from pykit.spatial.defects import relative_error
-from pykit.spatial.ks_binning import SHIFT, SHORT_KERNEL, ks_shifts
-from pykit.spatial.ks_pairs import Pairs, normal_derivatives
+from pykit.spatial.ks.binning import SHIFT, SHORT_KERNEL, ks_shifts
+from pykit.spatial.ks.pair_means import Pairs, normal_derivatives
 from tests.support import r_functions
 
 pytestmark = pytest.mark.filterwarnings("ignore:ks moves")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pykit as pk
-from pykit.spatial.grid import Grid
-from pykit.spatial.projection import Projection
-from pykit.spatial.window import Window
+from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.geometry.projection import Projection
+from pykit.spatial.geometry.window import Window
 from tests.spatial.patterns import random_polygon
 
 LON, LAT = np.random.default_rng(0).uniform((121.2, 31.0), (121.7, 31.4), (200, 2)).T
@@ -92,7 +92,7 @@ def test_bad_input_is_named(arguments, message):
         pk.Points(*arguments)
 
 
-@pytest.mark.filterwarnings("ignore::pykit.errors.PykitWarning")
+@pytest.mark.filterwarnings("ignore::pykit.core.errors.PykitWarning")
 @pytest.mark.parametrize("source", ["shapely", "frame", "a.geojson", "a.gpkg", "a.shp"])
 def test_a_polygon_from_any_source_holds_the_same_points(source, tmp_path):
     geopandas = pytest.importorskip("geopandas")

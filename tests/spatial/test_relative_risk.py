@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.engines.result import Quantity
+from pykit.core.result import Quantity
 from pykit.parity.verdicts import judge
 from tests.spatial.patterns import SPATSTAT, assert_close, brute_force, data_set, random_points
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.spatial.screening import MISSING, OUT_OF_RANGE, STRAY, SWAPPED, Screen
+from pykit.spatial.geometry.screening import MISSING, OUT_OF_RANGE, STRAY, SWAPPED, Screen
 
 
 def city(lon, lat, n=400):

@@ -1,0 +1,1 @@
+"""R's behaviour on ordinary Python values: what ported scripts import."""

@@ -1,0 +1,1 @@
+"""Calling R: `pk.r`, the worker, conversion and set-up."""

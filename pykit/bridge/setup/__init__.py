@@ -1,0 +1,1 @@
+"""Installing and finding the reference engines."""

@@ -1,0 +1,1 @@
+"""The process in which R runs, and the calls to it."""

@@ -1,0 +1,167 @@
+"""All the distances between rows, as R's `dist` and `daisy` give them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.bridge.old_method import Method
+from pykit.bridge.worker.client import RScript
+from pykit.cluster.distance import metrics_kernels as kernels
+from pykit.cluster.distance.array_result import ArrayResult
+from pykit.cluster.distance.metrics import METRICS, Condensed, check_condensed_size, prepare
+from pykit.cluster.distance.standardise import mean_deviations
+from pykit.core.arguments import one_of
+from pykit.core.errors import InputError
+from pykit.core.result import Quantity
+from pykit.core.threads import run_split
+
+DISTANCE = Method("distance", ("native", "r"), ("cluster",))
+_WAY_OUT = "pass the rows and the metric to kmedoids, dbscan or silhouette, which need no matrix"
+_PAIRS_A_THREAD = 50_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Distance(ArrayResult, Condensed):
+    """The distances between all pairs of rows. It serves wherever its vector does.
+
+    Attributes
+    ----------
+    values : (n(n - 1)/2,) float
+        Pairs (0, 1), (0, 2), ... (1, 2), ...: the order of R's `dist` and SciPy's `pdist`.
+        NaN for two rows with no column in common.
+    rows : int
+        n, which R calls the Size.
+    """
+
+    rows: int
+
+    def square(self) -> np.ndarray:
+        """The symmetric (n, n) matrix."""
+        from scipy.spatial.distance import squareform
+
+        return squareform(self.values)
+
+    def headline(self) -> str:
+        metric = self.settings["metric"].capitalize()
+        line = f"{metric} distances between {self.rows:,} rows (engine {self.engine})"
+        if not len(self):
+            return line
+        low, high = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+        undefined = np.count_nonzero(np.isnan(self.values))
+        gaps = f", of which {undefined:,} have no column in common" if undefined else ""
+        return f"{line}\n{len(self):,} pairs{gaps}; from {low:.6g} to {high:.6g}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each pair."""
+        first, second = np.triu_indices(self.rows, 1)
+        return pd.DataFrame({"first": first, "second": second, "distance": self.values})
+
+    def summary(self) -> None:
+        return None
+
+    def quantities(self) -> dict[str, Quantity]:
+        return {"values": Quantity(self.values)}
+
+
+@DISTANCE
+def distance(
+    X: Any,
+    metric: str = "euclidean",
+    *,
+    column_weights: Any = None,
+    stand: bool = False,
+    engine: str = "auto",
+) -> Distance:
+    """The distance between each pair of rows.
+
+    Parameters
+    ----------
+    X : (n, p) array, DataFrame or Standardised
+        A pair skips the columns in which either row is missing.
+    metric : {"euclidean", "manhattan", "gower", "precomputed"}
+        Gower's distance takes a DataFrame of mixed types, as R's `daisy` does: numbers and
+        ordered categoricals count by their range, text and other categoricals by whether they
+        match, and booleans only where one is true. "precomputed" takes a square matrix or a
+        condensed vector, as R's `as.dist` does.
+    column_weights : (p,) array or mapping, optional
+        Gower's weight for each column, or for some by name; the others have 1.
+    stand : bool
+        First divide each column by its mean absolute deviation, as `daisy` can. Gower's
+        distance is the same either way.
+    engine : {"auto", "native", "r"}
+
+    Returns
+    -------
+    Distance
+        Accepted in place of `X` by `kmedoids`, `hclust`, `dbscan` and `silhouette`.
+
+    Notes
+    -----
+    Time is O(n²p) and memory 4n² bytes, so n is at most 30,000.
+
+    References
+    ----------
+    Gower (1971), A general coefficient of similarity, Biometrics 27, 857-871.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> pk.distance([[0, 0], [3, 4], [6, 8]]).values
+    array([ 5., 10.,  5.])
+    >>> people = pd.DataFrame({"age": [20, 30, 60], "car": ["van", "van", "coupé"]})
+    >>> pk.distance(people, metric="gower").values
+    array([0.125, 1.   , 0.875])
+    """
+    space = prepare(X, metric, column_weights=column_weights, undefined=True)
+    check_condensed_size(len(space), _WAY_OUT)
+    stand = bool(stand) and space.metric in ("euclidean", "manhattan")
+    engine = DISTANCE.choose(engine)
+    if engine == "r":
+        values = RScript("distance").call("condensed_distances", space=space.for_r(), stand=stand)
+    else:
+        if stand:
+            centres, scales = mean_deviations(space.values)
+            space = prepare((space.values - centres) / scales, space.metric, undefined=True)
+        values = space.condensed()
+    return Distance(
+        **DISTANCE.record(engine, **space.settings(), stand=stand), values=values, rows=len(space)
+    )
+
+
+def cross_distances(
+    first: Any,
+    second: Any,
+    metric: str = "euclidean",
+    *,
+    column_weights: Any = None,
+    ranges: Mapping[Any, tuple[float, float]] | None = None,
+) -> np.ndarray:
+    """The (len(first), len(second)) distances between two sets of rows with the same columns.
+
+    Gower's ranges are those of both sets together, except for the columns to which `ranges`
+    gives a (low, high): in codes for an ordered categorical, and (0, 1) for a boolean. A column
+    never adds more than its weight, even for a value outside the range.
+    """
+    one_of("metric", metric, METRICS[:-1])
+    first, second = pd.DataFrame(first), pd.DataFrame(second)
+    if set(first.columns) != set(second.columns):
+        raise InputError(f"the columns differ: {list(first.columns)} and {list(second.columns)}")
+    for name, dtype in first.dtypes.items():
+        ordered = getattr(dtype, "ordered", False) or getattr(second[name].dtype, "ordered", False)
+        if ordered and dtype != second[name].dtype:
+            raise InputError(f"column {name!r} must have the same ordered categories in both sets")
+    both = pd.concat([first, second], ignore_index=True)
+    space = prepare(both, metric, column_weights=column_weights, ranges=ranges, undefined=True)
+    sets = [space.take(part).rows for part in np.split(np.arange(len(both)), [len(first)])]
+    # The kernel runs along the longer set.
+    turned = len(first) > len(second)
+    short, long = sets[::-1] if turned else sets
+    out = np.empty((len(short.source), len(long.source)))
+    grain = _PAIRS_A_THREAD // len(long.source) + 1
+    run_split(kernels.fill_across, len(out), short, long, out, grain=grain)
+    return out.T if turned else out

@@ -1,0 +1,162 @@
+"""The native engine of k-means: drawing the starts, running them, and keeping the best."""
+
+from __future__ import annotations
+
+import math
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pykit.cluster.duplicates import Distinct, distinct_rows
+from pykit.cluster.kmeans import hartigan_kernels as hartigan
+from pykit.cluster.kmeans import lloyd_kernels as kernels
+from pykit.cluster.kmeans.hartigan_kernels import CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS
+from pykit.cluster.kmeans.lloyd_kernels import Clusters, clusters_at
+from pykit.core.arguments import read_only
+from pykit.core.random.stream import RandomStream
+from pykit.core.threads import run_each, run_split
+
+# A start whose rough objective is this far above the best cannot win, and is not added up.
+_CONTENDS_WITHIN = 1e-6
+_VALUES_A_THREAD = 20_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The end of one run, from either engine. `ending` is R's `ifault`."""
+
+    labels: np.ndarray
+    centres: np.ndarray
+    withinss: np.ndarray
+    iterations: int
+    ending: int
+
+    @property
+    def objective(self) -> float:
+        # R adds in extended precision, which decides between starts that end alike.
+        return float(np.cumsum(self.withinss, dtype=np.longdouble)[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Read-only rows with weights above 0, and the algorithm to run on them."""
+
+    values: np.ndarray
+    weights: np.ndarray
+    algorithm: str
+    max_iter: int
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        return distinct_rows(self.values)
+
+    def draw_starts(self, k: int, nstart: int, stream: RandomStream) -> list[np.ndarray]:
+        """The rows that R starts from: a single start tries all rows before distinct ones."""
+        if nstart == 1:
+            rows = stream.sample(len(self.values), k)
+            if len(distinct_rows(self.values[rows])) == k:
+                return [rows]
+        first = self.distinct.first
+        return [first[stream.sample(len(first), k)] for _ in range(nstart)]
+
+    def best_of(self, starts: list[np.ndarray]) -> Fit:
+        """Run from each set of centres. The first run with the least objective wins."""
+        run = {"Hartigan-Wong": self._hartigan, "Lloyd": self._lloyd, "MacQueen": self._macqueen}
+        if self.algorithm == "Lloyd":
+            _ = self._merged  # once, before the threads
+        lock = threading.Lock()
+        best: tuple[float, int, Fit | None] = (math.inf, 0, None)
+
+        def attempt(number: int) -> None:
+            nonlocal best
+            clusters = clusters_at(starts[number])
+            labels, iterations, ending, rough = run[self.algorithm](clusters)
+            if rough > best[0] * (1 + _CONTENDS_WITHIN):
+                return
+            fit = self._finish(clusters, labels, iterations, ending)
+            objective = -math.inf if ending == EMPTY_CLUSTER else fit.objective
+            with lock:
+                if best[2] is None or (objective, number) < best[:2]:
+                    best = (objective, number, fit)
+
+        if self.values.size < _VALUES_A_THREAD:
+            for number in range(len(starts)):
+                attempt(number)
+        else:
+            run_each(attempt, range(len(starts)))
+        assert best[2]
+        return best[2]
+
+    def _finish(self, clusters: Clusters, labels: np.ndarray, iterations: int, ending: int) -> Fit:
+        if self.algorithm == "Lloyd":
+            labels = labels[self.distinct.inverse]
+        if self.algorithm != "MacQueen":
+            kernels.average(self.values, self.weights, labels, clusters)
+        withinss, by_column = np.zeros(len(clusters.centres)), self.algorithm == "Hartigan-Wong"
+        kernels.within_squares(
+            self.values, self.weights, labels, clusters.centres, by_column, withinss
+        )
+        return Fit(labels, clusters.centres.copy(), withinss, iterations, ending)
+
+    def _hartigan(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
+        k, width = clusters.centres.shape
+        state = hartigan.transfers_for(len(self.values), k, width, float(self.weights.max()))
+        iterations, ending = hartigan.hartigan_wong(
+            self.values, self.weights, clusters, state, self.max_iter
+        )
+        if ending == EMPTY_CLUSTER:
+            return state.labels, iterations, ending, -math.inf
+        rough = kernels.rough_objective(self.values, self.weights, state.labels, clusters)
+        return state.labels, iterations, ending, rough
+
+    def _macqueen(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
+        labels = np.empty(len(self.values), np.uint32)
+        kernels.assign(0, len(labels), self.values, clusters, labels)
+        kernels.average(self.values, self.weights, labels, clusters)
+        iterations = kernels.macqueen(self.values, self.weights, clusters, labels, self.max_iter)
+        rough = kernels.rough_objective(self.values, self.weights, labels, clusters)
+        return labels, iterations, self._ending(iterations), rough
+
+    @cached_property
+    def _merged(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The distinct rows, their weights, and a bound on their length."""
+        rows = self.values
+        if len(self.distinct) < len(rows):
+            rows = read_only(rows.take(self.distinct.first, axis=0))
+        reach = max(rows.max(), -rows.min()) * math.sqrt(rows.shape[1])
+        return rows, read_only(self.distinct.totals(self.weights)), reach
+
+    def _lloyd(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
+        rows, shares, reach = self._merged
+        running = kernels.running_for(len(rows), *clusters.centres.shape)
+        iterations = kernels.lloyd(
+            self.values,
+            self.weights,
+            self.distinct.inverse,
+            rows,
+            shares,
+            reach,
+            clusters,
+            running,
+            np.empty(len(self.values), np.uint32),
+            self.max_iter,
+        )
+        labels = running.labels.view(np.uint32)
+        rough = kernels.rough_objective(rows, shares, labels, clusters)
+        return labels, iterations, self._ending(iterations), rough
+
+    def _ending(self, iterations: int) -> int:
+        return OUT_OF_ITERATIONS if iterations > self.max_iter else CONVERGED
+
+
+def nearest_centres(values: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The number of the nearest centre to each row, the lowest if several are as near."""
+    labels = np.empty(len(values), np.uint32)
+
+    def assign(start: int, stop: int) -> None:
+        kernels.assign(start, stop, values, clusters_at(centres), labels)
+
+    run_split(assign, len(values), grain=_VALUES_A_THREAD)
+    return labels.astype(np.int64)

@@ -1,0 +1,125 @@
+"""What `kmedoids` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.cluster.distance.metrics import Space
+from pykit.cluster.kmedoids.labels import Placer
+from pykit.cluster.kmedoids.native import Search
+from pykit.cluster.kmedoids.ties import TIED, tied_route
+from pykit.cluster.scatter import draw_clusters
+from pykit.core.result import Excuse, Quantity, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TITLES = {"pam": "PAM", "alternate": "Alternating k-medoids", "clara": "CLARA"}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class KMedoids(Result):
+    """Clusters around k rows of the data.
+
+    Attributes
+    ----------
+    labels : (n,) int
+        Each row's cluster, numbered as in R, less one.
+    medoids : (k,) int
+        The row at the centre of each cluster.
+    distances : (n,) float
+        From each row to its medoid.
+    objective : float
+        Their weighted mean, as R reports it.
+    start_objective : float or None
+        The same before any medoid moved: R's ``objective["build"]``. None from CLARA and from
+        scikit-learn-extra.
+    sample : int array or None
+        The rows of CLARA's best sample.
+    """
+
+    labels: np.ndarray
+    medoids: np.ndarray
+    distances: np.ndarray
+    objective: float
+    start_objective: float | None
+    sample: np.ndarray | None
+    _space: Space
+    _weights: np.ndarray
+    _placer: Placer
+
+    @property
+    def k(self) -> int:
+        return len(self.medoids)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of rows in each cluster."""
+        return np.bincount(self.labels, minlength=self.k)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of the nearest medoid for each new row, ties falling as in `labels`.
+
+        Columns are matched by name if both sets of rows have names. Gower's distance keeps the
+        ranges of the fitted data, and `stand` their scales.
+        """
+        return self._placer.place(X)
+
+    def headline(self) -> str:
+        return (
+            f"{_TITLES[self.settings['method']]} of {len(self.labels):,} rows into {self.k} "
+            f"cluster(s): mean {self.settings['metric']} distance to the medoid "
+            f"{self.objective:.6g} ({self.engine})"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        is_medoid = np.isin(np.arange(len(self.labels)), self.medoids)
+        return pd.DataFrame(
+            {"cluster": self.labels, "distance": self.distances, "medoid": is_medoid}
+        )
+
+    def summary(self) -> pd.DataFrame:
+        weight = np.bincount(self.labels, self._weights)
+        table = pd.DataFrame({"cluster": range(self.k), "medoid": self.medoids, "size": self.sizes})
+        if self.settings["weighted"]:
+            table["weight"] = weight
+        table["mean distance"] = np.bincount(self.labels, self._weights * self.distances) / weight
+        table["largest distance"] = pd.Series(self.distances).groupby(self.labels).max()
+        return table
+
+    def quantities(self) -> dict[str, Quantity]:
+        found = {
+            "labels": Quantity(self.labels, "labels"),
+            "medoids": Quantity(self.medoids, "exact", by_cluster=True),
+            "objective": Quantity(self.objective),
+        }
+        if self.start_objective is not None:
+            found["start_objective"] = Quantity(self.start_objective)
+        if self.sample is not None:
+            found["sample"] = Quantity(self.sample, "exact")
+        return found
+
+    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        if "sklearn-extra" not in (engine, self.engine) or "objective" not in theirs:
+            return None
+        objective = float(np.squeeze(theirs["objective"].values))
+        figures = {f"{self.engine} objective": self.objective, f"{engine} objective": objective}
+        if abs(objective - self.objective) <= TIED * self.objective:
+            return Excuse("tie", "other medoids with an equal objective", figures)
+        if "medoids" not in theirs:
+            return None
+        medoids = theirs["medoids"].values if engine == "sklearn-extra" else self.medoids
+        search = Search(self._space, self._space.distinct(), self._weights, self.k)
+        fork = tied_route(search, self.settings["method"], medoids)
+        reason = "the same steps end at the other medoids if a tie is broken another way"
+        return Excuse("tie", reason, {**fork, **figures}) if fork else None
+
+    def plot(self) -> Figure:
+        """The rows by cluster with the medoids marked, on two principal axes if there are more."""
+        title = f"{_TITLES[self.settings['method']]}, k = {self.k}"
+        return draw_clusters(self._space, self.labels, title, medoids=self.medoids)

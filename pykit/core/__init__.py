@@ -1,0 +1,1 @@
+"""What every method stands on: engines, results, argument checks, threads and errors."""

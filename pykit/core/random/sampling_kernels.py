@@ -1,0 +1,136 @@
+"""The Mersenne-Twister and the ways of sampling from it.
+
+`state` holds the position and then the generator's 624 words.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.core.threads import kernel
+
+
+@kernel
+def _uniform(state: np.ndarray) -> float:
+    if state[0] >= 624:
+        for i in range(624):
+            joined = (state[1 + i] & 0x80000000) | (state[1 + (i + 1) % 624] & 0x7FFFFFFF)
+            state[1 + i] = state[1 + (i + 397) % 624] ^ (joined >> 1) ^ (joined & 1) * 0x9908B0DF
+        state[0] = 0
+    state[0] += 1
+    word = state[state[0]]
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    word ^= word >> 18
+    return word * 2.0**-32 if word else 0.5 / (2**32 - 1)  # R never returns 0
+
+
+@kernel
+def _index(state: np.ndarray, n: int, rounding: bool) -> int:
+    if rounding:
+        return int(n * _uniform(state))
+    bits = 0
+    while 1 << bits < n:
+        bits += 1
+    while True:
+        value = 0
+        for _ in range(bits // 16 + 1):
+            value = value * 65536 + int(65536 * _uniform(state))
+        value &= (1 << bits) - 1
+        if value < n:
+            return value
+
+
+@kernel
+def fill_uniform(state: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = _uniform(state)
+
+
+@kernel
+def fill_indices(state: np.ndarray, n: int, rounding: bool, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = _index(state, n, rounding)
+
+
+@kernel
+def draw_from_pool(state: np.ndarray, pool: np.ndarray, rounding: bool, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        slot = _index(state, len(pool) - i, rounding)
+        out[i], pool[slot] = pool[slot], pool[len(pool) - i - 1]
+
+
+@kernel
+def sort_descending(shares: np.ndarray, order: np.ndarray) -> None:
+    """Heapsort, which is not stable but leaves equal shares in the order that R draws them."""
+    size = len(shares)
+    for root in range(size // 2 - 1, -1, -1):
+        _sift(shares, order, root, size)
+    for end in range(size - 1, 0, -1):
+        shares[0], shares[end] = shares[end], shares[0]
+        order[0], order[end] = order[end], order[0]
+        _sift(shares, order, 0, end)
+
+
+@kernel
+def _sift(shares: np.ndarray, order: np.ndarray, parent: int, size: int) -> None:
+    while 2 * parent + 1 < size:
+        child = 2 * parent + 1
+        if child + 1 < size and shares[child + 1] < shares[child]:
+            child += 1
+        if shares[parent] <= shares[child]:
+            return
+        shares[parent], shares[child] = shares[child], shares[parent]
+        order[parent], order[child] = order[child], order[parent]
+        parent = child
+
+
+@kernel
+def draw_in_turn(state: np.ndarray, shares: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
+    """Without replacement: each draw is in proportion to the shares that remain."""
+    total = 1.0
+    for i in range(len(out)):
+        last = len(shares) - i - 1
+        target, chosen, mass = total * _uniform(state), 0, shares[0]
+        while chosen < last and mass < target:
+            chosen += 1
+            mass += shares[chosen]
+        out[i] = order[chosen]
+        total -= shares[chosen]
+        for j in range(chosen, last):
+            shares[j], order[j] = shares[j + 1], order[j + 1]
+
+
+@kernel
+def fill_alias_table(cutoffs: np.ndarray, queue: np.ndarray, aliases: np.ndarray) -> None:
+    """Walker's alias method (Ripley 1987, Stochastic Simulation, algorithm 3.13B).
+
+    `cutoffs` come as n times the shares. `queue` lists those under 1 and then the donors.
+    """
+    size, donor = len(cutoffs), 0
+    while donor < size and cutoffs[queue[donor]] < 1:
+        donor += 1
+    for position in range(size - 1):
+        if donor == size or position >= donor:
+            break
+        short, giver = queue[position], queue[donor]
+        aliases[short] = giver
+        cutoffs[giver] += cutoffs[short] - 1
+        if cutoffs[giver] < 1:
+            donor += 1
+
+
+@kernel
+def draw_aliased(
+    state: np.ndarray, cutoffs: np.ndarray, aliases: np.ndarray, rounding: bool, out: np.ndarray
+) -> None:
+    for i in range(len(out)):
+        if rounding:
+            position = _uniform(state) * len(cutoffs)
+            slot = int(position)
+            kept = position < cutoffs[slot] + slot
+        else:
+            slot = _index(state, len(cutoffs), rounding)
+            kept = _uniform(state) < cutoffs[slot]
+        out[i] = slot if kept else aliases[slot]

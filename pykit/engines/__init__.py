@@ -1,1 +1,0 @@
-"""Choosing an engine, and what the reference and native engines run on."""

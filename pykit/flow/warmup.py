@@ -1,9 +1,0 @@
-"""Compiling the workflow's kernels ahead of their first use."""
-
-from pykit.flow.control import flow_control
-from pykit.flow.synthetic import synthetic_trips
-
-
-def warm() -> None:
-    trips = synthetic_trips(2000, days=1)
-    flow_control(trips, stock=2, noise=0, simulate=True, response=1, engine="native")

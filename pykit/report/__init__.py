@@ -1,0 +1,1 @@
+"""Result folders, pages and the style of figures."""

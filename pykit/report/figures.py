@@ -1,0 +1,126 @@
+"""Matplotlib figures that need no pyplot and show users' labels as they are."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+from collections.abc import Callable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager, rcParams
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from pykit.core.errors import InputError
+from pykit.report.folders import whole_file
+
+FORMATS = ("png", "svg", "pdf")
+_SAVED_DPI = 150
+_CHINESE_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Source Han Sans SC",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "Microsoft YaHei",
+    "SimHei",
+    "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
+    "Arial Unicode MS",
+)
+
+
+@functools.cache
+def _chinese_font() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return [name for name in _CHINESE_FONTS if name in installed][:1]
+
+
+def keep_labels_literal(artist: Artist) -> None:
+    """`$x$` stays text, and a glyph that the font lacks comes from one that has it."""
+    for axes in artist.findobj(Axes):
+        # Ticks are made on demand; their labels must exist to be found below.
+        axes.get_xticklabels()
+        axes.get_yticklabels()
+    for label in artist.findobj(Text):
+        text = label.get_text()
+        if "$" in text:
+            label.set_parse_math(text.startswith(r"$\mathdefault{"))  # a logarithmic tick
+        if not text.isascii():
+            label.set_fontfamily([*rcParams["font.family"], *_chinese_font()])
+
+
+class LiteralFigure(Figure):
+    """Fixes its labels as it is drawn, so that matplotlib's global settings stay the user's."""
+
+    def draw(self, renderer: Any) -> None:
+        keep_labels_literal(self)
+        super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return to_png(self, dpi=self.dpi)
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure of this size in inches, with constrained layout.
+
+    It shows in a notebook, `$x$` stays text, and Chinese falls back on an installed font.
+    """
+    return LiteralFigure(figsize=(width, height), layout="constrained")
+
+
+@contextlib.contextmanager
+def drawing(
+    ax: Any, width: float, height: float, rows: int = 1, columns: int = 1, **subplots: Any
+) -> Iterator[Any]:
+    """The axes on which a ``plot(ax=)`` draws, and which it returns: an array if it has panels.
+
+    With no `ax` they are on a new pyplot figure of this size in inches, so they show wherever
+    pandas' plots do. One `ax` given for several panels is divided among them.
+    """
+    if ax is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(
+            figsize=(width, height), layout="constrained", FigureClass=LiteralFigure
+        )
+        ax = figure.subplots(rows, columns, **subplots)
+    elif isinstance(ax, Axes) and rows * columns > 1 and (place := ax.get_subplotspec()):
+        panels = place.subgridspec(rows, columns).subplots(**subplots)
+        ax.remove()
+        ax = panels
+    elif np.size(ax) != rows * columns or not all(isinstance(a, Axes) for a in np.ravel(ax)):
+        raise InputError(f"ax must be {rows * columns} matplotlib axes, got {ax!r}")
+    elif not isinstance(ax, Axes):
+        ax = np.reshape(ax, (rows, columns)).squeeze()[()]
+    yield ax
+    for axes in np.ravel(ax):
+        keep_labels_literal(axes)
+
+
+def figure_of(plot: Callable[..., Any], width: float, height: float) -> Figure:
+    """What ``plot(ax=)`` draws, on a figure that pyplot never sees: for a file or a page."""
+    figure = new_figure(width, height)
+    plot(ax=figure.add_subplot())
+    return figure
+
+
+def to_png(figure: Figure, dpi: float = _SAVED_DPI) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi)
+    return buffer.getvalue()
+
+
+def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
+    """Write PNG, SVG or PDF, by the name's ending. The file appears whole or not at all."""
+    kind = Path(path).suffix.lower().lstrip(".")
+    if kind not in FORMATS:
+        raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
+    with whole_file(path) as draft:
+        figure.savefig(draft, format=kind, dpi=_SAVED_DPI)

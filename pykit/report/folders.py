@@ -1,0 +1,175 @@
+"""Results that appear whole or not at all, and never at the cost of someone else's file."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+
+from pykit.core.errors import InputError
+
+# A hidden folder beside the results: the list of files that pykit wrote, a lock and work in hand.
+LEDGER = ".pykit-results"
+_MANIFEST = f"{LEDGER}/manifest.json"
+_VERSION = 1
+
+
+@contextmanager
+def result_folder(path: str | PathLike[str]) -> Iterator[Path]:
+    """Yield an empty folder to write in; on success its contents replace pykit's in `path`.
+
+    Files from pykit's earlier run go. Any other file stays, and so does one that was edited
+    since pykit wrote it: if a result has its name and other content, nothing changes and
+    `InputError` says why. Two runs into one folder take turns.
+
+    >>> with result_folder("out") as staging:
+    ...     _ = (staging / "note.txt").write_text("whole")
+    >>> Path("out/note.txt").read_text()
+    'whole'
+    """
+    from filelock import FileLock
+
+    check_folder(path, [])
+    folder = Path(path).expanduser().resolve()
+    work = folder / LEDGER / "work"
+    work.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(work.with_name("lock")):
+        shutil.rmtree(work, ignore_errors=True)  # left by a run that was killed
+        (work / "new").mkdir(parents=True)
+        try:
+            yield work / "new"
+            _publish(folder, work)
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
+
+
+def check_folder(path: str | PathLike[str], names: Iterable[str]) -> None:
+    """Refuse now, before long work, if results with these names could not go in `path`.
+
+    Leave out the name of a file that will be written back unchanged, such as an edited spec.
+    """
+    folder = Path(path).expanduser().absolute()
+    nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, so results cannot go in it; choose another --out")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"no permission to write in {nearest}; choose another --out")
+    _read_manifest(folder)  # which refuses another version's folder
+    taken = [name for name in names if _is_taken(folder, name)]
+    _refuse(folder, [name for name in taken if not _is_ours(folder, name)])
+
+
+@contextmanager
+def whole_file(path: str | PathLike[str]) -> Iterator[Path]:
+    """Yield a path to write to, with the same ending; on success it replaces the file `path`."""
+    target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder; give a file's name")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".pykit-{secrets.token_hex(4)}{target.suffix}")
+    try:
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _publish(folder: Path, work: Path) -> None:
+    new, old = work / "new", work / "old"
+    written = {
+        file.relative_to(new).as_posix(): _fingerprint(file)
+        for file in sorted(new.rglob("*"))
+        if file.is_file() and not file.match(f"{LEDGER}/lock")
+    }
+    ours = [name for name in {**_read_manifest(folder), **written} if _is_ours(folder, name)]
+    theirs = [name for name in written if name not in ours and _is_taken(folder, name)]
+    _refuse(folder, [name for name in theirs if _fingerprint(folder / name) != written[name]])
+    # A file of theirs that already has the right content stays theirs.
+    files = {name: mark for name, mark in written.items() if name not in theirs}
+    (new / LEDGER).mkdir()
+    (new / _MANIFEST).write_text(json.dumps({"version": _VERSION, "files": files}, indent=1))
+
+    # In this order even a power cut mixes no two runs, and leaves every file in its manifest.
+    leaving = [*ours, _MANIFEST] if (folder / _MANIFEST).exists() else ours
+    moves = [(folder / name, old / name) for name in leaving]
+    moves += [(new / name, folder / name) for name in (_MANIFEST, *files)]
+    _rename_all(moves, work / "moves.json")
+    for name in ours:
+        for emptied in Path(name).parents[:-1]:
+            with suppress(OSError):
+                (folder / emptied).rmdir()
+
+
+def _rename_all(moves: list[tuple[Path, Path]], plan: Path) -> None:
+    plan.write_text(json.dumps(moves, default=str))
+    command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("swap.py")), str(plan)]
+    mover = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    try:
+        _, complaint = mover.communicate()
+    finally:
+        mover.wait()  # also after Ctrl-C, or its files would be cleared from under it
+    if mover.returncode:
+        raise OSError(f"could not put the results in place: {complaint.strip()}")
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        version, files = manifest["version"], dict(manifest.get("files", {}))
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        return {}  # with no record, every file counts as someone else's
+    if version != _VERSION:
+        raise InputError(f"another version of pykit wrote {folder}; choose another --out")
+    return {
+        name: mark
+        for name, mark in files.items()
+        if not Path(name).anchor and ".." not in Path(name).parts
+    }
+
+
+def _fingerprint(file: Path) -> str | None:
+    """Size and checksum, which survive a copy as dates do not. None for all but a plain file."""
+    if file.is_symlink() or not file.is_file():
+        return None
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+        return f"{stream.tell()}:{checksum:08x}"
+
+
+def _is_taken(folder: Path, name: str) -> bool:
+    return os.path.lexists(folder / name) or any(
+        (folder / parent).is_file() for parent in Path(name).parents
+    )
+
+
+def _is_ours(folder: Path, name: str) -> bool:
+    """Whether the file is as pykit left it, in a run into this folder or one of its subfolders."""
+    path = Path(name)
+    if path.parent.name == LEDGER:
+        return (folder / path).is_file()
+    marks = {
+        _read_manifest(folder / parent).get(path.relative_to(parent).as_posix())
+        for parent in path.parents
+    } - {None}
+    return bool(marks) and _fingerprint(folder / path) in marks
+
+
+def _refuse(folder: Path, names: list[str]) -> None:
+    if names:
+        it, was = ("it", "was") if len(names) == 1 else ("them", "were")
+        raise InputError(
+            f"{folder} holds {', '.join(names)}, which pykit did not write or which {was} edited "
+            f"since; move {it} or choose another --out"
+        )

@@ -1,0 +1,1 @@
+"""Choosing the bandwidth of `kde`."""

@@ -1,0 +1,1 @@
+"""Points, windows, grids and projections."""

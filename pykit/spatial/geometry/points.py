@@ -1,0 +1,336 @@
+"""A point pattern: locations, their weights and the window that holds them."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from pykit.core.arguments import case_weights, floats, read_only
+from pykit.core.errors import InputError
+from pykit.core.notices import warn
+from pykit.core.result import Printable
+from pykit.io.geometry import to_crs
+from pykit.spatial.geometry.projection import Projection, can_be_degrees, degrees, is_true_to_scale
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.geometry.window_sources import in_metres, is_box, reprojected, shapes_of
+
+if TYPE_CHECKING:
+    import pyproj
+    from matplotlib.figure import Figure
+
+_NOTABLE_DISTORTION = 0.01
+_SHORTEST_LENGTH_IN_METRES = 8
+
+
+class Points(Printable):
+    """Planar locations with optional weights, observed in a window.
+
+    Parameters
+    ----------
+    x, y : array_like of shape (n,)
+        Planar coordinates; for degrees see `from_lonlat`. Alone, `x` may be an (n, 2) array or
+        a GeoDataFrame of points, whose CRS is kept, or projected to metres if it is in degrees.
+    weights : array_like of shape (n,), optional
+        Zero or more. With a GeoDataFrame, also the name of a column.
+    window : optional
+        (xmin, ymin, xmax, ymax), a shapely polygon, a GeoDataFrame, or the path of a GeoJSON,
+        GeoPackage or shapefile. By default the bounding box of the points.
+    crs : optional
+        The CRS of x and y, for export and for aligning a window that has its own.
+
+    Attributes
+    ----------
+    x, y, weights : ndarray
+        Of the points in the window. `weights` is None if none were given.
+    window : Window
+    crs : pyproj.CRS or None
+    projection : Projection or None
+        What turned degrees into x and y.
+    outside : DataFrame
+        The points that the window leaves out, indexed by their position in the input.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> pk.Points([1, 2, 3], [1, 3, 2], window=(0, 0, 4, 4))
+    3 points in the rectangle [0, 4] × [0, 4]
+    """
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None
+    window: Window
+    window_given: bool
+    crs: pyproj.CRS | None
+    projection: Projection | None
+
+    def __init__(
+        self, x: Any, y: Any = None, weights: Any = None, window: Any = None, *, crs: Any = None
+    ) -> None:
+        vars(self)["window_given"] = window is not None
+        if y is None:
+            if isinstance(weights, str) and weights in getattr(x, "columns", ()):
+                weights = x[weights]
+            crs = crs or getattr(x, "crs", None)
+            x, y = _coordinates(x)
+        crs = None if crs is None else to_crs(crs)
+        if crs is not None and crs.is_geographic:
+            self._from_degrees(x, y, weights, window, crs, None)
+        else:
+            self._from_plane(x, y, weights, window, crs)
+        self._report_outside()
+
+    def _from_plane(self, x: Any, y: Any, weights: Any, window: Any, crs: Any) -> None:
+        x, y = locations(x, y)
+        if window is None:
+            window = Window.around(x, y)
+        elif is_box(window):
+            window = Window.rectangle(window)
+        elif not isinstance(window, Window):
+            shapes, its_crs = shapes_of(window, crs)
+            if crs is None and its_crs is not None and its_crs.is_geographic:
+                raise InputError(
+                    "window is in longitude and latitude but the points have no CRS: "
+                    "use Points.from_lonlat, or give crs= for projected points"
+                )
+            crs = crs or its_crs
+            window = Window.from_shapes(reprojected(shapes, its_crs, crs))
+        self._keep(x, y, weights, window, window.contains(x, y), crs, None)
+        if not is_true_to_scale(crs, *window.centre):
+            warn(
+                f"lengths in {crs.name} are not the ground's here, so bandwidths and intensities "
+                "are in its own units. For true metres, give the points in longitude and latitude"
+            )
+
+    @classmethod
+    def from_lonlat(
+        cls,
+        lon: Any,
+        lat: Any,
+        weights: Any = None,
+        window: Any = None,
+        *,
+        crs: Any = "EPSG:4326",
+        projection: Projection | None = None,
+    ) -> Points:
+        """Points from degrees, projected to metres about their centre.
+
+        Parameters
+        ----------
+        lon, lat : array_like of shape (n,)
+        weights : array_like of shape (n,), optional
+        window : optional
+            As for `Points`, in degrees unless it has its own CRS. The `window` of other points
+            is in metres, and goes with their `projection`.
+        crs : optional
+            The geographic CRS of the degrees. Exports keep its datum.
+        projection : Projection, optional
+            That of other points, to put both in one plane.
+
+        Examples
+        --------
+        >>> import pykit as pk
+        >>> points = pk.Points.from_lonlat([121.40, 121.41], [31.20, 31.21])
+        >>> [round(side) for side in points.window.sides]
+        [953, 1109]
+        """
+        if not (crs := to_crs(crs)).is_geographic:
+            raise InputError(f"crs must be geographic, got {crs.name}; use Points(x, y, crs=...)")
+        points = cls.__new__(cls)
+        vars(points)["window_given"] = window is not None
+        points._from_degrees(lon, lat, weights, window, crs, projection)
+        points._report_outside()
+        return points
+
+    def _from_degrees(
+        self, lon: Any, lat: Any, weights: Any, window: Any, datum: Any, plane: Projection | None
+    ) -> None:
+        if not math.isclose(datum.axis_info[0].unit_conversion_factor, math.radians(1)):
+            raise InputError(f"crs must be in degrees or projected, but {datum.name} is neither")
+        lon, lat = degrees(lon, lat)
+        region = None
+        if is_box(window):
+            region = Window.rectangle(window)
+        elif isinstance(window, Window):
+            if plane is None:
+                raise InputError("a window in metres needs the projection= that it belongs to")
+        elif window is not None:
+            region = Window.from_shapes(reprojected(*shapes_of(window), datum))
+        if region is None:
+            plane = plane or Projection.around(lon, lat, datum)
+            x, y = plane.to_metres(lon, lat)
+            window = window or Window.around(x, y)
+            inside = window.contains(x, y)
+        else:
+            if not can_be_degrees(*region.bounds):
+                raise InputError(f"window must be in degrees or carry a CRS, got the {region}")
+            west, east = region.bounds[::2]
+            # 181° and −179° are one meridian.
+            inside = region.contains(lon + 360 * (lon < west) - 360 * (lon > east), lat)
+            if not inside.any() and region.contains(lat, lon).any():
+                raise InputError("lon and lat look swapped: only then are points in the window")
+            # Centred on the window, so that all patterns in it share one plane.
+            plane = plane or Projection.around(region.bounds[::2], region.bounds[1::2], datum)
+            x, y = plane.to_metres(lon, lat)
+            window = in_metres(region, plane)
+        self._keep(x, y, weights, window, inside, plane.crs, plane)
+        farthest = float(np.abs(window.bounds).max())
+        if (error := plane.distortion(farthest)) > _NOTABLE_DISTORTION:
+            warn(
+                f"the window reaches {farthest / 1000:,.0f} km from its centre, where distances "
+                f"are off by {error:.0%} or more. If those points are strays, give a window"
+            )
+
+    def _keep(
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        weights: Any,
+        window: Window,
+        inside: np.ndarray,
+        crs: pyproj.CRS | None,
+        projection: Projection | None,
+    ) -> None:
+        given = {"x": x, "y": y, "weights": case_weights(weights, len(x))}
+        left_out = np.flatnonzero(~inside)
+        kept = {
+            name: None if v is None else read_only(v[inside] if len(left_out) else v.copy())
+            for name, v in given.items()
+        }
+        rest = {name: v[left_out] for name, v in given.items() if v is not None}
+        vars(self).update(
+            kept, window=window, crs=crs, projection=projection, _outside=(rest, left_out)
+        )
+
+    def _report_outside(self) -> None:
+        if count := len(vars(self)["_outside"][1]):
+            warn(
+                f"{count:,} of {count + len(self):,} points lie outside the window and are left "
+                "out; see .outside"
+            )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("Points cannot be changed; make new ones")
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def outside(self) -> pd.DataFrame:
+        return pd.DataFrame(*vars(self)["_outside"])
+
+    @property
+    def total(self) -> float:
+        """The number of points, or the sum of their weights."""
+        return float(len(self) if self.weights is None else self.weights.sum())
+
+    def with_locations(
+        self, x: np.ndarray, y: np.ndarray, weights: Any = None, window: Window | None = None
+    ) -> Points:
+        """Other points in the same plane, which must lie in this window or the one given."""
+        points = Points.__new__(Points)
+        vars(points)["window_given"] = self.window_given
+        inside = np.ones(len(x), bool)
+        points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
+        return points
+
+    def place(self) -> dict[str, Any]:
+        """The fields that a `Surface` takes over from its points."""
+        return {"window": self.window, "crs": self.crs, "projection": self.projection}
+
+    def for_r(self, frame: Any = None) -> dict[str, Any]:
+        """The argument of `as_pattern` in r_scripts/patterns.R."""
+        return {"x": self.x, "y": self.y, "weights": self.weights, **self.window.for_r(frame)}
+
+    def headline(self) -> str:
+        words = f"{len(self):,} point{'' if len(self) == 1 else 's'}"
+        if self.weights is not None:
+            words += f" of total weight {self.total:,.6g}"
+        words += f" in the {self.window}"
+        if self.crs is not None:
+            words += f" ({self.crs.name})"
+        return f"{words}; {len(self.outside):,} outside" if len(self.outside) else words
+
+    def summary(self) -> None:
+        return None
+
+    def to_frame(self) -> pd.DataFrame:
+        """x, y and any weights, indexed by position in the input."""
+        rows = np.delete(np.arange(len(self) + len(self.outside)), self.outside.index)
+        return pd.DataFrame({name: getattr(self, name) for name in self.outside}, index=rows)
+
+    def plot(self) -> Figure:
+        """Draw the window, its points and any that lie outside."""
+        from pykit.spatial.pattern_figures import draw_points
+
+        return draw_points(self)
+
+
+def as_points(points: Any, name: str = "points") -> Points:
+    """`points` itself, or the Points of a GeoDataFrame or an (n, 2) array."""
+    if isinstance(points, Points):
+        return points
+    if hasattr(points, "geometry") or getattr(points, "ndim", None) == 2:
+        return Points(points)
+    raise InputError(f"{name} must be pykit.Points(x, y), got {type(points).__name__}")
+
+
+def unweighted(points: Points, user: str, *, at_least: int = 0) -> Points:
+    """The points for a method that takes no weights; it says so if they would matter."""
+    if len(points) < at_least:
+        raise InputError(f"points must number {at_least} or more for {user}, got {len(points)}")
+    if points.weights is None:
+        return points
+    if (points.weights != 1).any():
+        warn(
+            f"{user} counts each point once and ignores the weights, as spatstat does. "
+            "If they are counts, repeat the points"
+        )
+    return points.with_locations(points.x, points.y)
+
+
+def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    x, y = floats("x", x), floats("y", y)
+    if len(x) != len(y):
+        raise InputError(f"x and y must be equally long, got {len(x)} and {len(y)}")
+    return x, y
+
+
+def refuse_degrees(points: Points, length: float) -> None:
+    """Refuse what looks like degrees under a sigma or cell in metres, which would span them all."""
+    xmin, ymin, xmax, ymax = points.window.bounds
+    if points.crs is not None or length < _SHORTEST_LENGTH_IN_METRES or not len(points):
+        return
+    in_order = can_be_degrees(xmin, ymin, xmax, ymax)
+    if not (in_order or can_be_degrees(ymin, xmin, ymax, xmax)):
+        return
+    xy = np.array([points.x, points.y])
+    low, middle, high = np.quantile(xy, [0.05, 0.5, 0.95], axis=1)
+    spread = np.hypot(*(high - low))
+    # Plots and simulations lie about their own origin, or on whole numbers; places do neither.
+    if length > 2 * spread and np.hypot(*middle) > max(2, 1.25 * spread) and (xy % 1).any():
+        order = "" if in_order else ", with latitude first"
+        raise InputError(
+            f"x and y look like degrees{order}, and the bandwidth or cell like metres: it is far "
+            "wider than the pattern. Use Points.from_lonlat(lon, lat), or if they are planar give "
+            "a window as wide as the kernel"
+        )
+
+
+def _coordinates(source: Any) -> tuple[np.ndarray, np.ndarray]:
+    if hasattr(source, "geometry") and hasattr(source, "crs"):
+        shapes = np.asarray(source.geometry, dtype=object)
+        if (bad := (shapely.get_type_id(shapes) != 0) | shapely.is_empty(shapes)).any():
+            raise InputError(
+                f"geometry must hold single points, but {bad.sum():,} row(s) do not, "
+                f"the first being row {bad.argmax()}"
+            )
+        return shapely.get_x(shapes), shapely.get_y(shapes)
+    xy = floats("x", source, ndim=None)
+    if xy.ndim != 2 or xy.shape[1] != 2:
+        raise InputError(f"without y, x must have two columns, got shape {xy.shape}")
+    return xy[:, 0], xy[:, 1]

@@ -1,0 +1,166 @@
+"""The region in which points were observed."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+
+from pykit.core.arguments import floats, read_only
+from pykit.core.errors import InputError
+from pykit.core.threads import run_each
+from pykit.spatial.geometry.grid import Bounds, Grid
+
+_CELLS_WORTH_A_THREAD = 100_000
+
+
+@dataclass(frozen=True, repr=False)
+class Window:
+    """A rectangle, or a polygon with any holes and parts, in planar coordinates.
+
+    Examples
+    --------
+    >>> from pykit.spatial.geometry.window import Window
+    >>> window = Window.rectangle((0, 0, 4, 3))
+    >>> window.area, window.contains([1, 5], [1, 1])
+    (12.0, array([ True, False]))
+    """
+
+    bounds: Bounds
+    polygon: shapely.Geometry | None = None
+
+    @classmethod
+    def rectangle(cls, bounds: Any, name: str = "window") -> Window:
+        sides = floats(name, bounds).tolist()
+        if len(sides) != 4 or sides[0] >= sides[2] or sides[1] >= sides[3]:
+            raise InputError(
+                f"{name} must be (xmin, ymin, xmax, ymax) with each minimum below its maximum, "
+                f"got {tuple(sides)}"
+            )
+        return cls((sides[0], sides[1], sides[2], sides[3]))
+
+    @classmethod
+    def around(cls, x: np.ndarray, y: np.ndarray) -> Window:
+        """The bounding box. A side of no length takes that of the other side, or else 1."""
+        if not len(x):
+            raise InputError("x and y are empty; an empty pattern needs a window")
+        low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
+        margin = np.where(high > low, 0, ((high - low).max() or 1) / 2)
+        return cls.rectangle([*(low - margin), *(high + margin)])
+
+    @classmethod
+    def from_shapes(cls, shapes: Any) -> Window:
+        """The union of some shapely polygons, mended where they cross themselves."""
+        shapes = shapely.force_2d(np.atleast_1d(np.asarray(shapes, dtype=object)))
+        if not np.isfinite(shapely.get_coordinates(shapes)).all():
+            raise InputError("window has missing or infinite coordinates")
+        broken = ~shapely.is_valid(shapes)
+        shapes[broken] = shapely.make_valid(shapes[broken], method="structure")
+        parts = shapely.get_parts(shapely.get_parts(shapes))
+        parts = parts[shapely.area(parts) > 0]
+        if not len(parts):
+            raise InputError("window must be a polygon with an area above 0")
+        union = parts[0] if len(parts) == 1 else shapely.union_all(parts)
+        if union.equals(union.envelope):
+            return cls(union.bounds)
+        return cls(union.bounds, shapely.orient_polygons(shapely.remove_repeated_points(union)))
+
+    @property
+    def is_rectangle(self) -> bool:
+        return self.polygon is None
+
+    @property
+    def geometry(self) -> shapely.Geometry:
+        return shapely.box(*self.bounds) if self.polygon is None else self.polygon
+
+    @property
+    def sides(self) -> tuple[float, float]:
+        """The width and height of the bounding box."""
+        xmin, ymin, xmax, ymax = self.bounds
+        return xmax - xmin, ymax - ymin
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        """The middle of the bounding box."""
+        xmin, ymin, xmax, ymax = self.bounds
+        return (xmin + xmax) / 2, (ymin + ymax) / 2
+
+    @property
+    def area(self) -> float:
+        return math.prod(self.sides) if self.polygon is None else self.polygon.area
+
+    @cached_property
+    def rings(self) -> list[np.ndarray]:
+        """Each boundary's vertices, the first repeated last; anticlockwise, but holes clockwise."""
+        rings = shapely.get_rings(shapely.get_parts(self.geometry))
+        return [shapely.get_coordinates(ring) for ring in rings]
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """A row (x0, y0, x1, y1) for each edge, with the inside on its left."""
+        return np.vstack([np.hstack([ring[:-1], ring[1:]]) for ring in self.rings])
+
+    @property
+    def diameter(self) -> float:
+        from scipy.spatial.distance import cdist
+
+        hull = shapely.get_coordinates(self.geometry.convex_hull)
+        blocks = np.array_split(hull, 1 + len(hull) // 500)
+        return max(float(cdist(block, hull).max()) for block in blocks)
+
+    def contains(self, x: Any, y: Any) -> np.ndarray:
+        """Whether each location is inside or on the boundary."""
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        if self.polygon is None:
+            xmin, ymin, xmax, ymax = self.bounds
+            return ((x >= xmin) & (x <= xmax)) & ((y >= ymin) & (y <= ymax))
+        # GEOS builds a prepared shape's index on first use, so threads must not share one.
+        own = shapely.from_wkb(self.polygon.wkb)
+        shapely.prepare(own)
+        return shapely.intersects_xy(own, x, y)
+
+    def mask(self, grid: Grid) -> np.ndarray:
+        """Which cells have their centre inside or on the boundary."""
+        if self.polygon is None:
+            return self.contains(grid.x, grid.y[:, None])
+        return _polygon_mask(self, grid)
+
+    def raster(self, grid: Grid) -> np.ndarray:
+        """spatstat's mask for edge corrections, in which only upper and right edges are inside."""
+        if self.polygon is None:
+            return self.mask(grid)
+        x, y, (x0, y0, x1, y1) = grid.x, grid.y, self.edges.T
+        first = np.asarray(np.searchsorted(x, np.minimum(x0, x1), side="right"))
+        spans = np.searchsorted(x, np.maximum(x0, x1), side="right") - first
+        edge = np.repeat(np.arange(len(first)), spans)
+        column = first[edge] + np.arange(len(edge)) - (np.cumsum(spans) - spans)[edge]
+        crossing = y0[edge] + (x[column] - x0[edge]) * (y1 - y0)[edge] / (x1 - x0)[edge]
+        flips = np.zeros((len(y) + 1, len(x)), bool)
+        np.logical_xor.at(flips, (np.searchsorted(y, crossing, side="right"), column), True)
+        return np.logical_xor.accumulate(flips, axis=0)[:-1]
+
+    def frame_of(self, grid: Grid) -> Bounds:
+        """The grid's outer edges: this window's own, if they differ only by rounding."""
+        same = np.allclose(grid.bounds, self.bounds, rtol=0, atol=1e-7 * min(grid.dx, grid.dy))
+        return self.bounds if same else grid.bounds
+
+    def for_r(self, frame: Bounds | None = None) -> dict[str, Any]:
+        """The argument of `as_window` in r_scripts/patterns.R, in `frame` if that is given."""
+        rings = [] if self.is_rectangle else [ring[:-1] for ring in self.rings]
+        return {"frame": np.array(frame or self.bounds, float), "rings": rings}
+
+    def __repr__(self) -> str:
+        box = "[{0:.7g}, {2:.7g}] × [{1:.7g}, {3:.7g}]".format(*self.bounds)
+        if self.is_rectangle:
+            return f"rectangle {box}"
+        return f"polygon of {len(self.edges):,} edges in {box}"
+
+
+@lru_cache(maxsize=2)  # a batch asks for one mask many times
+def _polygon_mask(window: Window, grid: Grid) -> np.ndarray:
+    strips = np.array_split(grid.y, 1 + grid.size // _CELLS_WORTH_A_THREAD)
+    return read_only(np.vstack(run_each(lambda y: window.contains(grid.x, y[:, None]), strips)))

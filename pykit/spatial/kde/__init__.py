@@ -1,0 +1,1 @@
+"""Kernel estimates of intensity, as spatstat makes them."""

@@ -1,0 +1,1 @@
+"""Probability densities and bandwidth matrices, as ks makes them."""

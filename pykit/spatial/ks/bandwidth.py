@@ -1,0 +1,162 @@
+"""Bandwidth matrices for a bivariate density, as ks's ``Hpi``, ``Hscv`` and ``Hns``."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.bridge.old_method import Method
+from pykit.core.arguments import floats, one_of, whole
+from pykit.core.errors import EngineDefect, InputError
+from pykit.core.notices import warn
+from pykit.core.result import Excuse, Quantity, Result
+from pykit.spatial.defects import relative_error, reproduces
+from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.ks.binning import (
+    DEFECTS,
+    KS_R,
+    SHIFT,
+    is_binned,
+    ks_shifts,
+)
+from pykit.spatial.ks.selectors import Selector
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+KS_BANDWIDTH = Method("ks_bandwidth", ("r", "native"), ("ks",))
+SELECTORS = {"plugin": "Plug-in", "scv": "Smoothed cross-validation", "normal": "Normal-scale"}
+AUTO_R_POINTS = {"plugin": 1_000, "scv": 400, "normal": 5_000_000}
+# The search differences its criterion and stops on a small change, which magnifies rounding.
+SEARCH_TOLERANCE = 1e-6
+_SHIFTED_PILOT = (
+    'ks always bins the pilot of "scv", and this version shifts it by a cell. Use engine '
+    '"native", or binned="auto" for R\'s default all the same'
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class KsBandwidth(Result):
+    """`H`, of shape (2, 2), is the covariance matrix of a Gaussian kernel."""
+
+    H: np.ndarray
+    selector: Selector
+
+    def quantities(self) -> dict[str, Quantity]:
+        if self.settings["method"] == "normal":
+            return {"H": Quantity(self.H)}
+        return {"H": Quantity(self.H, tolerance=SEARCH_TOLERANCE)}
+
+    def with_defect(self, defect: str) -> KsBandwidth:
+        """What a ks with one of `DEFECTS` gives for these settings."""
+        selector = replace(self.selector, defect=defect)
+        return replace(self, H=selector.choose(self.settings["method"]))
+
+    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        for defect in DEFECTS if engine == "r" else ():
+            copied = self.with_defect(defect)
+            if reproduces(copied.quantities(), theirs):
+                exact = replace(self.selector, binned=False).choose(self.settings["method"])
+                evidence = {
+                    "R against native with that defect": relative_error(
+                        theirs["H"].values, copied.H
+                    ),
+                    "R against exact sums": relative_error(theirs["H"].values, exact),
+                    "native against exact sums": relative_error(self.H, exact),
+                }
+                return Excuse("known-defect", defect, evidence)
+        return None
+
+    def headline(self) -> str:
+        sx, sy = np.sqrt(np.diag(self.H))
+        return (
+            f"{SELECTORS[self.settings['method']]} bandwidth matrix (engine {self.engine}): sigma "
+            f"{sx:.6g} by {sy:.6g}, correlation {self.H[0, 1] / (sx * sy):.3g}"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"H": ["x", "y"], "x": self.H[0], "y": self.H[1]})
+
+    def plot(self) -> Figure:
+        """Draw the kernel's outline at one and two sigmas over the points."""
+        from pykit.spatial.ks.figures import draw_kernel
+
+        return draw_kernel(self.selector.z @ self.selector.root, self.H)
+
+
+@KS_BANDWIDTH
+def ks_bandwidth(
+    xy: Any,
+    method: str = "plugin",
+    *,
+    binned: bool | str = False,
+    stages: int = 2,
+    engine: str = "auto",
+) -> KsBandwidth:
+    """Choose a full bandwidth matrix for `ks_kde`.
+
+    Parameters
+    ----------
+    xy : array_like of shape (n, 2), Points or GeoDataFrame
+        As in ks, weights play no part.
+    method : {"plugin", "scv", "normal"}
+        ``Hpi``, ``Hscv`` or ``Hns``.
+    binned : {False, True, "auto"}
+        Approximate the sums over pairs on 151 × 151 nodes. "auto" is R's default: above 500
+        points. ks 1.15.1 shifts binned sums; the native engine does not.
+    stages : {2, 1}
+        R's ``nstage``.
+    engine : {"auto", "r", "native"}
+        ks always bins the pilot of "scv", so with ``binned=False`` engine "r" refuses data on
+        which it would shift that.
+
+    Returns
+    -------
+    KsBandwidth
+        With `H`. Natively the time is about linear in n, also without binning.
+
+    References
+    ----------
+    Duong and Hazelton (2003), Journal of Nonparametric Statistics 15, 17-30; and (2005),
+    Scandinavian Journal of Statistics 32, 485-506.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> xy = [[0, 0], [2, 0], [0, 4], [2, 4], [1, 2], [1, 2], [1, 0], [1, 4]]
+    >>> pk.ks_bandwidth(xy, "normal").H.diagonal().round(3)
+    array([0.286, 1.714])
+    """
+    xy, _ = as_sample(xy)
+    one_of("method", method, SELECTORS)
+    stages = whole("stages", stages, maximum=2)
+    selector = Selector.of(xy, is_binned(binned, len(xy)) and method != "normal", stages)
+    shifted_pilot = method == "scv" and selector.scv_pilot_would_shift
+    at_risk = selector.binned or shifted_pilot
+    engine = KS_BANDWIDTH.choose(
+        engine, suits_default=not at_risk and len(xy) <= AUTO_R_POINTS[method]
+    )
+    settings = {"method": method, "binned": selector.binned, "stages": stages}
+
+    def run() -> KsBandwidth:
+        H = KS_R.call("ks_matrix", xy=xy, **settings) if engine == "r" else selector.choose(method)
+        return KsBandwidth(H=H, selector=selector, **KS_BANDWIDTH.record(engine, **settings))
+
+    if engine == "r" and at_risk and ks_shifts():
+        if not binned:
+            raise EngineDefect(_SHIFTED_PILOT, run)
+        warn(f"{SHIFT}, which can move H; see crosscheck")
+    return run()
+
+
+def as_sample(xy: Any) -> tuple[np.ndarray, Points | None]:
+    """The coordinates as an (n, 2) array of their own, and the Points if they were such."""
+    points = as_points(xy, "xy") if isinstance(xy, Points) or hasattr(xy, "geometry") else None
+    array = floats("xy", xy if points is None else np.column_stack([points.x, points.y]), ndim=None)
+    if array.ndim != 2 or array.shape[1] != 2 or not len(array):
+        raise InputError(f"xy must have two columns and a row or more, got shape {array.shape}")
+    return array.copy(), points

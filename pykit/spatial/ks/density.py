@@ -1,0 +1,129 @@
+"""The result of `ks_kde`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pykit.core.arguments import floats
+from pykit.core.errors import InputError
+from pykit.core.result import Excuse, Quantity
+from pykit.spatial.defects import relative_error, reproduces
+from pykit.spatial.ks.bandwidth import KsBandwidth
+from pykit.spatial.ks.binning import DEFECTS
+from pykit.spatial.ks.estimate import KsEstimate
+from pykit.spatial.maps.surface import Surface
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_USUAL_CONTOURS = (25, 50, 75)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class KsDensity(Surface):
+    """A `Surface` that is a probability density. `at` is the exact sum, or interpolates if binned.
+
+    Attributes
+    ----------
+    H : ndarray of shape (2, 2)
+    bandwidth : KsBandwidth or None
+        What chose `H`, if a selector did.
+    estimates : ndarray of shape (m,), or None
+        The density at the locations given as `at`.
+    cont : ndarray of shape (99,)
+        ks's ``cont``: `contour_levels` for 1% to 99%, with ``approx=True``.
+    """
+
+    estimate: KsEstimate
+    bandwidth: KsBandwidth | None
+    estimates: np.ndarray | None
+    cont_from_r: np.ndarray | None = None
+
+    @cached_property
+    def cont(self) -> np.ndarray:
+        # On request only, as on many points it takes longer than the estimate.
+        if self.cont_from_r is not None:
+            return self.cont_from_r
+        return self.contour_levels(np.arange(1, 100), approx=True)
+
+    @property
+    def H(self) -> np.ndarray:
+        return self.estimate.H
+
+    def contour_levels(self, percent: Any = _USUAL_CONTOURS, *, approx: bool = False) -> Any:
+        """The heights above which `percent` of the points, by weight, lie.
+
+        `approx` is the default of R's ``contourLevels(cont=percent)``: it reads the heights at
+        the points from the grid, and ignores their weights.
+        """
+        below = 1 - floats("percent", percent, ndim=None).reshape(np.shape(percent)) / 100
+        if not np.all((below >= 0) & (below <= 1)):
+            raise InputError(f"percent must be from 0 to 100, got {percent!r}")
+        xy, weights = self.estimate.xy, self.estimate.weights
+        if approx:
+            return np.quantile(self.estimate.interpolated(self.values, xy), below)
+        heights = self._evaluate(*xy.T)
+        if np.ptp(weights) == 0:
+            return np.quantile(heights, below)
+        return np.quantile(heights, below, weights=weights, method="inverted_cdf")
+
+    def plot_contours(self, percent: Any = _USUAL_CONTOURS) -> Figure:
+        """Draw the probability contours over the points."""
+        from pykit.spatial.ks.figures import draw_contours
+
+        return draw_contours(self, np.unique(percent)[::-1])
+
+    def _evaluate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        estimate, xy = self.estimate, np.column_stack([x, y])
+        return (
+            estimate.interpolated(self.values, xy) if estimate.binned else estimate.exactly_at(xy)
+        )
+
+    def quantities(self) -> dict[str, Quantity]:
+        found = {**super().quantities(), "H": Quantity(self.H), "cont": Quantity(self.cont)}
+        if self.estimates is not None:
+            found["estimates"] = Quantity(self.estimates)
+        if self.bandwidth is None:
+            return found
+        # Each engine may have searched for its own H, so all else agrees only as well as that.
+        tolerance = self.bandwidth.quantities()["H"].tolerance
+        return {name: replace(q, tolerance=tolerance) for name, q in found.items()}
+
+    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        for defect in DEFECTS if engine == "r" else ():
+            # R's H has the defect too if R chose it.
+            for H in [self.H, *([self.bandwidth.with_defect(defect).H] if self.bandwidth else [])]:
+                estimate = replace(self.estimate, H=H)
+                copied = replace(self, estimate=estimate, **estimate.natively(defect))
+                if reproduces(copied.quantities(), theirs):
+                    return Excuse("known-defect", defect, self._evidence(copied, theirs))
+        return None
+
+    def _evidence(self, copied: KsDensity, theirs: Mapping[str, Quantity]) -> dict[str, float]:
+        name = next(n for n in ("values", "estimates", "cont", *theirs) if n in theirs)
+        their = theirs[name].values
+        evidence = {
+            "R against native with that defect": relative_error(their, getattr(copied, name))
+        }
+        for side, result, values in (("R", copied, their), ("native", self, getattr(self, name))):
+            # Each side against the exact sum for its own H and nodes.
+            if (exact := result.estimate.unabridged().natively().get(name)) is not None:
+                evidence[f"{side} against the exact sum"] = relative_error(values, exact)
+        if (moved := relative_error(copied.H, self.H)) > 0:
+            evidence["R's H against native's"] = moved
+        return evidence
+
+    def headline(self) -> str:
+        how = (
+            "binned" if self.estimate.binned else "truncated" if self.estimate.support else "exact"
+        )
+        (xx, xy), (_, yy) = self.H
+        return (
+            f"{super().headline()}\n{len(self.estimate.xy):,} points, {how}, "
+            f"H = [[{xx:.6g}, {xy:.6g}], [{xy:.6g}, {yy:.6g}]]"
+        )

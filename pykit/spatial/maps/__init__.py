@@ -1,0 +1,1 @@
+"""Surfaces, districts and their maps."""

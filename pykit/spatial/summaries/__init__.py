@@ -1,0 +1,1 @@
+"""Summary functions and tests of a point pattern."""

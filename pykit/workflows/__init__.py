@@ -1,0 +1,1 @@
+"""Whole analyses, from a file to a report."""

@@ -1,0 +1,1 @@
+"""Prices, trucks, and the replay that tests them."""

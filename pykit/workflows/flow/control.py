@@ -1,0 +1,191 @@
+"""Bicycle flow control by kernel density, after Chen and Chen (2021)."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pykit.core.errors import EngineUnavailable
+from pykit.spatial.kde.kde import KDE_BATCH
+from pykit.workflows.flow.advice.quote import History
+from pykit.workflows.flow.advice.replay import Replay, require_replayable
+from pykit.workflows.flow.advice.starting_stock import read_stock
+from pykit.workflows.flow.check import FLOW, check_engines
+from pykit.workflows.flow.partitions import open_runner
+from pykit.workflows.flow.result import FlowControl
+from pykit.workflows.flow.run import METHODS, run_loop
+from pykit.workflows.flow.settings import Settings
+from pykit.workflows.flow.trips.area import Area
+from pykit.workflows.flow.trips.intake import take_in
+from pykit.workflows.flow.trips.sources import open_sources
+
+__all__ = ["FlowControl", "flow_control"]
+
+
+def flow_control(
+    trips: Any,
+    *,
+    radius: float = 787,
+    kernel: str = "quartic",
+    cell: float = 550,
+    period: float | str | datetime.timedelta = 6,
+    checkout_levels: int = 12,
+    checkin_levels: int = 11,
+    checkout_limits: Sequence[float] | str | None = None,
+    checkin_limits: Sequence[float] | str | None = None,
+    scale: float = 1,
+    area: Any = None,
+    rates: str = "previous",
+    trigger: str = "rate",
+    stock: Any = None,
+    stock_limits: Sequence[int] | str | None = None,
+    noise: float | None = None,
+    simulate: bool = False,
+    response: float | Sequence[float] | str = (0, 0.1, 0.25, 0.5),
+    seeds: int = 10,
+    columns: Mapping[str, str] | Sequence[str] | str | None = None,
+    timezone: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+    skip: int | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    crs: Any = None,
+    scheduler: str | None = None,
+    check: bool = False,
+    engine: str = "auto",
+) -> FlowControl:
+    """Estimate and grade bicycle flows, price every trip, keep the stock and plan trucks.
+
+    Parameters
+    ----------
+    trips : path, DataFrame, Dask DataFrame, or a list of them
+        A row for each trip: the time, longitude and latitude of its start and of its end.
+    radius, kernel, cell
+        The search radius in metres, `kde`'s kernel, and a cell's side in metres.
+    period : float or str
+        Hours, or a duration such as "30min". It must divide a day.
+    checkout_levels, checkin_levels : int
+        The number of equal steps in each surface.
+    checkout_limits, checkin_limits : (low, high), optional
+        The rates between which to take those steps; by default each surface's own range.
+    scale : float
+        How many trips each row stands for. It multiplies rates and prices, but not the stock.
+    area : path, GeoDataFrame, shapely geometry or (west, south, east, north), optional
+        The study area. Polygons also give a table by district.
+    rates : {"previous", "forecast"}
+        Price from the previous period, as in the paper, or from the forecast.
+    trigger : {"rate", "stock"}
+        With "stock", pay only in cells whose stock is past the lower or upper limit.
+    stock : int, path or DataFrame, optional
+        The starting stock: bicycles in every cell, or a table of `lon`, `lat` and `bikes`.
+        By default it is estimated from the first day.
+    stock_limits : (shortage, lower, upper, oversupply), optional
+        In bicycles. By default ¼, ½, 1½ and 2 times each cell's starting stock.
+    noise : float, optional
+        The Poisson standard deviations that a net flow must exceed to call a truck. By default
+        enough, and at least 3, for a 5% chance that noise marks any cell in a period.
+    simulate : bool
+        Also replay the trips under no control, incentives, trucks and both.
+    response, seeds
+        For the replay: the shares of riders who walk for a better reward, and the runs of each.
+    columns : mapping, list or str, optional
+        Headers that are not recognised, by role, such as ``{"start_time": "ST"}``.
+    timezone, date_format : str, optional
+        The zone whose clock cuts periods, and a strftime format, "day-first" or "month-first".
+    encoding, skip, sheet, decimal
+        As for `read_table`.
+    crs : optional
+        The CRS of an `area` that states none.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+    check : bool
+        Also compare the engines on this run's surfaces, levels, rates and prices.
+    engine : {"auto", "r", "native"}
+
+    Returns
+    -------
+    FlowControl
+        With the tables, `quote()`, `plot()` and `save(folder)`.
+
+    Notes
+    -----
+    Rates and prices are in trips a cell and period. Time and memory are close to linear in the
+    trips, at about 60 bytes each, and in cells times periods.
+
+    References
+    ----------
+    Chen and Chen (2021), Dockless shared bicycle flow control by using kernel density estimation
+    based clustering, Advances in Technology Innovation 6(3), 146-156.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> flow = pk.flow_control(pk.synthetic_trips(3000, days=2), engine="native")
+    >>> flow.trips, list(flow.incentives)
+    (3000, ['row', 'checkout_incentive', 'checkin_incentive', 'total'])
+    >>> flow.quote((121.445, 31.223), (121.46, 31.23), "2016-08-02 12:30").total > 0
+    True
+    """
+    settings = Settings.checked(**locals())
+    if engine != "auto":
+        KDE_BATCH.choose(engine)
+    if check and (lacking := FLOW.lacking("r")):
+        raise EngineUnavailable(f"the check needs R as a second engine, but {lacking}")
+    study_area = None if area is None else Area.read(area, crs)
+    parked = read_stock(stock)
+    reading: dict[str, Any] = {
+        "timezone": timezone,
+        "date_format": date_format,
+        "encoding": encoding,
+        "skip": skip,
+        "sheet": sheet,
+        "decimal": decimal,
+    }
+    given = list(trips) if isinstance(trips, list | tuple) else [trips]
+
+    with open_runner(given, scheduler) as runner:
+        sources = open_sources(given, columns, **reading)
+        intake = take_in(sources, study_area, settings.period, runner)
+        if simulate:
+            require_replayable(intake.rows.used)
+        run = run_loop(intake, study_area, parked, settings, engine)
+        crosscheck = check_engines(run, intake.store) if check else None
+        first = 0 if runner.local or simulate else max(run.next_period - 1, 0)
+        pieces = intake.store.fetch(range(first, run.periods.count))
+
+    versions: dict[str, str] = {}
+    for name, method in METHODS.items():
+        versions |= method.record(run.engines[name])["versions"]
+    named = {
+        "area": _recorded(area),
+        "crs": crs and str(crs),
+        "stock": parked if isinstance(parked, int) else _recorded(stock),
+        "columns": dict(sources[0].layout.columns),
+    }
+    return FlowControl(
+        engine=run.engines["kde"],
+        versions=versions,
+        settings=settings.as_arguments() | named | reading,
+        replay=Replay.of(run, pieces).compare() if simulate else None,
+        check=crosscheck,
+        synthetic=any(isinstance(t, pd.DataFrame) and t.attrs.get("synthetic") for t in given),
+        _run=run,
+        _history=History(pieces, first, intake.zone, timezone),
+    )
+
+
+def _recorded(argument: Any) -> str | None:
+    """A file by its name alone, since a report gets forwarded; an object by its type."""
+    if argument is None:
+        return None
+    if isinstance(argument, str | PathLike):
+        return Path(argument).name
+    if isinstance(argument, tuple | list) and all(isinstance(n, int | float) for n in argument):
+        return ",".join(map(str, argument))
+    return f"a {type(argument).__name__}"

@@ -1,0 +1,1 @@
+"""Rates of check-outs and check-ins, by cell and period."""

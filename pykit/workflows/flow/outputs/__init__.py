@@ -1,0 +1,1 @@
+"""The tables, findings and page of a run."""

@@ -1,0 +1,236 @@
+"""What `flow_control` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.arguments import one_of
+from pykit.core.progress import track
+from pykit.core.result import Quantity, Result
+from pykit.parity.crosscheck import Crosscheck
+from pykit.report.folders import result_folder
+from pykit.report.writers import write_csv, write_json
+from pykit.spatial.maps.levels.grade import grade
+from pykit.spatial.maps.surface import Surface
+from pykit.workflows.flow.advice.quote import History, Quote, period_of, quote_event
+from pykit.workflows.flow.outputs import tables
+from pykit.workflows.flow.outputs.findings import counted, findings
+from pykit.workflows.flow.run import Run
+from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT, KIND_NAMES, KIND_PALETTES
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SUMMARY_VERSION = 1
+_TABLES = ("cells", "levels", "periods", "stock", "dispatch", "forecast", "forecast_errors")
+
+
+def file_names(*, districts: bool, replay: bool) -> list[str]:
+    optional = ["districts"] * districts + ["replay"] * replay
+    names = [*_TABLES, *optional, "incentives", "rejected"]
+    return [*(f"{name}.csv" for name in names), "report.html", "summary.json"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FlowControl(Result):
+    """Rates, prices, stock and trucks for some trips. Each table is saved under its own name.
+
+    Attributes
+    ----------
+    trips : int
+        The rows that were used. With `rejected` they make up the input.
+    incentives, rejected : DataFrame
+        A row for each used and each unused input row; `row` counts from 1.
+    cells, levels, stock, dispatch, periods : DataFrame
+        Rates and levels by cell, the levels' thresholds, the ledger, the trucks, and totals.
+    forecast, forecast_errors : DataFrame
+        The next period's rates by cell, and the errors on held-out days.
+    districts, replay : DataFrame or None
+        With polygons as `area`, and with `simulate`.
+    check : Crosscheck or None
+        With `check`.
+    engines : dict
+        Each method's engine. `engine` is that of the density estimate.
+    """
+
+    replay: pd.DataFrame | None
+    check: Crosscheck | None
+    synthetic: bool
+    _run: Run
+    _history: History
+
+    @property
+    def trips(self) -> int:
+        return self._run.rows.used
+
+    @property
+    def engines(self) -> Mapping[str, str]:
+        return dict(self._run.engines)
+
+    @cached_property
+    def incentives(self) -> pd.DataFrame:
+        return pd.concat(tables.incentives(self._run), ignore_index=True)
+
+    @cached_property
+    def rejected(self) -> pd.DataFrame:
+        return pd.concat(tables.rejected(self._run), ignore_index=True).astype({"reason": "str"})
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return tables.cells(self._run)
+
+    @property
+    def levels(self) -> pd.DataFrame:
+        return tables.levels(self._run)
+
+    @property
+    def periods(self) -> pd.DataFrame:
+        return tables.periods(self._run)
+
+    @property
+    def stock(self) -> pd.DataFrame:
+        return tables.stock(self._run)
+
+    @property
+    def dispatch(self) -> pd.DataFrame:
+        return tables.dispatch(self._run)
+
+    @property
+    def districts(self) -> pd.DataFrame | None:
+        return tables.districts(self._run)
+
+    @property
+    def forecast(self) -> pd.DataFrame:
+        return tables.forecast(self._run)
+
+    @property
+    def forecast_errors(self) -> pd.DataFrame:
+        return tables.errors(self._run)
+
+    def quote(
+        self,
+        start: tuple[float, float],
+        end: tuple[float, float],
+        time: Any = None,
+        end_time: Any = None,
+        *,
+        order: int | None = None,
+    ) -> Quote:
+        """Price a trip not yet taken, from and to a (longitude, latitude).
+
+        `time` is by default in the period after the last check-out, and `end_time` is `time`.
+        Each end comes next after those recorded in its cell and period so far, or `order`-th.
+        """
+        run, history = self._run, self._history
+        checkout = quote_event(run, history, CHECKOUT, start, time, order)
+        checkin = quote_event(run, history, CHECKIN, end, end_time or time, order)
+        return Quote(checkout, checkin, checkout + checkin)
+
+    def surface(self, kind: str = "checkouts", time: Any = None) -> Surface:
+        """The rates of "checkouts" or "checkins" in the period of `time`, or the busiest."""
+        rates = self._run.flows.rates[_kind(kind), self._period(time)]
+        return self._run.surface(rates, kind.replace("check", "check-"))
+
+    def plot(self, kind: str = "checkouts", time: Any = None) -> Figure:
+        """Draw that surface's levels: purple for check-outs and orange for check-ins."""
+        from pykit.spatial.maps.choropleth import choropleth
+
+        period, surface = self._period(time), self.surface(kind, time)
+        breaks = self._run.levels.breaks[_kind(kind)][period]
+        return choropleth(
+            surface,
+            grade(surface, breaks=breaks, engine="native"),
+            palette=KIND_PALETTES[_kind(kind)],
+            title="Synthetic trips, " * self.synthetic + self._run.periods.labels()[period],
+            units=f"{surface.name} a cell",
+            engine="native",
+        ).plot()
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write the tables, `report.html` and `summary.json`, whole or not at all, in `folder`."""
+        from pykit.workflows.flow.outputs.report import render_report
+
+        run = self._run
+        with result_folder(folder) as staging:
+            for name in (*_TABLES, "districts", "replay"):
+                if (table := getattr(self, name)) is not None:
+                    write_csv(table, staging / f"{name}.csv")
+            priced = track(tables.incentives(run), "Writing", self.trips, size=len)
+            write_csv(priced, staging / "incentives.csv")
+            write_csv(tables.rejected(run), staging / "rejected.csv")
+            (staging / "report.html").write_text(render_report(self, run), encoding="utf-8")
+            write_json(self._summary(), staging / "summary.json")
+        return Path(folder)
+
+    def headline(self) -> str:
+        run = self._run
+        engines = ", ".join(f"{method} {engine}" for method, engine in run.engines.items())
+        lines = [
+            f"Flow control of {counted(self.trips, 'synthetic ' * self.synthetic + 'trip')} "
+            f"({run.rows.rejected:,} rejected) in {counted(run.periods.count, 'period')}, "
+            f"{run.span}",
+            f"Engines: {engines}",
+            *(finding.text for finding in findings(run, self.replay)),
+        ]
+        if self.check:
+            lines.append(f"Cross-check of native against R: {self.check.verdict}")
+        return "\n".join(lines)
+
+    def summary(self) -> None:
+        return None
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.incentives.copy()
+
+    def quantities(self) -> dict[str, Quantity]:
+        return {
+            "cells": Quantity(self._run.flows.rates),
+            "levels": Quantity(self._run.levels.levels, "exact"),
+            "incentives": Quantity(self.incentives["total"].to_numpy()),
+            "stock": Quantity(self._run.ledger.closing, "exact"),
+        }
+
+    def _period(self, time: Any) -> int:
+        run = self._run
+        return run.busiest if time is None else period_of(run, self._history.clock(time))
+
+    def _summary(self) -> dict[str, Any]:
+        run, dispatch = self._run, self.dispatch
+        return {
+            "version": SUMMARY_VERSION,
+            "trips": self.trips,
+            "rejected": run.rows.rejected,
+            "engine": self.engine,
+            "engines": run.engines,
+            "sources": run.rows.names,
+            "synthetic": self.synthetic,
+            "rejected_by_reason": run.rows.tally(),
+            "periods": run.periods.count,
+            "first_period": run.periods.starts()[0],
+            "thin_periods": np.count_nonzero(run.thin),
+            "trips_paid": run.trips_paid,
+            "incentives_paid": run.payments.amount.sum(),
+            "starting_stock": run.fleet.start.sum(),
+            "shortfall": run.ledger.shortfall.sum(),
+            "bikes_trucked": dispatch["bikes"].sum(),
+            "bike_km": dispatch["bikes"] @ dispatch["km"],
+            "forecast_errors": self.forecast_errors.to_dict("records"),
+            "replay": None if self.replay is None else self.replay.to_dict("records"),
+            "check": self.check
+            and {"verdict": self.check.verdict, "table": self.check.table.to_dict("records")},
+            "settings": self.settings,
+            "versions": self.versions,
+        }
+
+
+def _kind(name: str) -> int:
+    names = [f"{kind}s" for kind in KIND_NAMES]
+    return names.index(one_of("kind", name, names))

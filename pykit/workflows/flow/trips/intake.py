@@ -1,0 +1,169 @@
+"""Stage 1, over all partitions: what is stray, which periods there are, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pykit.core.errors import InputError
+from pykit.io.tables import BATCH_ROWS
+from pykit.spatial.geometry.grid import Bounds
+from pykit.spatial.geometry.projection import Projection
+from pykit.spatial.geometry.screening import Screen
+from pykit.workflows.flow.partitions import Runner
+from pykit.workflows.flow.trips import screening as partition
+from pykit.workflows.flow.trips.area import Area
+from pykit.workflows.flow.trips.events import KINDS, EventStore
+from pykit.workflows.flow.trips.periods import Periods
+from pykit.workflows.flow.trips.sources import Source
+
+MAX_PERIODS = 20_000
+# Days cut off from the busiest run of days by a longer gap are strays, if their events are few.
+LONGEST_GAP_DAYS = 31
+STRAY_SHARE, STRAY_EVENTS = 0.01, 6
+YEARS_AWAY_DAYS, YEARS_AWAY_SHARE = 5 * 365, 0.25
+
+_SAMPLED_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Every input row's reason for rejection, 0 if it was used, source after source."""
+
+    names: list[str]
+    sizes: np.ndarray
+    reasons: np.ndarray
+
+    @property
+    def rejected(self) -> int:
+        return int(np.count_nonzero(self.reasons))
+
+    @property
+    def used(self) -> int:
+        return len(self.reasons) - self.rejected
+
+    def identify(self, trips: np.ndarray) -> dict[str, Any]:
+        """The `row` column, and `file` beside it if there are several."""
+        if len(self.names) == 1:
+            return {"row": trips + 1}
+        offsets = np.cumsum(self.sizes) - self.sizes
+        source = np.searchsorted(offsets, trips, side="right") - 1
+        files = pd.Categorical.from_codes(source, self.names)
+        return {"file": files, "row": trips - offsets[source] + 1}
+
+    def tally(self) -> dict[str, int]:
+        """Rejected rows by reason, the commonest first."""
+        counts = np.bincount(self.reasons[self.reasons > 0])
+        order = np.argsort(-counts, kind="stable")
+        return {partition.REASONS[code]: int(counts[code]) for code in order if counts[code]}
+
+
+@dataclass(frozen=True)
+class Intake:
+    rows: Rows
+    periods: Periods
+    zone: tzinfo | None
+    projection: Projection
+    bounds: Bounds
+    store: EventStore
+    by_district: np.ndarray  # (2, districts)
+
+
+def take_in(sources: list[Source], area: Area | None, period: int, runner: Runner) -> Intake:
+    jobs = (
+        (frame, index, source.layout, area)
+        for index, source in enumerate(sources)
+        for frame in source.partitions(local=runner.local)
+    )
+    known = [source.rows for source in sources]
+    total = None if None in known else sum(-(-(rows or 1) // BATCH_ROWS) for rows in known)
+    parts = runner.keep(partition.parse, jobs, "Reading trips", total if runner.local else None)
+    pa.default_memory_pool().release_unused()
+
+    origins, sizes, days = zip(*_each(runner, partition.count_days, parts), strict=True)
+    if not sum(sizes):
+        raise InputError(f"{sources[0].name} holds no trips")
+    offsets = (np.cumsum(sizes) - sizes).tolist()
+    step = -(-sum(sizes) // _SAMPLED_ROWS)
+    jobs_by_offset = [(part, offset, step) for part, offset in zip(parts, offsets, strict=True)]
+    places = Screen.fit(
+        *np.hstack(runner.fetch(partition.sample_places, jobs_by_offset, "Sampling"))
+    )
+    del jobs_by_offset
+    strays = stray_days(pd.concat(days).groupby(level=0).sum())
+    screened = ((part, places, strays) for part in _handed_over(parts))
+    parts = runner.keep(partition.screen, screened, "Screening", len(sizes))
+
+    reasons, found = zip(*_each(runner, partition.find_extent, parts), strict=True)
+    by_source = np.bincount(origins, sizes, len(sources)).astype(np.int64)
+    rows = Rows([source.name for source in sources], by_source, np.concatenate(reasons))
+    extents = [extent for extent in found if extent]
+    if not extents:
+        causes = "; ".join(f"{count:,} × {reason}" for reason, count in rows.tally().items())
+        raise InputError(f"no row holds a usable trip ({causes})")
+    periods = _periods(extents, period)
+    projection = area.projection() if area else _projection(extents)
+
+    placed = (
+        (part, offset, periods, projection)
+        for part, offset in zip(_handed_over(parts), offsets, strict=True)
+    )
+    pieces = runner.keep(partition.to_events, placed, "Projecting", len(sizes))
+    counts, boxes, districts = zip(
+        *_each(runner, partition.count_events, pieces, periods.count), strict=True
+    )
+    box = np.vstack(boxes)
+    by_district = np.zeros((len(KINDS), len(area.shapes) if area else 1), np.int64)
+    for counted in districts:
+        by_district[:, : counted.shape[1]] += counted
+    bounds = (*box[:, :2].min(axis=0), *box[:, 2:].max(axis=0))
+    store = EventStore(runner, pieces, np.array(counts))
+    return Intake(rows, periods, extents[0].zone, projection, bounds, store, by_district)
+
+
+def stray_days(events: pd.Series) -> np.ndarray:
+    """Of the days in the ascending index of `events`, those that a slip of the pen explains."""
+    days, counts = events.index.to_numpy(), events.to_numpy()
+    if not len(days):
+        return days
+    run = np.cumsum(np.diff(days, prepend=days[0]) > LONGEST_GAP_DAYS)
+    sizes = np.bincount(run, counts)
+    main = run == sizes.argmax()
+    distance = np.maximum(days[main][0] - days, days - days[main][-1])
+    share = np.where(distance > YEARS_AWAY_DAYS, YEARS_AWAY_SHARE, STRAY_SHARE)
+    return days[~main & (sizes[run] <= np.maximum(share * sizes.sum(), STRAY_EVENTS))]
+
+
+def _each(runner: Runner, function: Any, parts: list[Any], *shared: Any) -> list[Any]:
+    return runner.fetch(function, [(part, *shared) for part in parts], "Counting")
+
+
+def _handed_over(parts: list[Any]) -> Iterator[Any]:
+    """Empty the list as it is read, so that each partition is freed once it has been used."""
+    while parts:
+        yield parts.pop(0)
+
+
+def _periods(extents: list[partition.Extent], length: int) -> Periods:
+    first = min(extent.clock[0] for extent in extents)
+    last = max(extent.clock[1] for extent in extents)
+    count = last // length - first // length + 1
+    if count > MAX_PERIODS:
+        start, end = np.array([first, last], "datetime64[us]").astype("datetime64[D]")
+        raise InputError(
+            f"the trips run from {start} to {end}, which is {count:,} periods and above the limit "
+            f"of {MAX_PERIODS:,}. Check those dates, use fewer days, or use a longer --period"
+        )
+    return Periods(length, first // length, count)
+
+
+def _projection(extents: list[partition.Extent]) -> Projection:
+    """About the whole degrees nearest the first trip, so that no later trip can move a cell."""
+    _, lon, lat = min(extent.earliest for extent in extents)
+    return Projection(float(round(lon)), float(np.clip(round(lat), -89, 89)))

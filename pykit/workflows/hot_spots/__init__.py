@@ -1,0 +1,1 @@
+"""Where the hot spots are: ``pykit kde``."""

@@ -1,0 +1,218 @@
+"""The hot-spot analysis behind ``pykit kde``."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.arguments import one_of, whole
+from pykit.core.errors import InputError, PykitWarning
+from pykit.core.notices import warn
+from pykit.core.result import Result
+from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.kde.intensity import Intensity
+from pykit.spatial.kde.kde import kde
+from pykit.spatial.kde.smoother import Smoother
+from pykit.spatial.maps.choropleth import Choropleth, choropleth
+from pykit.spatial.maps.districts import Districts, by_district
+from pykit.spatial.maps.levels.grade import MAX_CLASSES, STYLES, grade
+from pykit.spatial.maps.palettes import PALETTES
+from pykit.spatial.maps.sheet import AreaUnit
+from pykit.spatial.maps.zones import Zones, zones
+from pykit.workflows.hot_spots.point_table import PointTable, read_points
+
+# The hot spots are the zones of the highest level at which they hold this share of the mass.
+HOT_SHARE = 0.1
+_CELLS_A_SIDE = (150, 600)
+_MARGIN_SIGMAS = 3.5
+_MASS_SLACK = 0.05
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class HotSpots:
+    """The analysis. `calls` repeat each method on another engine; `results` are their answers."""
+
+    source: str
+    table: PointTable
+    surface: Intensity
+    map: Choropleth
+    zones: Zones
+    districts: Districts | None
+    calls: list[partial[Any]]
+    results: dict[str, Result]
+    settings: dict[str, Any]
+    notes: list[str]
+
+    @property
+    def hottest(self) -> pd.DataFrame:
+        """The rows of `zones` that are the hot spots, the highest peak first."""
+        table = self.zones.table
+        held = table.groupby("level")["mass"].sum()
+        enough = held.index[held >= HOT_SHARE * self.surface.mass]
+        return table[table["level"] == (enough.min() if len(enough) else held.index.max())]
+
+    @property
+    def engines(self) -> dict[str, str]:
+        return {name: result.engine for name, result in self.results.items()}
+
+    @property
+    def finding(self) -> str:
+        hot, surface = self.hottest, self.surface
+        if _too_coarse(surface):
+            return "The kernel is too narrow for these cells, so the map is not to be trusted."
+        if self.settings["levels"] == 1:
+            return "One level can show no hot spots."
+        if hot.empty or self.map.grading.classes == 1:
+            return "The surface is flat, so it has no hot spots."
+        unit, size = AreaUnit.of(surface.crs)
+        area = f"{hot['area'].sum() / size:,.4g} {'square units' if surface.crs is None else unit}"
+        return (
+            f"{len(hot):,} hot spot{' holds' if len(hot) == 1 else 's hold'} "
+            f"{hot['mass'].sum() / surface.points.total:.0%} of the "
+            f"{'points' if surface.points.weights is None else 'weight'} on {area}, "
+            f"{hot['cells'].sum() / np.isfinite(surface.values).sum():.1%} of the map."
+        )
+
+    def headline(self) -> str:
+        used, rejected = len(self.surface.points), len(self.table.rejected)
+        engines = ", ".join(f"{name} {engine}" for name, engine in self.engines.items())
+        return "\n".join(
+            [
+                f"{used:,} point{'s' * (used != 1)} used, {rejected:,} rejected. "
+                f"{self.surface.estimate.smoother}; cells of {self.surface.grid.dx:g}",
+                self.finding,
+                f"Engines: {engines}",
+                *(f"Note: {note}" for note in self.notes),
+            ]
+        )
+
+
+def hot_spots(table: pd.DataFrame, source: str, **options: Any) -> HotSpots:
+    """Analyse a tidy table with the options of ``pykit kde``; warnings become `notes`."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PykitWarning)
+        found = _analyse(table, source, **options)
+    found.notes.extend(dict.fromkeys(str(warning.message) for warning in caught))
+    return found
+
+
+def _analyse(
+    frame: pd.DataFrame,
+    source: str,
+    *,
+    kernel: str | None,
+    sigma: str | None,
+    radius: float | None,
+    cell: float | None,
+    edge: str,
+    levels: int,
+    style: str,
+    palette: str,
+    engine: str,
+    **reading: Any,
+) -> HotSpots:
+    whole("--levels", levels, maximum=MAX_CLASSES)
+    one_of("--style", style, [name for name in STYLES if name != "fixed"])
+    one_of("--palette", palette, PALETTES)
+    if sigma is not None and radius is not None:
+        raise InputError("give --sigma or --radius, not both")
+    table = read_points(frame, **reading)
+    calls: list[partial[Any]] = []
+    results: dict[str, Any] = {}
+
+    def run(method: Any, *arguments: Any, **options: Any) -> Any:
+        calls.append(partial(method, *arguments, **options))
+        results[method.__name__] = calls[-1](engine=engine)
+        return results[method.__name__]
+
+    width = _number_or_selector(sigma or "scott") if radius is None else None
+    selector = width if isinstance(width, str) else None
+    if selector:
+        if not (np.ptp(table.points.x) and np.ptp(table.points.y)):
+            raise InputError("the points share one x or y, so give --sigma or --radius as a number")
+        width = run(bandwidth, table.points, selector, isotropic=selector == "scott").sigma
+    kernel = kernel or ("gaussian" if radius is None else "quartic")
+    smoother = Smoother.of(kernel, width, radius)
+    points = table.points
+    if table.areas is None and edge == "none":
+        points = _with_margin(table, smoother.radius or _MARGIN_SIGMAS * smoother.sx)
+    cell = _round_cell(points.window, smoother.sx) if cell is None else cell
+    surface = run(kde, points, kernel=kernel, sigma=width, radius=radius, cell=cell, edge=edge)
+    _check_mass(surface)
+    grading = run(grade, surface, levels, style=style)
+    districts = None
+    if table.areas is not None and len(table.areas) > 1:
+        districts = by_district(points, table.areas)
+    drawn = run(choropleth, surface, grading, palette=palette, outlines=districts)
+    area = reading["area"]
+    return HotSpots(
+        source=source,
+        table=table,
+        surface=surface,
+        map=drawn,
+        zones=zones(surface, grading, levels=range(1, max(grading.classes, 2)), nested=True),
+        districts=districts,
+        calls=calls,
+        results=results,
+        settings={
+            "columns": table.columns,
+            "area": None if area is None else Path(area).name,
+            "crs": None if surface.crs is None else surface.crs.name,
+            "selector": selector,
+            **{name: surface.settings[name] for name in ("kernel", "sigma", "radius", "edge")},
+            "cell": cell,
+            "levels": levels,
+            "style": style,
+            "palette": palette,
+        },
+        notes=[],
+    )
+
+
+def _number_or_selector(sigma: str) -> float | str:
+    try:
+        return float(sigma)
+    except ValueError:
+        return one_of("--sigma, unless a number,", sigma.lower(), SELECTORS)
+
+
+def _with_margin(table: PointTable, margin: float) -> Points:
+    """In a window wide enough to hold the kernels of the outermost points."""
+    points = table.points
+    low, high = [points.x.min(), points.y.min()], [points.x.max(), points.y.max()]
+    window = Window.rectangle([*np.subtract(low, margin), *np.add(high, margin)])
+    if table.degrees is None:
+        return Points(points.x, points.y, points.weights, window, crs=points.crs)
+    return Points.from_lonlat(*table.degrees, points.weights, window, projection=points.projection)
+
+
+def _round_cell(window: Window, sigma: float) -> float:
+    """A round size of about half a sigma, within bounds on the number of cells."""
+    largest, least = (max(window.sides) / cells for cells in _CELLS_A_SIDE)
+    sizes = np.outer(10.0 ** (np.floor(np.log10(least)) + np.arange(2)), [1, 2, 2.5, 5]).ravel()
+    sizes = sizes[sizes >= least]
+    return float(f"{sizes[sizes <= min(sigma / 2, largest)].max(initial=sizes[0]):.2g}")
+
+
+def _too_coarse(surface: Intensity) -> bool:
+    """Whether the cells' centres miss or overweight the kernels."""
+    narrow = surface.grid.dx > 2 * np.min(surface.sigma)
+    return bool(narrow and abs(surface.mass_share - 1) > _MASS_SLACK)
+
+
+def _check_mass(surface: Intensity) -> None:
+    if abs(surface.mass_share - 1) > _MASS_SLACK:
+        advice = "the rest spills out of the area, and --edge diggle keeps it"
+        if surface.grid.dx > np.min(surface.sigma):
+            advice = "use a smaller --cell or a wider kernel"
+        elif surface.settings["edge"] != "none":
+            return
+        warn(f"The cells hold {surface.mass_share:.0%} of the points' mass; {advice}")

@@ -1,0 +1,1 @@
+"""The car-buyer paper: codebook, coding, portraits and model."""

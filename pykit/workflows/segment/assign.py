@@ -1,0 +1,273 @@
+"""Placing a new wave of a survey in saved segments."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.arguments import read_only, whole
+from pykit.core.errors import InputError
+from pykit.core.result import Printable
+from pykit.io.tables import read_table
+from pykit.io.values import to_numbers
+from pykit.survey.raking.rake import effective_size
+from pykit.workflows.segment.codebook.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
+from pykit.workflows.segment.codebook.missing_codes import missing_codes
+from pykit.workflows.segment.codebook.spec import Spec, header_for, label_of
+from pykit.workflows.segment.fitting.adjustment import adjust
+from pykit.workflows.segment.model import Model, read_model, shares_of
+from pykit.workflows.segment.options import Engines
+from pykit.workflows.segment.outputs.findings import Finding, joined, rejections
+from pykit.workflows.segment.result import Segmentation
+from pykit.workflows.segment.segment import is_synthetic, source_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Assignment(Printable):
+    """A new wave's segments, and how their shares moved.
+
+    Attributes
+    ----------
+    labels, rows : (n,) int
+        Each usable row's segment, and its number in the input from 1.
+    shares : DataFrame
+        For each segment: its share before and after, the change with a 95% interval, and both
+        waves' unweighted shares.
+    cleaning, rejected : DataFrame
+    """
+
+    source: str
+    synthetic: bool
+    method: str
+    labels: np.ndarray
+    rows: np.ndarray
+    shares: pd.DataFrame
+    cleaning: pd.DataFrame
+    rejected: pd.DataFrame
+    weighted: bool
+    notes: tuple[Finding, ...]
+
+    @property
+    def unseen(self) -> pd.DataFrame:
+        """The categories that the model has not seen, which were read as no answer."""
+        found = self.cleaning[self.cleaning["step"] == UNSEEN]
+        return found.drop(columns="step").reset_index(drop=True)
+
+    def findings(self) -> list[Finding]:
+        moved = self.shares[(self.shares["change_low"] > 0) | (self.shares["change_high"] < 0)]
+        moves = [
+            f"segment {row['segment']} {'grew' if row['change'] > 0 else 'shrank'} from "
+            f"{row['before']:.1%} to {row['after']:.1%}"
+            for row in moved.to_dict("records")
+        ]
+        text = "No segment's share moved by more than sampling error."
+        found = [Finding("info", f"Beyond sampling error, {joined(moves)}." if moves else text)]
+        faults = {UNSEEN: "has an unseen category", UNREADABLE: "is not a number"}
+        found += [
+            Finding("warning", f"{name} {faults[step]} in {rows:,} row(s), {detail}.")
+            for step, name, rows, detail in self.cleaning.itertuples(index=False)
+            if step in faults
+        ]
+        if self.method == "hclust":
+            rough = "A tree has no centres, so rows go to the nearest segment's middle."
+            found.append(Finding("info", f"{rough} The earlier shares are by the same rule."))
+        return [*found, *self.notes, *rejections(self.rejected)]
+
+    def headline(self) -> str:
+        title = (
+            f"{len(self.labels):,} respondents from {self.source}, in {len(self.shares)} segments"
+        )
+        return "\n".join([title, *(finding.text for finding in self.findings())])
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"row": self.rows, "segment": self.labels})
+
+    def summary(self) -> pd.DataFrame:
+        return self.shares[["segment", "rows"]].assign(
+            before=self.shares["before"].map("{:.1%}".format),
+            after=self.shares["after"].map("{:.1%}".format),
+            change=self.shares["change"].map(lambda change: f"{100 * change:+z.1f} points"),
+            description=self.shares["description"],
+        )
+
+    def plot(self) -> Figure:
+        """Each segment's share, before and after."""
+        from pykit.workflows.segment.outputs.figures import movement
+
+        return movement(self.shares)
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write segments.csv, shares.csv, the cleaning tables, summary.json and report.html."""
+        from pykit.workflows.segment.outputs.saving import save_assignment
+
+        save_assignment(self, folder)
+        return Path(folder).expanduser()
+
+
+def assign(
+    model: str | os.PathLike[str] | Segmentation,
+    survey: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    year: int | None = None,
+    encoding: str | None = None,
+    skip: int | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Assignment:
+    """Place each respondent of a new wave in the nearest saved segment.
+
+    The wave is cleaned, weighted and coded as the first one was. The cost is in proportion to
+    the rows.
+
+    Parameters
+    ----------
+    model : path or Segmentation
+        A model.json, the folder that holds it, or what `segment` returned.
+    survey : path or DataFrame
+    year : int, optional
+        When this wave was asked, if the spec derives years of birth from ages. By default
+        the first wave's year.
+    encoding, skip, sheet, decimal : optional
+        As for `read_table`.
+
+    Returns
+    -------
+    Assignment
+        With `labels`, `shares`, `unseen`, `plot()` and `save(folder)`.
+
+    References
+    ----------
+    Newcombe (1998), Interval estimation for the difference between independent proportions,
+    Statistics in Medicine 17, 873-890.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> first = pk.segment(pk.synthetic_survey(600), k=3)
+    >>> later = pk.assign(first, pk.synthetic_survey(400, seed=2))
+    >>> int(later.shares["rows"].sum())
+    400
+    """
+    if not isinstance(model, Segmentation | str | os.PathLike):
+        raise InputError(f"model must be a path or a Segmentation, got {type(model).__name__}")
+    saved = model.model if isinstance(model, Segmentation) else read_model(model)
+    if saved.rule is None:
+        raise InputError(
+            f"{saved.method} segments have no centres by which to place new rows; "
+            "segment with method kmeans or kmedoids to track a new wave"
+        )
+    table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    spec, dating = _dated(saved.spec, year)
+    spec, codes = _with_new_codes(spec, saved, table)
+    variables = spec.variables.values()
+    lacking = [v.name for v in variables if v.role == "weight" and not header_for(table, v.name)]
+    spec = spec.with_variables([v for v in variables if v.name not in lacking])
+    cleaned = clean(table, spec, fixed_levels=True)
+    labels = saved.place(cleaned.answers)
+    weights, weighting = _weights(cleaned, lacking)
+    return Assignment(
+        source=source_name(survey),
+        synthetic=is_synthetic(survey) or saved.synthetic,
+        method=saved.method,
+        labels=read_only(labels),
+        rows=read_only(cleaned.answers.index.to_numpy() + 1),
+        shares=_movement(saved, labels, weights),
+        cleaning=cleaned.steps,
+        rejected=cleaned.rejected,
+        weighted=weights is not None,
+        notes=(*dating, *codes, *_unanswered(cleaned), *weighting),
+    )
+
+
+def _dated(spec: Spec, year: int | None) -> tuple[Spec, list[Finding]]:
+    """`spec` with its years of birth reckoned from this wave's year."""
+    dated = [variable for variable in spec.measured if variable.year is not None]
+    if year is None:
+        advice = "if this wave is from another year, give it as year (--year)"
+        return spec, [
+            Finding("warning", f"{v.name} takes ages as of {v.year}; {advice}.") for v in dated
+        ]
+    year = whole("year", year)
+    return spec.with_variables(
+        [replace(v, year=year) if v in dated else v for v in spec.variables.values()]
+    ), []
+
+
+def _with_new_codes(spec: Spec, saved: Model, table: pd.DataFrame) -> tuple[Spec, list[Finding]]:
+    """A code such as 99 that the first wave lacked is no answer, as it would have been there."""
+    variables, notes = dict(spec.variables), []
+    rules = filter(None, [saved.rule, *saved.splits])
+    parts = [part for rule in rules for part in rule.coding.parts]
+    for variable in spec.clustering:
+        header = header_for(table, variable.name)
+        seen = [end for part in parts if part.variable.name == variable.name for end in part.span]
+        if variable.role != "numeric" or variable.range or variable.cap or not (header and seen):
+            continue
+        numbers = to_numbers(table[header])
+        codes = missing_codes(np.append(numbers[np.isfinite(numbers)], seen))
+        fresh = [label_of(code) for code in codes if not min(seen) <= code <= max(seen)]
+        if fresh := [code for code in fresh if code not in variable.missing]:
+            variables[variable.name] = replace(variable, missing=(*variable.missing, *fresh))
+            text = f"{variable.name} has {joined(fresh)}, far from the first wave's answers"
+            notes.append(Finding("warning", f"{text}, read as no answer."))
+    return spec.with_variables(variables.values()), notes
+
+
+def _unanswered(cleaned: Cleaned) -> list[Finding]:
+    names = [v.name for v in cleaned.spec.clustering if cleaned.answers[v.name].isna().all()]
+    text = "has no usable answer to {}, so the shares may move for that reason alone."
+    return [Finding("warning", "This wave " + text.format(joined(names)))] if names else []
+
+
+def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, list[Finding]]:
+    """The wave's weights, made as the first wave's were, and what to say about them."""
+    try:
+        if lacking:
+            raise InputError(f"it has no column {lacking[0]!r}")
+        weights = adjust(cleaned, Engines("native", "rake")).weights
+    except InputError as error:
+        text = f"Both waves' shares are unweighted: this one cannot be weighted, as {error}."
+        return None, [Finding("warning", text)]
+    if weights is None:
+        return None, []
+    text = "Both waves' shares are weighted"
+    if cleaned.spec.margins:
+        text += (
+            f" to the same margins of {joined(list(cleaned.spec.margins))}, so a shift in those "
+            "shows only in the unweighted shares"
+        )
+    return weights, [Finding("info", f"{text}.")]
+
+
+def _movement(saved: Model, labels: np.ndarray, weights: np.ndarray | None) -> pd.DataFrame:
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    old = saved.segments
+    new = shares_of(labels, np.ones(len(labels)) if weights is None else weights, len(old))
+    unweighted = old["rows"] / old["rows"].sum()
+    before, after = unweighted if weights is None else old["share"], new["share"]
+    if weights is None:
+        sizes = float(old["rows"].sum()), float(len(labels))
+    else:
+        sizes = saved.effective_rows, effective_size(weights)
+    low, high = confint_proportions_2indep(
+        after * sizes[1], sizes[1], before * sizes[0], sizes[0], method="newcomb"
+    )
+    return new[["segment", "rows"]].assign(
+        before=before,
+        after=after,
+        change=after - before,
+        change_low=low,
+        change_high=high,
+        unweighted_before=unweighted,
+        unweighted_after=new["rows"] / len(labels),
+        description=old["description"],
+    )

@@ -1,0 +1,1 @@
+"""What each column of a survey means, and its answers as numbers."""

@@ -1,0 +1,131 @@
+"""Telling whether text labels have an order, such as Low, Average and High."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pykit.workflows.segment.codebook.spec import folded
+
+# Each scale lists its ranks from the lowest, with a rank's synonyms between bars.
+_SCALES = [
+    {word: rank for rank, synonyms in enumerate(scale.split(", ")) for word in synonyms.split("|")}
+    for scale in (
+        "none|no, very low|too low|lowest, low|lower|低, below average|lower middle|"
+        "medium low, average|medium|moderate|middle|mid|normal|ok|中, above average|upper middle|"
+        "medium high, high|higher|upper|高, very high|too high|highest",
+        "terrible, very poor|very bad|很差, poor|bad|差, fair|neutral|average|ok|一般, good|好, "
+        "very good|很好, excellent",
+        "not at all important|very unimportant, not important|unimportant, slightly important, "
+        "neutral, somewhat important|moderately important, important, very important, "
+        "extremely important",
+        "not at all, slightly|a little, somewhat|moderately, very|a lot, extremely",
+        "never|从不, rarely|seldom|很少, occasionally, sometimes|有时, often|frequently|经常, "
+        "usually|very often, always|总是",
+        "never, yearly|annually, quarterly, monthly, fortnightly, weekly, daily",
+        "very small, small, medium, large|big, very large",
+    )
+]
+# A two-sided scale is a stem, such as "agree", with a word for its strength and perhaps a denial.
+_STRENGTHS = {
+    word: strength
+    for strength, synonyms in enumerate(
+        (
+            "slightly|a little|有点",
+            "somewhat|tend to|fairly|rather|partly|moderately|比较|较|太|基本",
+            "mostly|quite",
+            "",
+            "very|很",
+            "strongly|非常|十分",
+            "completely|totally|extremely|definitely|完全",
+        ),
+        start=1,
+    )
+    for word in synonyms.split("|")
+}
+_STEM = re.compile(
+    r"(dis|un|不)?(agree|satisfied|likely|important|happy|comfortable|interested|同意|满意|重要|符合)"
+)
+_MIDDLE = re.compile(r"neutral|undecided|neither.*|一般|中立|不确定")
+_NUMBERED = re.compile(r"(\d\d?)(?:\s*[-–=.:)]?\s*(\D+))?")
+# Education is spelled in too many ways for whole labels. The first pattern that matches wins.
+_EDUCATION = (
+    (7, r"doctor|ph ?d|博士"),
+    (6, r"master|postgrad|^graduate|硕士|研究生"),
+    (5, r"bachelor|undergrad|universit|本科"),
+    (4, r"college|diploma|associate|vocational|tertiary|大专"),
+    (2, r"middle school|junior high|less than high|初中"),
+    (3, r"high school|secondary|高中"),
+    (1, r"primary|elementary|小学"),
+    (0, r"^none$|no formal|no school"),
+)
+_NUMBER = re.compile(r"(\d+(?:[,' ]\d{3}(?!\d))*(?:\.\d+)?)\s*(k\b|m\b|million|万)?")
+_MULTIPLES = {"k": 1e3, "m": 1e6, "million": 1e6, "万": 1e4}
+_BELOW = re.compile(r"<|≤|under|below|less|fewer|younger|up to|以下")
+_ABOVE = re.compile(r">|≥|\+|over|above|more|older|plus|以上")
+_BAND_WORDS = re.compile(
+    rf"{_BELOW.pattern}|{_ABOVE.pattern}|than|to|or|and|years?|yrs?|old|aged?|months?|times?|"
+    r"tier|level|grade|stars?|post|after|before|st|nd|rd|th|yuan|usd|eur|rmb|岁|元|后|[\W_]"
+)
+
+
+def in_order(labels: Sequence[str]) -> list[str] | None:
+    """The labels from lowest to highest, or None if they have no evident order."""
+    plain = [folded(label) for label in labels]
+    numbered = [match for label in plain if (match := _NUMBERED.fullmatch(label))]
+    points: list[int | None] = [None]
+    wordings = plain
+    if len(numbered) == len(plain):
+        wordings = [match[2] or "" for match in numbered]
+        if "" in wordings:  # as in "1 Not at all", "2", "3"; "1 North", "2 South" has no order
+            points = [int(match[1]) for match in numbered]
+    words = [re.sub(r"[\W_]+", " ", label).strip() for label in wordings]
+    rankings: list[Sequence[object]] = [
+        _by_number(plain),
+        points,
+        [_two_sided(label) for label in words],
+        *([scale.get(label) for label in words] for scale in _SCALES),
+        [next((r for r, p in _EDUCATION if re.search(p, label)), None) for label in words],
+    ]
+    for ranks in rankings:
+        if None not in ranks and len(set(ranks)) == len(labels):
+            return [label for _, label in sorted(zip(ranks, labels, strict=True))]
+    return None
+
+
+def _two_sided(label: str) -> int | None:
+    if _MIDDLE.fullmatch(label):
+        return 0
+    label = label.replace("不太", "太不")
+    if not (stem := _STEM.search(label)):
+        return None
+    strength = _STRENGTHS.get(_STEM.sub("", label).strip())
+    return strength and (-strength if stem[1] else strength)
+
+
+def _by_number(labels: list[str]) -> Sequence[tuple[float, int] | None]:
+    """Bands such as "under 25", "26-30" and "Tier 2" have an order; "Cat_4" has none."""
+    numbers = [_numbers(label) for label in labels]
+    ranges = sum(len(found) == 2 and found[0] < found[1] for found in numbers)
+    ranks: list[tuple[float, int] | None] = []
+    for label, found in zip(labels, numbers, strict=True):
+        other_words = _BAND_WORDS.sub("", _NUMBER.sub("", re.sub(r"(?<=\d)'?s\b", "", label)))
+        if label == "none":
+            ranks.append((0, -1))
+        elif not found or (other_words and 2 * ranges < len(labels) - 1):
+            ranks.append(None)
+        elif len(found) == 1 and _BELOW.search(label):
+            ranks.append((found[0], -1))
+        else:
+            ranks.append((found[0], 1 if len(found) > 1 or _ABOVE.search(label) else 0))
+    return ranks
+
+
+def _numbers(label: str) -> list[float]:
+    found = _NUMBER.findall(label)
+    values = [float(re.sub("[,' ]", "", digits)) for digits, _ in found]
+    multiples = [_MULTIPLES.get(unit, 1.0) for _, unit in found]
+    if len(found) == 2 and not found[0][1] and values[0] < values[1]:  # as in "50-100k"
+        multiples[0] = multiples[1]
+    signs = [-1 if label.startswith("-") and not at else 1 for at in range(len(found))]
+    return [v * m * sign for v, m, sign in zip(values, multiples, signs, strict=True)]

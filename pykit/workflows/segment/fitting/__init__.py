@@ -1,0 +1,1 @@
+"""Finding the segments and weighing the evidence for them."""

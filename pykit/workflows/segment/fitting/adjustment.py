@@ -1,0 +1,91 @@
+"""Adjusting the sample to the market: raking to its margins, and resampling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.errors import InputError
+from pykit.core.random.stream import RandomStream
+from pykit.parity.crosscheck import Crosscheck, crosscheck
+from pykit.survey.raking.rake import rake
+from pykit.workflows.segment.codebook.cleaning import Cleaned
+from pykit.workflows.segment.codebook.spec import Spec, folded
+from pykit.workflows.segment.options import Engines
+
+_MARGIN_COLUMNS = ["variable", "category", "target", "before", "after"]
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """`balancing` weights have a mean of 1.
+
+    `weights` are those or, after resampling, how often each row was drawn; None if all rows
+    count alike.
+    """
+
+    balancing: np.ndarray
+    weights: np.ndarray | None
+    margins: pd.DataFrame
+    checks: dict[str, Crosscheck] = field(default_factory=dict)
+
+
+def adjust(cleaned: Cleaned, engines: Engines, *, seed: int = 0, check: bool = False) -> Adjustment:
+    spec, rows = cleaned.spec, len(cleaned.answers)
+    design = np.ones(rows) if cleaned.weights is None else cleaned.weights / cleaned.weights.mean()
+    balancing, margins, checks = design, pd.DataFrame(columns=_MARGIN_COLUMNS), {}
+    if spec.margins:
+        frame = pd.DataFrame({name: _labels(cleaned, name) for name in spec.margins})
+        targets = {name: _targets(spec, name) for name in spec.margins}
+        options: dict[str, Any] = {"weights": design, "trim": spec.trim}
+        try:
+            raking = engines.run(rake, frame, targets, **options)
+        except InputError as error:
+            raise InputError(f"the sample cannot be adjusted to the margins: {error}") from None
+        balancing = raking.weights / raking.weights.mean()
+        margins = raking.margins[_MARGIN_COLUMNS].copy()
+        if check:
+            checks[f"rake on {rows:,} rows"] = crosscheck(rake, frame, targets, **options)
+    elif spec.trim:
+        raise InputError("adjustment.trim limits the weights that margins give; add [margins]")
+    if not spec.resample:
+        weighted = bool(spec.margins) or cleaned.weights is not None
+        return Adjustment(balancing, balancing if weighted else None, margins, checks)
+    start = RandomStream(seed).runif(1)[0]
+    counts = systematic_counts(balancing, spec.resample, start).astype(np.float64)
+    for name in spec.margins:
+        drawn = pd.Series(counts).groupby(frame[name].to_numpy()).sum()
+        own = margins["variable"] == name
+        margins.loc[own, "after"] = margins["category"][own].map(drawn / drawn.sum()).fillna(0.0)
+    return Adjustment(balancing, counts, margins, checks)
+
+
+def systematic_counts(weights: np.ndarray, size: int, start: float) -> np.ndarray:
+    """How often each row is hit by `size` evenly spaced draws along the summed weights.
+
+    A row due 2.3 draws gets 2 or 3, so this adds less noise than independent draws do.
+    """
+    reached = np.cumsum(weights)
+    hits = np.floor(reached / reached[-1] * size + start)
+    return np.diff(np.minimum(hits, size), prepend=0).astype(np.int64)
+
+
+def _labels(cleaned: Cleaned, name: str) -> pd.Categorical:
+    codes = cleaned.answers[name].fillna(-1).to_numpy(np.int64)
+    return pd.Categorical.from_codes(codes, cleaned.spec.variables[name].levels)
+
+
+def _targets(spec: Spec, name: str) -> dict[str, float]:
+    """A margin under the variable's own spelling of its levels."""
+    variable = spec.variables[name]
+    spelling = {folded(level): level for level in variable.levels}
+    aliases = {folded(alias): label for alias, label in variable.aliases.items()}
+    targets: dict[str, float] = {}
+    for label, share in spec.margins[name].items():
+        label = aliases.get(folded(label), label)
+        level = spelling.get(folded(label), label)
+        targets[level] = targets.get(level, 0.0) + share
+    return targets

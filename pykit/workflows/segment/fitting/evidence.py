@@ -1,0 +1,107 @@
+"""Whether segments are real: better than shuffled answers give, and stable under resampling."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pykit.workflows.segment.fitting.adjustment import systematic_counts
+from pykit.workflows.segment.fitting.clustering import Clusterer, Sample
+from pykit.workflows.segment.model import NOISE
+
+# Real segments beat every shuffle, and pass the shuffles' mean: in silhouette by this much...
+LEAST_GAIN = 0.01
+# ...and in the variance that they explain by these standard deviations and this share of it.
+LEAST_DEVIATIONS, LEAST_RISE = 3.0, 0.02
+# Hennig (2007): a mean Jaccard similarity of 0.75 is stable, and one under 0.6 is unsound.
+STABLE, UNSTABLE = 0.75, 0.6
+
+
+def against_chance(
+    clusterer: Clusterer, sample: Sample, labellings: Mapping[int, np.ndarray]
+) -> pd.DataFrame | None:
+    """For each k, the segments' scores on `sample` beside those of fits to shuffled copies.
+
+    Shuffling keeps each variable's answers and breaks the links between variables. None if
+    there is nothing to shuffle against.
+    """
+    families = [part.variable.family for part in clusterer.coding.parts]
+    if len(set(families)) < 2 or not clusterer.options.permutations:
+        return None
+    random = np.random.default_rng([abs(clusterer.options.seed), 1])
+    ks, shuffles = list(labellings), []
+    silhouette, explained = _scores(clusterer, sample, labellings, ks)
+    for _ in range(clusterer.options.permutations):
+        copy = _shuffled(sample, families, random)
+        copy = copy.take(clusterer.comparable(copy))
+        refits = {k: fit.labels for k, fit in clusterer.fit(copy, ks).items()}
+        shuffles.append(_scores(clusterer, copy, refits, ks))
+    by_chance, explained_by_chance = (pd.DataFrame(each) for each in zip(*shuffles, strict=True))
+    # The best of several k often beats a few shuffles by luck. The variance explained is far
+    # steadier from shuffle to shuffle, and guards against that.
+    usual = explained_by_chance.mean()
+    margin = np.maximum(LEAST_DEVIATIONS * explained_by_chance.std(), LEAST_RISE * usual)
+    linked = (explained > explained_by_chance.max()) & (explained > usual + margin)
+    apart = (silhouette > by_chance.max()) & (silhouette > by_chance.mean() + LEAST_GAIN)
+    return pd.DataFrame(
+        {
+            "tested": silhouette,
+            "chance": by_chance.mean(),
+            "chance_low": by_chance.min(),
+            "chance_high": by_chance.max(),
+            "explained": explained,
+            "chance_explained": usual,
+            "linked": linked,
+            "beats_chance": linked & apart,
+        }
+    )
+
+
+def stability(clusterer: Clusterer, sample: Sample, labels: np.ndarray, k: int) -> np.ndarray:
+    """Each segment's mean Jaccard similarity to its best match in bootstrap refits."""
+    random = np.random.default_rng([abs(clusterer.options.seed), 2])
+    matches = np.full((clusterer.options.bootstraps, k), np.nan)
+    for match in matches:
+        rows = random.integers(len(sample), size=len(sample))
+        refit = clusterer.fit(sample.take(rows), [k]).get(k)
+        if refit is None:
+            continue
+        drawn, first = np.unique(rows, return_index=True)
+        old, new = labels[drawn] - NOISE, refit.labels[first] - NOISE
+        shared = np.zeros((k + 1, max(new.max(), 1) + 1))
+        np.add.at(shared, (old, new), sample.counts[drawn])
+        sizes = shared.sum(axis=1, keepdims=True)
+        either = sizes + shared.sum(axis=0) - shared
+        jaccard = np.divide(shared, either, out=np.zeros_like(shared), where=either > 0)
+        match[:] = np.where(sizes[1:, 0] > 0, jaccard[1:, 1:].max(axis=1), np.nan)
+    return pd.DataFrame(matches).mean().to_numpy()
+
+
+def stability_word(jaccard: float) -> str:
+    if np.isnan(jaccard):
+        return "not measured"
+    return "stable" if jaccard >= STABLE else "doubtful" if jaccard >= UNSTABLE else "unstable"
+
+
+def _scores(
+    clusterer: Clusterer, sample: Sample, labellings: Mapping[int, np.ndarray], ks: list[int]
+) -> list[pd.Series]:
+    """By k: the mean silhouette, and the share of the variance that lies between segments."""
+    labels = list(labellings.values())
+    within, whole = clusterer.sums_of_squares(sample, labels)
+    scores = clusterer.scores(sample, labels), 1 - within / (whole or np.nan)
+    return [pd.Series(score, index=list(labellings), dtype=float).reindex(ks) for score in scores]
+
+
+def _shuffled(sample: Sample, families: list[str], random: np.random.Generator) -> Sample:
+    """Each family's answers go to other rows, drawn by weight so that weighted shares hold."""
+    answers = np.empty_like(sample.answers)
+    for family in dict.fromkeys(families):
+        counts = systematic_counts(sample.counts, len(sample), random.random())
+        rows = random.permutation(np.repeat(np.arange(len(sample)), counts))
+        columns = np.flatnonzero([name == family for name in families])
+        answers[:, columns] = sample.answers[np.ix_(rows, columns)]
+    return replace(sample, answers=answers)

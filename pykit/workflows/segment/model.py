@@ -1,0 +1,199 @@
+"""The saved segments: all that is needed to place a new wave, and nothing of any respondent."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.cluster.distance.metrics import prepare
+from pykit.cluster.kmedoids.native import distances_from
+from pykit.core.arguments import one_of
+from pykit.core.errors import InputError
+from pykit.workflows.segment.codebook.coding import CODINGS, Coding
+from pykit.workflows.segment.codebook.spec import Spec, check_relations, parse_spec
+
+MODEL_FORMAT = "pykit segmentation"
+MODEL_VERSION = 1
+NOISE = -1
+
+_CELLS_A_CHUNK = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Places a row in the segment of the nearest centre.
+
+    Centres are rows of the coded matrix or, under Gower's distance, rows of answers. Among
+    equally near centres the earliest in `precedence` wins.
+    """
+
+    coding: Coding
+    metric: str
+    centres: np.ndarray
+    precedence: tuple[int, ...]
+
+    def place(self, answers: np.ndarray) -> np.ndarray:
+        return place_all([self], answers)[0]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "coding": self.coding.to_dict(),
+            "centres": self.centres.tolist(),
+            "precedence": list(self.precedence),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], spec: Spec) -> Rule:
+        coding = Coding.from_dict(data["coding"], spec)
+        one_of("kind", coding.kind, CODINGS)
+        metric = one_of("metric", data["metric"], ("euclidean", "gower"))
+        centres, precedence = np.array(data["centres"], np.float64), tuple(data["precedence"])
+        width = len(coding.parts) if metric == "gower" else sum(coding.widths)
+        if centres.shape != (len(precedence), width):
+            raise ValueError("the centres do not match the variables")
+        if sorted(precedence) != list(range(len(centres))):
+            raise ValueError("precedence does not list each centre once")
+        return cls(coding, metric, centres, precedence)
+
+
+def chunks(rows: int, coding: Coding) -> Iterator[slice]:
+    """Slices of rows whose coded matrix is small."""
+    step = _CELLS_A_CHUNK // sum(coding.widths) + 1
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def place_all(rules: list[Rule], answers: np.ndarray) -> list[np.ndarray]:
+    """Each rule's segment for every row. The rules share one coding and metric."""
+    coding, metric = rules[0].coding, rules[0].metric
+    centres = np.vstack([rule.centres[list(rule.precedence)] for rule in rules])
+    firsts = np.cumsum([0, *(len(rule.centres) for rule in rules)])
+    placed = [np.empty(len(answers), np.int64) for _ in rules]
+    for chunk in chunks(len(answers), coding):
+        # The clustering methods' own arithmetic, so that ties fall as they did in the fit.
+        if metric == "gower":
+            frame = coding.frame(np.vstack([centres, coding.ends, answers[chunk]]))
+            space = prepare(frame, metric, column_weights=coding.priorities, undefined=True)
+        else:
+            space = prepare(np.vstack([centres, coding.matrix(answers[chunk])]))
+        for rule, first, labels in zip(rules, firsts, placed, strict=False):
+            gaps = distances_from(space, first + np.arange(len(rule.centres)))
+            gaps = np.nan_to_num(gaps[:, -len(answers[chunk]) :], nan=np.inf)
+            labels[chunk] = np.take(rule.precedence, gaps.argmin(axis=0))
+    return placed
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`rule` makes the first layer, and `splits[s]`, where there is one, divides its segment s.
+
+    `segments` lists each final segment's description, rows and weighted share.
+    """
+
+    spec: Spec
+    method: str
+    rule: Rule | None
+    splits: tuple[Rule | None, ...]
+    segments: pd.DataFrame
+    effective_rows: float
+    synthetic: bool
+
+    def place(self, answers: pd.DataFrame) -> np.ndarray:
+        assert self.rule is not None
+        parents = self.rule.place(answers[self.rule.coding.names].to_numpy())
+        within = np.zeros(len(answers), np.int64)
+        for parent, split in enumerate(self.splits):
+            if split:
+                members = parents == parent
+                within[members] = split.place(answers[split.coding.names].to_numpy()[members])
+        sizes = [len(split.centres) if split else 1 for split in self.splits]
+        return np.cumsum([0, *sizes])[parents] + within
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": MODEL_FORMAT,
+            "version": MODEL_VERSION,
+            "method": self.method,
+            "synthetic": self.synthetic,
+            "effective_rows": self.effective_rows,
+            "segments": self.segments.to_dict("records"),
+            "spec": self.spec.to_dict(),
+            "rule": self.rule and self.rule.to_dict(),
+            "splits": [split and split.to_dict() for split in self.splits],
+        }
+
+
+def shares_of(labels: np.ndarray, weights: np.ndarray, k: int) -> pd.DataFrame:
+    """Each segment's rows and weighted share, with any noise last."""
+    order = np.array([*range(k), *[NOISE] * bool((labels == NOISE).any())])
+    rows = np.bincount(labels - NOISE, minlength=k + 1)[order - NOISE]
+    totals = np.bincount(labels - NOISE, weights, k + 1)[order - NOISE]
+    return pd.DataFrame({"segment": order, "rows": rows, "share": totals / totals.sum()})
+
+
+def needed_part(spec: Spec) -> Spec:
+    """Only the variables that place, weight or reject a row. No other column's labels are kept."""
+    needed = [
+        v
+        for v in spec.variables.values()
+        if v.role == "weight"
+        or (v.measured and (v.cluster or v.required or v.name in spec.margins))
+        or (v.measured and v.range and v.outside == "reject")
+    ]
+    names = {v.name for v in needed}
+    computed_from = {v.family for v in needed if v.breaks}
+    variables = [
+        v if v.breaks else replace(v, source=None)
+        for v in spec.variables.values()
+        if v.name in names | computed_from
+    ]
+    return replace(spec.with_variables(variables), resample=None, unlisted="ignore", text=None)
+
+
+def read_model(path: str | os.PathLike[str]) -> Model:
+    """Read model.json, or the one in a result folder."""
+    file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    try:
+        data = json.loads(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read the model {file}: {error.strerror}") from None
+    except ValueError:
+        data = None
+    if not isinstance(data, dict) or data.get("format") != MODEL_FORMAT:
+        raise InputError(f"{file} is not a model.json written by pykit segment")
+    if data.get("version") != MODEL_VERSION:
+        raise InputError(
+            f"{file} has version {data.get('version')!r}; this pykit reads {MODEL_VERSION}"
+        )
+    try:
+        return _parse_model(data)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{file} is damaged: {cause}") from None
+
+
+def _parse_model(data: Mapping[str, Any]) -> Model:
+    spec = parse_spec(data["spec"])
+    check_relations(spec)
+    rule = data["rule"] and Rule.from_dict(data["rule"], spec)
+    splits = tuple(split and Rule.from_dict(split, spec) for split in data["splits"])
+    segments = pd.DataFrame(data["segments"])[["segment", "description", "rows", "share"]]
+    placed = sum(len(split.centres) if split else 1 for split in splits)
+    if rule and (len(splits), placed) != (len(rule.centres), len(segments)):
+        raise ValueError("the segments do not match the centres")
+    return Model(
+        spec,
+        str(data["method"]),
+        rule,
+        splits,
+        segments.astype({"rows": int, "share": float}),
+        float(data["effective_rows"]),
+        bool(data["synthetic"]),
+    )

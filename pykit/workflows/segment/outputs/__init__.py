@@ -1,0 +1,1 @@
+"""The portraits, findings, files and pages of a segmentation."""

@@ -1,0 +1,240 @@
+"""The car-buyer paper's workflow, from a survey to its segments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.cluster.hclust.hclust import LINKAGES
+from pykit.cluster.kmeans.kmeans import KMEANS
+from pykit.core.arguments import one_of, positive, whole
+from pykit.core.errors import EngineUnavailable, InputError
+from pykit.core.random.stream import RandomStream
+from pykit.io.tables import read_table
+from pykit.workflows.segment.codebook.cleaning import Cleaned, clean
+from pykit.workflows.segment.codebook.coding import CODINGS
+from pykit.workflows.segment.codebook.inference import complete
+from pykit.workflows.segment.codebook.spec import Spec, Variable
+from pykit.workflows.segment.codebook.spec_file import read_spec
+from pykit.workflows.segment.fitting.adjustment import adjust
+from pykit.workflows.segment.fitting.comparisons import check_engines, compare_methods
+from pykit.workflows.segment.fitting.solution import NoSegments, Solution, solve
+from pykit.workflows.segment.options import METHODS, Engines, Options, default_metric, parse_ks
+from pykit.workflows.segment.result import Segmentation as Segmentation
+
+
+def segment(
+    survey: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    k: int | str | Iterable[int] = "2-8",
+    spec: str | os.PathLike[str] | Mapping[str, Any] | Spec | None = None,
+    coding: str = "balanced",
+    method: str = "kmeans",
+    metric: str | None = None,
+    layered: bool = False,
+    layer_k: int | str | Iterable[int] = "2-4",
+    compare: bool = False,
+    seed: int | None = 1,
+    nstart: int = 10,
+    algorithm: str = "pam",
+    linkage: str = "ward.D2",
+    eps: float | None = None,
+    min_points: int | None = None,
+    permutations: int = 19,
+    bootstraps: int = 20,
+    engine: str | Mapping[str, str] = "auto",
+    check: bool = False,
+    encoding: str | None = None,
+    skip: int | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Segmentation:
+    """Clean, weight and code a survey, find its segments, and say how far to trust them.
+
+    Time grows in proportion to the rows: past stated sizes the fit and the statistics use
+    random samples, which the result's `sampled` lists.
+
+    Parameters
+    ----------
+    survey : path or DataFrame
+        A row for each respondent.
+    k : int, str or iterable of int
+        The numbers of segments to try, such as 4, "2-8" or [3, 5]. The best is chosen.
+    spec : path or mapping, optional
+        A spec.toml, or a mapping with its keys. Whatever it leaves unsaid is inferred.
+    coding : {"balanced", "paper"}
+        "balanced" gives each variable the same total variance, times its priority. "paper"
+        has one-hot columns, integer codes and unscaled numbers.
+    method : {"kmeans", "kmedoids", "hclust", "dbscan"}
+    metric : {"euclidean", "gower"}, optional
+        By default Gower's, but Euclidean for k-means and for the paper's coding.
+    layered : bool
+        Segment by the first tier of variables, then divide each segment by the other tiers.
+    layer_k : int, str or iterable of int
+        The numbers of parts to try within each segment.
+    compare : bool
+        Also run the other methods, side by side.
+    seed : int, optional
+        As for R's `set.seed`. None draws one, which is recorded.
+    nstart : int
+        Random starts of k-means.
+    algorithm : {"pam", "alternate", "clara"}
+        For k-medoids. The paper describes "alternate".
+    linkage : str
+        For `hclust`.
+    eps, min_points : optional
+        For DBSCAN. By default 1% of the rows make a neighbourhood dense, and several radii are
+        tried.
+    permutations, bootstraps : int
+        Refits for the comparison with chance and for stability. 0 leaves that step out.
+    engine : str or mapping
+        One engine for all the methods that have it, or one by method, as in `engines`.
+    check : bool
+        Also `crosscheck` the methods used.
+    encoding, skip, sheet, decimal : optional
+        As for `read_table`.
+
+    Returns
+    -------
+    Segmentation
+        With `labels`, `segments`, `scores`, `portraits`, `plot()` and `save(folder)`.
+
+    References
+    ----------
+    Chen, Liu and Wan (2023), Academic Journal of Science and Technology 8(3), 74-80.
+    Hennig (2007), Cluster-wise assessment of cluster stability, CSDA 52, 258-271.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> result = pk.segment(pk.synthetic_survey(600), k="2-4", coding="paper")
+    >>> result.k, result.variables.set_index("variable")["distance_share"].idxmax()
+    (2, 'age')
+    >>> (result.save("segments") / "report.html").exists()
+    True
+    """
+    one_of("method", method, METHODS)
+    one_of("coding", coding, CODINGS)
+    metric = one_of("metric", metric or default_metric(method, coding), ("euclidean", "gower"))
+    if method == "kmeans" and metric == "gower":
+        raise InputError('metric "gower" needs method kmedoids, hclust or dbscan, got kmeans')
+    if method != "dbscan" and not compare and (eps, min_points) != (None, None):
+        raise InputError(f"eps and min_points need method dbscan, got {method}")
+    options = Options(
+        ks=parse_ks("k", k),
+        method=method,
+        metric=metric,
+        coding=coding,
+        seed=int(RandomStream(seed).seed or 0),
+        nstart=whole("nstart", nstart),
+        algorithm=one_of("algorithm", algorithm, ("pam", "alternate", "clara")),
+        linkage=one_of("linkage", linkage, LINKAGES),
+        eps=None if eps is None else positive("eps", eps, or_zero=True),
+        min_points=None if min_points is None else whole("min_points", min_points),
+        permutations=whole("permutations", permutations, minimum=0),
+        bootstraps=whole("bootstraps", bootstraps, minimum=0),
+    )
+    if 0 < options.permutations < 5:
+        raise InputError(f"permutations must be 0, or 5 or more; got {permutations}")
+    inner_ks = parse_ks("layer_k", layer_k)
+    engines, given = Engines(engine, method), read_spec(spec)
+
+    if check and (method, algorithm, metric) == ("kmedoids", "clara", "gower"):
+        raise InputError("check has no second engine for clara with Gower's distance; use pam")
+    if check and (lacking := KMEANS.lacking("r")):
+        raise EngineUnavailable(f"check needs R, but {lacking}")
+
+    table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    cleaned = clean(table, _usable(complete(given, table), len(table)))
+    variables, later = _tiers(_usable(cleaned.spec, len(cleaned.answers)), layered)
+    adjustment = adjust(cleaned, engines, seed=options.seed, check=check)
+    first = solve(cleaned.spec, variables, cleaned.answers, adjustment.weights, options, engines)
+    inner = replace(options, ks=inner_ks)
+    splits = [
+        _split(cleaned, later, adjustment.weights, first.labels == parent, inner, engines)
+        for parent in range(first.k)
+    ]
+    return Segmentation(
+        source=source_name(survey),
+        synthetic=is_synthetic(survey),
+        settings=_settings(options, inner_ks if layered else None),
+        engines=engines.chosen,
+        versions=engines.versions,
+        checks={**adjustment.checks, **check_engines(first)} if check else {},
+        comparison=compare_methods(first) if compare else None,
+        _cleaned=cleaned,
+        _adjustment=adjustment,
+        _first=first,
+        _splits=tuple(splits),
+    )
+
+
+def source_name(survey: str | os.PathLike[str] | pd.DataFrame) -> str:
+    if isinstance(survey, pd.DataFrame):
+        return "a synthetic survey" if is_synthetic(survey) else "a data frame"
+    return Path(survey).name
+
+
+def is_synthetic(survey: str | os.PathLike[str] | pd.DataFrame) -> bool:
+    return isinstance(survey, pd.DataFrame) and bool(survey.attrs.get("synthetic"))
+
+
+def _usable(spec: Spec, rows: int) -> Spec:
+    if rows < 3:
+        raise InputError(f"the survey needs at least 3 usable rows to be segmented, got {rows}")
+    if not spec.clustering:
+        reasons = [f"{v.name!r}: {v.reason}" for v in spec.variables.values()]
+        raise InputError(
+            f"no column can make segments ({'; '.join(reasons[:8])}); "
+            "give columns that vary a role in a spec"
+        )
+    return spec
+
+
+def _tiers(spec: Spec, layered: bool) -> tuple[list[Variable], list[Variable]]:
+    """The variables of the first layer, and those of the second."""
+    if not layered:
+        return spec.clustering, []
+    first = [variable for variable in spec.clustering if spec.tier_of(variable) == 1]
+    later = [variable for variable in spec.clustering if spec.tier_of(variable) > 1]
+    if not first or not later:
+        raise InputError(
+            f"layered needs variables in tier 1 and in a later tier, got {len(first)} and "
+            f"{len(later)}; set tier = 2 for some in the spec"
+        )
+    return first, later
+
+
+def _split(
+    cleaned: Cleaned,
+    variables: list[Variable],
+    weights: np.ndarray | None,
+    members: np.ndarray,
+    options: Options,
+    engines: Engines,
+) -> Solution | None:
+    """A first-layer segment's own segments, unless it cannot be divided."""
+    if not variables:
+        return None
+    answers, own = cleaned.answers[members], None if weights is None else weights[members]
+    try:
+        return solve(cleaned.spec, variables, answers, own, options, engines)
+    except NoSegments:
+        return None
+
+
+def _settings(options: Options, layer_ks: tuple[int, ...] | None) -> dict[str, Any]:
+    """The options that had an effect, under the names that `segment` takes."""
+    owners = {"nstart": "kmeans", "algorithm": "kmedoids", "linkage": "hclust"}
+    owners |= {"eps": "dbscan", "min_points": "dbscan"}
+    settings = {"k": options.ks, **asdict(options), "layered": bool(layer_ks)}
+    del settings["ks"]
+    if layer_ks:
+        settings["layer_k"] = layer_ks
+    return {n: v for n, v in settings.items() if owners.get(n, options.method) == options.method}
