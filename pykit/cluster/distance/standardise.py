@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.bridge.engines import r_engine
+from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.array_result import ArrayResult
 from pykit.cluster.distance.metrics import matching_matrix, numeric_matrix, row_weights
 from pykit.core.arguments import floats, one_of
