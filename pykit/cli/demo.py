@@ -1,3 +1,5 @@
+"""`pykit demo`."""
+
 from __future__ import annotations
 
 from pykit.cli.options import Out
@@ -8,15 +10,16 @@ def command(out: Out) -> None:
     import pykit as pk
     from pykit.report.folders import check_folder
 
-    check_folder(out, [])
-    for name, title, run in (
-        (
-            "flow",
+    demos = {
+        "flow": (
             "Bicycle flow control",
             lambda: pk.flow_control(pk.synthetic_trips(), simulate=True),
         ),
-        ("segment", "Car-buyer segmentation", lambda: pk.segment(pk.synthetic_survey())),
-    ):
+        "segment": ("Car-buyer segmentation", lambda: pk.segment(pk.synthetic_survey())),
+    }
+    for name in demos:
+        check_folder(out / name, ["report.html", "summary.json"], command=name)
+    for name, (title, run) in demos.items():
         print(f"{title}, on synthetic data")
         result = run()
         result.save(out / name)

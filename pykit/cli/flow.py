@@ -84,7 +84,7 @@ def command(
     from pykit.workflows.flow.control import flow_control
     from pykit.workflows.flow.result import file_names
 
-    check_folder(out, file_names(districts=area is not None, replay=simulate))
+    check_folder(out, file_names(districts=area is not None, replay=simulate), command="flow")
     result = flow_control(**arguments)
     result.save(out)
     print(result.headline())

@@ -67,7 +67,7 @@ def command(
     from pykit.workflows.hot_spots.hot_spots import hot_spots
     from pykit.workflows.hot_spots.report import FILES, save
 
-    check_folder(out, FILES)
+    check_folder(out, FILES, command="kde")
     table = read_table(points, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
     for used in ("points", "out", "check", "encoding", "skip", "sheet", "decimal"):
         del given[used]

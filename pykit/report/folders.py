@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from pykit.core.errors import InputError
 
@@ -20,24 +22,48 @@ from pykit.core.errors import InputError
 LEDGER = ".pykit-results"
 _MANIFEST = f"{LEDGER}/manifest.json"
 _VERSION = 1
+# Manifests of release 0.1.0 name no command, but each command wrote a file that no other did.
+_COMMAND_BY_FILE = {
+    "model.json": "segment",
+    "shares.csv": "assign",
+    "zones.csv": "kde",
+    "incentives.csv": "flow",
+}
+_FILE_ENDING = re.compile(
+    r"\.(csv|tsv|txt|xls[xmb]?|ods|parquet|feather|(geo)?json|toml|html?|md|pdf|docx|pptx|png|svg"
+    r"|jpe?g|tiff?|gpkg|shp|rds|rda(ta)?|sav|dta|pkl|pickle|zip|gz|py|ipynb)",
+    re.IGNORECASE,
+)
+
+Inputs = Iterable[str | PathLike[str]]
+
+
+class _Manifest(NamedTuple):
+    """The command that last wrote in a folder, and the fingerprint of each of its files."""
+
+    command: str | None
+    files: dict[str, str]
 
 
 @contextmanager
-def result_folder(path: str | PathLike[str]) -> Iterator[Path]:
-    """Yield an empty folder to write in; on success its contents replace pykit's in `path`.
+def result_folder(
+    path: str | PathLike[str], *, command: str, inputs: Inputs = ()
+) -> Iterator[Path]:
+    """Yield an empty folder to write in; on success its contents replace `command`'s in `path`.
 
-    Files from pykit's earlier run go. Any other file stays, and so does one that was edited
-    since pykit wrote it: if a result has its name and other content, nothing changes and
-    `InputError` says why. Two runs into one folder take turns.
+    Only files that this command wrote there, and that nobody has edited since, are removed. If
+    the results would replace any other file or one of the run's `inputs`, or if the folder holds
+    another command's results, nothing changes and `InputError` says why. Two runs into one
+    folder take turns.
 
-    >>> with result_folder("out") as staging:
+    >>> with result_folder("out", command="example") as staging:
     ...     _ = (staging / "note.txt").write_text("whole")
     >>> Path("out/note.txt").read_text()
     'whole'
     """
     from filelock import FileLock
 
-    check_folder(path, [])
+    check_folder(path, [], command=command)
     folder = Path(path).expanduser().resolve()
     work = folder / LEDGER / "work"
     work.parent.mkdir(parents=True, exist_ok=True)
@@ -46,25 +72,32 @@ def result_folder(path: str | PathLike[str]) -> Iterator[Path]:
         (work / "new").mkdir(parents=True)
         try:
             yield work / "new"
-            _publish(folder, work)
+            _publish(folder, work, command, inputs)
         finally:
             shutil.rmtree(work, ignore_errors=True)
 
 
-def check_folder(path: str | PathLike[str], names: Iterable[str]) -> None:
+def check_folder(
+    path: str | PathLike[str], names: Iterable[str], *, command: str, inputs: Inputs = ()
+) -> None:
     """Refuse now, before long work, if results with these names could not go in `path`.
 
-    Leave out the name of a file that will be written back unchanged, such as an edited spec.
+    Leave a file that will be written back unchanged, such as a spec, out of `names` and `inputs`.
     """
     folder = Path(path).expanduser().absolute()
+    if _FILE_ENDING.fullmatch(folder.suffix) and not folder.is_dir():
+        raise InputError(
+            f"results are saved in a folder, but {folder.name} is a file's name; "
+            f"give a name such as {folder.stem}"
+        )
     nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so results cannot go in it; choose another --out")
+        raise InputError(f"{nearest} is a file, so results cannot go in it; choose another folder")
     if not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"no permission to write in {nearest}; choose another --out")
-    _read_manifest(folder)  # which refuses another version's folder
-    taken = [name for name in names if _is_taken(folder, name)]
-    _refuse(folder, [name for name in taken if not _is_ours(folder, name)])
+        raise InputError(f"no permission to write in {nearest}; choose another folder")
+    ours = _replaceable(folder, command)
+    _refuse_inputs(folder, ours, inputs)
+    _refuse(folder, [name for name in names if name not in ours and _is_taken(folder, name)])
 
 
 @contextmanager
@@ -84,23 +117,25 @@ def whole_file(path: str | PathLike[str]) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _publish(folder: Path, work: Path) -> None:
+def _publish(folder: Path, work: Path, command: str, inputs: Inputs) -> None:
     new, old = work / "new", work / "old"
     written = {
         file.relative_to(new).as_posix(): _fingerprint(file)
         for file in sorted(new.rglob("*"))
-        if file.is_file() and not file.match(f"{LEDGER}/lock")
+        if file.is_file()
     }
-    ours = [name for name in {**_read_manifest(folder), **written} if _is_ours(folder, name)]
+    ours = _replaceable(folder, command)
+    _refuse_inputs(folder, [name for name in ours if written.get(name) != ours[name]], inputs)
     theirs = [name for name in written if name not in ours and _is_taken(folder, name)]
     _refuse(folder, [name for name in theirs if _fingerprint(folder / name) != written[name]])
     # A file of theirs that already has the right content stays theirs.
     files = {name: mark for name, mark in written.items() if name not in theirs}
     (new / LEDGER).mkdir()
-    (new / _MANIFEST).write_text(json.dumps({"version": _VERSION, "files": files}, indent=1))
+    manifest = {"version": _VERSION, "command": command, "files": files}
+    (new / _MANIFEST).write_text(json.dumps(manifest, indent=1))
 
     # In this order even a power cut mixes no two runs, and leaves every file in its manifest.
-    leaving = [*ours, _MANIFEST] if (folder / _MANIFEST).exists() else ours
+    leaving = [*ours, _MANIFEST] if (folder / _MANIFEST).exists() else list(ours)
     moves = [(folder / name, old / name) for name in leaving]
     moves += [(new / name, folder / name) for name in (_MANIFEST, *files)]
     _rename_all(moves, work / "moves.json")
@@ -122,19 +157,33 @@ def _rename_all(moves: list[tuple[Path, Path]], plan: Path) -> None:
         raise OSError(f"could not put the results in place: {complaint.strip()}")
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
+def _read_manifest(folder: Path) -> _Manifest:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         version, files = manifest["version"], dict(manifest.get("files", {}))
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-        return {}  # with no record, every file counts as someone else's
+        return _Manifest(None, {})  # with no record, every file counts as someone else's
     if version != _VERSION:
-        raise InputError(f"another version of pykit wrote {folder}; choose another --out")
-    return {
+        raise InputError(f"another version of pykit wrote {folder}; choose another folder")
+    inside = {
         name: mark
         for name, mark in files.items()
         if not Path(name).anchor and ".." not in Path(name).parts
     }
+    by_file = (command for name, command in _COMMAND_BY_FILE.items() if name in files)
+    return _Manifest(manifest.get("command") or next(by_file, "migrate"), inside)
+
+
+def _replaceable(folder: Path, command: str) -> dict[str, str]:
+    """The files of the folder's last run that are as it left them, with their fingerprints."""
+    earlier, files = _read_manifest(folder)
+    intact = {name: mark for name, mark in files.items() if _fingerprint(folder / name) == mark}
+    if intact and earlier != command:
+        raise InputError(
+            f"{folder} holds the results of `pykit {earlier}`, which those of `pykit {command}` "
+            "would replace; choose another folder"
+        )
+    return intact
 
 
 def _fingerprint(file: Path) -> str | None:
@@ -154,16 +203,14 @@ def _is_taken(folder: Path, name: str) -> bool:
     )
 
 
-def _is_ours(folder: Path, name: str) -> bool:
-    """Whether the file is as pykit left it, in a run into this folder or one of its subfolders."""
-    path = Path(name)
-    if path.parent.name == LEDGER:
-        return (folder / path).is_file()
-    marks = {
-        _read_manifest(folder / parent).get(path.relative_to(parent).as_posix())
-        for parent in path.parents
-    } - {None}
-    return bool(marks) and _fingerprint(folder / path) in marks
+def _refuse_inputs(folder: Path, leaving: Iterable[str], inputs: Inputs) -> None:
+    read = [path for each in inputs if os.path.exists(path := os.path.expanduser(each))]
+    for name in leaving:
+        if any((folder / name).samefile(path) for path in read):
+            raise InputError(
+                f"{folder / name} is an input of this run, whose results would replace it; "
+                "choose another folder"
+            )
 
 
 def _refuse(folder: Path, names: list[str]) -> None:
@@ -171,5 +218,5 @@ def _refuse(folder: Path, names: list[str]) -> None:
         it, was = ("it", "was") if len(names) == 1 else ("them", "were")
         raise InputError(
             f"{folder} holds {', '.join(names)}, which pykit did not write or which {was} edited "
-            f"since; move {it} or choose another --out"
+            f"since; move {it} or choose another folder"
         )

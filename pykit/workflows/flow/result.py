@@ -159,7 +159,7 @@ class FlowControl(Result):
         from pykit.workflows.flow.outputs.report import render_report
 
         run = self._run
-        with result_folder(folder) as staging:
+        with result_folder(folder, command="flow") as staging:
             for name in (*_TABLES, "districts", "replay"):
                 if (table := getattr(self, name)) is not None:
                     write_csv(table, staging / f"{name}.csv")

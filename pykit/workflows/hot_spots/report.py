@@ -43,7 +43,7 @@ def save(spots: HotSpots, path: str | Path, checks: Sequence[Any] = ()) -> None:
     """Write the report and its tables, all or none. `checks` are the crosschecks to show."""
     surface, grading = spots.surface, spots.map.grading
     cells = surface.to_frame()
-    with result_folder(path) as folder:
+    with result_folder(path, command="kde") as folder:
         spots.map.save(folder / "map.png")
         write_csv(cells.assign(level=grading.level(cells["value"])), folder / "cells.csv")
         write_csv(grading.to_frame().drop(columns="range"), folder / "levels.csv")

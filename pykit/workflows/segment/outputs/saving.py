@@ -26,7 +26,7 @@ _SHARED = ["segments.csv", "cleaning.csv", "rejected.csv", "summary.json", "repo
 
 def check_segmentation_folder(folder: str | os.PathLike[str], *, writes_spec: bool) -> None:
     own = ["scores.csv", "portraits.csv", "model.json", *["spec.toml"] * writes_spec]
-    check_folder(folder, _SHARED + own)
+    check_folder(folder, _SHARED + own, command="segment")
 
 
 def check_assignment_folder(folder: str | os.PathLike[str]) -> None:
@@ -34,7 +34,7 @@ def check_assignment_folder(folder: str | os.PathLike[str]) -> None:
         raise InputError(
             f"{folder} holds a model.json, whose results these would replace; choose another --out"
         )
-    check_folder(folder, [*_SHARED, "shares.csv"])
+    check_folder(folder, [*_SHARED, "shares.csv"], command="assign")
 
 
 def save_segmentation(result: Segmentation, folder: str | os.PathLike[str]) -> None:
@@ -72,7 +72,7 @@ def save_segmentation(result: Segmentation, folder: str | os.PathLike[str]) -> N
         "checks": {title: check.verdict for title, check in result.checks.items()},
     }
     page = segmentation_page(result)
-    with result_folder(folder) as staging:
+    with result_folder(folder, command="segment") as staging:
         _write(staging, tables, summary, page)
         write_json(result.model.to_dict(), staging / "model.json")
         (staging / "spec.toml").write_bytes(spec_text(result.spec).encode())
@@ -94,7 +94,7 @@ def save_assignment(result: Assignment, folder: str | os.PathLike[str]) -> None:
         "versions": {"pykit": pykit.__version__},
     }
     page = assignment_page(result)
-    with result_folder(folder) as staging:
+    with result_folder(folder, command="assign") as staging:
         _write(staging, tables, summary, page)
 
 
