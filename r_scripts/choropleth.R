@@ -28,7 +28,7 @@ draw_page <- function(levels, page) {
   legend <- page$legend
   if (length(page$districts) > 0 && any(levels == 0)) legend <- rbind(legend, c("white", "no data"))
   graphics::par(ps = 9, fg = page$line, col = page$ink, mgp = c(2, 0.6, 0), tcl = -0.3)
-  open_frame(page, legend)
+  margin_lines <- open_frame(page, legend)
   if (length(page$districts) == 0) fill_cells(levels, page) else fill_districts(levels, page)
   graphics::lines(page$outlines, col = page$line, lwd = 0.8)
   if (!is.null(page$names)) write_names(page)
@@ -36,7 +36,7 @@ draw_page <- function(levels, page) {
   for (side in 1:2) {
     axis <- page$axes[[side]]
     graphics::axis(side, axis$at, axis$labels, las = 1)
-    graphics::mtext(axis$title, side, line = graphics::par("mar")[side] - 1.3)
+    graphics::mtext(axis$title, side, line = margin_lines[side] - 1.3)
   }
   graphics::mtext(page$title, 3, line = 0.5, adj = 0, cex = 1.35)
   if (!is.null(page$bar)) draw_scale_bar(page)
@@ -47,18 +47,22 @@ draw_page <- function(levels, page) {
   )
 }
 
-# Sets margins that fit the words, and a plot region of the map's own shape.
+# Opens a plot region of the map's own shape; returns the bottom and left margins in lines.
 open_frame <- function(page, legend) {
   widest <- function(words) max(0, graphics::strwidth(words, "inches"))
   size <- page$inches
+  left <- min(widest(page$axes[[2]]$labels) + 0.45, size[1] / 3)
   right <- min(widest(c(legend$words, page$units)) + 0.7, size[1] / 2)
-  margins <- c(0.6, widest(page$axes[[2]]$labels) + 0.45, 0.4, right)
-  room <- size - c(margins[2] + margins[4], margins[1] + margins[3])
+  room <- size - c(left + right, 1)
   sides <- page$frame[3:4] - page$frame[1:2]
-  spare <- if (page$to_scale) room - sides * min(room / sides) else c(0, 0)
-  graphics::par(mai = margins + c(0, 0, 0, spare[1]), omi = c(spare[2], 0, 0, 0))
+  # R refuses a region of no width, which a sliver of a window rounds to.
+  shown <- if (page$to_scale) pmax(sides * min(room / sides), 0.01) else room
+  # The region is set itself: margins worked out as what is left over can round below 0.
+  top <- size[2] - 0.4
+  graphics::par(plt = c(c(left, left + shown[1]) / size[1], c(top - shown[2], top) / size[2]))
   graphics::plot.new()
   graphics::plot.window(page$frame[c(1, 3)], page$frame[c(2, 4)], xaxs = "i", yaxs = "i")
+  c(0.6, left) / graphics::par("csi")
 }
 
 fill_cells <- function(levels, page) {
