@@ -24,11 +24,19 @@ Answer = TypeVar("Answer")
 _CHUNKS_A_THREAD = 4
 
 
-def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+def kernel(
+    function: Callable[..., Any] | None = None, *, refcounts: bool = True, **options: Any
+) -> Any:
     """``numba.njit``, cached and without the GIL. Use as ``@kernel`` or ``@kernel(**options)``.
 
     The cache notices changes to the kernel's own file only.
+
+    numba counts references atomically to every array that a kernel slices or passes on, which
+    can cost more than a short inner loop. ``refcounts=False`` turns that off, and such a kernel
+    cannot make arrays. The switch is private to numba, hence numba's upper bound in pyproject.toml.
     """
+    if not refcounts:
+        options["_nrt"] = False
 
     def compiled(function: Callable[..., Any]) -> Any:
         settings = {"nogil": True, "error_model": "numpy", **options}
