@@ -8,23 +8,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.dbscan.native import NeighbourIndex
 from pykit.cluster.distance.metrics import Space, check_condensed_size, prepare
 from pykit.cluster.scatter import detached, draw_clusters
 from pykit.core.arguments import case_weights, positive, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.random.stream import LARGEST_INTEGER
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-DBSCAN = Method("dbscan", ("native", "r"), r_packages=("dbscan", "cluster"))
-K_DISTANCES = Method("k_distances", ("native", "r"), r_packages=("dbscan", "cluster"))
-
 _R = RScript("distance", "dbscan")
-_LARGEST_R_INTEGER = 2**31 - 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -82,6 +80,35 @@ class Dbscan(Result):
         return draw_clusters(self._space, self.labels, f"DBSCAN, eps {self.settings['eps']:g}")
 
 
+def _clusters_natively(
+    space: Space, weights: np.ndarray | None, eps: float, min_points: int, border_points: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    return NeighbourIndex(space, weights, eps).clusters(min_points, border_points)
+
+
+def _clusters_in_r(
+    space: Space, weights: np.ndarray | None, eps: float, min_points: int, border_points: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    given = {**_for_r(space), "eps": eps, "min_points": min_points, "weights": weights}
+    labels = _R.call("dbscan_labels", **given, border_points=False) - 1
+    core = labels >= 0
+    if border_points:
+        labels = _R.call("dbscan_labels", **given, border_points=True) - 1
+    return labels, core
+
+
+DBSCAN = Method(
+    "dbscan",
+    native_engine(_clusters_natively),
+    r_engine(
+        _clusters_in_r,
+        "dbscan",
+        "cluster",
+        refuses=lambda space, *_: "R needs two rows or more" if len(space) < 2 else None,
+    ),
+)
+
+
 @DBSCAN
 def dbscan(
     X: Any,
@@ -134,20 +161,10 @@ def dbscan(
     """
     space = prepare(X, metric, column_weights=column_weights)
     eps = positive("eps", eps, or_zero=True)
-    min_points = whole("min_points", min_points, maximum=_LARGEST_R_INTEGER)
+    min_points = whole("min_points", min_points, maximum=LARGEST_INTEGER)
     weights = _rounded_up(weights, len(space))
-    alone = "R needs two rows or more" if len(space) < 2 else None
-    engine = DBSCAN.choose(engine, unsupported={"r": alone})
-    if engine == "r":
-        given = {**_for_r(space), "eps": eps, "min_points": min_points, "weights": weights}
-        labels = _R.call("dbscan_labels", **given, border_points=False) - 1
-        core = labels >= 0
-        if border_points:
-            labels = _R.call("dbscan_labels", **given, border_points=True) - 1
-    else:
-        labels, core = NeighbourIndex(space, weights, eps).clusters(min_points, border_points)
-    record = DBSCAN.record(
-        engine,
+    (labels, core), ran = DBSCAN.run(engine, space, weights, eps, min_points, bool(border_points))
+    record = ran.record(
         eps=eps,
         min_points=min_points,
         **space.settings(),
@@ -214,6 +231,18 @@ class KDistances(Result):
         return figure
 
 
+K_DISTANCES = Method(
+    "k_distances",
+    native_engine(lambda space, weights, k: NeighbourIndex(space, weights, 0.0).radii(k + 1)),
+    r_engine(
+        lambda space, _, k: _R.call("neighbour_distances", **_for_r(space), k=k),
+        "dbscan",
+        "cluster",
+        refuses=lambda _, weights, k: None if weights is None else "kNNdist takes no weights",
+    ),
+)
+
+
 @K_DISTANCES
 def k_distances(
     X: Any,
@@ -259,18 +288,8 @@ def k_distances(
     total = len(space) if weights is None else weights.sum()
     if k + 1 > total:
         raise InputError(f"k + 1 must not exceed the rows' number or weight, {total:g}; got k={k}")
-    weighted = None if weights is None else "kNNdist takes no weights"
-    engine = K_DISTANCES.choose(engine, unsupported={"r": weighted})
-    if engine == "r":
-        distances = _R.call("neighbour_distances", **_for_r(space), k=k)
-    else:
-        distances = NeighbourIndex(space, weights, 0.0).core_distances(k + 1)
-    record = K_DISTANCES.record(
-        engine,
-        k=k,
-        **space.settings(),
-        weighted=weights is not None,
-    )
+    distances, ran = K_DISTANCES.run(engine, space, weights, k)
+    record = ran.record(k=k, **space.settings(), weighted=weights is not None)
     return KDistances(distances=distances, **record)
 
 

@@ -64,7 +64,7 @@ class NeighbourIndex:
             self._by_leaf(kernels.attach_borders, *search, core, has_core, labels)
         return labels[self.positions], core[self.positions]
 
-    def core_distances(self, min_points: int) -> np.ndarray:
+    def radii(self, min_points: int) -> np.ndarray:
         """The least eps at which each row is a core row."""
         radii = np.empty(len(self.weights))
         needed = float(min_points)

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance import metrics_kernels as kernels
 from pykit.cluster.distance.array_result import ArrayResult
-from pykit.cluster.distance.metrics import METRICS, Condensed, check_condensed_size, prepare
+from pykit.cluster.distance.metrics import METRICS, Condensed, Space, check_condensed_size, prepare
 from pykit.cluster.distance.standardise import mean_deviations
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
 from pykit.core.threads import run_split
 
-DISTANCE = Method("distance", ("native", "r"), ("cluster",))
 _WAY_OUT = "pass the rows and the metric to kmedoids, dbscan or silhouette, which need no matrix"
 _PAIRS_A_THREAD = 50_000
 
@@ -66,6 +66,20 @@ class Distance(ArrayResult, Condensed):
 
     def quantities(self) -> dict[str, Quantity]:
         return {"values": Quantity(self.values)}
+
+
+def _natively(space: Space, stand: bool) -> np.ndarray:
+    if stand:
+        centres, scales = mean_deviations(space.values)
+        space = prepare((space.values - centres) / scales, space.metric, undefined=True)
+    return space.condensed()
+
+
+def _in_r(space: Space, stand: bool) -> np.ndarray:
+    return RScript("distance").call("condensed_distances", space=space.for_r(), stand=stand)
+
+
+DISTANCE = Method("distance", native_engine(_natively), r_engine(_in_r, "cluster"))
 
 
 @DISTANCE
@@ -120,17 +134,8 @@ def distance(
     space = prepare(X, metric, column_weights=column_weights, undefined=True)
     check_condensed_size(len(space), _WAY_OUT)
     stand = bool(stand) and space.metric in ("euclidean", "manhattan")
-    engine = DISTANCE.choose(engine)
-    if engine == "r":
-        values = RScript("distance").call("condensed_distances", space=space.for_r(), stand=stand)
-    else:
-        if stand:
-            centres, scales = mean_deviations(space.values)
-            space = prepare((space.values - centres) / scales, space.metric, undefined=True)
-        values = space.condensed()
-    return Distance(
-        **DISTANCE.record(engine, **space.settings(), stand=stand), values=values, rows=len(space)
-    )
+    values, ran = DISTANCE.run(engine, space, stand)
+    return Distance(**ran.record(**space.settings(), stand=stand), values=values, rows=len(space))
 
 
 def cross_distances(

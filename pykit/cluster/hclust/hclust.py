@@ -8,21 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
-from pykit.cluster.distance.metrics import check_condensed_size, prepare
-from pykit.cluster.hclust.native import grow_tree
+from pykit.cluster.distance.metrics import Space, check_condensed_size, prepare
+from pykit.cluster.hclust.native import LINKAGES, grow_tree
 from pykit.core.arguments import case_weights, floats, one_of, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-HCLUST = Method("hclust", ("native", "r"), r_packages=("cluster",))
-
-# In the order of the kernels' codes.
-LINKAGES = ("ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid")
 # Beyond this, products of sizes and squared distances could overflow.
 _SIZE_RANGE = 1e15
 
@@ -127,6 +124,16 @@ class Tree(Result):
         return len(self.order) - int((reached <= level).sum())
 
 
+def _in_r(space: Space, method: str, sizes: np.ndarray, repeated: bool) -> dict[str, np.ndarray]:
+    tree = RScript("distance", "hclust").call(
+        "cluster_tree", space=space.for_r(), method=method, members=sizes, repeated=repeated
+    )
+    return {"merge": tree["merge"], "heights": tree["heights"], "order": tree["order"] - 1}
+
+
+HCLUST = Method("hclust", native_engine(grow_tree), r_engine(_in_r, "cluster"))
+
+
 @HCLUST
 def hclust(
     X: Any,
@@ -186,22 +193,11 @@ def hclust(
         len(space), "pass the distinct rows with their counts as weights, or a sample of the rows"
     )
     sizes, repeated = _sizes(weights, members, len(space)), weights is not None
-    engine = HCLUST.choose(engine)
-    if engine == "r":
-        tree = RScript("distance", "hclust").call(
-            "cluster_tree", space=space.for_r(), method=method, members=sizes, repeated=repeated
-        )
-        merge, heights, order = tree["merge"], tree["heights"], tree["order"] - 1
-    else:
-        merge, heights, order = grow_tree(space, LINKAGES.index(method), sizes, repeated)
-    record = HCLUST.record(
-        engine,
-        method=method,
-        **space.settings(),
-        weighted=repeated,
-        members=members is not None,
+    tree, ran = HCLUST.run(engine, space, method, sizes, repeated)
+    record = ran.record(
+        method=method, **space.settings(), weighted=repeated, members=members is not None
     )
-    return Tree(merge=merge, heights=heights, order=order, row_names=_row_names(X), **record)
+    return Tree(**tree, row_names=_row_names(X), **record)
 
 
 def _sizes(weights: Any, members: Any, rows: int) -> np.ndarray:

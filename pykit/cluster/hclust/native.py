@@ -10,6 +10,8 @@ from pykit.cluster.hclust import untied_kernels as untied
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_split
 
+# In the order of the kernels' codes.
+LINKAGES = ("ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median", "centroid")
 # Below this, the matrix is quick and gives R's heights to the last bit.
 CENTROID_ROWS = 2_000
 # Centroids measure each pair about three times, which costs more than the matrix above this.
@@ -24,12 +26,12 @@ Merges = tuple[np.ndarray, np.ndarray]  # the first rows of the two clusters, an
 
 
 def grow_tree(
-    space: Space, linkage: int, sizes: np.ndarray, repeated: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    space: Space, method: str, sizes: np.ndarray, repeated: bool
+) -> dict[str, np.ndarray]:
     """R's merge matrix, heights and leaf order. `sizes` count copies of the rows if `repeated`."""
-    pairs, heights = _merges(space, linkage, sizes, repeated)
+    pairs, heights = _merges(space, LINKAGES.index(method), sizes, repeated)
     merge, order = _merge_and_order(pairs)
-    return merge, heights, order
+    return {"merge": merge, "heights": heights, "order": order}
 
 
 def _merges(space: Space, linkage: int, sizes: np.ndarray, repeated: bool) -> Merges:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.metrics import (
     matching_matrix,
@@ -25,6 +24,7 @@ from pykit.cluster.kmeans.hartigan_kernels import CONVERGED, EMPTY_CLUSTER, OUT_
 from pykit.cluster.kmeans.native import Fit, Problem, nearest_centres
 from pykit.core.arguments import one_of, read_only, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.random.stream import LARGEST_INTEGER, RandomStream, resolve_seed
 from pykit.core.result import Quantity, Result
@@ -32,7 +32,6 @@ from pykit.core.result import Quantity, Result
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-KMEANS = Method("kmeans", ("native", "r"))
 ALGORITHMS = ("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 # With no `max_iter`, each run gets this many iterations, and the best is resumed if need be.
 ITERATIONS_A_RUN = 1000
@@ -129,6 +128,44 @@ class KMeans(Result):
         }
 
 
+def _natively(problem: Problem, stream: RandomStream, start: Any, nstart: int) -> tuple[Fit, float]:
+    values, weights = problem.values, problem.weights
+    starts = [start]
+    if isinstance(start, int):
+        starts = [values[rows] for rows in problem.draw_starts(start, nstart, stream)]
+    together, whole_data = np.zeros(len(values), np.uint32), kernels.clusters_at(values[:1])
+    kernels.average(values, weights, together, whole_data)
+    return problem.best_of(starts), kernels.rough_objective(values, weights, together, whole_data)
+
+
+def _in_r(problem: Problem, stream: RandomStream, start: Any, nstart: int) -> tuple[Fit, float]:
+    reply = RScript("random", "kmeans").call(
+        "fit_kmeans",
+        x=problem.values,
+        start=start,
+        nstart=nstart,
+        algorithm=problem.algorithm,
+        max_iter=problem.max_iter,
+        repeats=problem.weights if (problem.weights != 1).any() else None,
+        state=stream.for_r(),
+    )
+    stream.state, fit = reply["state"], reply["value"]
+    iterations, ending = int(fit["iterations"][0]), int(fit["ending"][0])
+    found = Fit(fit["labels"] - 1, fit["centres"], fit["withinss"], iterations, ending)
+    return found, float(fit["totss"][0])
+
+
+def _r_refuses(problem: Problem, _: RandomStream, start: Any, nstart: int) -> str | None:
+    if (problem.weights == 1).all():
+        return None
+    if isinstance(start, int) or problem.algorithm != "Lloyd":
+        return "R takes weights only as repeated rows, for Lloyd from given centres"
+    return why_not_repeats(problem.weights)
+
+
+KMEANS = Method("kmeans", native_engine(_natively), r_engine(_in_r, refuses=_r_refuses))
+
+
 @KMEANS
 def kmeans(
     X: Any,
@@ -198,16 +235,11 @@ def kmeans(
     _check_enough_rows(problem, k, drawn=centres is None)
     stream, recorded = resolve_seed(seed)
 
-    unsupported = None
-    if given is not None and (given != 1).any():
-        unsupported = why_not_repeats(given)
-        if centres is None or problem.algorithm != "Lloyd":
-            unsupported = "R takes weights only as repeated rows, for Lloyd from given centres"
-    engine = KMEANS.choose(engine, unsupported={"r": unsupported})
-    run = partial(_in_r if engine == "r" else _natively, problem, stream)
-    fit, totss = run(k if centres is None else centres, nstart)
+    (fit, totss), ran = KMEANS.run(
+        engine, problem, stream, k if centres is None else centres, nstart
+    )
     if max_iter is None:
-        fit = _resumed(fit, lambda centres: run(centres, 1)[0])
+        fit = _resumed(fit, lambda centres: ran.run(problem, stream, centres, 1)[0])
     _report(fit, max_iter)
     if (problem.values[0] == problem.values[-1]).all() and len(problem.distinct) == 1:
         totss = 0.0  # not the rounding error of the mean
@@ -217,8 +249,7 @@ def kmeans(
         labels = nearest_centres(values, fit.centres)
         labels[given > 0] = fit.labels
     return KMeans(
-        **KMEANS.record(
-            engine,
+        **ran.record(
             k=k,
             centres=None if centres is None else centres.tolist(),
             nstart=nstart,
@@ -270,33 +301,6 @@ def _check_enough_rows(problem: Problem, k: int, drawn: bool) -> None:
         raise InputError(
             f"k must be at most the {len(problem.distinct):,} distinct row(s) of X, got {k}"
         )
-
-
-def _natively(problem: Problem, stream: RandomStream, start: Any, nstart: int) -> tuple[Fit, float]:
-    values, weights = problem.values, problem.weights
-    starts = [start]
-    if isinstance(start, int):
-        starts = [values[rows] for rows in problem.draw_starts(start, nstart, stream)]
-    together, whole_data = np.zeros(len(values), np.uint32), kernels.clusters_at(values[:1])
-    kernels.average(values, weights, together, whole_data)
-    return problem.best_of(starts), kernels.rough_objective(values, weights, together, whole_data)
-
-
-def _in_r(problem: Problem, stream: RandomStream, start: Any, nstart: int) -> tuple[Fit, float]:
-    reply = RScript("random", "kmeans").call(
-        "fit_kmeans",
-        x=problem.values,
-        start=start,
-        nstart=nstart,
-        algorithm=problem.algorithm,
-        max_iter=problem.max_iter,
-        repeats=problem.weights if (problem.weights != 1).any() else None,
-        state=stream.for_r(),
-    )
-    stream.state, fit = reply["state"], reply["value"]
-    iterations, ending = int(fit["iterations"][0]), int(fit["ending"][0])
-    found = Fit(fit["labels"] - 1, fit["centres"], fit["withinss"], iterations, ending)
-    return found, float(fit["totss"][0])
 
 
 def _resumed(fit: Fit, run: Callable[[np.ndarray], Fit]) -> Fit:

@@ -2,48 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
-from pykit.bridge.worker.client import RScript, fit_medoids
-from pykit.cluster.distance.metrics import Space, check_condensed_size, prepare, row_weights
+from pykit.cluster.distance.metrics import prepare, row_weights
 from pykit.cluster.distance.standardise import mean_deviations
 from pykit.cluster.duplicates import Distinct
-from pykit.cluster.kmedoids.clara import OWN_PERIOD, clara
+from pykit.cluster.kmedoids.clara import OWN_PERIOD
+from pykit.cluster.kmedoids.engines import KMEDOIDS, Job, Sampling
 from pykit.cluster.kmedoids.labels import Placer, TooFewRows, assign
-from pykit.cluster.kmedoids.native import Search, distances_from
 from pykit.cluster.kmedoids.result import KMedoids as KMedoids
 from pykit.cluster.scatter import detached
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream, resolve_seed
 
-KMEDOIDS = Method("kmedoids", ("sklearn-extra", "r", "native"), r_packages=("cluster",))
 METHODS = ("pam", "alternate", "clara")
 
-# "auto" takes scikit-learn-extra up to these sizes, beyond which it needs over about two seconds.
-AUTO_ROWS = 3_000
-AUTO_ROWS_TIMES_K = 12_000
-# scikit-learn-extra is sent the square matrix, which takes 0.8 GB here and is copied twice.
-MAX_MATRIX_ROWS = 10_000
 # PAM takes minutes on this many distinct rows.
 MAX_SEARCH_ROWS = 200_000
 # The native engine holds a few arrays of k x n numbers, each 0.8 GB at this size.
 MAX_ROWS_TIMES_K = 100_000_000
-
-_R = RScript("distance", "random", "kmedoids")
-
-
-@dataclass(frozen=True)
-class _Sampling:
-    samples: int
-    sample_size: int
-    pam_like: bool
-    stream: RandomStream | None
 
 
 @KMEDOIDS
@@ -98,7 +79,8 @@ def kmedoids(
     seed : int or RandomStream, optional
         Used only by CLARA with R's generator.
     engine : {"auto", "sklearn-extra", "r", "native"}
-        On tied data scikit-learn-extra can end at other medoids than R and the native engine.
+        "auto" gives R's answer. scikit-learn-extra breaks ties its own way, so it is chosen only
+        where no step is tied.
 
     Returns
     -------
@@ -150,22 +132,20 @@ def kmedoids(
             f'{searched:,}; use method="clara" with a smaller sample_size'
         )
 
-    engine = KMEDOIDS.choose(
-        engine,
-        suits_default=k * len(space) <= AUTO_ROWS_TIMES_K and len(space) <= AUTO_ROWS,
-        unsupported=_unsupported(space, k, method, given is not None, start is not None, swap),
+    job = Job(
+        part,
+        distinct,
+        all_weights[counted],
+        given is not None,
+        k,
+        method,
+        start,
+        bool(swap),
+        sampling,
     )
-    found: dict[str, Any]
-    if engine == "r":
-        found = _in_r(space, k, start, swap, sampling)
-    elif engine == "sklearn-extra":
-        found = _in_sklearn_extra(space, k, method)
-    else:
-        found = _natively(part, distinct, all_weights[counted], k, method, start, swap, sampling)
-
+    found, ran = KMEDOIDS.run(engine, job)
     ranked, labels, distances = assign(space, counted[found["medoids"]], method)
-    record = KMEDOIDS.record(
-        engine,
+    record = ran.record(
         k=k,
         method=method,
         **space.settings(),
@@ -177,9 +157,9 @@ def kmedoids(
     )
     mean = float((all_weights * distances).sum() / all_weights.sum())
     return KMedoids(
-        # What R gives is kept as it came, so that a crosscheck tests the labelling too.
+        # An engine's own labelling is kept as it came, so that a crosscheck tests it too.
         labels=found.get("labels", labels),
-        medoids=found["medoids"] if engine == "r" else ranked[np.argsort(labels[ranked])],
+        medoids=found["medoids"] if "labels" in found else ranked[np.argsort(labels[ranked])],
         objective=found.get("objective", mean),
         distances=distances,
         start_objective=found.get("start_objective"),
@@ -219,7 +199,7 @@ def _checked_start(medoids: Any, k: int, counted: np.ndarray, distinct: Distinct
 
 def _sampling(
     rows: int, k: int, samples: Any, size: Any, pam_like: bool, generator: str, seed: Any
-) -> tuple[_Sampling, dict[str, Any]]:
+) -> tuple[Sampling, dict[str, Any]]:
     samples = whole("samples", samples)
     size = whole("sample_size", size, minimum=min(k + 1, rows), maximum=rows)
     if generator == "auto":
@@ -228,89 +208,5 @@ def _sampling(
         raise InputError(f'sample_size above {OWN_PERIOD // 2:,} needs generator="r", got {size}')
     stream, seed = resolve_seed(seed) if generator == "r" else (None, None)
     settings = {"samples": samples, "sample_size": size, "pam_like": bool(pam_like)}
-    sampling = _Sampling(samples, size, bool(pam_like), stream)
+    sampling = Sampling(samples, size, bool(pam_like), stream)
     return sampling, {**settings, "generator": generator, "seed": seed}
-
-
-def _unsupported(
-    space: Space, k: int, method: str, weighted: bool, started: bool, swap: bool
-) -> dict[str, str | None]:
-    both = {"it takes no weights": weighted, "it needs more rows than k": k == len(space)}
-    faults = {
-        "r": {
-            **both,
-            "R has no alternating method": method == "alternate",
-            "R's clara is used only on complete Euclidean or Manhattan data": (
-                method == "clara" and not space.plain
-            ),
-        },
-        "sklearn-extra": {
-            **both,
-            "its CLARA is another algorithm": method == "clara",
-            "it takes no rows to start from": started,
-            "it always swaps": not swap,
-            f"its matrix is limited to {MAX_MATRIX_ROWS:,} rows": len(space) > MAX_MATRIX_ROWS,
-        },
-    }
-    return {
-        engine: next((reason for reason, holds in reasons.items() if holds), None)
-        for engine, reasons in faults.items()
-    }
-
-
-def _natively(
-    space: Space,
-    distinct: Distinct,
-    weights: np.ndarray,
-    k: int,
-    method: str,
-    start: np.ndarray | None,
-    swap: bool,
-    sampling: _Sampling | None,
-) -> dict[str, Any]:
-    if sampling:
-        medoids, sample = clara(space, weights, k, **vars(sampling))
-        return {"medoids": medoids, "sample": sample}
-    if start is not None and not swap:
-        nearest = distances_from(space, start).min(axis=0)
-        return {"medoids": start, "start_objective": float(np.average(nearest, weights=weights))}
-    search = Search(space, distinct, weights, k)
-    search.move_to([] if start is None else start.tolist())
-    search.build()
-    start_objective = search.total / float(weights.sum())
-    if swap and (k > 1 or start is not None):  # one built medoid is already the best
-        search.improve(method)
-    return {"medoids": np.array(search.medoids), "start_objective": start_objective}
-
-
-def _in_r(
-    space: Space, k: int, start: np.ndarray | None, swap: bool, sampling: _Sampling | None
-) -> dict[str, Any]:
-    way_out = 'use engine="native", which does not hold them'
-    check_condensed_size(sampling.sample_size if sampling else len(space), way_out)
-    if sampling:
-        options = dict(vars(sampling))
-        stream = options.pop("stream")
-        state = stream.for_r() if stream else None
-        fit = _R.call(
-            "clara_clusters", values=space.values, k=k, metric=space.metric, state=state, **options
-        )
-        if stream:
-            stream.state = fit.pop("state")
-    else:
-        medoids = None if start is None else start + 1
-        fit = _R.call("pam_clusters", space=space.for_r(), k=k, medoids=medoids, swap=bool(swap))
-    return {name: v.item() if name.endswith("objective") else v - 1 for name, v in fit.items()}
-
-
-def _in_sklearn_extra(space: Space, k: int, method: str) -> dict[str, Any]:
-    # Given the rows, it would compute Euclidean distances by a shortcut that loses digits.
-    fit = fit_medoids(
-        distances_from(space, np.arange(len(space))),
-        n_clusters=k,
-        metric="precomputed",
-        method=method if k > 1 else "alternate",  # its PAM warns that one medoid needs no swaps
-        init="build",
-        max_iter=max(300, 10 * k),  # PAM takes about k swaps
-    )
-    return {"medoids": fit["medoids"]}

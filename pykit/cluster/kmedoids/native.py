@@ -22,6 +22,8 @@ from pykit.core.threads import run_split
 _EPSILON = float(np.finfo(float).eps)
 # R's pam ignores a swap that saves less than this share of the objective.
 PAM_LEAST_SAVING = 16 * _EPSILON
+# Moves this near, as a share of the largest sum of distances, could change places by rounding.
+_NEARLY_TIED = 1e-9
 _PAIRS_A_THREAD = 200_000
 
 
@@ -68,6 +70,7 @@ class Search:
     """Up to k medoids, which are rows of `space`, and the score of every move from them.
 
     Candidates are the rows of `distinct`; `weights` has a value above 0 for each row of `space`.
+    `tied` says whether some step so far had a second move as good as its best.
     """
 
     def __init__(self, space: Space, distinct: Distinct, weights: np.ndarray, k: int) -> None:
@@ -77,6 +80,7 @@ class Search:
         self.totals, self.diameter = total_distances(self.space, self.merged_weights)
         self.costs, self.losses = self.totals.copy(), np.zeros((k, len(distinct)))
         self.medoids: list[int] = []
+        self.tied = False
         self._distances = np.full((k, len(distinct)), np.inf)
         self.standing = self._scored = self._rank()
         self._terms = len(weights) + len(distinct)
@@ -92,6 +96,11 @@ class Search:
                 self._distances[slot] = distances_from(self.space, [self.distinct.inverse[row]])
         self._distances[len(medoids) :] = np.inf
         self.medoids, self.standing = list(medoids), self._rank()
+        # Another copy of a medoid's row would do as well.
+        rows = self.distinct.inverse[self.medoids]
+        self.tied |= bool(
+            (self.distinct.counts[rows] > 1).any() or not self.standing.second[rows].all()
+        )
 
     def addition_totals(self) -> np.ndarray:
         """`total`, within rounding, with each distinct row as a further medoid."""
@@ -111,6 +120,15 @@ class Search:
         other.losses, other._distances = self.losses[:k].copy(), self._distances[:k].copy()
         return other
 
+    def complete(self, method: str, swap: bool = True) -> float:
+        """Build the medoids that are lacking, then improve them. Returns the total in between."""
+        built_alone = self.k == 1 and not self.medoids  # and so already the best
+        self.build()
+        total = self.total
+        if swap and not built_alone:
+            self.improve(method)
+        return total
+
     def improve(self, method: str) -> None:
         if method == "pam":
             self.swap()
@@ -122,7 +140,9 @@ class Search:
         while len(self.medoids) < (k or self.k):
             # R measures the first medoid's saving from this distance.
             nearest = np.minimum(self.standing.nearest, self.diameter * 1.1 + 1)
-            candidates = self._shortlist(self.addition_totals(), nearest)
+            totals = self.addition_totals()
+            self._note_tie(totals)
+            candidates = self._shortlist(totals, nearest)
             gains = np.empty(len(candidates))
             self._replay(kernels.replay_additions, candidates, nearest, gains)
             best = self.distinct.last[candidates[gains == gains.max()]].max()
@@ -134,7 +154,9 @@ class Search:
         while self.k < len(self.distinct) and frozenset(self.medoids) not in visited:
             visited.add(frozenset(self.medoids))  # rounding could otherwise go round in circles
             if pam_like:
-                candidates = self._shortlist(self.swap_totals().min(axis=0), self.standing.nearest)
+                totals = self.swap_totals()
+                self._note_tie(np.append(totals, self.total))
+                candidates = self._shortlist(totals.min(axis=0), self.standing.nearest)
             else:
                 candidates = np.flatnonzero(self._without_medoids(np.zeros(len(self.costs))) == 0)
             changes = np.zeros((len(candidates), self.k))
@@ -163,10 +185,15 @@ class Search:
             medoids = list(self.medoids)
             for slot, row in enumerate(self.medoids):
                 members, totals = self.cluster_totals(slot)
+                self._note_tie(totals)
                 best = members[totals <= totals.min() * (1 + len(members) * _EPSILON)]
                 if self.distinct.inverse[row] not in best:
                     medoids[slot] = int(self.distinct.first[best[0]])
             self.move_to(medoids)
+
+    def _note_tie(self, totals: np.ndarray) -> None:
+        if not self.tied:
+            self.tied = bool((totals <= totals.min() + _NEARLY_TIED * self.totals.max()).sum() > 1)
 
     def _rank(self) -> Standing:
         size = len(self.distinct)

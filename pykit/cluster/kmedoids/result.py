@@ -12,7 +12,7 @@ import pandas as pd
 from pykit.cluster.distance.metrics import Space
 from pykit.cluster.kmedoids.labels import Placer
 from pykit.cluster.kmedoids.native import Search
-from pykit.cluster.kmedoids.ties import TIED, tied_route
+from pykit.cluster.kmedoids.ties import Ending, PlainSearch
 from pykit.cluster.scatter import draw_clusters
 from pykit.core.result import Excuse, Quantity, Result
 
@@ -37,8 +37,7 @@ class KMedoids(Result):
     objective : float
         Their weighted mean, as R reports it.
     start_objective : float or None
-        The same before any medoid moved: R's ``objective["build"]``. None from CLARA and from
-        scikit-learn-extra.
+        The same before any medoid moved: R's ``objective["build"]``. None from CLARA.
     sample : int array or None
         The rows of CLARA's best sample.
     """
@@ -105,19 +104,32 @@ class KMedoids(Result):
         return found
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        if "sklearn-extra" not in (engine, self.engine) or "objective" not in theirs:
+        """A tie, if both results are whole and right ends of the method's best moves.
+
+        The one that is not scikit-learn-extra's must also be the end that R's rules lead to.
+        """
+        sides = {self.engine: self.quantities(), engine: theirs}
+        if "sklearn-extra" not in sides or not all(
+            set(Ending._fields) <= set(s) for s in sides.values()
+        ):
             return None
-        objective = float(np.squeeze(theirs["objective"].values))
-        figures = {f"{self.engine} objective": self.objective, f"{engine} objective": objective}
-        if abs(objective - self.objective) <= TIED * self.objective:
-            return Excuse("tie", "other medoids with an equal objective", figures)
-        if "medoids" not in theirs:
-            return None
-        medoids = theirs["medoids"].values if engine == "sklearn-extra" else self.medoids
+        endings = {
+            name: Ending(*(side[q].values for q in Ending._fields)) for name, side in sides.items()
+        }
+        method = self.settings["method"]
         search = Search(self._space, self._space.distinct(), self._weights, self.k)
-        fork = tied_route(search, self.settings["method"], medoids)
-        reason = "the same steps end at the other medoids if a tie is broken another way"
-        return Excuse("tie", reason, {**fork, **figures}) if fork else None
+        search.complete(method)
+        by_rs_rules = [ending for name, ending in endings.items() if name != "sklearn-extra"]
+        if not search.tied or any(set(e.medoids) != set(search.medoids) for e in by_rs_rules):
+            return None
+        if not all(map(PlainSearch(self._space, method, self.k).reaches, endings.values())):
+            return None
+        return Excuse(
+            "tie",
+            "the same steps end at the other medoids if a tie is broken another way",
+            {f"{name} objective": ending.objective for name, ending in endings.items()},
+            covers=Ending._fields,
+        )
 
     def plot(self) -> Figure:
         """The rows by cluster with the medoids marked, on two principal axes if there are more."""

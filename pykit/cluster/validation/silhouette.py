@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.metrics import Space, prepare, row_weights, why_not_repeats
 from pykit.cluster.validation.silhouette_native import widths_and_neighbours
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SILHOUETTE = Method("silhouette", ("native", "r"), ("cluster",))
-SILHOUETTES = Method("silhouettes", ("native", "r"), ("cluster",))
 NOISE = -1
 # R holds all the distances, and copies them.
 MAX_R_ROWS = 15_000
@@ -151,6 +150,25 @@ class Silhouettes(Result):
         }
 
 
+def _in_r(
+    space: Space, codes: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    reply = RScript("distance", "silhouette").call(
+        "silhouette_widths", space=space.for_r(), labellings=codes.T + 1, repeats=weights
+    )
+    return reply["widths"].T, reply["neighbours"].T.astype(np.int64) - 1
+
+
+def _r_refuses(space: Space, _: np.ndarray, weights: np.ndarray | None) -> str | None:
+    if weights is not None and not weights.all():
+        return "R gives no width to a row of weight 0"
+    return why_not_repeats(np.ones(len(space)) if weights is None else weights, MAX_R_ROWS)
+
+
+_ENGINES = native_engine(widths_and_neighbours), r_engine(_in_r, "cluster", refuses=_r_refuses)
+SILHOUETTE, SILHOUETTES = Method("silhouette", *_ENGINES), Method("silhouettes", *_ENGINES)
+
+
 @SILHOUETTE
 def silhouette(
     X: Any,
@@ -257,18 +275,8 @@ def _measured(
     weights = None if weights is None else weights.copy()
     coded = [_coded(name, labels, len(space), weights) for name, labels in labellings]
     codes = np.array([numbers for numbers, _ in coded])
-    unsupported = why_not_repeats(np.ones(len(space)) if weights is None else weights, MAX_R_ROWS)
-    if weights is not None and not weights.all():
-        unsupported = "R gives no width to a row of weight 0"
-    engine = method.choose(engine, unsupported={"r": unsupported})
-    if engine == "r":
-        reply = RScript("distance", "silhouette").call(
-            "silhouette_widths", space=space.for_r(), labellings=codes.T + 1, repeats=weights
-        )
-        widths, neighbours = reply["widths"].T, reply["neighbours"].T.astype(np.int64) - 1
-    else:
-        widths, neighbours = widths_and_neighbours(space, codes, weights)
-    record = method.record(engine, **space.settings(), weighted=weights is not None)
+    (widths, neighbours), ran = method.run(engine, space, codes, weights)
+    record = ran.record(**space.settings(), weighted=weights is not None)
     return tuple(
         Silhouette(**record, **_figures(*labelling, widths[n], neighbours[n], weights))
         for n, labelling in enumerate(coded)

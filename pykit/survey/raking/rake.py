@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import case_weights, one_of, positive, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
 from pykit.survey.raking import native as fitting
@@ -30,7 +31,6 @@ from pykit.survey.raking.margins import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RAKE = Method("rake", ("native", "r"), ("survey",))
 DEFAULT_SWEEPS = 1000
 DEFAULT_EPSILON = 1e-12
 # A margin is met when each category's share is this near to its target.
@@ -111,6 +111,28 @@ class Raking(Result):
         return {"weights": Quantity(self.weights), "effective_size": Quantity(self.effective_size)}
 
 
+def _in_r(
+    margins: list[Margin],
+    design: np.ndarray,
+    max_iter: int,
+    tolerance: float,
+    bounds: tuple[float, float] | None,
+) -> np.ndarray:
+    return RScript("rake").call(
+        "raked_weights",
+        codes=[margin.codes + 1 for margin in margins],
+        targets=[margin.targets for margin in margins],
+        design=design,
+        max_iter=max_iter,
+        tolerance=tolerance,
+        bounds=bounds,
+        settled=fitting.SETTLED,
+    )
+
+
+RAKE = Method("rake", native_engine(fitting.fit), r_engine(_in_r, "survey"))
+
+
 @RAKE
 def rake(
     frame: Any,
@@ -187,13 +209,11 @@ def rake(
     tolerance = change * start.sum() if change < 1 else change
     bounds = trim and (trim[0] * total / len(start), trim[1] * total / len(start))
 
-    engine = RAKE.choose(engine)
-    fitted = (_in_r if engine == "r" else fitting.fit)(kept, start, sweeps, tolerance, bounds)
+    fitted, ran = RAKE.run(engine, kept, start, sweeps, tolerance, bounds)
     raked = np.zeros(len(frame))
     raked[usable] = fitting.within_bounds(fitted, bounds) if bounds else fitted
     result = Raking(
-        **RAKE.record(
-            engine,
+        **ran.record(
             variables=[margin.name for margin in found],
             units="counts" if counts else "shares",
             design_weights=weights is not None,
@@ -239,25 +259,6 @@ def _trim(trim: Any) -> tuple[float, float] | None:
             return lower, upper
     raise InputError(
         f"trim must be (lower, upper) multiples of the mean weight, either side of 1; got {trim!r}"
-    )
-
-
-def _in_r(
-    margins: list[Margin],
-    design: np.ndarray,
-    max_iter: int,
-    tolerance: float,
-    bounds: tuple[float, float] | None,
-) -> np.ndarray:
-    return RScript("rake").call(
-        "raked_weights",
-        codes=[margin.codes + 1 for margin in margins],
-        targets=[margin.targets for margin in margins],
-        design=design,
-        max_iter=max_iter,
-        tolerance=tolerance,
-        bounds=bounds,
-        settled=fitting.SETTLED,
     )
 
 
