@@ -26,14 +26,15 @@ from .core.errors import RWarning as RWarning
 from .core.random.stream import RandomStream as RandomStream
 from .io.geometry import read_geometry as read_geometry
 from .io.tables import read_table as read_table
-from .migration.inputs import SavedInputs as SavedInputs
+from .migration.released.inputs import SavedInputs as SavedInputs
 from .migration.migrate import Migration as Migration
 from .migration.migrate import migrate as migrate
-from .migration.recorded import RecordedResults as RecordedResults
+from .migration.released.results import RecordedResults as RecordedResults
 from .parity.crosscheck import Crosscheck as Crosscheck
 from .parity.crosscheck import crosscheck as crosscheck
 from .spatial.bandwidth.bandwidth import Bandwidth as Bandwidth
 from .spatial.bandwidth.bandwidth import bandwidth as bandwidth
+from .spatial.geometry.grid import Grid as Grid
 from .spatial.geometry.points import Points as Points
 from .spatial.geometry.window import Window as Window
 from .spatial.kde.intensity import Intensity as Intensity

@@ -1,0 +1,236 @@
+"""The R classes for which pykit has a type of its own, both ways.
+
+Those types stand above the bridge, so they are reached by their public names, when they are met.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import pykit
+from pykit.bridge.values.tree import RValue, named_list, numbers, texts
+from pykit.bridge.values.vectors import as_floats
+from pykit.core.errors import InputError
+
+# The types are immutable, so one that came from R goes back as it came: with its labels, units
+# and call, for which pykit has no place.
+_origins: dict[int, RValue] = {}
+_FROM_R: dict[str, Any] = {"engine": "r", "versions": {}}
+
+
+def from_r(value: RValue) -> Any:
+    """pykit's type for this value, or None if there is none that holds its data."""
+    convert = _FROM.get(value.classes[-1] if value.classes else "")
+    if value.type == "omitted" or convert is None:
+        return None
+    try:
+        result = convert(value)
+    except (InputError, KeyError, TypeError, ValueError):  # it only bears the class's name
+        return None
+    if result is not None:
+        _origins[id(result)] = dataclasses.replace(value, handle=None, printed=None, estimates=None)
+        weakref.finalize(result, _origins.pop, id(result))
+    return result
+
+
+def to_r(value: Any) -> RValue | None:
+    if id(value) in _origins:
+        return _origins[id(value)]
+    for kind in type(value).__mro__:
+        if kind.__module__.startswith("pykit.") and kind.__name__ in _TO:
+            return _TO[kind.__name__](value)
+    return None
+
+
+def _floats(value: RValue) -> np.ndarray:
+    return as_floats(value).reshape(value.shape, order="F")
+
+
+def _integers(value: RValue) -> np.ndarray:
+    return _floats(value).astype(np.int64)
+
+
+def _text(value: RValue | None, default: str) -> str:
+    return value.values[0] if value and value.type == "character" and value.values else default
+
+
+def _frame_of(parts: dict[str, RValue]) -> Any:
+    (xmin, xmax), (ymin, ymax) = _floats(parts["xrange"]), _floats(parts["yrange"])
+    return pykit.Window.rectangle((xmin, ymin, xmax, ymax))
+
+
+def _window(value: RValue) -> Any:
+    import shapely
+
+    parts = value.parts()
+    frame, kind = _frame_of(parts), _text(parts["type"], "")
+    if kind != "polygonal":
+        return frame if kind == "rectangle" else None
+    rings = [
+        shapely.Polygon(np.column_stack([_floats(ring.parts()[axis]) for axis in "xy"]))
+        for ring in parts["bdry"].values
+    ]
+    # Largest first, so that an island is added after the lake around it is cut out.
+    shape = shapely.Polygon()
+    for ring in sorted(rings, key=lambda ring: -ring.area):
+        mended = shapely.make_valid(ring, method="structure")
+        shape = shape.union(mended) if ring.exterior.is_ccw else shape.difference(mended)
+    # spatstat lays its grids over the frame, which may be larger than the polygon.
+    return pykit.Window(frame.bounds, shapely.orient_polygons(shape)) if shape.area else None
+
+
+def _points(value: RValue) -> Any:
+    parts = value.parts()
+    window, x, y = _window(parts["window"]), _floats(parts["x"]), _floats(parts["y"])
+    marked = "marks" in parts and parts["marks"].type != "NULL"
+    if marked or window is None or not window.contains(x, y).all():
+        return None
+    return pykit.Points(x, y, window=window)
+
+
+def _surface(value: RValue) -> Any:
+    parts = value.parts()
+    if _text(parts["type"], "") not in ("real", "integer") or len(value.classes) > 1:
+        return None
+    values, window = _floats(parts["v"]), _frame_of(parts)
+    grid = pykit.Grid.over(window.bounds, shape=values.shape)
+    return pykit.Surface(
+        values=values, grid=grid, window=window, name="value", settings={}, **_FROM_R
+    )
+
+
+def _distance(value: RValue) -> Any:
+    metric = _text(value.attributes.get("method"), "precomputed")
+    rows = int(value.attribute("Size")[0])
+    return pykit.Distance(values=_floats(value), rows=rows, settings={"metric": metric}, **_FROM_R)
+
+
+def _tree(value: RValue) -> Any:
+    parts = value.parts()
+    labels = parts.get("labels")
+    return pykit.Tree(
+        merge=_integers(parts["merge"]),
+        heights=_floats(parts["height"]),
+        order=_integers(parts["order"]) - 1,
+        row_names=tuple(labels.values) if labels and labels.type == "character" else None,
+        settings={
+            "method": _text(parts.get("method"), "unknown"),
+            "metric": _text(parts.get("dist.method"), "precomputed"),
+        },
+        **_FROM_R,
+    )
+
+
+def _kmeans(value: RValue) -> Any:
+    parts = value.parts()
+    centres, sizes = _floats(parts["centers"]), _integers(parts["size"])
+    sides, fault = parts["centers"].attribute("dimnames"), parts.get("ifault")
+    return pykit.KMeans(
+        labels=_integers(parts["cluster"]) - 1,
+        centres=centres,
+        sizes=sizes,
+        weighted_sizes=sizes.astype(float),
+        withinss=_floats(parts["withinss"]),
+        tot_withinss=_floats(parts["tot.withinss"]).item(),
+        totss=_floats(parts["totss"]).item(),
+        iterations=_integers(parts["iter"]).item(),
+        converged=fault is None or fault.type == "NULL" or not fault.values.any(),
+        columns=tuple((sides and sides[1].values) or map(str, range(centres.shape[1]))),
+        settings={"k": len(sizes), "algorithm": "R's kmeans", "weighted": False},
+        **_FROM_R,
+    )
+
+
+def _ranges(bounds: Any) -> dict[str, RValue]:
+    return {"xrange": numbers(bounds[0::2]), "yrange": numbers(bounds[1::2])}
+
+
+def _no_unit() -> RValue:
+    unit = {"singular": texts(["unit"]), "plural": texts(["units"]), "multiplier": numbers(1)}
+    return named_list(unit).of_class("unitname")
+
+
+def _owin(window: Any) -> RValue:
+    parts = {"type": texts(["rectangle" if window.is_rectangle else "polygonal"])}
+    parts |= _ranges(window.bounds)
+    if not window.is_rectangle:
+        rings = [{"x": numbers(ring[:-1, 0]), "y": numbers(ring[:-1, 1])} for ring in window.rings]
+        parts["bdry"] = RValue("list", [named_list(ring) for ring in rings])
+    return named_list(parts | {"units": _no_unit()}).of_class("owin")
+
+
+def _ppp(points: Any) -> RValue:
+    """Weights go as marks."""
+    parts = {
+        "window": _owin(points.window),
+        "n": numbers(len(points), "integer"),
+        "x": numbers(points.x),
+        "y": numbers(points.y),
+        "markformat": texts(["none" if points.weights is None else "vector"]),
+    }
+    if points.weights is not None:
+        parts["marks"] = numbers(points.weights)
+    return named_list(parts).of_class("ppp")
+
+
+def _im(surface: Any) -> RValue:
+    grid = surface.grid
+    parts = {"v": numbers(surface.values), "dim": numbers(grid.shape, "integer")}
+    parts |= _ranges(surface.window.frame_of(grid))
+    parts |= {"xstep": numbers(grid.dx), "ystep": numbers(grid.dy)}
+    parts |= {"xcol": numbers(grid.x), "yrow": numbers(grid.y)}
+    return named_list(parts | {"type": texts(["real"]), "units": _no_unit()}).of_class("im")
+
+
+def _dist(distance: Any) -> RValue:
+    attributes = {
+        "Size": numbers(distance.rows, "integer"),
+        "Diag": numbers(False, "logical"),
+        "Upper": numbers(False, "logical"),
+        "method": texts([distance.settings["metric"]]),
+    }
+    return numbers(distance.values).having(attributes).of_class("dist")
+
+
+def _hclust(tree: Any) -> RValue:
+    parts = {
+        "merge": numbers(tree.merge, "integer"),
+        "height": numbers(tree.heights),
+        "order": numbers(tree.order + 1, "integer"),
+        "labels": RValue("NULL") if tree.row_names is None else texts(tree.row_names),
+        "method": texts([tree.settings["method"]]),
+        "dist.method": texts([tree.settings["metric"]]),
+    }
+    return named_list(parts).of_class("hclust")
+
+
+def _r_kmeans(fit: Any) -> RValue:
+    sides = [texts(str(row + 1) for row in range(len(fit.centres))), texts(fit.columns)]
+    sums = ("totss", "withinss", "tot_withinss", "betweenss")
+    parts = {
+        "cluster": numbers(fit.labels + 1, "integer"),
+        "centers": numbers(fit.centres).having({"dimnames": RValue("list", sides)}),
+        **{name.replace("_", "."): numbers(getattr(fit, name)) for name in sums},
+        "size": numbers(fit.sizes, "integer"),
+        "iter": numbers(fit.iterations, "integer"),
+        "ifault": numbers(0 if fit.converged else 2, "integer"),
+    }
+    return named_list(parts).of_class("kmeans")
+
+
+# R's class (as `own_classes` in session.R), pykit's type, and the conversion each way.
+_TABLE: list[tuple[str, str, Callable[[RValue], Any], Callable[[Any], RValue]]] = [
+    ("owin", "Window", _window, _owin),
+    ("ppp", "Points", _points, _ppp),
+    ("im", "Surface", _surface, _im),
+    ("dist", "Distance", _distance, _dist),
+    ("hclust", "Tree", _tree, _hclust),
+    ("kmeans", "KMeans", _kmeans, _r_kmeans),
+]
+_FROM = {r_class: convert for r_class, _, convert, _ in _TABLE}
+_TO = {name: convert for _, name, _, convert in _TABLE}
