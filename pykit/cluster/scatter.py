@@ -8,20 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykit.cluster.distance.metrics import Condensed, Space
+from pykit.cluster.palette import COLOURS, colour, legend_beside
 from pykit.core.arguments import read_only
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
-# Matplotlib's usual cycle without its grey, which is for noise.
-_COLOURS = ("C0", "C1", "C2", "C3", "C4", "C5", "C6", "C8", "C9")
-MOST_COLOURS = len(_COLOURS)
 _MOST_POINTS = 50_000
 _MOST_SCALED_POINTS = 1_500
-
-
-def colour(label: int) -> str:
-    return "0.72" if label < 0 else _COLOURS[label % MOST_COLOURS]
 
 
 def detached(space: Space, X: Any) -> Space:
@@ -33,12 +27,12 @@ def detached(space: Space, X: Any) -> Space:
 
 
 def draw_clusters(
-    space: Space, labels: np.ndarray, title: str, *, medoids: np.ndarray | None = None
-) -> Figure:
+    space: Space, labels: np.ndarray, title: str, ax: Any, medoids: np.ndarray | None = None
+) -> Axes:
     from matplotlib.colors import to_rgba_array
     from matplotlib.lines import Line2D
 
-    from pykit.report.figures import new_figure
+    from pykit.report.figures import drawing
 
     shown = np.arange(len(space))
     if len(space) > (most := _MOST_POINTS if space.plain else _MOST_SCALED_POINTS):
@@ -47,37 +41,43 @@ def draw_clusters(
         title += f" (a sample of {len(shown):,} of {len(space):,} rows)"
     points, names = flatten(space.take(shown), labels[shown])
 
-    figure = new_figure(7, 5)
-    axes = figure.subplots()
-    k = int(labels.max()) + 1
-    palette = to_rgba_array([colour(label) for label in (*range(k), -1)])
-    noise_first = np.argsort(labels[shown] >= 0, kind="stable")
-    area = float(np.clip(12_000 / len(shown), 1.5, 28))
-    x, y = points[noise_first].T
-    axes.scatter(x, y, c=palette[labels[shown][noise_first]], s=area, lw=0)
-    if medoids is not None:
-        x, y = points[np.searchsorted(shown, medoids)].T
-        axes.scatter(x, y, c=palette[:k], s=130, marker="X", edgecolors="black")
-    axes.set(title=title, xlabel=names[0], ylabel=names[1])
-    if space.plain and len(space.names) == 1:
-        axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    else:
-        axes.set_aspect("equal", adjustable="datalim")
+    with drawing(ax, 7, 5) as ax:
+        k = int(labels.max()) + 1
+        palette = to_rgba_array([colour(label) for label in (*range(k), -1)])
+        noise_first = np.argsort(labels[shown] >= 0, kind="stable")
+        area = float(np.clip(12_000 / len(shown), 1.5, 28))
+        x, y = points[noise_first].T
+        ax.scatter(x, y, c=palette[labels[shown][noise_first]], s=area, lw=0)
+        if medoids is not None:
+            x, y = points[np.searchsorted(shown, medoids)].T
+            ax.scatter(x, y, c=palette[:k], s=130, marker="X", edgecolors="black")
+        ax.set(title=title, xlabel=names[0], ylabel=names[1])
+        if space.plain and len(space.names) == 1:
+            ax.yaxis.get_major_locator().set_params(integer=True)
+        else:
+            ax.set_aspect("equal", adjustable="datalim")
 
-    counts = np.bincount(labels + 1, minlength=k + 1)
-    keys = {str(label): label for label in range(k if k <= MOST_COLOURS else 0)}
-    keys.update({"noise": -1} if counts[0] else {})
-    handles = [
-        Line2D(
-            [], [], ls="", marker="o", color=colour(label), label=f"{name} ({counts[label + 1]:,})"
-        )
-        for name, label in keys.items()
-    ]
-    if medoids is not None:
-        handles.append(Line2D([], [], ls="", marker="X", ms=9, mfc="w", mec="k", label="medoid"))
-    heading = "Cluster (rows)" if k <= MOST_COLOURS else f"{k:,} clusters;\ncolours repeat"
-    figure.legend(handles=handles, title=heading, loc="outside right upper", frameon=False)
-    return figure
+        counts = np.bincount(labels + 1, minlength=k + 1)
+        keys = {str(label): label for label in range(k if k <= len(COLOURS) else 0)}
+        keys.update({"noise": -1} if counts[0] else {})
+        handles = [
+            Line2D(
+                [],
+                [],
+                ls="",
+                marker="o",
+                color=colour(label),
+                label=f"{name} ({counts[label + 1]:,})",
+            )
+            for name, label in keys.items()
+        ]
+        if medoids is not None:
+            handles.append(
+                Line2D([], [], ls="", marker="X", ms=9, mfc="w", mec="k", label="medoid")
+            )
+        heading = "Cluster (rows)" if k <= len(COLOURS) else f"{k:,} clusters"
+        legend_beside(ax, heading, handles=handles)
+    return ax
 
 
 def flatten(space: Space, labels: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from pykit.core.errors import InputError
+from pykit.core.spelling import suggestion
 
 
 def one_of(name: str, value: Any, allowed: Collection[str]) -> str:
     if not isinstance(value, str) or value not in allowed:
-        raise InputError(f"{name} must be one of {', '.join(allowed)}; got {value!r}")
+        hint = suggestion(value, allowed)
+        raise InputError(f"{name} must be one of {', '.join(allowed)}; got {value!r}{hint}")
     return value
 
 

@@ -12,6 +12,7 @@ import pykit
 from pykit.core.arguments import one_of
 from pykit.core.errors import EngineUnavailable, EngineUnsupported
 from pykit.core.notices import notify_once
+from pykit.core.options import option
 from pykit.core.result import Provenance
 
 ENGINES = ("r", "sklearn-extra", "statsmodels", "native")
@@ -94,7 +95,8 @@ class Method:
         chosen = self.engines[engine]
         if reason := chosen.refuses(*job):
             raise EngineUnsupported(
-                f'{self.name} cannot use engine "{engine}" here: {reason}. Use engine "native"'
+                f'{self.name} cannot use engine "{engine}" here: {reason}. '
+                f"Use {option('engine', 'native')}"
             )
         if lacking := chosen.lacking():
             raise EngineUnavailable(f'{self.name} cannot use engine "{engine}": {lacking}')

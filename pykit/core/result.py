@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 import numpy as np
 
 from pykit.core.arguments import read_only
+from pykit.core.spelling import suggest_in_methods
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +56,10 @@ class Excuse:
 
 class Printable(ABC):
     """Prints as a headline above a table, in a terminal and in a notebook."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        suggest_in_methods(cls)
 
     @abstractmethod
     def headline(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import io
 from collections.abc import Callable, Iterator
 from os import PathLike
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -19,27 +17,10 @@ from matplotlib.text import Text
 
 from pykit.core.errors import InputError
 from pykit.report.folders import whole_file
+from pykit.report.fonts import add_fallback_fonts
 
 FORMATS = ("png", "svg", "pdf")
 _SAVED_DPI = 150
-_CHINESE_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Source Han Sans SC",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "Microsoft YaHei",
-    "SimHei",
-    "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-    "Arial Unicode MS",
-)
-
-
-@functools.cache
-def _chinese_font() -> list[str]:
-    installed = set(font_manager.get_font_names())
-    return [name for name in _CHINESE_FONTS if name in installed][:1]
 
 
 def keep_labels_literal(artist: Artist) -> None:
@@ -53,7 +34,7 @@ def keep_labels_literal(artist: Artist) -> None:
         if "$" in text:
             label.set_parse_math(text.startswith(r"$\mathdefault{"))  # a logarithmic tick
         if not text.isascii():
-            label.set_fontfamily([*rcParams["font.family"], *_chinese_font()])
+            add_fallback_fonts(label)
 
 
 class LiteralFigure(Figure):
@@ -70,7 +51,7 @@ class LiteralFigure(Figure):
 def new_figure(width: float, height: float) -> Figure:
     """An empty figure of this size in inches, with constrained layout.
 
-    It shows in a notebook, `$x$` stays text, and Chinese falls back on an installed font.
+    It shows in a notebook, `$x$` stays text, and any installed font supplies missing glyphs.
     """
     return LiteralFigure(figsize=(width, height), layout="constrained")
 

@@ -11,16 +11,18 @@ import pandas as pd
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.dbscan.native import NeighbourIndex
-from pykit.cluster.distance.metrics import Space, check_condensed_size, prepare
+from pykit.cluster.distance.metrics import Space, check_condensed_size
+from pykit.cluster.distance.mistaken import space_to_cluster
 from pykit.cluster.scatter import detached, draw_clusters
 from pykit.core.arguments import case_weights, positive, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.options import option
 from pykit.core.random.stream import LARGEST_INTEGER
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _R = RScript("distance", "dbscan")
 
@@ -75,9 +77,9 @@ class Dbscan(Result):
     def quantities(self) -> dict[str, Quantity]:
         return {"labels": Quantity(self.labels, "labels"), "core": Quantity(self.core, "exact")}
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """The rows by cluster with noise in grey, on two principal axes if there are more."""
-        return draw_clusters(self._space, self.labels, f"DBSCAN, eps {self.settings['eps']:g}")
+        return draw_clusters(self._space, self.labels, f"DBSCAN, eps {self.settings['eps']:g}", ax)
 
 
 def _clusters_natively(
@@ -159,7 +161,7 @@ def dbscan(
     >>> pk.dbscan([1, 2, 3, 10, 20, 21, 22], eps=1, min_points=3).labels
     array([ 0,  0,  0, -1,  1,  1,  1])
     """
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     eps = positive("eps", eps, or_zero=True)
     min_points = whole("min_points", min_points, maximum=LARGEST_INTEGER)
     weights = _rounded_up(weights, len(space))
@@ -212,23 +214,22 @@ class KDistances(Result):
     def quantities(self) -> dict[str, Quantity]:
         return {"distances": Quantity(self.distances)}
 
-    def plot(self, eps: float | None = None) -> Figure:
+    def plot(self, eps: float | None = None, *, ax: Axes | None = None) -> Axes:
         """The sorted distances, with a line at `eps` or else at the knee."""
-        from pykit.report.figures import new_figure
+        from pykit.report.figures import drawing
 
         line = self.knee if eps is None else positive("eps", eps, or_zero=True)
-        figure = new_figure(6.4, 4.2)
-        axes = figure.subplots()
-        axes.plot(np.arange(len(self.distances)) + 1, np.sort(self.distances))
-        name, share = "Knee" if eps is None else "eps", np.mean(self.distances <= line)
-        label = f"{name} {line:.4g}: {share:.0%} of rows are core rows"
-        axes.axhline(line, color="0.35", linestyle="--", linewidth=1, label=label)
-        axes.set_title(f"Choosing eps for min_points {self.settings['k'] + 1}")
-        axes.set_xlabel("Rows, sorted by distance")
-        axes.set_ylabel(f"Distance to neighbour {self.settings['k']}")
-        axes.set_ylim(bottom=0)
-        axes.legend(loc="upper left")
-        return figure
+        with drawing(ax, 6.4, 4.2) as ax:
+            ax.plot(np.arange(len(self.distances)) + 1, np.sort(self.distances))
+            name, share = "Knee" if eps is None else "eps", np.mean(self.distances <= line)
+            label = f"{name} {line:.4g}: {share:.0%} of rows are core rows"
+            ax.axhline(line, color="0.35", linestyle="--", linewidth=1, label=label)
+            ax.set_title(f"Choosing eps for min_points {self.settings['k'] + 1}")
+            ax.set_xlabel("Rows, sorted by distance")
+            ax.set_ylabel(f"Distance to neighbour {self.settings['k']}")
+            ax.set_ylim(bottom=0)
+            ax.legend(loc="upper left")
+        return ax
 
 
 K_DISTANCES = Method(
@@ -282,7 +283,7 @@ def k_distances(
     >>> pk.k_distances([1, 2, 3, 10], k=2).distances
     array([2., 1., 2., 8.])
     """
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     k = whole("k", k)
     weights = _rounded_up(weights, len(space))
     total = len(space) if weights is None else weights.sum()
@@ -302,5 +303,7 @@ def _rounded_up(weights: Any, rows: int) -> np.ndarray | None:
 def _for_r(space: Space) -> dict[str, Any]:
     kd_tree = space.plain and space.metric == "euclidean"
     if not kd_tree:
-        check_condensed_size(len(space), 'use engine="native", which does not hold them')
+        check_condensed_size(
+            len(space), f"use {option('engine', 'native')}, which does not hold them"
+        )
     return {"space": space.for_r(), "kd_tree": kd_tree}

@@ -64,7 +64,7 @@ def grow(points: np.ndarray, order: np.ndarray, tree: Boxes, leaf_size: int, rea
     return nodes
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _partition(points: np.ndarray, order: np.ndarray, axis: int, cut: float) -> int:
     # Every row is swapped, because a branch here would be mispredicted half of the time.
     middle = np.uint64(0)
@@ -77,7 +77,7 @@ def _partition(points: np.ndarray, order: np.ndarray, axis: int, cut: float) -> 
     return int(np.int64(middle))
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _near_leaves(tree: Boxes, leaf: int, before: int, reach: float, out: np.ndarray) -> int:
     """List `leaf`, then the other leaves before node `before` that come within reach of it."""
     out[0], found, node = leaf, 1, 0
@@ -107,7 +107,7 @@ def _gap(tree: Boxes, columns: np.ndarray, row: int, node: int) -> float:
     return gap
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _measure(rows: Rows, boxed: bool, row: int, start: int, stop: int, out: np.ndarray) -> None:
     if not boxed:
         distances_to(rows, row, start, stop, out)
@@ -158,7 +158,7 @@ def find_core(
             core[row] = total >= needed
 
 
-@kernel(_nrt=False, fastmath={"reassoc", "nsz"})
+@kernel(refcounts=False, fastmath={"reassoc", "nsz"})
 def _weight_within(measures: np.ndarray, weights: np.ndarray, reach: float) -> float:
     total = 0.0
     for j in range(len(weights)):
@@ -167,7 +167,7 @@ def _weight_within(measures: np.ndarray, weights: np.ndarray, reach: float) -> f
     return total
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _root(parent: np.ndarray, row: int) -> int:
     while parent[row] != row:
         parent[row] = parent[parent[row]]
@@ -175,13 +175,13 @@ def _root(parent: np.ndarray, row: int) -> int:
     return row
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _unite(parent: np.ndarray, one: int, other: int) -> None:
     one, other = _root(parent, one), _root(parent, other)
     parent[max(one, other)] = min(one, other)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _anchor(parent: np.ndarray, core: np.ndarray, start: int, stop: int, tight: bool) -> int:
     """A row to which all of a leaf's core rows are linked, if there is one so far."""
     anchor = _NO_CORE
@@ -236,7 +236,7 @@ def link_core(
                 anchors[leaf] = _anchor(parent, core, start, stop, tree.tight[leaf])
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def number_clusters(
     parents: np.ndarray, core: np.ndarray, positions: np.ndarray, labels: np.ndarray
 ) -> None:

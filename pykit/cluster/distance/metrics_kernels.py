@@ -33,7 +33,7 @@ class Rows(NamedTuple):
     source_size: int
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def distances_to(rows: Rows, row: int, start: int, stop: int, out: np.ndarray) -> None:
     """Write the distances from `row` to rows `start` to `stop` - 1 at the head of `out`."""
     for first in range(start, stop, BLOCK):
@@ -43,7 +43,7 @@ def distances_to(rows: Rows, row: int, start: int, stop: int, out: np.ndarray) -
         out[row - start] = 0.0
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def distances_across(
     origin: Rows, row: int, rows: Rows, start: int, stop: int, out: np.ndarray
 ) -> None:
@@ -64,7 +64,7 @@ def distances_across(
         _complete(origin.columns, row, rows.columns, start, rows.metric == EUCLIDEAN, out)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _look_up(rows: Rows, row: int, others: np.ndarray, out: np.ndarray) -> None:
     for j in range(len(out)):
         low, high = min(row, others[j]), max(row, others[j])
@@ -72,7 +72,7 @@ def _look_up(rows: Rows, row: int, others: np.ndarray, out: np.ndarray) -> None:
         out[j] = 0.0 if low == high else rows.condensed[at]
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _complete(
     origin: np.ndarray, row: int, columns: np.ndarray, start: int, squared: bool, out: np.ndarray
 ) -> None:
@@ -92,7 +92,7 @@ def _complete(
             run_of_distances(origin, row, columns, start + first, out[first:], False)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _with_gaps(point: np.ndarray, rows: Rows, start: int, out: np.ndarray) -> None:
     """`dist`'s rule: the sum over the columns that both rows have, scaled up to all columns."""
     size, squared = len(out), rows.metric == EUCLIDEAN
@@ -111,7 +111,7 @@ def _with_gaps(point: np.ndarray, rows: Rows, start: int, out: np.ndarray) -> No
         out[j] = math.sqrt(total) if squared else total
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _gower(point: np.ndarray, rows: Rows, start: int, gaps: bool, out: np.ndarray) -> None:
     # Nominal codes differ by 0 or by at least 1, and other columns by at most 1, so the
     # smaller of 1 and the difference serves for every kind.
@@ -144,7 +144,7 @@ def _gower(point: np.ndarray, rows: Rows, start: int, gaps: bool, out: np.ndarra
         out[j] /= used[j]
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def fill_condensed(start: int, stop: int, rows: Rows, out: np.ndarray) -> None:
     """The part of the condensed vector that belongs to rows `start` to `stop` - 1."""
     size = len(rows.source)
@@ -156,7 +156,7 @@ def fill_condensed(start: int, stop: int, rows: Rows, out: np.ndarray) -> None:
             distances_across(rows, row, rows, first, last, out[at:])
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def fill_across(start: int, stop: int, origin: Rows, rows: Rows, out: np.ndarray) -> None:
     """Rows `start` to `stop` - 1 of the matrix of distances from `origin` to `rows`."""
     for block in range(0, len(rows.source), BLOCK):

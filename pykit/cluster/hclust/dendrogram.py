@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from pykit.cluster.scatter import MOST_COLOURS, colour
-from pykit.report.figures import new_figure
-
-if TYPE_CHECKING:
-    from pykit.cluster.hclust.hclust import Tree
+from pykit.cluster.palette import COLOURS, colour, legend_beside
+from pykit.report.figures import drawing
 
 _MOST_LABELS = 150
 _LONGEST_LABEL = 24
 _TRUNK = "0.3"
 
 
-def draw_dendrogram(tree: Tree, groups: np.ndarray | None, leaves: int) -> Figure:
-    size, linkage = len(tree.order), tree.to_linkage()
+def draw_dendrogram(
+    linkage: np.ndarray,
+    order: np.ndarray,
+    row_names: tuple[str, ...] | None,
+    groups: np.ndarray | None,
+    leaves: int,
+    title: str,
+    ax: Any,
+) -> Axes:
+    size, heights = len(order), linkage[:, 2]
     k = 0 if groups is None else int(groups.max()) + 1
     shown = min(size, max(leaves, k))
     children, counts = linkage[:, :2].astype(int), np.append(np.ones(size), linkage[:, 3])
 
     # For every row and merge: the place in `order` of its leftmost row, and its height.
-    leftmost = np.append(np.argsort(tree.order), np.zeros(size - 1, int))
+    leftmost = np.append(np.argsort(order), np.zeros(size - 1, int))
     for step, (left, _) in enumerate(children):
         leftmost[size + step] = leftmost[left]
     drawn = range(size - shown, size - 1)
@@ -37,42 +42,43 @@ def draw_dendrogram(tree: Tree, groups: np.ndarray | None, leaves: int) -> Figur
 
     def paint(node: int) -> str:
         inside = groups is not None and node < 2 * size - k
-        return colour(groups[tree.order[leftmost[node]]]) if inside else _TRUNK  # type: ignore[index]
+        return colour(groups[order[leftmost[node]]]) if inside else _TRUNK  # type: ignore[index]
 
     lines, colours = [], []
     for step in drawn:
-        height, middle = tree.heights[step], sum(where[node][0] for node in children[step]) / 2
+        height, middle = heights[step], sum(where[node][0] for node in children[step]) / 2
         where[size + step] = (middle, height)
         for node in children[step]:
             corner = (where[node][0], height)
             lines += [[where[node], corner], [corner, (middle, height)]]
             colours += [paint(node), paint(size + step)]
 
-    figure = new_figure(min(max(6.4, 0.16 * shown + 1), 24), 4.8)
-    axes = figure.subplots()
-    axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.2, capstyle="round"))
-    axes.autoscale_view()
-    axes.set(xlim=(-0.75, shown - 0.25), ylabel="Height", xticks=[])
-    axes.set_ylim(bottom=min(0, tree.heights.min()))
-    axes.spines[["top", "right", "bottom"]].set_visible(False)
-    axes.set_title(f"{size:,} rows, {tree.settings['method']} linkage")
-    if shown < size:
-        axes.set_xlabel(f"The top {shown:,} branches, with their numbers of rows in brackets")
-    if shown <= _MOST_LABELS:
-        names = [_name(tree, tip) if tip < size else f"({counts[tip]:,.0f})" for tip in tips]
-        axes.set_xticks(range(shown), names, rotation=90, fontsize=8)
-        axes.tick_params(axis="x", length=0)
-    if 1 < k < size:
-        axes.axhline(tree.heights[size - k - 1 :][:2].mean(), color="0.6", ls="--", lw=0.8)
-    if groups is not None and k <= MOST_COLOURS:
-        keys = [
-            Line2D([], [], color=colour(group), label=f"{group} ({count:,})")
-            for group, count in enumerate(np.bincount(groups))
-        ]
-        figure.legend(handles=keys, title="Group (rows)", loc="outside right upper", frameon=False)
-    return figure
+    with drawing(ax, min(max(6.4, 0.16 * shown + 1), 24), 4.8) as ax:
+        ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.2, capstyle="round"))
+        ax.autoscale_view()
+        ax.set(xlim=(-0.75, shown - 0.25), ylabel="Height", xticks=[])
+        ax.set_ylim(bottom=min(0, heights.min()))
+        ax.spines[["top", "right", "bottom"]].set_visible(False)
+        ax.set_title(title)
+        if shown < size:
+            ax.set_xlabel(f"The top {shown:,} branches, with their numbers of rows in brackets")
+        if shown <= _MOST_LABELS:
+            names = [
+                _name(row_names, tip) if tip < size else f"({counts[tip]:,.0f})" for tip in tips
+            ]
+            ax.set_xticks(range(shown), names, rotation=90, fontsize=8)
+            ax.tick_params(axis="x", length=0)
+        if 1 < k < size:
+            ax.axhline(heights[size - k - 1 :][:2].mean(), color="0.6", ls="--", lw=0.8)
+        if groups is not None and k <= len(COLOURS):
+            keys = [
+                Line2D([], [], color=colour(group), label=f"{group} ({count:,})")
+                for group, count in enumerate(np.bincount(groups))
+            ]
+            legend_beside(ax, "Group (rows)", handles=keys)
+    return ax
 
 
-def _name(tree: Tree, row: int) -> str:
-    name = tree.row_names[row] if tree.row_names else str(row)
+def _name(row_names: tuple[str, ...] | None, row: int) -> str:
+    name = row_names[row] if row_names else str(row)
     return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"

@@ -10,7 +10,8 @@ import pandas as pd
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
-from pykit.cluster.distance.metrics import Space, check_condensed_size, prepare
+from pykit.cluster.distance.metrics import Space, check_condensed_size
+from pykit.cluster.distance.mistaken import space_to_cluster
 from pykit.cluster.hclust.native import LINKAGES, grow_tree
 from pykit.core.arguments import case_weights, floats, one_of, whole
 from pykit.core.errors import InputError
@@ -18,7 +19,7 @@ from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 # Beyond this, products of sizes and squared distances could overflow.
 _SIZE_RANGE = 1e15
@@ -97,8 +98,13 @@ class Tree(Result):
         }
 
     def plot(
-        self, k: int | None = None, *, height: float | None = None, leaves: int = 60
-    ) -> Figure:
+        self,
+        k: int | None = None,
+        *,
+        height: float | None = None,
+        leaves: int = 60,
+        ax: Axes | None = None,
+    ) -> Axes:
         """The dendrogram, coloured by the groups of a cut if `k` or `height` is given.
 
         With more rows than `leaves`, each leaf is a branch, labelled with its number of rows.
@@ -106,7 +112,11 @@ class Tree(Result):
         from pykit.cluster.hclust.dendrogram import draw_dendrogram
 
         groups = None if k is None and height is None else self.cut(k, height=height)
-        return draw_dendrogram(self, groups, whole("leaves", leaves, minimum=2))
+        title = f"{len(self.order):,} rows, {self.settings['method']} linkage"
+        leaves = whole("leaves", leaves, minimum=2)
+        return draw_dendrogram(
+            self.to_linkage(), self.order, self.row_names, groups, leaves, title, ax
+        )
 
     def _children(self) -> np.ndarray:
         """`merge` in SciPy's numbering: the rows from 0, then the steps from n."""
@@ -186,7 +196,7 @@ def hclust(
     array([0, 0, 1, 1, 2])
     """
     one_of("method", method, LINKAGES)
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     if len(space) < 2:
         raise InputError(f"X must have 2 rows or more, got {len(space)}")
     check_condensed_size(

@@ -19,7 +19,7 @@ WARD, WARD_SQUARED, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = rang
 _RUN = 128
 
 
-@kernel(_nrt=False)
+@kernel
 def start_rows(
     start: int,
     stop: int,
@@ -51,7 +51,7 @@ def _offset(row: int, size: int) -> int:
     return (row * (2 * size - row - 3) >> 1) - 1
 
 
-@kernel(_nrt=False)
+@kernel
 def _combine(
     linkage: int, a: np.ndarray, b: np.ndarray, sizes: np.ndarray, na: float, nb: float, gap: float
 ) -> None:
@@ -80,7 +80,7 @@ def _combine(
             a[k] = (na * a[k] + nb * b[k] - na * nb * gap / (na + nb)) / (na + nb)
 
 
-@kernel(_nrt=False)
+@kernel
 def first_least(values: np.ndarray) -> tuple[int, float]:
     best, least = 0, np.inf
     for start in range(0, len(values), _RUN):
@@ -94,20 +94,20 @@ def first_least(values: np.ndarray) -> tuple[int, float]:
     return best, least
 
 
-@kernel(_nrt=False)
+@kernel
 def _read(distances: np.ndarray, shift: int, places: np.ndarray, out: np.ndarray) -> None:
     # A bare loop keeps many reads from memory in flight.
     for k in range(len(places)):
         out[k] = distances[np.uint64(places[k] + shift)]
 
 
-@kernel(_nrt=False)
+@kernel
 def _write(distances: np.ndarray, shift: int, places: np.ndarray, values: np.ndarray) -> None:
     for k in range(len(places)):
         distances[np.uint64(places[k] + shift)] = values[k]
 
 
-@kernel(_nrt=False)
+@kernel
 def _close_up(values: np.ndarray) -> None:
     for k in range(len(values) - 1):
         values[k] = values[k + 1]

@@ -22,7 +22,7 @@ _RECENT_STEPS = 64
 _RUN = 256
 
 
-@kernel(_nrt=False)
+@kernel
 def _overwrite(columns: np.ndarray, source: np.ndarray, place: int, other: int) -> None:
     source[place] = source[other]
     for c in range(len(columns)):
@@ -56,7 +56,7 @@ def span(
     return True
 
 
-@kernel(_nrt=False, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _two_nearest(columns: np.ndarray, sizes: np.ndarray, tip: int) -> tuple[int, float, float]:
     """The centroid nearest to `tip` by Ward's measure, that measure, and the next one's."""
     near, least, second, size = 0, np.inf, np.inf, sizes[tip]

@@ -54,7 +54,7 @@ def transfers_for(size: int, k: int, width: int, heaviest: float) -> Transfers:
     return Transfers(labels, seconds, upper, lower, marks, drift, steps, heaviest)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def hartigan_wong(
     values: np.ndarray, weights: np.ndarray, clusters: Clusters, state: Transfers, max_iter: int
 ) -> tuple[int, int]:
@@ -86,7 +86,7 @@ def hartigan_wong(
     return max_iter + 1, OUT_OF_ITERATIONS
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _optimal_transfers(
     values: np.ndarray, weights: np.ndarray, clusters: Clusters, state: Transfers, quiet: int
 ) -> int:
@@ -134,7 +134,7 @@ def _optimal_transfers(
     return quiet
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _quick_transfers(
     values: np.ndarray, weights: np.ndarray, clusters: Clusters, state: Transfers
 ) -> int:
@@ -173,19 +173,19 @@ def _quick_transfers(
     return moves if ends < QUICK_SWEEPS * size else -1
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def _can_leave(clusters: Clusters, cluster: int, weight: float) -> bool:
     total = clusters.totals[cluster]
     return (clusters.counts[cluster] > 1) & (total - weight > _REMAINDER * total)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def _bound(state: Transfers, row: int, own: int, near: float, second: int, far: float) -> None:
     state.upper[row] = math.sqrt(near) - state.drift[own, _AT_LEAST]
     state.lower[row] = math.sqrt(far) + state.drift[second, _AT_LEAST]
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def _transfer(
     values: np.ndarray, weight: float, row: int, clusters: Clusters, state: Transfers
 ) -> None:
@@ -203,7 +203,7 @@ def _transfer(
         _track(clusters, state, cluster)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def _track(clusters: Clusters, state: Transfers, cluster: int) -> float:
     """Update a cluster's bounds; returns its centre's distance from its mark.
 
@@ -220,7 +220,7 @@ def _track(clusters: Clusters, state: Transfers, cluster: int) -> float:
     return away
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _start_sweep(clusters: Clusters, state: Transfers) -> None:
     for cluster in range(len(clusters.centres)):
         state.drift[cluster, _TRAVELLED] += _track(clusters, state, cluster)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
+from pykit.cluster.distance.distance import Distance
 from pykit.cluster.distance.metrics import (
     matching_matrix,
     numeric_matrix,
@@ -18,6 +19,7 @@ from pykit.cluster.distance.metrics import (
     row_weights,
     why_not_repeats,
 )
+from pykit.cluster.distance.mistaken import shape_of_distances
 from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.kmeans import lloyd_kernels as kernels
 from pykit.cluster.kmeans.hartigan_kernels import CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS
@@ -30,7 +32,7 @@ from pykit.core.random.stream import LARGEST_INTEGER, RandomStream, resolve_seed
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 ALGORITHMS = ("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 # With no `max_iter`, each run gets this many iterations, and the best is resumed if need be.
@@ -78,7 +80,7 @@ class KMeans(Result):
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest centre to each row of `X`. A DataFrame's columns are matched by name."""
-        return nearest_centres(matching_matrix(X, self.columns), self.centres)
+        return nearest_centres(matching_matrix(_rows(X), self.columns), self.centres)
 
     def headline(self) -> str:
         explained = max(self.betweenss, 0) / self.totss if self.totss else 0
@@ -104,17 +106,19 @@ class KMeans(Result):
             table if len(self.columns) <= _PRINTED_COLUMNS else table.iloc[:, : -len(self.columns)]
         )
 
-    def plot(self, X: Any = None) -> Figure:
+    def plot(self, X: Any = None, *, ax: Axes | None = None) -> Axes:
         """Draw the centres' profiles or, given the data `X`, its rows coloured by cluster."""
         from pykit.cluster.kmeans.figures import profiles
         from pykit.cluster.scatter import draw_clusters
 
         if X is None:
-            return profiles(self)
-        space = prepare(pd.DataFrame(matching_matrix(X, self.columns), columns=list(self.columns)))
+            return profiles(self.centres, self.sizes, self.columns, ax)
+        space = prepare(
+            pd.DataFrame(matching_matrix(_rows(X), self.columns), columns=list(self.columns))
+        )
         if len(space) != len(self.labels):
             raise InputError(f"X must be the {len(self.labels):,} rows fitted, got {len(space):,}")
-        return draw_clusters(space, self.labels, f"k-means, {len(self.centres)} clusters")
+        return draw_clusters(space, self.labels, f"k-means, {len(self.centres)} clusters", ax)
 
     def quantities(self) -> dict[str, Quantity]:
         return {
@@ -184,8 +188,8 @@ def kmeans(
 
     Parameters
     ----------
-    X : (n, p) array, DataFrame or Standardised
-        Numbers, none missing.
+    X : (n, p) array, DataFrame, Standardised or Distance
+        Numbers, none missing. A `Distance` stands for the rows of its square matrix, as in R.
     k : int or (k, p) array
         The number of clusters, or the distinct centres to start from.
     nstart : int
@@ -222,7 +226,14 @@ def kmeans(
     >>> fit.predict([[7, 7]])
     array([1])
     """
-    values, columns = numeric_matrix(X)
+    values, columns = numeric_matrix(_rows(X))
+    if not isinstance(X, Distance) and (shape := shape_of_distances(X, values)):
+        column = ", or X[:, None] if it is one column of data" if shape == "vector" else ""
+        raise InputError(
+            f"X looks like a {shape} of distances, and k-means needs the rows themselves; kmedoids "
+            "and hclust take distances. To cluster the matrix's rows as data, as R's "
+            f'kmeans(dist(x)) does, pass pk.distance(X, "precomputed"){column}'
+        )
     given = row_weights(weights, len(values))
     nstart = whole("nstart", nstart)
     algorithm = one_of("algorithm", algorithm, ALGORITHMS).replace("Forgy", "Lloyd")
@@ -269,6 +280,10 @@ def kmeans(
         converged=fit.ending == CONVERGED,
         columns=columns,
     )
+
+
+def _rows(X: Any) -> Any:
+    return X.square() if isinstance(X, Distance) else X
 
 
 def _given_centres(given: Any, columns: tuple[str, ...], nstart: int) -> np.ndarray:

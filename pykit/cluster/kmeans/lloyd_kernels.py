@@ -43,13 +43,13 @@ def clusters_at(centres: np.ndarray) -> Clusters:
     )
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def add_multiple(sums: np.ndarray, to: int, values: np.ndarray, row: int, factor: float) -> None:
     for c in range(values.shape[1]):
         sums[to, c] += factor * values[row, c]
 
 
-@kernel(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
+@kernel(refcounts=False, forceinline=True, fastmath={"reassoc", "contract"})
 def rough_square(values: np.ndarray, row: int, centres: np.ndarray, cluster: int) -> float:
     """A squared distance, added in whatever order is fastest."""
     total = 0.0
@@ -59,20 +59,20 @@ def rough_square(values: np.ndarray, row: int, centres: np.ndarray, cluster: int
     return total
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def publish(clusters: Clusters, cluster: int) -> None:
     """Copy a centre to the panels."""
     for c in range(clusters.centres.shape[1]):
         clusters.panels[cluster // LANES, c, cluster % LANES] = clusters.centres[cluster, c]
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def measure(values: np.ndarray, row: int, clusters: Clusters) -> None:
     for panel in range(len(clusters.panels)):
         eight_squares(values, row, clusters.panels, panel, clusters.squares)
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def two_nearest(values: np.ndarray, row: int, clusters: Clusters) -> tuple[int, float, int, float]:
     """The nearest centre and the next, with their squared distances. The first wins a tie."""
     measure(values, row, clusters)
@@ -87,7 +87,7 @@ def two_nearest(values: np.ndarray, row: int, clusters: Clusters) -> tuple[int, 
     return first, least, second, following
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def assign(
     start: int, stop: int, values: np.ndarray, clusters: Clusters, labels: np.ndarray
 ) -> None:
@@ -97,7 +97,7 @@ def assign(
         labels[row] = two_nearest(values, row, clusters)[0]
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def average(
     values: np.ndarray, weights: np.ndarray, labels: np.ndarray, clusters: Clusters
 ) -> None:
@@ -119,7 +119,7 @@ def average(
         publish(clusters, cluster)
 
 
-@kernel(_nrt=False, fastmath={"reassoc", "contract"})
+@kernel(refcounts=False, fastmath={"reassoc", "contract"})
 def rough_objective(
     values: np.ndarray, weights: np.ndarray, labels: np.ndarray, clusters: Clusters
 ) -> float:
@@ -130,7 +130,7 @@ def rough_objective(
     return total
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def within_squares(
     values: np.ndarray,
     weights: np.ndarray,
@@ -155,7 +155,7 @@ def within_squares(
         out[cluster] = total
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def macqueen(
     values: np.ndarray, weights: np.ndarray, clusters: Clusters, labels: np.ndarray, max_iter: int
 ) -> int:
@@ -204,7 +204,7 @@ def running_for(size: int, k: int, width: int) -> Running:
     return Running(labels, leads, queue, drift, moves, np.zeros((k, width)), totals, counts)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def lloyd(
     values: np.ndarray,
     weights: np.ndarray,
@@ -257,13 +257,13 @@ def lloyd(
     return max_iter + 1
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _spread(own: np.ndarray, inverse: np.ndarray, labels: np.ndarray) -> None:
     for row in range(len(labels)):
         labels[row] = own[inverse[row]]
 
 
-@kernel(_nrt=False, forceinline=True)
+@kernel(refcounts=False, forceinline=True)
 def _move(distinct: np.ndarray, shares: np.ndarray, move: int, running: Running) -> None:
     row, new = move >> 32, move & 0xFFFFFFFF
     old, share = running.labels[row], shares[row]
@@ -277,7 +277,7 @@ def _move(distinct: np.ndarray, shares: np.ndarray, move: int, running: Running)
         add_multiple(running.sums, old, distinct, row, -share)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _recentre(clusters: Clusters, running: Running) -> float:
     """Move the centres to the running means; returns all weight over the lightest cluster's."""
     k, width = clusters.centres.shape

@@ -22,7 +22,7 @@ class Standing(NamedTuple):
     second: np.ndarray
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def total_distances(
     start: int, stop: int, rows: Rows, weights: np.ndarray, totals: np.ndarray, largest: np.ndarray
 ) -> None:
@@ -41,7 +41,7 @@ def total_distances(
                 furthest[h] = out[h] if out[h] > furthest[h] else furthest[h]
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def update_costs(
     start: int,
     stop: int,
@@ -83,12 +83,12 @@ def update_costs(
                 new_loss[h] += weight * (_least(out[h], new_second) - _least(out[h], new))
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _least(a: float, b: float) -> float:
     return a if a < b else b
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def rank_medoids(distances: np.ndarray, standing: Standing) -> None:
     """Fill `standing`, which starts infinitely far, from the medoids' (k, m) `distances`."""
     for slot in range(len(distances)):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.cluster.distance.metrics import prepare, row_weights
+from pykit.cluster.distance.mistaken import space_to_cluster
 from pykit.cluster.distance.standardise import mean_deviations
 from pykit.cluster.duplicates import Distinct
 from pykit.cluster.kmedoids.clara import OWN_PERIOD
@@ -17,6 +18,7 @@ from pykit.cluster.kmedoids.result import KMedoids as KMedoids
 from pykit.cluster.scatter import detached
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.core.random.stream import RandomStream, resolve_seed
 
 METHODS = ("pam", "alternate", "clara")
@@ -103,9 +105,9 @@ def kmedoids(
     """
     one_of("method", method, METHODS)
     one_of("generator", generator, ("auto", "clara", "r"))
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     if stand and space.metric not in ("euclidean", "manhattan"):
-        raise InputError(f'stand needs metric "euclidean" or "manhattan", got "{space.metric}"')
+        raise InputError(f"stand needs Euclidean or Manhattan distance, got {space.metric}")
     shift, scale = mean_deviations(space.values) if stand else (0.0, 1.0)
     if stand:
         space = prepare(pd.DataFrame((space.values - shift) / scale, columns=space.names), metric)
@@ -129,7 +131,7 @@ def kmedoids(
     if (searched := sampling.sample_size if sampling else len(distinct)) > MAX_SEARCH_ROWS:
         raise InputError(
             f"the limit is {MAX_SEARCH_ROWS:,} distinct rows in one search for medoids, got "
-            f'{searched:,}; use method="clara" with a smaller sample_size'
+            f"{searched:,}; use {option('method', 'clara')} with a smaller sample_size"
         )
 
     job = Job(

@@ -17,7 +17,7 @@ from pykit.cluster.scatter import draw_clusters
 from pykit.core.result import Excuse, Quantity, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _TITLES = {"pam": "PAM", "alternate": "Alternating k-medoids", "clara": "CLARA"}
 
@@ -131,7 +131,7 @@ class KMedoids(Result):
             covers=Ending._fields,
         )
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """The rows by cluster with the medoids marked, on two principal axes if there are more."""
         title = f"{_TITLES[self.settings['method']]}, k = {self.k}"
-        return draw_clusters(self._space, self.labels, title, medoids=self.medoids)
+        return draw_clusters(self._space, self.labels, title, ax, self.medoids)

@@ -11,14 +11,15 @@ import pandas as pd
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
-from pykit.cluster.distance.metrics import Space, prepare, row_weights, why_not_repeats
+from pykit.cluster.distance.metrics import Space, row_weights, why_not_repeats
+from pykit.cluster.distance.mistaken import space_to_cluster
 from pykit.cluster.validation.silhouette_native import widths_and_neighbours
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 NOISE = -1
 # R holds all the distances, and copies them.
@@ -76,11 +77,11 @@ class Silhouette(Result):
             {"cluster": self.clusters, "size": self.sizes, "mean": self.cluster_means}
         )
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw each cluster's widths in falling order, with the overall mean."""
         from pykit.cluster.validation.silhouette_figures import silhouette_plot
 
-        return silhouette_plot(self)
+        return silhouette_plot(self, ax)
 
     def quantities(self) -> dict[str, Quantity]:
         return {
@@ -136,11 +137,11 @@ class Silhouettes(Result):
         rows = [(name, len(one.clusters), one.noise, one.mean) for name, one in named]
         return pd.DataFrame(rows, columns=["labelling", "k", "noise", "mean"])
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the mean width of each labelling."""
         from pykit.cluster.validation.silhouette_figures import means_plot
 
-        return means_plot(self)
+        return means_plot(self.means, [len(one.clusters) for one in self], ax)
 
     def quantities(self) -> dict[str, Quantity]:
         return {
@@ -214,7 +215,7 @@ def silhouette(
     >>> found.widths.round(2), round(found.mean, 3)
     (array([0.78, 0.71, 0.71, 0.78, 0.  ]), 0.597)
     """
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     return _measured(SILHOUETTE, space, [("labels", labels)], weights, engine)[0]
 
 
@@ -249,7 +250,7 @@ def silhouettes(
     >>> pk.silhouettes(X, fits).means.round(2)
     array([0.87, 0.81])
     """
-    space = prepare(X, metric, column_weights=column_weights)
+    space = space_to_cluster(X, metric, column_weights)
     keyed = labellings.items() if isinstance(labellings, Mapping | pd.DataFrame) else None
     if not np.iterable(labellings):
         raise InputError(f"labellings must be a sequence, got {type(labellings).__name__}")
@@ -278,7 +279,7 @@ def _measured(
     (widths, neighbours), ran = method.run(engine, space, codes, weights)
     record = ran.record(**space.settings(), weighted=weights is not None)
     return tuple(
-        Silhouette(**record, **_figures(*labelling, widths[n], neighbours[n], weights))
+        Silhouette(**record, **_fields(*labelling, widths[n], neighbours[n], weights))
         for n, labelling in enumerate(coded)
     )
 
@@ -310,7 +311,7 @@ def _coded(
     return codes, clusters
 
 
-def _figures(
+def _fields(
     codes: np.ndarray,
     clusters: np.ndarray,
     widths: np.ndarray,

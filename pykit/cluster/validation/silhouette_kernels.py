@@ -38,7 +38,7 @@ class Means(NamedTuple):
     neighbours: np.ndarray  # the nearest cluster, numbered within its labelling
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def measure_strips(
     start: int, stop: int, rows: Rows, cells: Cells, room: np.ndarray, means: Means
 ) -> None:
@@ -69,7 +69,7 @@ def measure_strips(
             _summarise(first + i, room[:, i], cells, means)
 
 
-@kernel(_nrt=False)
+@kernel(refcounts=False)
 def _summarise(row: int, sums: np.ndarray, cells: Cells, means: Means) -> None:
     for labelling in range(len(cells.offsets) - 1):
         own = cells.clusters[cells.cell_of[row], labelling]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,9 +27,6 @@ from pykit.survey.raking.margins import (
     read_margins,
     usable_rows,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 DEFAULT_SWEEPS = 1000
 DEFAULT_EPSILON = 1e-12
@@ -101,11 +98,14 @@ class Raking(Result):
     def summary(self) -> pd.DataFrame:
         return self.margins.round({"target": 4, "before": 4, "after": 4})
 
-    def plot(self) -> Figure:
-        """Draw each category's share before and after, against its target, and the weights."""
+    def plot(self, *, ax: Any = None) -> Any:
+        """Draw each category's share before and after, against its target, and the weights.
+
+        `ax` is two axes, or one to divide. The two are returned.
+        """
         from pykit.survey.raking.figures import raking_plot
 
-        return raking_plot(self)
+        return raking_plot(self.margins, self.weights, self.effective_size, ax)
 
     def quantities(self) -> dict[str, Quantity]:
         return {"weights": Quantity(self.weights), "effective_size": Quantity(self.effective_size)}
