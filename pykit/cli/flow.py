@@ -33,8 +33,8 @@ def command(
     scale: Annotated[float, Option(help="Trips that each row stands for.")] = 1,
     rates: Annotated[str, Option(help="Price from: previous (period) or forecast.")] = "previous",
     trigger: Annotated[
-        str, Option(help="rate, or stock to pay only past the stock limits.")
-    ] = "rate",
+        str, Option(help="stock pays only past the stock limits; rate pays by rates alone.")
+    ] = "stock",
     stock: Annotated[
         str | None,
         Option(
@@ -83,12 +83,13 @@ def command(
     from pykit.report.folders import check_folder
     from pykit.workflows.flow.control import flow_control
     from pykit.workflows.flow.result import file_names
+    from pykit.workflows.saving import paths_among
 
-    check_folder(out, file_names(districts=area is not None, replay=simulate), command="flow")
+    files = file_names(districts=area is not None, replay=simulate)
+    check_folder(out, files, command="flow", inputs=paths_among(*trips, area, stock))
     result = flow_control(**arguments)
     result.save(out)
     print(result.headline())
     print(f"Report: {out / 'report.html'}")
-    if result.check and not result.check.ok:
-        print(result.check)
+    if not result.checks.ok:
         raise Exit(1)

@@ -1,17 +1,11 @@
 """`pykit kde`."""
 
-import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from pykit.cli import options
-from pykit.core.errors import EngineUnsupported, PykitWarning
-
-if TYPE_CHECKING:
-    from pykit.parity.crosscheck import Crosscheck
-    from pykit.workflows.hot_spots.hot_spots import HotSpots
 
 
 def command(
@@ -64,33 +58,17 @@ def command(
     given = dict(locals())
     from pykit.io.tables import read_table
     from pykit.report.folders import check_folder
-    from pykit.workflows.hot_spots.hot_spots import hot_spots
+    from pykit.workflows.hot_spots.analysis import hot_spots
     from pykit.workflows.hot_spots.report import FILES, save
+    from pykit.workflows.saving import paths_among
 
-    check_folder(out, FILES, command="kde")
+    check_folder(out, FILES, command="kde", inputs=paths_among(points, area))
     table = read_table(points, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    for used in ("points", "out", "check", "encoding", "skip", "sheet", "decimal"):
+    for used in ("points", "out", "encoding", "skip", "sheet", "decimal"):
         del given[used]
-    spots = hot_spots(table, points.name, **given)
-    checks = _crosschecks(spots) if check else []
-    save(spots, out, checks)
+    spots = hot_spots(table, points, **given)
+    save(spots, out)
     print(spots.headline())
-    for each in checks:
-        print(each.headline() if each.ok else each)
     print(f"Report: {out / 'report.html'}")
-    if not all(each.ok for each in checks):
+    if not spots.checks.ok:
         raise Exit(1)
-
-
-def _crosschecks(spots: "HotSpots") -> "list[Crosscheck]":
-    from pykit.parity.crosscheck import crosscheck
-
-    checks = []
-    for call in spots.calls:
-        try:
-            # The analysis has already noted this call's warnings.
-            with warnings.catch_warnings(action="ignore", category=PykitWarning):
-                checks.append(crosscheck(call.func, *call.args, **call.keywords))
-        except EngineUnsupported as error:
-            spots.notes.append(f"{call.func.__name__} was not checked: {error}")
-    return checks

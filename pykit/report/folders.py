@@ -204,7 +204,7 @@ def _is_taken(folder: Path, name: str) -> bool:
 
 
 def _refuse_inputs(folder: Path, leaving: Iterable[str], inputs: Inputs) -> None:
-    read = [path for each in inputs if os.path.exists(path := os.path.expanduser(each))]
+    read = [path for each in inputs if (path := Path(each).expanduser()).exists()]
     for name in leaving:
         if any((folder / name).samefile(path) for path in read):
             raise InputError(

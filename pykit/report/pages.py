@@ -15,8 +15,7 @@ A workflow's template sits beside its code and extends the shared page::
         <div class="columns">{{ image(matplotlib_figure) }} {{ table(frame) }}</div>
         {% call ui.details("All periods") %}{{ table(long_frame) }}{% endcall %}
       {% endcall %}
-      {% call ui.section("Cross-check") %}{{ ui.crosscheck(check) }}{% endcall %}
-      {{ ui.provenance(settings, versions) }}
+      {{ ui.closing(record) }}
     {% endblock %}
 
 Sections are listed under the title. The blocks `style` and `scripts` take a page's own CSS and
@@ -39,6 +38,7 @@ import pandas as pd
 from markupsafe import Markup
 
 import pykit
+from pykit.core.options import option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,9 +74,8 @@ def render_page(template: Path, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(number=number, percent=percent, setting=_setting)
-    environment.globals.update(
-        chart=chart, image=image, table=table, fonts=Markup(FONTS), version=pykit.__version__
-    )
+    environment.globals.update(chart=chart, image=image, table=table, option=option)
+    environment.globals.update(fonts=Markup(FONTS), version=pykit.__version__)
     page = environment.get_template(template.name).render(context)
     links = "".join(f'<a href="#{anchor}">{title}</a>' for anchor, title in _SECTION.findall(page))
     page = page.replace("<!--contents-->", links, 1)

@@ -37,7 +37,7 @@ def invoke(trips, *flags):
 def test_with_no_r_it_runs_natively_and_writes_its_files(trips, tmp_path, no_reference):
     ran = run_pykit("flow", trips, "--out", tmp_path / "out")
     assert ran.returncode == 0 and ran.stderr.count("Running natively") == 1
-    assert "kde native, grade native" in ran.stdout
+    assert "kde=native,grade=native" in ran.stdout
     written = {path.name for path in (tmp_path / "out").glob("[!.]*")}
     assert written == set(file_names(districts=False, replay=False))
     for name, columns in COLUMNS.items():
@@ -75,8 +75,25 @@ def test_a_check_with_no_r_names_the_way_out(trips, no_reference):
 def test_r_computes_by_default_and_the_check_agrees(trips, monkeypatch):
     monkeypatch.delenv("PYKIT_ENGINE", raising=False)
     ran, summary = invoke(trips, "--check")
-    assert (ran.exit_code, summary["engine"], summary["check"]["verdict"]) == (0, "r", "close")
+    assert (ran.exit_code, summary["engine"], summary["verdict"]) == (0, "r", "close")
     assert {"spatstat.explore", "classInt"} <= set(summary["versions"])
+    (left_out,) = summary["not_checked"]
+    assert "the stock trigger" in left_out and f"Not checked: {left_out}" in ran.stdout
+    assert left_out in (trips.parent / "out" / "report.html").read_text()
+
+
+@pytest.mark.r
+def test_a_check_of_some_periods_says_so(trips, monkeypatch):
+    monkeypatch.setattr("pykit.workflows.flow.check.CHECKED_EVENTS", 299)
+    checks = pk.flow_control(trips, check=True, engine="native").checks
+    assert checks.ok and "3 of the 6 periods" in checks.not_checked
+
+
+def test_its_own_stock_table_is_not_replaced(trips):
+    invoke(trips, "--engine", "native")
+    before = (stock := trips.parent / "out" / "stock.csv").read_bytes()
+    ran, _ = invoke(trips, "--stock", str(stock))
+    assert "is an input of this run" in str(ran.exception) and stock.read_bytes() == before
 
 
 @pytest.mark.r
@@ -92,7 +109,7 @@ def test_the_check_exits_1_on_a_planted_fault(trips, monkeypatch, step):
 
     monkeypatch.setattr(Estimator, step, faulty)
     ran, summary = invoke(trips, "--check")
-    assert (ran.exit_code, summary["check"]["verdict"]) == (1, "different")
+    assert (ran.exit_code, summary["verdict"]) == (1, "different")
     assert "The engines differ" in (trips.parent / "out" / "report.html").read_text()
 
 

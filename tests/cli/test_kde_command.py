@@ -66,6 +66,46 @@ def test_the_files_hold_the_kernel_sum(run, places, tmp_path):
     assert zones[zones["level"] == 2].contains(shapely.Point(121.45, 31.22)).any()
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_hot_spots_share_counts_its_points(run, places, tmp_path, weighted):
+    weights = np.arange(300.0) if weighted else np.ones(300)
+    summary = run(places.assign(w=weights), *["--weights", "w"] * weighted)
+    zones = geopandas.read_file(tmp_path / "out/zones.geojson").set_index("zone").geometry
+    inside = np.array(
+        [shapely.contains_xy(zones[s["zone"]], *places.to_numpy().T) for s in summary["hot_spots"]]
+    )
+    assert [spot["points"] for spot in summary["hot_spots"]] == inside.sum(axis=1).tolist()
+    share = (inside @ weights).sum() / weights.sum()
+    assert f"{share:.0%} of the {'weight' if weighted else 'points'}" in summary["findings"][0]
+    assert share > 1.2 * sum(spot["mass"] for spot in summary["hot_spots"]) / weights.sum()
+
+
+def test_a_second_town_is_kept_and_named(run, places):
+    summary = run(pd.concat([places, places[:12] + 2]))
+    assert summary["rejected"] == 0 and "3.8% of the points lie far" in summary["notes"][0]
+
+
+def test_the_report_says_when_duplicates_drive_the_bandwidth(run, places, tmp_path):
+    summary = run(pd.concat([places, places[::2]]), "--sigma", "diggle")
+    assert any("duplicate" in note.lower() for note in summary["notes"])
+    assert "duplicate" in (tmp_path / "out/report.html").read_text().split("</header>")[1].lower()
+
+
+def test_a_saved_model_survives_a_map_into_its_folder(run, places, tmp_path):
+    quick = {"k": 2, "permutations": 0, "bootstraps": 0, "engine": "native"}
+    pk.segment(pk.synthetic_survey(100), **quick).save(tmp_path / "out")
+    before = {file: file.read_bytes() for file in (tmp_path / "out").glob("[!.]*")}
+    with pytest.raises(pk.InputError, match="results of `pykit segment`"):
+        run(places)
+    assert before == {file: file.read_bytes() for file in (tmp_path / "out").glob("[!.]*")}
+
+
+def test_its_own_zones_as_the_area_are_not_replaced(run, places, tmp_path):
+    run(places)
+    with pytest.raises(pk.InputError, match=r"zones\.geojson is an input"):
+        run(places, "--area", tmp_path / "out/zones.geojson")
+
+
 def test_bad_rows_are_rejected_and_do_not_stretch_the_grid(run, places, tmp_path):
     clean = run(places.assign(n=2), "--weights", "N")
     faults = [(0, 0, 1), (None, 31, 1), ("?", 31, 1), (31.2, 121.4, 1), (999, 0, 1)]
@@ -76,7 +116,12 @@ def test_bad_rows_are_rejected_and_do_not_stretch_the_grid(run, places, tmp_path
     assert rejected["row"].tolist() == list(range(301, 308))
     firsts = ["stray", "missing", "missing", "swapped", "coordinates", "negative", "missing"]
     assert [reason.split()[0] for reason in rejected["reason"]] == firsts
-    assert (summary["rows"], summary["points"], summary["rejected"]) == (307, 300, 7)
+    assert [summary[key] for key in ("input_rows", "rows", "points", "rejected")] == [
+        307,
+        300,
+        300,
+        7,
+    ]
     assert (summary["shape"], summary["peak"]) == (clean["shape"], pytest.approx(clean["peak"]))
 
 
@@ -141,7 +186,7 @@ def test_the_checked_report_by_district(run, places, halves, tmp_path, open_page
     assert set(summary["check"]) == {"bandwidth", "kde", "grade", "choropleth"}
     assert set(summary["check"].values()) <= {"identical", "close"}
     inside = places["Longitude"].between(121.41, 121.47) & places["Latitude"].between(31.2, 31.25)
-    assert summary["reasons"] == {"outside the study area": (~inside).sum()}
+    assert summary["rejected_by_reason"] == {"outside the study area": (~inside).sum()}
     districts = pd.read_csv(tmp_path / "out/districts.csv")
     assert districts["district"].tolist() == ["'=1+1", HOSTILE]
     assert districts["points"].sum() == inside.sum()
@@ -155,7 +200,7 @@ def test_what_r_cannot_check_is_said(run, places, halves):
     summary = run(places, "--area", halves, "--radius", 1500, "--edge", "diggle", "--check")
     assert summary["mass_share"] == pytest.approx(1, abs=0.01)
     assert "kde" not in summary["check"]
-    assert summary["notes"][0].startswith("kde was not checked")
+    assert "kde" in summary["not_checked"]
 
 
 def test_shanghai_starts(real_data, run):

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,18 +18,20 @@ from pykit.report.folders import LEDGER, check_folder, result_folder, whole_file
 from pykit.report.swap import rename_all
 
 WRITER = """
-import itertools, sys
+import itertools, signal, sys
+# A job started in the background inherits SIGINT as ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from pykit.report.folders import result_folder
 for run in itertools.count():
-    with result_folder(sys.argv[1]) as staging:
+    with result_folder(sys.argv[1], command="kde") as staging:
         for name in range(150):
             (staging / str(name)).write_text(f"{run:05}" * 200)
     print(flush=True)
 """
 
 
-def publish(folder, files):
-    with result_folder(folder) as staging:
+def publish(folder, files, command="kde", inputs=()):
+    with result_folder(folder, command=command, inputs=inputs) as staging:
         for name, text in files.items():
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).write_text(text)
@@ -60,9 +63,9 @@ def test_a_file_of_theirs_stops_the_run(tmp_path, name):
     (tmp_path / "theirs.csv").write_text("mine")
     (tmp_path / "link").symlink_to("theirs.csv")
     before = visible(tmp_path)
-    with pytest.raises(InputError, match=f"{name}.*--out"):
-        check_folder(tmp_path, ["a.csv", name])
-    with pytest.raises(InputError, match=f"{name}.*--out"):
+    with pytest.raises(InputError, match=f"{name}.*another folder"):
+        check_folder(tmp_path, ["a.csv", name], command="kde")
+    with pytest.raises(InputError, match=f"{name}.*another folder"):
         publish(tmp_path, {"a.csv": "2", name: "new"})
     assert visible(tmp_path) == before
 
@@ -74,17 +77,56 @@ def test_their_file_with_the_same_content_is_accepted_and_stays_theirs(tmp_path)
     assert visible(tmp_path) == {"spec.toml": "k = 3", "a.csv": "2"}
 
 
-def test_a_run_within_a_run_and_into_its_subfolder(tmp_path):
-    for text in "12":
-        with result_folder(tmp_path) as staging:
-            publish(staging / "flow", {"a.csv": text})
-        assert visible(tmp_path) == {"flow/a.csv": text}
-        publish(tmp_path / "flow", {"a.csv": "alone"})
+def test_another_commands_results_are_refused_until_they_are_gone(tmp_path):
+    publish(tmp_path, {"model.json": "1"}, "segment")
+    with pytest.raises(InputError, match="results of `pykit segment`"):
+        publish(tmp_path, {"cells.csv": "2"})
+    assert visible(tmp_path) == {"model.json": "1"}
+    (tmp_path / "model.json").unlink()
+    publish(tmp_path, {"cells.csv": "2"})
+    assert visible(tmp_path) == {"cells.csv": "2"}
+
+
+def test_a_run_in_a_subfolder_is_left_alone(tmp_path):
+    publish(tmp_path / "maps", {"a.png": "1"})
+    with pytest.raises(InputError, match=r"maps/a\.png"):
+        publish(tmp_path, {"maps/a.png": "2"}, "migrate")
+    publish(tmp_path, {"a.csv": "2"}, "migrate")
+    assert visible(tmp_path) == {"maps/a.png": "1", "a.csv": "2"}
+
+
+@pytest.mark.parametrize("files", [{"a.csv": "2"}, {"b.csv": "2"}])
+def test_an_input_is_neither_replaced_nor_removed(tmp_path, files):
+    publish(out := tmp_path / "out", {"a.csv": "1"})
+    (link := tmp_path / "link.csv").symlink_to(out / "a.csv")
+    with pytest.raises(InputError, match=r"a\.csv is an input"):
+        publish(out, files, inputs=[link])
+    publish(out, {"a.csv": "1", "c.csv": "3"}, inputs=[link])
+    assert visible(out) == {"a.csv": "1", "c.csv": "3"}
+
+
+@pytest.mark.parametrize("command", ["kde", "flow", "segment", "assign"])
+def test_a_folder_of_release_0_1_0_belongs_to_the_command_that_wrote_it(tmp_path, command):
+    shutil.copytree(Path(__file__).with_name("release_0_1_0") / command, tmp_path / "out")
+    (tmp_path / "out" / LEDGER).mkdir()
+    (tmp_path / "out/manifest.json").rename(tmp_path / "out" / LEDGER / "manifest.json")
+    with pytest.raises(InputError, match=f"results of `pykit {command}`"):
+        publish(tmp_path / "out", {"a.csv": "1"}, "migrate")
+    publish(tmp_path / "out", {"a.csv": "1"}, command)
+    assert visible(tmp_path / "out") == {"a.csv": "1"}
+
+
+def test_a_files_name_makes_no_folder(tmp_path):
+    with pytest.raises(InputError, match="is a file's name"):
+        publish(tmp_path / "t.XLSX", {"a.csv": "1"})
+    assert not list(tmp_path.iterdir())
+    publish(tmp_path / "radius-0.5", {"a.csv": "1"})
+    assert visible(tmp_path) == {"radius-0.5/a.csv": "1"}
 
 
 def test_a_failure_changes_nothing(tmp_path):
     publish(tmp_path, {"a.csv": "1"})
-    with pytest.raises(KeyboardInterrupt), result_folder(tmp_path) as staging:
+    with pytest.raises(KeyboardInterrupt), result_folder(tmp_path, command="kde") as staging:
         (staging / "a.csv").write_text("2")
         raise KeyboardInterrupt
     with pytest.raises(KeyboardInterrupt), whole_file(tmp_path / "a.csv") as draft:
@@ -142,7 +184,7 @@ def test_permissions_are_those_of_any_new_folder(tmp_path):
 def test_a_file_in_the_way_and_a_later_manifest_are_refused(tmp_path):
     publish(tmp_path, {"a.csv": "1"})
     with pytest.raises(InputError, match="is a file"):
-        check_folder(tmp_path / "a.csv/out", [])
+        check_folder(tmp_path / "a.csv/out", [], command="kde")
     (tmp_path / LEDGER / "manifest.json").write_text(json.dumps({"version": 99}))
     with pytest.raises(InputError, match="another version"):
         publish(tmp_path, {"b.csv": "1"})

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
-from pykit.parity.crosscheck import Crosscheck, crosscheck
-from pykit.spatial.kde.kde import KDE_BATCH
-from pykit.spatial.maps.levels.grade import GRADE
+from pykit.workflows.checks import Checks
 from pykit.workflows.flow.advice.incentives import price
 from pykit.workflows.flow.density.levels import grade_rates
 from pykit.workflows.flow.density.site import onto
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.events import KIND_NAMES, KINDS, EventStore, Piece, events_in
 
-FLOW = Method("flow_control", ("r", "native"), (*KDE_BATCH.r_packages, *GRADE.r_packages))
 # A larger run is checked on evenly spaced periods, and on some of each period's events.
 CHECKED_EVENTS, CHECKED_CELL_PERIODS = 1_000_000, 4_000_000
 CHECKED_PAIRS_A_PERIOD = 100_000_000  # of an event and a place, which R may hold in memory
@@ -41,7 +40,7 @@ class Stages(Result):
         return pd.DataFrame({"quantity": list(self.found), "values": sizes})
 
 
-def check_engines(run: Run, store: EventStore) -> Crosscheck:
+def check_engines(run: Run, store: EventStore, *, replay: bool) -> Checks:
     count = run.periods.count
     excess = max(
         store.sizes.sum() / CHECKED_EVENTS, run.site.grid.size * count / CHECKED_CELL_PERIODS, 1
@@ -50,11 +49,21 @@ def check_engines(run: Run, store: EventStore) -> Crosscheck:
     spaced = np.linspace(0, count, max(int(count / excess), 1), endpoint=False)
     periods = np.unique((busiest + spaced.astype(int)) % count).tolist()
     pieces = store.fetch({*periods, *(period + 1 for period in periods)})
-    return crosscheck(_stages, run, pieces, periods)
+    checks = Checks()
+    checks.run("rates, levels and first prices", _checked_stages, run, pieces, periods)
+    if len(periods) < count:
+        checks.skip(f"{count - len(periods):,} of the {count:,} periods", "the run is too large")
+    pairs = store.counts[:, :-1] * store.counts[:, 1:]
+    if (pairs[:, [p for p in periods if p + 1 < count]] >= CHECKED_PAIRS_A_PERIOD).any():
+        checks.skip("some prices in the busiest periods", "evenly spaced trips were taken")
+    own = ["reading and rejecting trips", "the order of events in a cell", "the stock", "trucks"]
+    own += ["the stock trigger"] * (run.settings.trigger == "stock") + ["the replay"] * replay
+    own += ["the forecast" + " and the prices from it" * (run.settings.rates == "forecast")]
+    checks.skip("; ".join(own), "pykit alone computes these")
+    return checks
 
 
-@FLOW
-def _stages(run: Run, pieces: list[Piece], periods: list[int], *, engine: str) -> Stages:
+def _stages(engine: str, run: Run, pieces: list[Piece], periods: list[int]) -> dict[str, Quantity]:
     estimator, site = replace(run.estimator, engine=engine), run.site
     sets = [[events_in(pieces, kind, period) for period in periods] for kind in KINDS]
     surfaces = np.stack([estimator.surfaces(of_a_kind) for of_a_kind in sets])
@@ -80,4 +89,17 @@ def _stages(run: Run, pieces: list[Piece], periods: list[int], *, engine: str) -
             f"{name} rates at trips": Quantity(rates),
             f"{name} first prices": Quantity(price(rates, np.concatenate(against), 1)),
         }
-    return Stages(found=found, **FLOW.record(engine, periods=len(periods)))
+    return found
+
+
+FLOW = Method(
+    "flow_control",
+    r_engine(partial(_stages, "r"), "spatstat.explore", "spatstat.geom", "classInt"),
+    native_engine(partial(_stages, "native")),
+)
+
+
+@FLOW
+def _checked_stages(run: Run, pieces: list[Piece], periods: list[int], *, engine: str) -> Stages:
+    found, ran = FLOW.run(engine, run, pieces, periods)
+    return Stages(found=found, **ran.record(periods=len(periods)))

@@ -10,21 +10,26 @@ from typing import Any
 
 import pandas as pd
 
-from pykit.core.errors import EngineUnavailable
 from pykit.spatial.kde.kde import KDE_BATCH
-from pykit.workflows.flow.advice.quote import History
-from pykit.workflows.flow.advice.replay import Replay, require_replayable
+from pykit.workflows.checks import Checks, require_r
+from pykit.workflows.engines import Engines
 from pykit.workflows.flow.advice.starting_stock import read_stock
 from pykit.workflows.flow.check import FLOW, check_engines
+from pykit.workflows.flow.outputs.findings import findings
 from pykit.workflows.flow.partitions import open_runner
+from pykit.workflows.flow.quote import History
+from pykit.workflows.flow.replay.replay import Replay, require_replayable
 from pykit.workflows.flow.result import FlowControl
-from pykit.workflows.flow.run import METHODS, run_loop
+from pykit.workflows.flow.run import run_loop
 from pykit.workflows.flow.settings import Settings
 from pykit.workflows.flow.trips.area import Area
 from pykit.workflows.flow.trips.intake import take_in
 from pykit.workflows.flow.trips.sources import open_sources
+from pykit.workflows.saving import Record, paths_among
 
 __all__ = ["FlowControl", "flow_control"]
+
+_METHODS = ("kde", "grade", "dbscan")
 
 
 def flow_control(
@@ -41,7 +46,7 @@ def flow_control(
     scale: float = 1,
     area: Any = None,
     rates: str = "previous",
-    trigger: str = "rate",
+    trigger: str = "stock",
     stock: Any = None,
     stock_limits: Sequence[int] | str | None = None,
     noise: float | None = None,
@@ -80,8 +85,9 @@ def flow_control(
         The study area. Polygons also give a table by district.
     rates : {"previous", "forecast"}
         Price from the previous period, as in the paper, or from the forecast.
-    trigger : {"rate", "stock"}
-        With "stock", pay only in cells whose stock is past the lower or upper limit.
+    trigger : {"stock", "rate"}
+        Pay only in cells whose stock is past the lower or upper limit, as in the paper's full
+        loop, or wherever the rates differ, as in its worked example.
     stock : int, path or DataFrame, optional
         The starting stock: bicycles in every cell, or a table of `lon`, `lat` and `bikes`.
         By default it is estimated from the first day.
@@ -129,14 +135,14 @@ def flow_control(
     >>> flow = pk.flow_control(pk.synthetic_trips(3000, days=2), engine="native")
     >>> flow.trips, list(flow.incentives)
     (3000, ['row', 'checkout_incentive', 'checkin_incentive', 'total'])
-    >>> flow.quote((121.445, 31.223), (121.46, 31.23), "2016-08-02 12:30").total > 0
-    True
+    >>> int(flow.periods["checkouts"].sum())
+    3000
     """
     settings = Settings.checked(**locals())
-    if engine != "auto":
-        KDE_BATCH.choose(engine)
-    if check and (lacking := FLOW.lacking("r")):
-        raise EngineUnavailable(f"the check needs R as a second engine, but {lacking}")
+    engines = Engines(engine, _METHODS)
+    Engines(engine, _METHODS).settle("kde", KDE_BATCH)  # refuses a missing engine before long work
+    if check:
+        require_r(FLOW)
     study_area = None if area is None else Area.read(area, crs)
     parked = read_stock(stock)
     reading: dict[str, Any] = {
@@ -154,27 +160,36 @@ def flow_control(
         intake = take_in(sources, study_area, settings.period, runner)
         if simulate:
             require_replayable(intake.rows.used)
-        run = run_loop(intake, study_area, parked, settings, engine)
-        crosscheck = check_engines(run, intake.store) if check else None
+        run = run_loop(intake, study_area, parked, settings, engines)
+        checks = check_engines(run, intake.store, replay=simulate) if check else Checks()
         first = 0 if runner.local or simulate else max(run.next_period - 1, 0)
         pieces = intake.store.fetch(range(first, run.periods.count))
 
-    versions: dict[str, str] = {}
-    for name, method in METHODS.items():
-        versions |= method.record(run.engines[name])["versions"]
     named = {
         "area": _recorded(area),
         "crs": crs and str(crs),
         "stock": parked if isinstance(parked, int) else _recorded(stock),
         "columns": dict(sources[0].layout.columns),
     }
-    return FlowControl(
-        engine=run.engines["kde"],
-        versions=versions,
+    replay = Replay.of(run, pieces).compare() if simulate else None
+    record = Record(
+        command="flow",
+        sources=run.rows.names,
+        inputs=paths_among(*given, area, stock),
+        rows=run.rows.used,
+        rejected=run.rows.tally(),
+        findings=[finding.text for finding in findings(run, replay)],
         settings=settings.as_arguments() | named | reading,
-        replay=Replay.of(run, pieces).compare() if simulate else None,
-        check=crosscheck,
+        engines=engines,
+        checks=checks,
         synthetic=any(isinstance(t, pd.DataFrame) and t.attrs.get("synthetic") for t in given),
+    )
+    return FlowControl(
+        engine=engines.used["kde"],
+        versions=engines.versions,
+        settings=record.settings,
+        replay=replay,
+        _record=record,
         _run=run,
         _history=History(pieces, first, intake.zone, timezone),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,20 +16,16 @@ from pykit.core.arguments import one_of
 from pykit.core.progress import track
 from pykit.core.result import Quantity, Result
 from pykit.parity.crosscheck import Crosscheck
-from pykit.report.folders import result_folder
-from pykit.report.writers import write_csv, write_json
 from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.maps.surface import Surface
-from pykit.workflows.flow.advice.quote import History, Quote, period_of, quote_event
+from pykit.workflows.checks import Checks
 from pykit.workflows.flow.outputs import tables
-from pykit.workflows.flow.outputs.findings import counted, findings
+from pykit.workflows.flow.outputs.findings import counted
+from pykit.workflows.flow.quote import History, Quote, period_of, quote_event
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT, KIND_NAMES, KIND_PALETTES
+from pykit.workflows.saving import Record, save_run
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-SUMMARY_VERSION = 1
 _TABLES = ("cells", "levels", "periods", "stock", "dispatch", "forecast", "forecast_errors")
 
 
@@ -56,14 +52,13 @@ class FlowControl(Result):
     districts, replay : DataFrame or None
         With polygons as `area`, and with `simulate`.
     check : Crosscheck or None
-        With `check`.
+        With `check`. `checks.not_checked` names the parts that it does not cover.
     engines : dict
         Each method's engine. `engine` is that of the density estimate.
     """
 
     replay: pd.DataFrame | None
-    check: Crosscheck | None
-    synthetic: bool
+    _record: Record
     _run: Run
     _history: History
 
@@ -73,7 +68,19 @@ class FlowControl(Result):
 
     @property
     def engines(self) -> Mapping[str, str]:
-        return dict(self._run.engines)
+        return dict(self._run.engines.used)
+
+    @property
+    def synthetic(self) -> bool:
+        return self._record.synthetic
+
+    @property
+    def checks(self) -> Checks:
+        return self._record.checks
+
+    @property
+    def check(self) -> Crosscheck | None:
+        return next(iter(self.checks.values()), None)
 
     @cached_property
     def incentives(self) -> pd.DataFrame:
@@ -139,7 +146,7 @@ class FlowControl(Result):
         rates = self._run.flows.rates[_kind(kind), self._period(time)]
         return self._run.surface(rates, kind.replace("check", "check-"))
 
-    def plot(self, kind: str = "checkouts", time: Any = None) -> Figure:
+    def plot(self, kind: str = "checkouts", time: Any = None, *, ax: Any = None) -> Any:
         """Draw that surface's levels: purple for check-outs and orange for check-ins."""
         from pykit.spatial.maps.choropleth import choropleth
 
@@ -152,36 +159,34 @@ class FlowControl(Result):
             title="Synthetic trips, " * self.synthetic + self._run.periods.labels()[period],
             units=f"{surface.name} a cell",
             engine="native",
-        ).plot()
+        ).plot(ax=ax)
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the tables, `report.html` and `summary.json`, whole or not at all, in `folder`."""
         from pykit.workflows.flow.outputs.report import render_report
 
         run = self._run
-        with result_folder(folder, command="flow") as staging:
-            for name in (*_TABLES, "districts", "replay"):
-                if (table := getattr(self, name)) is not None:
-                    write_csv(table, staging / f"{name}.csv")
-            priced = track(tables.incentives(run), "Writing", self.trips, size=len)
-            write_csv(priced, staging / "incentives.csv")
-            write_csv(tables.rejected(run), staging / "rejected.csv")
-            (staging / "report.html").write_text(render_report(self, run), encoding="utf-8")
-            write_json(self._summary(), staging / "summary.json")
-        return Path(folder)
+        whole = {name: getattr(self, name) for name in (*_TABLES, "districts", "replay")}
+        in_parts = {
+            "incentives": track(tables.incentives(run), "Writing", self.trips, size=len),
+            "rejected": tables.rejected(run),
+        }
+        return save_run(
+            folder,
+            self._record,
+            page=render_report(run, self._record, whole),
+            summary=self._summary(),
+            tables=whole | in_parts,
+        )
 
     def headline(self) -> str:
         run = self._run
-        engines = ", ".join(f"{method} {engine}" for method, engine in run.engines.items())
-        lines = [
+        title = (
             f"Flow control of {counted(self.trips, 'synthetic ' * self.synthetic + 'trip')} "
             f"({run.rows.rejected:,} rejected) in {counted(run.periods.count, 'period')}, "
-            f"{run.span}",
-            f"Engines: {engines}",
-            *(finding.text for finding in findings(run, self.replay)),
-        ]
-        if self.check:
-            lines.append(f"Cross-check of native against R: {self.check.verdict}")
+            f"{run.span}"
+        )
+        lines = [title, f"Engines: {run.engines}", *self._record.findings, *self.checks.lines()]
         return "\n".join(lines)
 
     def summary(self) -> None:
@@ -205,14 +210,7 @@ class FlowControl(Result):
     def _summary(self) -> dict[str, Any]:
         run, dispatch = self._run, self.dispatch
         return {
-            "version": SUMMARY_VERSION,
             "trips": self.trips,
-            "rejected": run.rows.rejected,
-            "engine": self.engine,
-            "engines": run.engines,
-            "sources": run.rows.names,
-            "synthetic": self.synthetic,
-            "rejected_by_reason": run.rows.tally(),
             "periods": run.periods.count,
             "first_period": run.periods.starts()[0],
             "thin_periods": np.count_nonzero(run.thin),
@@ -224,10 +222,6 @@ class FlowControl(Result):
             "bike_km": dispatch["bikes"] @ dispatch["km"],
             "forecast_errors": self.forecast_errors.to_dict("records"),
             "replay": None if self.replay is None else self.replay.to_dict("records"),
-            "check": self.check
-            and {"verdict": self.check.verdict, "table": self.check.table.to_dict("records")},
-            "settings": self.settings,
-            "versions": self.versions,
         }
 
 

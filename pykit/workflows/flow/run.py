@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,12 +10,13 @@ import numpy as np
 
 from pykit.cluster.dbscan.dbscan import DBSCAN
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import KDE_BATCH
 from pykit.spatial.maps.levels.grade import GRADE
 from pykit.spatial.maps.surface import Surface
-from pykit.spatial.r_cost import batch_seconds, suits_r
+from pykit.workflows.engines import Engines
 from pykit.workflows.flow.advice.incentives import price
 from pykit.workflows.flow.advice.pricing import Payments, Tariff, price_events
 from pykit.workflows.flow.advice.starting_stock import Parked, starting_stock
@@ -23,14 +25,12 @@ from pykit.workflows.flow.density.forecast import forecast_rates
 from pykit.workflows.flow.density.levels import Levels, grade_rates
 from pykit.workflows.flow.density.rates import Estimator, Flows, estimate_flows
 from pykit.workflows.flow.density.site import Site, lay_grid
+from pykit.workflows.flow.periods import Periods
 from pykit.workflows.flow.settings import Settings
 from pykit.workflows.flow.trips.area import Area
-from pykit.workflows.flow.trips.events import CHECKOUT
+from pykit.workflows.flow.trips.events import CHECKOUT, EventStore
 from pykit.workflows.flow.trips.intake import Intake, Rows
-from pykit.workflows.flow.trips.periods import Periods
 
-METHODS = {"kde": KDE_BATCH, "grade": GRADE, "dbscan": DBSCAN}
-_CELLS_IN_THE_PAPERS_REACH = 6.5
 # With fewer trips than this in its busiest cell, a period's rates are uncertain by over a level.
 THIN_PEAK = 30
 
@@ -40,9 +40,10 @@ class Run:
     """`offered` is the tariff before the stock trigger. Both run one period past the data."""
 
     settings: Settings
-    engines: dict[str, str]
+    engines: Engines
     rows: Rows
     periods: Periods
+    spans: list[str]
     area: Area | None
     window: Window
     by_district: np.ndarray
@@ -89,7 +90,9 @@ class Run:
         """Values by cell as a surface, to draw or export."""
         site = self.site
         return Surface(
-            **KDE_BATCH.record(self.engines["kde"], **self.settings.bandwidth),
+            engine=self.estimator.engine,
+            versions=self.engines.versions,
+            settings=self.settings.bandwidth,
             values=site.raster(values),
             grid=site.grid,
             window=self.window,
@@ -108,7 +111,11 @@ class Run:
 
 
 def run_loop(
-    intake: Intake, area: Area | None, stock: int | Parked | None, settings: Settings, engine: str
+    intake: Intake,
+    area: Area | None,
+    stock: int | Parked | None,
+    settings: Settings,
+    engines: Engines,
 ) -> Run:
     periods, store = intake.periods, intake.store
     window = Window.from_shapes(area.in_metres()) if area else None
@@ -116,31 +123,26 @@ def run_loop(
     grid = lay_grid(intake.bounds, outline, settings.cell, settings.reach, periods.count)
     mask = window.mask(grid) if window else None
     if mask is not None and not mask.any():
-        raise InputError("no cell has its centre in the study area; use a smaller --cell")
+        raise InputError(
+            f"no cell has its centre in the study area; use a smaller {option('cell')}"
+        )
 
-    small = store.runner.local and _quick_in_r(
-        int(store.sizes.sum()), periods.count, grid, settings
-    )
-    engines = {
-        "kde": KDE_BATCH.choose(engine, suits_default=small),
-        "grade": GRADE.choose(engine, suits_default=small),
-        "dbscan": DBSCAN.choose(engine),
-    }
-    estimator = Estimator(intake.projection, grid, settings, engines["kde"])
+    steps = _steps_in_r(store, grid, settings)
+    kde, grade = engines.settle("kde", KDE_BATCH, steps), engines.settle("grade", GRADE, steps)
+    dbscan = engines.settle("dbscan", DBSCAN)
+    estimator = Estimator(intake.projection, grid, settings, kde)
     flows = estimate_flows(store, estimator)
     site = Site(intake.projection, grid, flows.cells, mask)
-    levels = grade_rates(flows.rates, site, settings, engines["grade"])
+    levels = grade_rates(flows.rates, site, settings, grade)
 
     start, warm_up = starting_stock(stock, flows, site, periods, settings.scale)
     limits = stock_limits(start, settings.stock_limits)
-    fleet = Fleet(
-        start, limits, site.places, settings.cell, warm_up, settings.noise, engines["dbscan"]
-    )
+    fleet = Fleet(start, limits, site.places, settings.cell, warm_up, settings.noise, dbscan)
     ledger = keep_ledger(fleet, *flows.counts)
 
     if settings.rates == "forecast":
         forecasts = _forecasts(flows.rates, periods, settings)
-        graded = grade_rates(forecasts, site, settings, engines["grade"])
+        graded = grade_rates(forecasts, site, settings, grade)
         offered = Tariff(graded.thresholds(), forecasts)
     else:
         offered = Tariff(_a_period_later(levels.thresholds()), None)
@@ -155,6 +157,7 @@ def run_loop(
         engines=engines,
         rows=intake.rows,
         periods=periods,
+        spans=intake.spans,
         area=area,
         window=window if window and area and area.names else Window.rectangle(grid.bounds),
         by_district=intake.by_district,
@@ -170,10 +173,12 @@ def run_loop(
     )
 
 
-def _quick_in_r(events: int, periods: int, grid: Grid, settings: Settings) -> bool:
-    wider = np.pi * (settings.reach / settings.cell) ** 2 / _CELLS_IN_THE_PAPERS_REACH
-    surfaces = 2 * periods
-    return suits_r(batch_seconds(surfaces, round(events * max(wider, 1)), surfaces * grid.size))
+def _steps_in_r(store: EventStore, grid: Grid, settings: Settings) -> float:
+    """Roughly R's work: a call a surface, each cell, and each event's cells in reach."""
+    if not store.runner.local:
+        return math.inf
+    in_reach = max(math.pi * (settings.reach / settings.cell) ** 2, 6.5)
+    return store.counts.size * (4e5 + 10 * grid.size) + 77 * in_reach * store.counts.sum()
 
 
 def _a_period_later(values: np.ndarray) -> np.ndarray:

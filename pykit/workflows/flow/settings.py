@@ -12,7 +12,7 @@ from pykit.core.arguments import floats, one_of, positive, whole
 from pykit.core.errors import InputError
 from pykit.spatial.kde.smoother import KERNELS, Smoother
 from pykit.spatial.maps.levels.grade import MAX_CLASSES
-from pykit.workflows.flow.trips.periods import HOUR, period_length
+from pykit.workflows.flow.periods import HOUR, period_length
 
 MAX_SEEDS = 1000
 

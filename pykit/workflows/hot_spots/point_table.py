@@ -12,13 +12,14 @@ import pandas as pd
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError, PykitWarning
 from pykit.core.notices import warn
+from pykit.core.options import option
 from pykit.io.columns import find_column, listed, words
 from pykit.io.geometry import Areas, to_crs
 from pykit.io.values import to_numbers
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.projection import can_be_degrees, is_true_to_scale
-from pykit.spatial.geometry.screening import REASONS, STRAY, SWAPPED, USABLE, Screen
 from pykit.spatial.geometry.window_sources import read_areas
+from pykit.workflows.screening import REASONS, STRAY, SWAPPED, USABLE, Screen
 
 ROLES = {
     "lon": {"lon", "lng", "long", "longitude", "longitud", "经度"},
@@ -27,6 +28,7 @@ ROLES = {
     "y": {"y", "ycoord", "northing", "northings"},
 }
 _PAIRS = (("lon", "lat"), ("x", "y"))
+_BY_ROLE = "lon=HEADER,lat=HEADER or x=HEADER,y=HEADER"
 _REASONS = (*REASONS, "missing weight", "negative weight", "outside the study area")
 _NO_WEIGHT, _NEGATIVE_WEIGHT, _OUTSIDE = range(len(REASONS), len(_REASONS))
 # Columns called x and y are degrees if they cover a region this small, far from the origin.
@@ -42,6 +44,7 @@ class PointTable:
     columns: dict[str, str]
     rejected: pd.DataFrame
     degrees: tuple[np.ndarray, np.ndarray] | None
+    planar: bool
 
 
 def read_points(
@@ -53,7 +56,7 @@ def read_points(
     crs: Any = None,
     planar: bool = False,
 ) -> PointTable:
-    """The points of a tidy table. It warns of each guess that it makes."""
+    """The points of a tidy table. It warns wherever the columns could be read another way."""
     if table.empty:
         raise InputError("the table has no rows")
     roles = _named(table, columns) if columns else _recognised(list(table))
@@ -66,7 +69,13 @@ def read_points(
     if lonlat or crs is None or crs.is_geographic:
         crs = (crs if crs is not None and crs.is_geographic else "EPSG:4326") if lonlat else None
 
-    codes = Screen.fit(x, y, lonlat=lonlat).reasons(x, y)
+    screen = Screen.fit(x, y, lonlat=lonlat)
+    codes = screen.reasons(x, y)
+    if screen.far_share and areas is None:
+        warn(
+            f"{screen.far_share:.1%} of the points lie far from the rest. They are too many to be "
+            f"strays, so the map spans them too; {option('area')} narrows it"
+        )
     weight = None
     if weights is not None:
         roles["weights"] = find_column(table, weights)
@@ -88,7 +97,8 @@ def read_points(
     _require_some(rows, codes)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*outside the window", PykitWarning)
-        points = Points(x[rows], y[rows], None if weight is None else weight[rows], window, crs=crs)
+        weight = None if weight is None else weight[rows]
+        points = Points(x[rows], y[rows], weight, window, crs=crs, planar=planar)
     outside, rows = rows[points.outside.index], np.delete(rows, points.outside.index)
     codes[outside[codes[outside] == USABLE]] = _OUTSIDE
     codes[rows] = USABLE
@@ -97,7 +107,9 @@ def read_points(
         raise InputError(f"every weight in {roles['weights']!r} is 0")
     left_out = np.flatnonzero(codes)
     rejected = pd.DataFrame({"row": left_out + 1, "reason": np.take(_REASONS, codes[left_out])})
-    return PointTable(points, areas, roles, rejected, (x[rows], y[rows]) if lonlat else None)
+    return PointTable(
+        points, areas, roles, rejected, (x[rows], y[rows]) if lonlat else None, planar
+    )
 
 
 def _named(table: pd.DataFrame, columns: str) -> dict[str, str]:
@@ -107,11 +119,11 @@ def _named(table: pd.DataFrame, columns: str) -> dict[str, str]:
         parts = [f"x={parts[0]}", f"y={parts[1]}"]
     given = {role.strip().lower(): name for role, _, name in (p.partition("=") for p in parts)}
     for role in given:
-        one_of("each role in --columns", role, ROLES)
+        one_of(f"each role in {option('columns')}", role, ROLES)
     for pair in _PAIRS:
         if set(pair) == set(given):
             return {role: find_column(table, given[role].strip()) for role in pair}
-    raise InputError(f"--columns must be lon=HEADER,lat=HEADER or x=HEADER,y=HEADER; got {columns}")
+    raise InputError(f"{option('columns')} must be {_BY_ROLE}; got {columns}")
 
 
 def _recognised(headers: list[str]) -> dict[str, str]:
@@ -126,11 +138,14 @@ def _recognised(headers: list[str]) -> dict[str, str]:
             others = listed(
                 side[rest] for rest in shared if rest != best for side in (first, second)
             )
-            warn(f"The points are {first[best]!r}, {second[best]!r}; --columns can choose {others}")
+            warn(
+                f"The points are {first[best]!r}, {second[best]!r}; "
+                f"{option('columns')} can choose {others}"
+            )
         return {pair[0]: first[best], pair[1]: second[best]}
     raise InputError(
         f"no columns of longitude and latitude, or of x and y, among {listed(headers)}; "
-        "name them with --columns lon=HEADER,lat=HEADER or x=HEADER,y=HEADER"
+        f"name them with {option('columns')} {_BY_ROLE}"
     )
 
 
@@ -164,10 +179,12 @@ def _are_degrees(x: np.ndarray, y: np.ndarray, roles: dict[str, str], crs: Any) 
     )
     names = listed(roles.values())
     if regional and (xy % 1).any():
-        warn(f"{names} are taken as degrees; --planar says that they are not")
+        warn(f"{names} are taken as degrees; {option('planar', True)} says that they are not")
         return True
     if in_order and crs is None:
-        warn(f"{names} are taken as planar; --crs EPSG:4326 says that they are degrees")
+        warn(
+            f"{names} are taken as planar; {option('crs', 'EPSG:4326')} says that they are degrees"
+        )
     return False
 
 
@@ -182,5 +199,5 @@ def _require_some(rows: np.ndarray, codes: np.ndarray) -> None:
         tally = "; ".join(
             f"{n:,} {_REASONS[code]}" for code, n in zip(reasons, counts, strict=True)
         )
-        hint = "; check --area and --crs" if _OUTSIDE in reasons else ""
+        hint = f"; check {option('area')} and {option('crs')}" if _OUTSIDE in reasons else ""
         raise InputError(f"no row is usable: {tally}{hint}")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,13 @@ import shapely
 from markupsafe import Markup
 
 from pykit.report import pages
-from pykit.report.folders import result_folder
-from pykit.report.writers import write_csv, write_json
-from pykit.spatial.bandwidth.bandwidth import Bandwidth
+from pykit.report.figures import figure_of
 from pykit.spatial.geometry.grid import Bounds
 from pykit.spatial.maps.interactive import chart_of, outline_trace
 from pykit.spatial.maps.palettes import INK, accent
 from pykit.spatial.maps.sheet import AreaUnit
-from pykit.workflows.hot_spots.hot_spots import HOT_SHARE, HotSpots
+from pykit.workflows.hot_spots.analysis import HOT_SHARE, HotSpots
+from pykit.workflows.saving import save_run
 
 FILES = (
     "report.html",
@@ -30,70 +29,59 @@ FILES = (
     "cells.csv",
     "levels.csv",
     "zones.csv",
-    "zones.geojson",
     "rejected.csv",
 )
-SUMMARY_VERSION = 1
 MOST_INTERACTIVE_CELLS = 400_000
 _LISTED = 15
 _PLACE = ("lon", "lat", "x", "y")
 
 
-def save(spots: HotSpots, path: str | Path, checks: Sequence[Any] = ()) -> None:
-    """Write the report and its tables, all or none. `checks` are the crosschecks to show."""
+def save(spots: HotSpots, folder: str | Path) -> None:
+    """Write the report and its tables, all or none."""
     surface, grading = spots.surface, spots.map.grading
     cells = surface.to_frame()
-    with result_folder(path, command="kde") as folder:
-        spots.map.save(folder / "map.png")
-        write_csv(cells.assign(level=grading.level(cells["value"])), folder / "cells.csv")
-        write_csv(grading.to_frame().drop(columns="range"), folder / "levels.csv")
-        write_csv(spots.table.rejected, folder / "rejected.csv")
-        for name, regions in (("zones", spots.zones), ("districts", spots.districts)):
-            if regions is not None:
-                write_csv(regions.table, folder / f"{name}.csv")
-                regions.to_geojson(folder / f"{name}.geojson")
-        if importlib.util.find_spec("rasterio"):
-            surface.to_geotiff(folder / "surface.tif")
-        write_json(_summary(spots, checks), folder / "summary.json")
-        (folder / "report.html").write_text(_page(spots, checks), encoding="utf-8")
+    tables = {
+        "cells": cells.assign(level=grading.level(cells["value"])),
+        "levels": grading.to_frame().drop(columns="range"),
+        "rejected": spots.table.rejected,
+    }
+    files: dict[str, Any] = {"map.png": spots.map.save}
+    for name, regions in (("zones", spots.zones), ("districts", spots.districts)):
+        if regions is not None:
+            tables[name] = regions.table
+            if surface.crs is not None:  # GeoJSON is in longitude and latitude
+                files[f"{name}.geojson"] = regions.to_geojson
+    if importlib.util.find_spec("rasterio"):
+        files["surface.tif"] = surface.to_geotiff
+    save_run(
+        folder, spots.record, page=_page(spots), summary=_summary(spots), tables=tables, files=files
+    )
 
 
-def _summary(spots: HotSpots, checks: Sequence[Any]) -> dict[str, Any]:
-    surface, rejected = spots.surface, spots.table.rejected
+def _summary(spots: HotSpots) -> dict[str, Any]:
+    surface = spots.surface
     return {
-        "version": SUMMARY_VERSION,
-        "rows": len(surface.points) + len(rejected),
         "points": len(surface.points),
-        "rejected": len(rejected),
-        "reasons": rejected["reason"].value_counts().to_dict(),
-        "engine": surface.engine,
-        "engines": spots.engines,
         "sigma": surface.sigma,
         "shape": surface.grid.shape,
         "mass_share": surface.mass_share,
         "peak": np.nanmax(surface.values),
         "breaks": spots.map.breaks,
         "hot_spots": spots.hottest.head(_LISTED).to_dict("records"),
-        "check": {check.method: check.verdict for check in checks} or None,
+        "check": {part: check.verdict for part, check in spots.checks.items()} or None,
         "notes": spots.notes,
         "crs": None if surface.crs is None else surface.crs.to_wkt(),
-        "settings": spots.settings,
-        "versions": _versions(spots),
     }
 
 
-def _versions(spots: HotSpots) -> dict[str, str]:
-    return {name: v for result in spots.results.values() for name, v in result.versions.items()}
-
-
-def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
+def _page(spots: HotSpots) -> str:
     surface, sheet = spots.surface, spots.map.sheet
     curve = None
-    if isinstance(selected := spots.results.get("bandwidth"), Bandwidth) and len(selected.sigmas):
-        curve = pages.image(selected.plot(), "The selector's criterion")
+    if spots.selected is not None and len(spots.selected.sigmas):
+        curve = pages.image(figure_of(spots.selected.plot, 6.4, 3.8), "The selector's criterion")
     reasons = spots.table.rejected["reason"].value_counts()
     return pages.render_page(
-        Path(__file__).with_name("hot_spots.html"),
+        Path(__file__).with_name("report.html"),
         spots=spots,
         surface=surface,
         units=sheet.units,
@@ -108,16 +96,15 @@ def _page(spots: HotSpots, checks: Sequence[Any]) -> str:
         districts=_districts(spots),
         curve=curve,
         reasons=reasons.rename("rows").reset_index(),
-        checks=checks,
-        settings={**spots.settings, "engines": spots.engines},
-        versions=_versions(spots),
+        record=spots.record,
     )
 
 
 def _map(spots: HotSpots) -> Markup:
     sheet, hot = replace(spots.map.sheet, view=_busy_part(spots)), spots.hottest
     if spots.surface.grid.size > MOST_INTERACTIVE_CELLS:
-        return pages.image(replace(spots.map, sheet=sheet).plot(), "Map of the levels")
+        picture = figure_of(replace(spots.map, sheet=sheet).plot, *sheet.inches)
+        return pages.image(picture, "Map of the levels")
     figure = chart_of(sheet)
     colour = accent(spots.settings["palette"])
     figure.add_trace(
@@ -155,8 +142,8 @@ def _hottest(spots: HotSpots) -> Markup:
             "hot spot": np.arange(1, len(hot) + 1),
             "zone": hot["zone"],
             **_area_column(spots, hot["area"]),
-            "mass": hot["mass"],
-            "share": hot["mass"] / spots.surface.points.total,
+            "points": hot["points"],
+            "share": hot["share"],
             f"peak, {sheet.units}": hot["peak"] * sheet.scale,
             **hot[place],
         }
@@ -171,19 +158,19 @@ def _hottest(spots: HotSpots) -> Markup:
 
 def _levels(spots: HotSpots) -> Markup:
     surface, legend = spots.surface, spots.map.to_frame()
-    mass = np.bincount(
-        spots.map.levels.ravel(), np.nan_to_num(surface.values).ravel(), len(legend) + 1
-    )[1:]
+    points = surface.points
+    level = spots.map.levels.ravel()[surface.grid.cell_of(points.x, points.y)]
+    held = "of the points" if points.weights is None else "of the weight"
     table = pd.DataFrame(
         {
             "level": legend["level"],
             spots.map.sheet.units: legend["range"],
             **_area_column(spots, legend["count"] * surface.cell_area),
             "of the map": legend["count"] / legend["count"].sum(),
-            "of the mass": mass * surface.cell_area / surface.points.total,
+            held: np.bincount(level, points.weights, len(legend) + 1)[1:] / points.total,
         }
     )
-    return pages.table(table, formats={"of the map": "{:.1%}", "of the mass": "{:.1%}"})
+    return pages.table(table, formats={"of the map": "{:.1%}", held: "{:.1%}"})
 
 
 def _districts(spots: HotSpots) -> tuple[Markup, Markup] | None:
@@ -199,8 +186,6 @@ def _districts(spots: HotSpots) -> tuple[Markup, Markup] | None:
             sheet.units: found["value"] * sheet.scale,
         }
     )
-    classes = min(len(table), 5)
-    figure = spots.districts.plot(
-        classes=classes, style="fisher", palette=spots.settings["palette"]
-    )
+    style = {"classes": min(len(table), 5), "style": "fisher", "palette": spots.settings["palette"]}
+    figure = figure_of(partial(spots.districts.plot, **style), *sheet.inches)
     return pages.image(figure, "Map of the districts"), pages.table(table)

@@ -31,7 +31,8 @@ def random_trips(seed, count=300, hours=30, spread=700):
 
 
 def flow(trips, **options):
-    return pk.flow_control(trips, **{"engine": "native", **options})
+    """Priced by rates alone, which is the rule that `prices_one_by_one` follows."""
+    return pk.flow_control(trips, **{"engine": "native", "trigger": "rate", **options})
 
 
 def prices_one_by_one(trips, radius=787, cell=550, hours=6, levels=(12, 11), scale=1):

@@ -69,7 +69,7 @@ def test_unknown_columns_are_named_by_role_or_by_position():
     pairs = ",".join(f"{role}={header.lower()}" for role, header in expected.items())
     for given in (expected, pairs, headers, ",".join(headers)):
         assert find_columns(["ID", *headers], given) == expected
-    with pytest.raises(pk.InputError, match=r"no column found for start_time.*--columns"):
+    with pytest.raises(pk.InputError, match=r"no column found for start_time.*columns="):
         find_columns(headers)
     with pytest.raises(pk.InputError, match="could each be start_lon"):
         find_columns([*POSITIONAL, "start_lng"])
@@ -139,7 +139,7 @@ def test_a_late_batch_or_another_file_settles_day_against_month(
     for path, rows in zip(paths, (early, ~early), strict=True):
         written(trips[rows], "%d/%m/%Y %H:%M").to_csv(path, index=False)
     assert flow(paths).periods["checkouts"].tolist() == clean.periods["checkouts"].tolist()
-    with pytest.raises(pk.InputError, match="--date-format"):
+    with pytest.raises(pk.InputError, match="date_format="):
         flow(paths[0])
     assert flow(paths[0], date_format="day-first").periods["period"][0].month == 8
 
@@ -183,6 +183,38 @@ def test_two_far_apart_months_are_both_kept(trips):
     assert flow(pd.concat([trips, later[:20]])).trips == 220
 
 
+@pytest.mark.parametrize(("early", "rejected"), [(40, 0), (8, 0), (3, 3)])
+def test_only_a_handful_of_trips_years_away_are_strays(trips, early, rejected):
+    moved = trips[:early].assign(**{name: trips[name] - pd.DateOffset(years=6) for name in TIMES})
+    result = flow(pd.concat([moved, trips[early:]]), period=24)
+    assert result.rejected["row"].tolist() == list(range(1, rejected + 1))
+    named = f"2010-08-13 ({early} trips) and 2016-08-12 to 2016-08-13 ({200 - early} trips)"
+    assert (named in result.headline()) == (not rejected)
+
+
+def test_scattered_dates_are_strays_only_if_few_in_all(trips):
+    def with_slips(count):
+        slips = pd.to_timedelta(np.arange(200) * 40 * (np.arange(200) <= count), unit="D")
+        return flow(trips.assign(**{name: trips[name] - slips for name in TIMES}), period=24)
+
+    assert (len(with_slips(5).rejected), len(with_slips(40).rejected)) == (5, 0)
+
+
+@pytest.mark.parametrize(("away", "rejected"), [(40, 0), (8, 0), (5, 5)])
+def test_only_a_handful_of_trips_in_another_town_are_strays(trips, away, rejected):
+    east = np.arange(len(trips)) < away
+    result = flow(
+        trips.assign(start_lon=trips["start_lon"] + east, end_lon=trips["end_lon"] + east)
+    )
+    assert result.rejected["row"].tolist() == list(range(1, rejected + 1))
+
+
+def test_days_without_trips_do_not_dilute_the_average_day():
+    day = trips_in_metres([8] * 10, (0, 0), (2200, 0))
+    later = day.assign(**{name: day[name] + pd.Timedelta(days=9) for name in TIMES})
+    assert "10 bicycles during 06:00–12:00 on an average day" in repr(flow(pd.concat([day, later])))
+
+
 def test_one_trip_and_trips_in_one_place_work(tmp_path):
     for hours in ([8], np.linspace(0, 100, 30)):
         result = flow(trips_in_metres(hours, (0, 0), (0, 0)), simulate=True, seeds=1)
@@ -201,10 +233,10 @@ def test_one_trip_and_trips_in_one_place_work(tmp_path):
             "swapped",
         ),
         (lambda t: written(t, "%H:%M"), "no date"),
-        (lambda t: pd.concat([t, t.assign(start_lon=2.3, end_lon=2.3)]), "--area"),
+        (lambda t: pd.concat([t, t.assign(start_lon=2.3, end_lon=2.3)]), "area="),
         (
             lambda t: pd.concat([t, t.assign(**dict.fromkeys(TIMES, "1916-08-01 08:00"))]),
-            "--period",
+            r"1916-08-01 \(200 trips\) and 2016-08-12 to .*period=",
         ),
     ],
 )

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from matplotlib.figure import Figure
 
 import pykit as pk
 from pykit.workflows.flow.outputs import maps as report_maps
@@ -29,7 +30,8 @@ def test_the_report_says_what_is_synthetic_thin_and_assumed(result, tmp_path):
 
 
 def test_plot_draws_a_periods_levels(result):
-    axes = result.plot("checkins", "2016-08-02 07:00").axes[0]
+    axes = result.plot("checkins", "2016-08-02 07:00", ax=(given := Figure().add_subplot()))
+    assert axes is given
     assert axes.get_title("left") == "Synthetic trips, Tue 2 Aug 2016, 06:00–12:00"
     assert len(axes.get_legend().get_texts()) == 11
     cells = result.cells.set_index("period").loc["2016-08-02 06:00"]

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pykit as pk
-from pykit.workflows.flow.advice import replay
 from pykit.workflows.flow.advice.dispatch import cheapest_transport, plan_trucks
 from pykit.workflows.flow.density.forecast import forecast_rates
-from pykit.workflows.flow.trips.periods import HOUR, Periods
+from pykit.workflows.flow.periods import HOUR, Periods
+from pykit.workflows.flow.replay import replay
 from tests.workflows.flow.made_trips import MONDAY, PLANE, flow, random_trips, trips_in_metres
 
 AMOUNTS = st.lists(st.integers(1, 3), min_size=1, max_size=3)
@@ -107,6 +107,18 @@ def test_no_truck_is_sent_after_poisson_noise(seed):
     assert {"shortage", "oversupply"} <= set(result.stock["state"])
     assert result.dispatch.empty
     assert len(flow(trips, stock=5, noise=0).dispatch)
+
+
+def test_the_stock_trigger_is_the_default():
+    trips = random_trips(0, count=900, hours=72)
+    default = pk.flow_control(trips, engine="native").incentives["total"]
+    assert default.equals(flow(trips, trigger="stock").incentives["total"])
+    assert 0 < default.sum() < flow(trips, trigger="rate").incentives["total"].sum()
+
+
+def test_one_day_without_a_stock_says_why_nothing_is_paid():
+    told = repr(pk.flow_control(random_trips(0, hours=20), engine="native"))
+    assert "only serves to estimate the stock" in told and 'trigger="rate"' in told
 
 
 def test_the_stock_trigger_pays_only_past_the_limits():

@@ -1,1 +1,1 @@
-"""Prices, trucks, and the replay that tests them."""
+"""Prices, the stock and trucks."""

@@ -71,10 +71,10 @@ def cheapest_transport(supply: np.ndarray, demand: np.ndarray, cost: np.ndarray)
 
     sources, sinks = cost.shape
     source, sink = np.divmod(np.arange(cost.size), sinks)
-    ends = np.column_stack([source, sources + sink]).ravel()
-    totals = sparse.csc_array(
-        (np.ones(len(ends)), ends, np.arange(0, len(ends) + 1, 2)), (sources + sinks, cost.size)
-    )
+    # Each route is a column with a 1 at both its ends. SciPy 1.14 takes only 32-bit indices.
+    ends = np.column_stack([source, sources + sink]).ravel().astype(np.int32)
+    starts = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
+    totals = sparse.csc_array((np.ones(len(ends)), ends, starts), (sources + sinks, cost.size))
     # The smaller side is used up, and the other is only capped.
     least = (supply, 0 * demand) if supply.sum() <= demand.sum() else (0 * supply, demand)
     limits = LinearConstraint(totals, np.concatenate(least), np.concatenate([supply, demand]))

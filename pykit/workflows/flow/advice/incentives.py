@@ -8,11 +8,10 @@ import numpy as np
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
+from pykit.workflows.flow.density.levels import TIE
 
 # Later events in a cell and period would earn under 1e-12 of the gap, and are paid nothing.
 LAST_PAID_ORDER = 40
-# Rates within this share of each other are equal, so that no engine's rounding decides a tie.
-TIE = 1e-9
 
 
 def incentive(rate: Any, threshold: Any, order: Any = 1) -> Any:

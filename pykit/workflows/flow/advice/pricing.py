@@ -1,4 +1,4 @@
-"""Stage 3: the price of every check-out and check-in, a batch of periods at a time."""
+"""The price of every check-out and check-in, a batch of periods at a time."""
 
 from __future__ import annotations
 

@@ -15,8 +15,8 @@ from pykit.io.tables import read_table
 from pykit.io.values import to_numbers
 from pykit.workflows.flow.density.rates import Flows
 from pykit.workflows.flow.density.site import Site
+from pykit.workflows.flow.periods import Periods
 from pykit.workflows.flow.trips.events import CHECKOUT
-from pykit.workflows.flow.trips.periods import Periods
 
 MAX_STOCK = 10_000_000
 RIDES_A_BICYCLE_A_DAY = 5.4  # Chen and Chen, section 4.1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from pykit.workflows.flow.trips.periods import Periods
+from pykit.workflows.flow.periods import Periods
 
 HELD_OUT_SHARE = 0.25
 LEAST_DAYS_TO_JUDGE = 3

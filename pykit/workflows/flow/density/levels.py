@@ -1,4 +1,4 @@
-"""Stage 2: each surface cut into equal steps."""
+"""Levels: each surface of rates cut into equal steps."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pykit.spatial.maps.levels.grade import grade_batch
-from pykit.workflows.flow.advice.incentives import TIE
 from pykit.workflows.flow.density.site import Site
 from pykit.workflows.flow.settings import Settings
 from pykit.workflows.flow.trips.events import KINDS
+
+# Rates within this share of each other are equal, so that no engine's rounding decides a tie.
+TIE = 1e-9
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Stage 2: the rates of check-outs and check-ins, a batch of periods at a time."""
+"""The rates of check-outs and check-ins, a batch of periods at a time."""
 
 from __future__ import annotations
 

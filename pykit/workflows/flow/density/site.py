@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.projection import Projection
 
@@ -32,7 +33,8 @@ def lay_grid(
         raise InputError(
             f"the grid spans {width / 1000:,.0f} by {height / 1000:,.0f} km: {cells:,} cells in "
             f"each of {periods:,} periods is above the limit of {MAX_CELL_PERIODS:,}. Use a larger "
-            "--cell, a longer --period, fewer days, or an --area around one city"
+            f"{option('cell')}, a longer {option('period')}, fewer days, or {option('area')} "
+            "around one city"
         )
     return Grid.over(outline, cell=cell)
 
@@ -96,7 +98,7 @@ class Site:
         if len(self.cells) * len(steps) ** 2 > MAX_NEIGHBOURS:
             raise InputError(
                 f"the replay would track over {MAX_NEIGHBOURS:,} pairs of cells within a walk; "
-                "use a larger --cell or a smaller --radius"
+                f"use a larger {option('cell')} or a smaller {option('radius')}"
             )
         east, north = (axis.ravel() for axis in np.meshgrid(steps, steps))
         gap = np.hypot(*(np.maximum(np.abs([east, north]) - 0.5, 0))) * side

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pykit.core.options import option
 from pykit.workflows.flow.outputs import tables
 from pykit.workflows.flow.run import THIN_PEAK, Run
 from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT
+from pykit.workflows.flow.trips.intake import listed_spans
+from pykit.workflows.flow.trips.rejection import LONGEST_GAP_DAYS
 
 NOTABLE_SHARE = 0.1  # of unmet check-outs: a policy that saves fewer helps little
 MANY_REJECTED = 0.05
@@ -22,7 +25,7 @@ class Finding(NamedTuple):
 
 
 def findings(run: Run, replay: pd.DataFrame | None) -> list[Finding]:
-    found = [_rejected(run), _thin(run), _demand(run), _tide(run), _incentives(run), _trucks(run)]
+    found = [find(run) for find in (_rejected, _gaps, _thin, _demand, _tide, _incentives, _trucks)]
     if replay is not None:
         found.append(replay_finding(replay))
     return [finding for finding in found if finding]
@@ -38,11 +41,13 @@ def place(run: Run, cell: int) -> str:
 
 
 def net_by_slot(run: Run) -> np.ndarray:
-    """(times of day, cells): check-ins less check-outs on an average day."""
+    """(times of day, cells): check-ins less check-outs on an average day with trips."""
     slots, counts = run.periods.slots(), run.flows.counts
     net = np.zeros((run.periods.a_day, len(run.site.cells)))
     np.add.at(net, slots, counts[CHECKIN] - counts[CHECKOUT])
-    days = np.bincount(slots[: max(run.next_period, 1)], minlength=len(net))
+    day = np.cumsum(slots == 0)
+    open_days = np.isin(day, day[counts[CHECKOUT].any(axis=1)])[: run.next_period]
+    days = np.bincount(slots[: run.next_period][open_days], minlength=len(net))
     return net / np.maximum(days, 1)[:, None]
 
 
@@ -56,6 +61,17 @@ def _rejected(run: Run) -> Finding | None:
         f'is "{reason}" ({counted(count, "row")}).'
     )
     return Finding("Unused rows", text, warning=True)
+
+
+def _gaps(run: Run) -> Finding | None:
+    if len(run.spans) < 2:
+        return None
+    text = (
+        f"The trips run from {listed_spans(run.spans)}, with over {LONGEST_GAP_DAYS} days between. "
+        "The stock and the forecast take those days as days on which nobody rode. Check the dates, "
+        "or run each span on its own."
+    )
+    return Finding("Gaps", text, warning=True)
 
 
 def _thin(run: Run) -> Finding | None:
@@ -117,8 +133,7 @@ def _tide(run: Run) -> Finding | None:
 def _incentives(run: Run) -> Finding:
     paid, total = run.payments, run.payments.amount.sum()
     if not total:
-        reason = ": the first period has no predecessor to price from" * (run.periods.count == 1)
-        return Finding("Incentives", f"No trip earns an incentive{reason}.")
+        return Finding("Incentives", f"No trip earns an incentive{_why_unpaid(run)}.")
     by_slot = np.bincount(run.periods.slots()[paid.period], paid.amount)
     by_cell = np.sort(np.bincount(paid.cell, paid.amount))[::-1]
     cells = int(np.searchsorted(np.cumsum(by_cell), total / 2)) + 1
@@ -129,6 +144,20 @@ def _incentives(run: Run) -> Finding:
         f"{run.periods.slot_label(int(by_slot.argmax()))}."
     )
     return Finding("Incentives", text)
+
+
+def _why_unpaid(run: Run) -> str:
+    if run.periods.count == 1:
+        return ": the first period has no predecessor to price from"
+    if run.settings.trigger == "rate":
+        return ""
+    by_rates = f"price by rates alone with {option('trigger', 'rate')}"
+    if run.fleet.warm_up >= run.next_period:
+        return (
+            ": the first day only serves to estimate the stock. Give more days, give the stock "
+            f"with {option('stock')}, or {by_rates}"
+        )
+    return f" in the cells whose stock is past a limit; {by_rates}"
 
 
 def _trucks(run: Run) -> Finding:

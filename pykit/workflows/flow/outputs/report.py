@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,19 +23,18 @@ from pykit.workflows.flow.outputs.findings import (
 from pykit.workflows.flow.outputs.maps import MOST_ROUTES, Atlas, busiest_routes
 from pykit.workflows.flow.run import THIN_PEAK, Run
 from pykit.workflows.flow.trips.events import KIND_PALETTES
-
-if TYPE_CHECKING:
-    from pykit.workflows.flow.result import FlowControl
+from pykit.workflows.saving import Record
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _LISTED = 8
 
 
-def render_report(result: FlowControl, run: Run) -> str:
-    replay, districts, errors = result.replay, result.districts, result.forecast_errors
+def render_report(run: Run, record: Record, tables: Mapping[str, Any]) -> str:
+    replay, districts, errors = tables["replay"], tables["districts"], tables["forecast_errors"]
     return render_page(
         _TEMPLATE,
-        result=result,
+        record=record,
+        tables=tables,
         run=run,
         settings=run.settings,
         findings=[f for f in (*findings(run, replay), forecast_finding(errors)) if f],
@@ -50,8 +50,6 @@ def render_report(result: FlowControl, run: Run) -> str:
         replay=None if replay is None else _replay(replay),
         replay_finding=None if replay is None else replay_finding(replay),
         reasons=pd.DataFrame(run.rows.tally().items(), columns=["Reason", "Rows"]),
-        recorded={name: value for name, value in result.settings.items() if value is not None}
-        | {"engines": result.engines},
         thin_peak=THIN_PEAK,
         most_routes=MOST_ROUTES,
     )

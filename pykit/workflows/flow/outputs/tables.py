@@ -11,7 +11,7 @@ from pykit.workflows.flow.advice.stock import NORMAL, STATES
 from pykit.workflows.flow.density.forecast import METHODS, forecast_errors, held_out
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.events import KIND_NAMES, KINDS
-from pykit.workflows.flow.trips.screening import REASONS
+from pykit.workflows.flow.trips.rejection import REASONS
 
 _ROWS_A_FRAME = 1_000_000
 

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.io.geometry import read_geometry
 from pykit.spatial.geometry.projection import Projection, can_be_degrees
 from pykit.spatial.maps.districts import district_of
@@ -46,7 +47,9 @@ class Area:
             move = pyproj.Transformer.from_crs(areas.crs, "EPSG:4326", always_xy=True).transform
             shapes = shapely.transform(shapes, move, interleaved=False)
         if not can_be_degrees(*shapely.total_bounds(shapes)):
-            raise InputError("area is not in longitude and latitude; name its CRS with --crs")
+            raise InputError(
+                f"area is not in longitude and latitude; name its CRS with {option('crs')}"
+            )
         return cls(shapes, areas.names)
 
     def projection(self) -> Projection:

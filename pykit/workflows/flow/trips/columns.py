@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.io.columns import find_column, words
 
 POSITIONAL = ("start_time", "start_lon", "start_lat", "end_time", "end_lon", "end_lat")
@@ -47,7 +48,7 @@ def find_columns(
         if len(candidates) > 1 and role != "duration":
             raise InputError(
                 f"{' and '.join(map(repr, candidates))} could each be {role}; "
-                f'choose with --columns "{role}={candidates[0]}"'
+                f"choose with {option('columns', {role: candidates[0]})}"
             )
         found[role] = candidates[0]
     for side in _SIDES:
@@ -122,8 +123,8 @@ def _recognise(headers: Sequence[str]) -> dict[str, list[str]]:
 def _require_all(found: Mapping[str, str], headers: Sequence[str]) -> None:
     present = {*found, *(["end_time"] if "duration" in found else [])}
     if missing := [role for role in POSITIONAL if role not in present]:
-        example = ",".join(f"{role}=HEADER" for role in missing)
+        example = option("columns", dict.fromkeys(missing, "HEADER"))
         raise InputError(
-            f"no column found for {', '.join(missing)}; name them with --columns {example}. "
+            f"no column found for {', '.join(missing)}; name them with {example}. "
             f"The headers are {', '.join(map(repr, headers[:40]))}"
         )

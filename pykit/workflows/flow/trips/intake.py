@@ -1,4 +1,4 @@
-"""Stage 1, over all partitions: what is stray, which periods there are, and where."""
+"""Taking in all the partitions: which rows are used, in which periods, and where."""
 
 from __future__ import annotations
 
@@ -12,24 +12,21 @@ import pandas as pd
 import pyarrow as pa
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.io.tables import BATCH_ROWS
 from pykit.spatial.geometry.grid import Bounds
 from pykit.spatial.geometry.projection import Projection
-from pykit.spatial.geometry.screening import Screen
 from pykit.workflows.flow.partitions import Runner
-from pykit.workflows.flow.trips import screening as partition
+from pykit.workflows.flow.periods import Periods
+from pykit.workflows.flow.trips import parsing, rejection
 from pykit.workflows.flow.trips.area import Area
 from pykit.workflows.flow.trips.events import KINDS, EventStore
-from pykit.workflows.flow.trips.periods import Periods
-from pykit.workflows.flow.trips.sources import Source
+from pykit.workflows.flow.trips.sources import Layout, Source
+from pykit.workflows.screening import Screen
 
 MAX_PERIODS = 20_000
-# Days cut off from the busiest run of days by a longer gap are strays, if their events are few.
-LONGEST_GAP_DAYS = 31
-STRAY_SHARE, STRAY_EVENTS = 0.01, 6
-YEARS_AWAY_DAYS, YEARS_AWAY_SHARE = 5 * 365, 0.25
-
 _SAMPLED_ROWS = 200_000
+_LISTED_SPANS = 6
 
 
 @dataclass(frozen=True)
@@ -61,13 +58,14 @@ class Rows:
         """Rejected rows by reason, the commonest first."""
         counts = np.bincount(self.reasons[self.reasons > 0])
         order = np.argsort(-counts, kind="stable")
-        return {partition.REASONS[code]: int(counts[code]) for code in order if counts[code]}
+        return {rejection.REASONS[code]: int(counts[code]) for code in order if counts[code]}
 
 
 @dataclass(frozen=True)
 class Intake:
     rows: Rows
     periods: Periods
+    spans: list[str]  # the stretches of days with trips, in words
     zone: tzinfo | None
     projection: Projection
     bounds: Bounds
@@ -83,40 +81,41 @@ def take_in(sources: list[Source], area: Area | None, period: int, runner: Runne
     )
     known = [source.rows for source in sources]
     total = None if None in known else sum(-(-(rows or 1) // BATCH_ROWS) for rows in known)
-    parts = runner.keep(partition.parse, jobs, "Reading trips", total if runner.local else None)
+    parts = runner.keep(_read, jobs, "Reading trips", total if runner.local else None)
     pa.default_memory_pool().release_unused()
 
-    origins, sizes, days = zip(*_each(runner, partition.count_days, parts), strict=True)
+    origins, sizes, days = zip(*_each(runner, _count, parts), strict=True)
     if not sum(sizes):
         raise InputError(f"{sources[0].name} holds no trips")
     offsets = (np.cumsum(sizes) - sizes).tolist()
     step = -(-sum(sizes) // _SAMPLED_ROWS)
     jobs_by_offset = [(part, offset, step) for part, offset in zip(parts, offsets, strict=True)]
     places = Screen.fit(
-        *np.hstack(runner.fetch(partition.sample_places, jobs_by_offset, "Sampling"))
+        *np.dstack(runner.fetch(rejection.sample_places, jobs_by_offset, "Sampling"))
     )
     del jobs_by_offset
-    strays = stray_days(pd.concat(days).groupby(level=0).sum())
+    spans = rejection.spans_of(pd.concat(days).groupby(level=0).sum())
+    strays, kept_spans = rejection.stray_days(spans), rejection.describe_spans(spans)
     screened = ((part, places, strays) for part in _handed_over(parts))
-    parts = runner.keep(partition.screen, screened, "Screening", len(sizes))
+    parts = runner.keep(rejection.reject_strays, screened, "Screening", len(sizes))
 
-    reasons, found = zip(*_each(runner, partition.find_extent, parts), strict=True)
+    reasons, found = zip(*_each(runner, _reasons_and_extent, parts), strict=True)
     by_source = np.bincount(origins, sizes, len(sources)).astype(np.int64)
     rows = Rows([source.name for source in sources], by_source, np.concatenate(reasons))
     extents = [extent for extent in found if extent]
     if not extents:
         causes = "; ".join(f"{count:,} × {reason}" for reason, count in rows.tally().items())
         raise InputError(f"no row holds a usable trip ({causes})")
-    periods = _periods(extents, period)
+    periods = _periods(extents, period, kept_spans)
     projection = area.projection() if area else _projection(extents)
 
     placed = (
         (part, offset, periods, projection)
         for part, offset in zip(_handed_over(parts), offsets, strict=True)
     )
-    pieces = runner.keep(partition.to_events, placed, "Projecting", len(sizes))
+    pieces = runner.keep(parsing.to_events, placed, "Projecting", len(sizes))
     counts, boxes, districts = zip(
-        *_each(runner, partition.count_events, pieces, periods.count), strict=True
+        *_each(runner, parsing.count_events, pieces, periods.count), strict=True
     )
     box = np.vstack(boxes)
     by_district = np.zeros((len(KINDS), len(area.shapes) if area else 1), np.int64)
@@ -124,20 +123,21 @@ def take_in(sources: list[Source], area: Area | None, period: int, runner: Runne
         by_district[:, : counted.shape[1]] += counted
     bounds = (*box[:, :2].min(axis=0), *box[:, 2:].max(axis=0))
     store = EventStore(runner, pieces, np.array(counts))
-    return Intake(rows, periods, extents[0].zone, projection, bounds, store, by_district)
+    return Intake(
+        rows, periods, kept_spans, extents[0].zone, projection, bounds, store, by_district
+    )
 
 
-def stray_days(events: pd.Series) -> np.ndarray:
-    """Of the days in the ascending index of `events`, those that a slip of the pen explains."""
-    days, counts = events.index.to_numpy(), events.to_numpy()
-    if not len(days):
-        return days
-    run = np.cumsum(np.diff(days, prepend=days[0]) > LONGEST_GAP_DAYS)
-    sizes = np.bincount(run, counts)
-    main = run == sizes.argmax()
-    distance = np.maximum(days[main][0] - days, days - days[main][-1])
-    share = np.where(distance > YEARS_AWAY_DAYS, YEARS_AWAY_SHARE, STRAY_SHARE)
-    return days[~main & (sizes[run] <= np.maximum(share * sizes.sum(), STRAY_EVENTS))]
+def _read(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -> parsing.Trips:
+    return rejection.reject_faults(parsing.parse(frame, source, layout, area))
+
+
+def _count(trips: parsing.Trips) -> tuple[int, int, pd.Series]:
+    return trips.source, len(trips.reason), rejection.trips_by_day(trips)
+
+
+def _reasons_and_extent(trips: parsing.Trips) -> tuple[np.ndarray, parsing.Extent | None]:
+    return trips.reason, parsing.find_extent(trips)
 
 
 def _each(runner: Runner, function: Any, parts: list[Any], *shared: Any) -> list[Any]:
@@ -150,20 +150,24 @@ def _handed_over(parts: list[Any]) -> Iterator[Any]:
         yield parts.pop(0)
 
 
-def _periods(extents: list[partition.Extent], length: int) -> Periods:
+def _periods(extents: list[parsing.Extent], length: int, spans: list[str]) -> Periods:
     first = min(extent.clock[0] for extent in extents)
     last = max(extent.clock[1] for extent in extents)
     count = last // length - first // length + 1
     if count > MAX_PERIODS:
-        start, end = np.array([first, last], "datetime64[us]").astype("datetime64[D]")
         raise InputError(
-            f"the trips run from {start} to {end}, which is {count:,} periods and above the limit "
-            f"of {MAX_PERIODS:,}. Check those dates, use fewer days, or use a longer --period"
+            f"the trips take {count:,} periods, which is above the limit of {MAX_PERIODS:,}. They "
+            f"run from {listed_spans(spans)}. Check those dates, or use fewer days or a longer "
+            f"{option('period')}"
         )
     return Periods(length, first // length, count)
 
 
-def _projection(extents: list[partition.Extent]) -> Projection:
+def listed_spans(spans: list[str]) -> str:
+    return " and ".join(spans[:_LISTED_SPANS]) + " and more" * (len(spans) > _LISTED_SPANS)
+
+
+def _projection(extents: list[parsing.Extent]) -> Projection:
     """About the whole degrees nearest the first trip, so that no later trip can move a cell."""
     _, lon, lat = min(extent.earliest for extent in extents)
     return Projection(float(round(lon)), float(np.clip(round(lat), -89, 89)))

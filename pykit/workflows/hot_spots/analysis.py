@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,54 +14,79 @@ import pandas as pd
 from pykit.core.arguments import one_of, whole
 from pykit.core.errors import InputError, PykitWarning
 from pykit.core.notices import warn
-from pykit.core.result import Result
-from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
+from pykit.core.options import option
+from pykit.spatial.bandwidth.bandwidth import SELECTORS, Bandwidth, bandwidth
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.intensity import Intensity
-from pykit.spatial.kde.kde import kde
+from pykit.spatial.kde.kde import KDE, kde
 from pykit.spatial.kde.smoother import Smoother
 from pykit.spatial.maps.choropleth import Choropleth, choropleth
-from pykit.spatial.maps.districts import Districts, by_district
+from pykit.spatial.maps.districts import Districts, by_district, district_of
 from pykit.spatial.maps.levels.grade import MAX_CLASSES, STYLES, grade
 from pykit.spatial.maps.palettes import PALETTES
 from pykit.spatial.maps.sheet import AreaUnit
 from pykit.spatial.maps.zones import Zones, zones
+from pykit.workflows.checks import Checks, require_r
+from pykit.workflows.engines import Engines
 from pykit.workflows.hot_spots.point_table import PointTable, read_points
+from pykit.workflows.saving import Record, paths_among
 
 # The hot spots are the zones of the highest level at which they hold this share of the mass.
 HOT_SHARE = 0.1
 _CELLS_A_SIDE = (150, 600)
 _MARGIN_SIGMAS = 3.5
 _MASS_SLACK = 0.05
+_METHODS = ("kde", "bandwidth", "grade", "choropleth")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HotSpots:
-    """The analysis. `calls` repeat each method on another engine; `results` are their answers."""
+    """The analysis. `notes` are the warnings that it gave."""
 
-    source: str
+    path: Path
+    area: Path | None
     table: PointTable
     surface: Intensity
     map: Choropleth
     zones: Zones
     districts: Districts | None
-    calls: list[partial[Any]]
-    results: dict[str, Result]
+    selected: Bandwidth | None
+    engines: Engines
+    checks: Checks
     settings: dict[str, Any]
     notes: list[str]
 
-    @property
+    @cached_property
     def hottest(self) -> pd.DataFrame:
-        """The rows of `zones` that are the hot spots, the highest peak first."""
+        """The rows of `zones` that are the hot spots, the highest peak first.
+
+        `points` counts those that lie in each, and `share` is their part of the total weight.
+        """
         table = self.zones.table
         held = table.groupby("level")["mass"].sum()
         enough = held.index[held >= HOT_SHARE * self.surface.mass]
-        return table[table["level"] == (enough.min() if len(enough) else held.index.max())]
+        hot = table[table["level"] == (enough.min() if len(enough) else held.index.max())]
+        points = self.surface.points
+        zone = district_of(points.x, points.y, self.zones.shapes[hot.index]) + 1
+        return hot.assign(
+            points=np.bincount(zone, minlength=len(hot) + 1)[1:],
+            share=np.bincount(zone, points.weights, len(hot) + 1)[1:] / points.total,
+        )
 
     @property
-    def engines(self) -> dict[str, str]:
-        return {name: result.engine for name, result in self.results.items()}
+    def record(self) -> Record:
+        return Record(
+            command="kde",
+            sources=[self.path.name],
+            inputs=paths_among(self.path, self.area),
+            rows=len(self.surface.points),
+            rejected=self.table.rejected["reason"].value_counts().to_dict(),
+            findings=[self.finding, *self.notes],
+            settings=self.settings,
+            engines=self.engines,
+            checks=self.checks,
+        )
 
     @property
     def finding(self) -> str:
@@ -76,38 +101,38 @@ class HotSpots:
         area = f"{hot['area'].sum() / size:,.4g} {'square units' if surface.crs is None else unit}"
         return (
             f"{len(hot):,} hot spot{' holds' if len(hot) == 1 else 's hold'} "
-            f"{hot['mass'].sum() / surface.points.total:.0%} of the "
+            f"{hot['share'].sum():.0%} of the "
             f"{'points' if surface.points.weights is None else 'weight'} on {area}, "
             f"{hot['cells'].sum() / np.isfinite(surface.values).sum():.1%} of the map."
         )
 
     def headline(self) -> str:
         used, rejected = len(self.surface.points), len(self.table.rejected)
-        engines = ", ".join(f"{name} {engine}" for name, engine in self.engines.items())
         return "\n".join(
             [
                 f"{used:,} point{'s' * (used != 1)} used, {rejected:,} rejected. "
                 f"{self.surface.estimate.smoother}; cells of {self.surface.grid.dx:g}",
                 self.finding,
-                f"Engines: {engines}",
+                f"Engines: {self.engines}",
                 *(f"Note: {note}" for note in self.notes),
+                *self.checks.lines(),
             ]
         )
 
 
-def hot_spots(table: pd.DataFrame, source: str, **options: Any) -> HotSpots:
+def hot_spots(table: pd.DataFrame, path: Path, **options: Any) -> HotSpots:
     """Analyse a tidy table with the options of ``pykit kde``; warnings become `notes`."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PykitWarning)
-        found = _analyse(table, source, **options)
-    found.notes.extend(dict.fromkeys(str(warning.message) for warning in caught))
-    return found
+        found = _analyse(table, path, **options)
+    return replace(found, notes=list(dict.fromkeys(str(warning.message) for warning in caught)))
 
 
 def _analyse(
     frame: pd.DataFrame,
-    source: str,
+    path: Path,
     *,
+    area: Path | None,
     kernel: str | None,
     sigma: str | None,
     radius: float | None,
@@ -117,28 +142,36 @@ def _analyse(
     style: str,
     palette: str,
     engine: str,
+    check: bool,
     **reading: Any,
 ) -> HotSpots:
-    whole("--levels", levels, maximum=MAX_CLASSES)
-    one_of("--style", style, [name for name in STYLES if name != "fixed"])
-    one_of("--palette", palette, PALETTES)
+    whole(option("levels"), levels, maximum=MAX_CLASSES)
+    one_of(option("style"), style, [name for name in STYLES if name != "fixed"])
+    one_of(option("palette"), palette, PALETTES)
     if sigma is not None and radius is not None:
-        raise InputError("give --sigma or --radius, not both")
-    table = read_points(frame, **reading)
-    calls: list[partial[Any]] = []
-    results: dict[str, Any] = {}
+        raise InputError(f"give {option('sigma')} or {option('radius')}, not both")
+    engines, checks = Engines(engine, _METHODS), Checks()
+    if check:
+        require_r(KDE)
+    table = read_points(frame, area=area, **reading)
 
     def run(method: Any, *arguments: Any, **options: Any) -> Any:
-        calls.append(partial(method, *arguments, **options))
-        results[method.__name__] = calls[-1](engine=engine)
-        return results[method.__name__]
+        result = engines.run(method, *arguments, **options)
+        if check:
+            checks.run(method.__name__, method, *arguments, **options)
+        return result
 
     width = _number_or_selector(sigma or "scott") if radius is None else None
     selector = width if isinstance(width, str) else None
+    selected = None
     if selector:
         if not (np.ptp(table.points.x) and np.ptp(table.points.y)):
-            raise InputError("the points share one x or y, so give --sigma or --radius as a number")
-        width = run(bandwidth, table.points, selector, isotropic=selector == "scott").sigma
+            raise InputError(
+                f"the points share one x or y, so give {option('sigma')} or {option('radius')} "
+                "as a number"
+            )
+        selected = run(bandwidth, table.points, selector, isotropic=selector == "scott")
+        width = selected.sigma
     kernel = kernel or ("gaussian" if radius is None else "quartic")
     smoother = Smoother.of(kernel, width, radius)
     points = table.points
@@ -152,19 +185,27 @@ def _analyse(
     if table.areas is not None and len(table.areas) > 1:
         districts = by_district(points, table.areas)
     drawn = run(choropleth, surface, grading, palette=palette, outlines=districts)
-    area = reading["area"]
+    if check:
+        own = [
+            "reading and rejecting rows",
+            "the zones",
+            *["the districts"] * (districts is not None),
+        ]
+        checks.skip("; ".join(own), "pykit alone computes these")
     return HotSpots(
-        source=source,
+        path=path,
+        area=area,
         table=table,
         surface=surface,
         map=drawn,
         zones=zones(surface, grading, levels=range(1, max(grading.classes, 2)), nested=True),
         districts=districts,
-        calls=calls,
-        results=results,
+        selected=selected,
+        engines=engines,
+        checks=checks,
         settings={
             "columns": table.columns,
-            "area": None if area is None else Path(area).name,
+            "area": None if area is None else area.name,
             "crs": None if surface.crs is None else surface.crs.name,
             "selector": selector,
             **{name: surface.settings[name] for name in ("kernel", "sigma", "radius", "edge")},
@@ -181,7 +222,7 @@ def _number_or_selector(sigma: str) -> float | str:
     try:
         return float(sigma)
     except ValueError:
-        return one_of("--sigma, unless a number,", sigma.lower(), SELECTORS)
+        return one_of(f"{option('sigma')}, unless a number,", sigma.lower(), SELECTORS)
 
 
 def _with_margin(table: PointTable, margin: float) -> Points:
@@ -190,7 +231,9 @@ def _with_margin(table: PointTable, margin: float) -> Points:
     low, high = [points.x.min(), points.y.min()], [points.x.max(), points.y.max()]
     window = Window.rectangle([*np.subtract(low, margin), *np.add(high, margin)])
     if table.degrees is None:
-        return Points(points.x, points.y, points.weights, window, crs=points.crs)
+        return Points(
+            points.x, points.y, points.weights, window, crs=points.crs, planar=table.planar
+        )
     return Points.from_lonlat(*table.degrees, points.weights, window, projection=points.projection)
 
 
@@ -210,9 +253,9 @@ def _too_coarse(surface: Intensity) -> bool:
 
 def _check_mass(surface: Intensity) -> None:
     if abs(surface.mass_share - 1) > _MASS_SLACK:
-        advice = "the rest spills out of the area, and --edge diggle keeps it"
+        advice = f"the rest spills out of the area, and {option('edge', 'diggle')} keeps it"
         if surface.grid.dx > np.min(surface.sigma):
-            advice = "use a smaller --cell or a wider kernel"
+            advice = f"use a smaller {option('cell')} or a wider kernel"
         elif surface.settings["edge"] != "none":
             return
         warn(f"The cells hold {surface.mass_share:.0%} of the points' mass; {advice}")

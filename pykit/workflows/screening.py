@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 
 USABLE, MISSING, OUT_OF_RANGE, SWAPPED, STRAY = range(5)
 REASONS = (
@@ -18,13 +19,18 @@ REASONS = (
     "stray coordinates, far from the rest",
 )
 
-# Strays are few: more points than this beyond a gap are a second place.
-STRAY_SHARE = 0.05
-STRAYS_IN_A_SMALL_FILE = 3
+# Strays are a handful of rows, or one in a thousand of a large file. More are a second place.
+HANDFUL, ROWS_A_STRAY = 5, 1000
 # A gap is empty ground out to this multiple of the distance from the middle of the points.
 GAP_FACTOR = {"lonlat": 3.0, "planar": 10.0}
 LEAST_GAP_DEGREES = 0.45  # 50 km
+# A point is taken as swapped if swapping brings it this many times nearer the middle.
 _MIRROR_FACTOR = 20
+
+
+def most_strays(rows: int) -> int:
+    """How many of so many rows may be rejected for lying far away: never over a tenth."""
+    return min(max(HANDFUL, rows // ROWS_A_STRAY), rows // 10)
 
 
 @dataclass(frozen=True)
@@ -32,21 +38,27 @@ class Screen:
     """The square around the bulk of some points, decided once and applied to any batch.
 
     `reach` is half its side: in degrees of latitude, or in the units of planar coordinates.
+    `far_share` of the rows lie beyond a gap too, but are too many to be strays, and are kept.
     """
 
     centre: tuple[float, float]
     reach: float
     lonlat: bool
+    far_share: float = 0.0
 
     @classmethod
     def fit(cls, x: np.ndarray, y: np.ndarray, *, lonlat: bool = True) -> Screen:
-        """Find the bulk of these points, or of a sample. They may hold NaN and strays."""
+        """Find the bulk of these points, or of a sample. They may hold NaN and strays.
+
+        Arrays of (places, rows) give several places a row, as the two ends of a trip.
+        """
+        row = np.indices(x.shape)[-1]
         present = np.isfinite(x) & np.isfinite(y) & ((x != 0) | (y != 0))
-        x, y = x[present], y[present]
+        x, y, row = x[present], y[present], row[present]
         if lonlat:
             valid = _in_range(x, y)
             _require_degrees(x, y, valid)
-            x, y = x[valid], y[valid]
+            x, y, row = x[valid], y[valid], row[valid]
         if not len(x):
             return cls((0.0, 0.0), -1.0 if lonlat else math.inf, lonlat)
         middle = len(x) // 2
@@ -54,9 +66,15 @@ class Screen:
         probe = cls(centre, math.inf, lonlat)
         distance = probe._distance(x, y)
         if lonlat:
-            far = distance > _MIRROR_FACTOR * np.maximum(probe._distance(y, x), LEAST_GAP_DEGREES)
-            distance = distance[~far] if not far.all() else distance
-        return cls(centre, _reach(np.sort(distance), lonlat), lonlat)
+            mirrored = np.maximum(probe._distance(y, x), LEAST_GAP_DEGREES)
+            if not (swapped := distance > _MIRROR_FACTOR * mirrored).all():
+                distance, row = distance[~swapped], row[~swapped]
+        furthest = np.full(row.max() + 1, -1.0)
+        np.maximum.at(furthest, row, distance)
+        furthest = np.sort(furthest[furthest >= 0])
+        reach = _reach(furthest, most_strays(len(furthest)), lonlat)
+        far = (furthest > _reach(furthest, len(furthest) // 4, lonlat)) & (furthest <= reach)
+        return cls(centre, reach, lonlat, float(far.mean()))
 
     def reasons(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """An index into `REASONS` for each point: 0, `USABLE`, for those to keep."""
@@ -111,16 +129,15 @@ def _require_degrees(lon: np.ndarray, lat: np.ndarray, valid: np.ndarray) -> Non
     example = f"longitude {lon[first]:.10g}, latitude {lat[first]:.10g}"
     if 2 * _in_range(lat, lon).sum() > len(valid):
         raise InputError(
-            f"longitude and latitude appear to be swapped ({example}); name them with --columns"
+            f"longitude and latitude appear to be swapped ({example}); "
+            f"name them with {option('columns')}"
         )
     raise InputError(f"most coordinates are not degrees of longitude and latitude ({example})")
 
 
-def _reach(distances: np.ndarray, lonlat: bool) -> float:
-    """The far side of the first gap that leaves only a few of the sorted `distances` beyond it."""
-    n = len(distances)
-    strays = max(int(STRAY_SHARE * n), min(STRAYS_IN_A_SMALL_FILE, n // 4))
-    outer = distances[n - 1 - strays :]
+def _reach(distances: np.ndarray, most: int, lonlat: bool) -> float:
+    """The far side of the first gap with at most `most` of the sorted `distances` beyond it."""
+    outer = distances[len(distances) - 1 - most :]
     if lonlat:
         reach = np.maximum(GAP_FACTOR["lonlat"] * outer, outer + LEAST_GAP_DEGREES)
     else:

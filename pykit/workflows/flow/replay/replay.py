@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.core.progress import track
-from pykit.workflows.flow.advice.replay_kernels import play_events
 from pykit.workflows.flow.advice.stock import NORMAL, Dispatcher, Fleet
 from pykit.workflows.flow.density.site import Site, onto
+from pykit.workflows.flow.replay.replay_kernels import play_events
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.settings import Settings
 from pykit.workflows.flow.trips.events import KINDS, Piece, events_in
@@ -41,7 +42,7 @@ def require_replayable(trips: int) -> None:
     if trips > MAX_REPLAY_TRIPS:
         raise InputError(
             f"the replay takes up to {MAX_REPLAY_TRIPS:,} trips, got {trips:,}; "
-            "use fewer days or a smaller --area, or leave out --simulate"
+            f"use fewer days or a smaller {option('area')}, or leave out {option('simulate', True)}"
         )
 
 

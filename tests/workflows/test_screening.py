@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.spatial.geometry.screening import MISSING, OUT_OF_RANGE, STRAY, SWAPPED, Screen
+from pykit.workflows.screening import MISSING, OUT_OF_RANGE, STRAY, SWAPPED, Screen
 
 
 def city(lon, lat, n=400):
@@ -28,8 +28,15 @@ def test_placeholders_and_swaps_are_caught_however_many():
     assert found.tolist() == [0] * 400 + [SWAPPED] * 100 + [STRAY] * 900
 
 
-def test_a_stray_is_caught_in_a_tiny_file():
-    assert codes([*city(121.4, 31.2, 4), (2.3, 48.8)]).tolist() == [0, 0, 0, 0, STRAY]
+@pytest.mark.parametrize(("rows", "most"), [(5, 0), (10, 1), (30, 3), (400, 5), (20_000, 20)])
+def test_strays_are_a_handful(rows, most):
+    def screened(away):
+        x, y = np.vstack([city(121.4, 31.2, rows - away), city(2.3, 48.8, away)]).T
+        screen = Screen.fit(x, y)
+        return np.count_nonzero(screen.reasons(x, y)), screen.far_share
+
+    assert screened(most) == (most, 0)
+    assert screened(most + 1) == (0, pytest.approx((most + 1) / rows))
 
 
 @pytest.mark.parametrize(

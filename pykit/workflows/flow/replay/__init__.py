@@ -1,0 +1,1 @@
+"""The recorded trips played again, to test the prices and the trucks."""
