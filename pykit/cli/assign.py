@@ -6,13 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pykit.cli import options
-from pykit.cli.segment import aligned, show
+from pykit.cli.segment import SHARED_FILES, aligned, show
 
 
 def command(
     model: Annotated[Path, Argument(help="A model.json from pykit segment.", metavar="MODEL")],
     survey: Annotated[Path, Argument(help="The new wave.", metavar="SURVEY")],
     out: options.Out,
+    spec: Annotated[
+        Path | None, Option(help="A spec that settles this wave's new codes.", metavar="FILE")
+    ] = None,
     year: Annotated[
         int | None, Option(help="The wave's year, if the spec derives generations from ages.")
     ] = None,
@@ -22,13 +25,12 @@ def command(
     decimal: options.Decimal = None,
 ) -> None:
     """Place a new wave of a survey in saved segments."""
+    arguments = {name: value for name, value in locals().items() if name != "out"}
+    from pykit.report.folders import check_folder
     from pykit.workflows.segment.assign import assign
-    from pykit.workflows.segment.outputs.saving import check_assignment_folder
 
-    check_assignment_folder(out)
-    result = assign(
-        model, survey, year=year, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal
-    )
+    check_folder(out, [*SHARED_FILES, "shares.csv"], command="assign", inputs=[model, survey])
+    result = assign(**arguments)
     result.save(out)
     steps = [f"Cleaning\n{aligned(result.cleaning)}"] if len(result.cleaning) else []
     show(*steps, result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from pykit.workflows.segment.result import Segmentation
 
+SHARED_FILES = ("segments.csv", "cleaning.csv", "rejected.csv", "summary.json", "report.html")
+
 
 def command(
     survey: Annotated[Path, Argument(help="A row for each respondent.", metavar="SURVEY")],
@@ -53,35 +55,13 @@ def command(
     decimal: options.Decimal = None,
 ) -> None:
     """Find a survey's segments, and how far to trust them."""
-    from pykit.workflows.segment.outputs.saving import check_segmentation_folder
+    arguments = {name: value for name, value in locals().items() if name != "out"}
+    from pykit.report.folders import check_folder
     from pykit.workflows.segment.segment import segment
 
-    check_segmentation_folder(out, writes_spec=spec is None)
-    result = segment(
-        survey,
-        k=k,
-        spec=spec,
-        coding=coding,
-        method=method,
-        metric=metric,
-        layered=layered,
-        layer_k=layer_k,
-        compare=compare,
-        seed=seed,
-        nstart=nstart,
-        algorithm=algorithm,
-        linkage=linkage,
-        eps=eps,
-        min_points=min_points,
-        permutations=permutations,
-        bootstraps=bootstraps,
-        engine=engine,
-        check=check,
-        encoding=encoding,
-        skip=skip,
-        sheet=sheet,
-        decimal=decimal,
-    )
+    own = ["scores.csv", "portraits.csv", "model.json", *["spec.toml"] * (spec is None)]
+    check_folder(out, [*SHARED_FILES, *own], command="segment", inputs=[survey])
+    result = segment(**arguments)
     result.save(out)
     show(*_account(result), f"Report: {out / 'report.html'}")
     if spec is None:
@@ -106,9 +86,6 @@ def _account(result: Segmentation) -> list[str]:
     parts += [result.headline(), aligned(result.summary())]
     if result.comparison is not None:
         parts.append(f"Methods side by side\n{aligned(result.comparison.round(3))}")
-    if result.checks:
-        verdicts = (f"  {title}: {check.verdict}" for title, check in result.checks.items())
-        parts.append("\n".join(["Cross-check", *verdicts]))
     return parts
 
 

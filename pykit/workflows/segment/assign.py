@@ -3,31 +3,41 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pykit.core.arguments import read_only, whole
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.core.result import Printable
-from pykit.io.tables import read_table
-from pykit.io.values import to_numbers
 from pykit.survey.raking.rake import effective_size
+from pykit.workflows.engines import Engines
+from pykit.workflows.saving import Record, paths_among, save_run
 from pykit.workflows.segment.codebook.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
-from pykit.workflows.segment.codebook.missing_codes import missing_codes
-from pykit.workflows.segment.codebook.spec import Spec, header_for, label_of
+from pykit.workflows.segment.codebook.doubts import possible_codes
+from pykit.workflows.segment.codebook.spec import Spec, header_for
+from pykit.workflows.segment.codebook.spec_file import read_spec
+from pykit.workflows.segment.codebook.survey_table import (
+    Survey,
+    is_synthetic,
+    read_survey,
+    source_name,
+)
 from pykit.workflows.segment.fitting.adjustment import adjust
-from pykit.workflows.segment.model import Model, read_model, shares_of
-from pykit.workflows.segment.options import Engines
+from pykit.workflows.segment.model import Model, model_file, read_model, shares_of
 from pykit.workflows.segment.outputs.findings import Finding, joined, rejections
+from pykit.workflows.segment.outputs.report import assignment_page
 from pykit.workflows.segment.result import Segmentation
-from pykit.workflows.segment.segment import is_synthetic, source_name
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+# A wave is far from the first if more than this share of a number's answers, in at least this many
+# rows, lie outside the first wave's span.
+_FAR_SHARE, _FAR_ROWS = 0.25, 5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -54,10 +64,12 @@ class Assignment(Printable):
     rejected: pd.DataFrame
     weighted: bool
     notes: tuple[Finding, ...]
+    _inputs: Sequence[Path]
+    _engines: Engines
 
     @property
     def unseen(self) -> pd.DataFrame:
-        """The categories that the model has not seen, which were read as no answer."""
+        """The categories that the model has not seen, and what was done with them."""
         found = self.cleaning[self.cleaning["step"] == UNSEEN]
         return found.drop(columns="step").reset_index(drop=True)
 
@@ -98,24 +110,41 @@ class Assignment(Printable):
             description=self.shares["description"],
         )
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Any = None) -> Any:
         """Each segment's share, before and after."""
         from pykit.workflows.segment.outputs.figures import movement
 
-        return movement(self.shares)
+        return movement(self.shares, ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write segments.csv, shares.csv, the cleaning tables, summary.json and report.html."""
-        from pykit.workflows.segment.outputs.saving import save_assignment
-
-        save_assignment(self, folder)
-        return Path(folder).expanduser()
+        record = Record(
+            command="assign",
+            sources=[self.source],
+            inputs=self._inputs,
+            rows=len(self.labels),
+            rejected=Counter(self.rejected["reason"]),
+            findings=[finding.text for finding in self.findings()],
+            settings={"method": self.method},
+            engines=self._engines,
+            synthetic=self.synthetic,
+        )
+        tables = {name: getattr(self, name) for name in ("shares", "cleaning", "rejected")}
+        summary = {name: getattr(self, name).to_dict("records") for name in ("shares", "unseen")}
+        return save_run(
+            folder,
+            record,
+            page=assignment_page(self, self.findings(), record),
+            summary={"k": len(self.shares), **summary},
+            tables={"segments": self.to_frame(), **tables},
+        )
 
 
 def assign(
     model: str | os.PathLike[str] | Segmentation,
-    survey: str | os.PathLike[str] | pd.DataFrame,
+    survey: Survey,
     *,
+    spec: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     year: int | None = None,
     encoding: str | None = None,
     skip: int | None = None,
@@ -132,6 +161,9 @@ def assign(
     model : path or Segmentation
         A model.json, the folder that holds it, or what `segment` returned.
     survey : path or DataFrame
+    spec : path or mapping, optional
+        A spec whose `missing`, `aliases` and `range` settle what is new in this wave. A new code
+        such as 99, or answers far from the first wave's, raise `InputError` until it does.
     year : int, optional
         When this wave was asked, if the spec derives years of birth from ages. By default
         the first wave's year.
@@ -162,17 +194,17 @@ def assign(
     if saved.rule is None:
         raise InputError(
             f"{saved.method} segments have no centres by which to place new rows; "
-            "segment with method kmeans or kmedoids to track a new wave"
+            f"segment with {option('method', 'kmeans')} or kmedoids to track a new wave"
         )
-    table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    spec, dating = _dated(saved.spec, year)
-    spec, codes = _with_new_codes(spec, saved, table)
-    variables = spec.variables.values()
+    table = read_survey(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    own, dating = _dated(_amended(saved.spec, read_spec(spec)), year)
+    variables = own.variables.values()
     lacking = [v.name for v in variables if v.role == "weight" and not header_for(table, v.name)]
-    spec = spec.with_variables([v for v in variables if v.name not in lacking])
-    cleaned = clean(table, spec, fixed_levels=True)
+    own = own.with_variables([v for v in variables if v.name not in lacking])
+    cleaned, engines = clean(table, own, fixed_levels=True), Engines("native", ["rake"])
+    _refuse_doubts(saved, cleaned)
     labels = saved.place(cleaned.answers)
-    weights, weighting = _weights(cleaned, lacking)
+    weights, weighting = _weights(cleaned, lacking, engines)
     return Assignment(
         source=source_name(survey),
         synthetic=is_synthetic(survey) or saved.synthetic,
@@ -183,7 +215,9 @@ def assign(
         cleaning=cleaned.steps,
         rejected=cleaned.rejected,
         weighted=weights is not None,
-        notes=(*dating, *codes, *_unanswered(cleaned), *weighting),
+        notes=(*dating, *_unanswered(cleaned), *weighting),
+        _inputs=paths_among(survey, None if isinstance(model, Segmentation) else model_file(model)),
+        _engines=engines,
     )
 
 
@@ -191,7 +225,7 @@ def _dated(spec: Spec, year: int | None) -> tuple[Spec, list[Finding]]:
     """`spec` with its years of birth reckoned from this wave's year."""
     dated = [variable for variable in spec.measured if variable.year is not None]
     if year is None:
-        advice = "if this wave is from another year, give it as year (--year)"
+        advice = f"if this wave is from another year, give it as {option('year')}"
         return spec, [
             Finding("warning", f"{v.name} takes ages as of {v.year}; {advice}.") for v in dated
         ]
@@ -201,24 +235,49 @@ def _dated(spec: Spec, year: int | None) -> tuple[Spec, list[Finding]]:
     ), []
 
 
-def _with_new_codes(spec: Spec, saved: Model, table: pd.DataFrame) -> tuple[Spec, list[Finding]]:
-    """A code such as 99 that the first wave lacked is no answer, as it would have been there."""
-    variables, notes = dict(spec.variables), []
-    rules = filter(None, [saved.rule, *saved.splits])
-    parts = [part for rule in rules for part in rule.coding.parts]
-    for variable in spec.clustering:
-        header = header_for(table, variable.name)
-        seen = [end for part in parts if part.variable.name == variable.name for end in part.span]
-        if variable.role != "numeric" or variable.range or variable.cap or not (header and seen):
+def _amended(spec: Spec, given: Spec) -> Spec:
+    """The model's spec, with what `given` says of this wave's codes, spellings and ranges."""
+    variables = dict(spec.variables)
+    for name in given.variables.keys() & variables.keys():
+        old, new = variables[name], given.variables[name]
+        limits = new if new.range else old
+        variables[name] = replace(
+            old,
+            missing=(*old.missing, *new.missing),
+            aliases={**old.aliases, **new.aliases},
+            range=limits.range,
+            outside=limits.outside,
+        )
+    return spec.with_variables(variables.values())
+
+
+def _refuse_doubts(saved: Model, cleaned: Cleaned) -> None:
+    """Stop at numbers that may not mean what the first wave's did. No centre fits without them."""
+    doubts = {}
+    for part in (p for rule in (saved.rule, *saved.splits) if rule for p in rule.coding.parts):
+        variable, (low, high) = cleaned.spec.variables[part.variable.name], part.span
+        numbers = cleaned.answers[variable.name].dropna().to_numpy()
+        if variable.role != "numeric" or variable.range or not len(numbers):
             continue
-        numbers = to_numbers(table[header])
-        codes = missing_codes(np.append(numbers[np.isfinite(numbers)], seen))
-        fresh = [label_of(code) for code in codes if not min(seen) <= code <= max(seen)]
-        if fresh := [code for code in fresh if code not in variable.missing]:
-            variables[variable.name] = replace(variable, missing=(*variable.missing, *fresh))
-            text = f"{variable.name} has {joined(fresh)}, far from the first wave's answers"
-            notes.append(Finding("warning", f"{text}, read as no answer."))
-    return spec.with_variables(variables.values()), notes
+        codes = possible_codes(np.append(numbers, part.span))
+        outside = (numbers < low) | (numbers > high)
+        if fresh := [code for code in codes if not low <= float(code) <= high]:
+            question = f"{joined(fresh)} may mean no answer"
+            cure = (f"missing = [{', '.join(fresh)}]", "if so")
+        elif outside.sum() >= _FAR_ROWS and outside.mean() > _FAR_SHARE:
+            question = f"{outside.mean():.0%} of its answers lie outside that (their median is "
+            question += f"{np.median(numbers[outside]):g}), as if in another unit or misread"
+            cure = ("else", f"mend the file's unit or give {option('decimal')}")
+        else:
+            continue
+        real = (
+            f"range = [{min(low, numbers.min()):.15g}, {max(high, numbers.max()):.15g}]",
+            "if they are real",
+        )
+        reason = f"{variable.name} ran from {low:g} to {high:g} in the first wave, and {question}"
+        doubts[variable.name] = replace(variable, reason=reason, readings=(real, cure)).doubt
+    if doubts:
+        raise InputError(f"{'. '.join(doubts.values())}. Give that spec as {option('spec')}")
 
 
 def _unanswered(cleaned: Cleaned) -> list[Finding]:
@@ -227,12 +286,14 @@ def _unanswered(cleaned: Cleaned) -> list[Finding]:
     return [Finding("warning", "This wave " + text.format(joined(names)))] if names else []
 
 
-def _weights(cleaned: Cleaned, lacking: list[str]) -> tuple[np.ndarray | None, list[Finding]]:
+def _weights(
+    cleaned: Cleaned, lacking: list[str], engines: Engines
+) -> tuple[np.ndarray | None, list[Finding]]:
     """The wave's weights, made as the first wave's were, and what to say about them."""
     try:
         if lacking:
             raise InputError(f"it has no column {lacking[0]!r}")
-        weights = adjust(cleaned, Engines("native", "rake")).weights
+        weights = adjust(cleaned, engines).weights
     except InputError as error:
         text = f"Both waves' shares are unweighted: this one cannot be weighted, as {error}."
         return None, [Finding("warning", text)]

@@ -1,4 +1,4 @@
-"""The saved segments: all that is needed to place a new wave, and nothing of any respondent."""
+"""The saved segments: all that is needed to place a new wave."""
 
 from __future__ import annotations
 
@@ -20,7 +20,12 @@ from pykit.workflows.segment.codebook.coding import CODINGS, Coding
 from pykit.workflows.segment.codebook.spec import Spec, check_relations, parse_spec
 
 MODEL_FORMAT = "pykit segmentation"
-MODEL_VERSION = 1
+# Version 2 holds a version 2 spec, and is otherwise version 1.
+MODEL_VERSION = 2
+HOLDS_ANSWERS = (
+    "holds real respondents' answers, since each segment's centre is one of them (its medoid); "
+    "share it only as you would the survey"
+)
 NOISE = -1
 
 _CELLS_A_CHUNK = 4_000_000
@@ -41,6 +46,9 @@ class Rule:
 
     def place(self, answers: np.ndarray) -> np.ndarray:
         return place_all([self], answers)[0]
+
+    def holds_answers(self, method: str) -> bool:
+        return method == "kmedoids" or self.metric == "gower"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -117,9 +125,11 @@ class Model:
         return np.cumsum([0, *sizes])[parents] + within
 
     def to_dict(self) -> dict[str, Any]:
+        personal = self.rule and self.rule.holds_answers(self.method)
         return {
             "format": MODEL_FORMAT,
             "version": MODEL_VERSION,
+            **({"privacy": f"This file {HOLDS_ANSWERS}."} if personal else {}),
             "method": self.method,
             "synthetic": self.synthetic,
             "effective_rows": self.effective_rows,
@@ -148,18 +158,22 @@ def needed_part(spec: Spec) -> Spec:
         or (v.measured and v.range and v.outside == "reject")
     ]
     names = {v.name for v in needed}
-    computed_from = {v.family for v in needed if v.breaks}
+    computed_from = {v.family for v in needed if v.computed}
     variables = [
-        v if v.breaks else replace(v, source=None)
+        v if v.computed else replace(v, source=None)
         for v in spec.variables.values()
         if v.name in names | computed_from
     ]
     return replace(spec.with_variables(variables), resample=None, unlisted="ignore", text=None)
 
 
+def model_file(path: str | os.PathLike[str]) -> Path:
+    return Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+
+
 def read_model(path: str | os.PathLike[str]) -> Model:
     """Read model.json, or the one in a result folder."""
-    file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    file = model_file(path)
     try:
         data = json.loads(file.read_bytes())
     except OSError as error:
@@ -168,9 +182,9 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         data = None
     if not isinstance(data, dict) or data.get("format") != MODEL_FORMAT:
         raise InputError(f"{file} is not a model.json written by pykit segment")
-    if data.get("version") != MODEL_VERSION:
+    if data.get("version") not in (1, MODEL_VERSION):
         raise InputError(
-            f"{file} has version {data.get('version')!r}; this pykit reads {MODEL_VERSION}"
+            f"{file} has version {data.get('version')!r}; this pykit reads 1 to {MODEL_VERSION}"
         )
     try:
         return _parse_model(data)

@@ -1,36 +1,25 @@
-"""What `segment` returns."""
+"""What `segment` returns: its tables, with the ways to show and save them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from pykit.core.arguments import read_only
-from pykit.core.errors import InputError
 from pykit.core.result import Printable
-from pykit.parity.crosscheck import Crosscheck
+from pykit.report.writers import write_json
 from pykit.survey.raking.rake import effective_size
-from pykit.workflows.segment.codebook.cleaning import Cleaned
-from pykit.workflows.segment.codebook.spec import Spec
-from pykit.workflows.segment.fitting.adjustment import Adjustment
-from pykit.workflows.segment.fitting.solution import Solution
-from pykit.workflows.segment.model import NOISE, Model, needed_part, shares_of
-from pykit.workflows.segment.outputs import findings
-from pykit.workflows.segment.outputs.portraits import Profile, descriptions, portrait_table, profile
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pykit.workflows.saving import Record, save_run
+from pykit.workflows.segment.codebook.spec_file import spec_text
+from pykit.workflows.segment.outputs.findings import Finding, findings
+from pykit.workflows.segment.outputs.report import segmentation_page
+from pykit.workflows.segment.outputs.tables import Tables
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Segmentation(Printable):
+class Segmentation(Tables, Printable):
     """A survey's segments, with the evidence for them.
 
     Attributes
@@ -42,196 +31,19 @@ class Segmentation(Printable):
         The tables that `save` writes.
     comparison : DataFrame or None
         The methods side by side.
-    settings, engines, versions, checks : dict
+    doubts : dict
+        Each column that took no part because it can be read two ways, and how to settle it.
+    settings, engines, versions, checks : mappings
         Pass `settings` and ``engine=engines`` to `segment` to repeat the run.
     """
 
-    source: str
-    synthetic: bool
-    settings: Mapping[str, Any]
-    engines: Mapping[str, str]
-    versions: Mapping[str, str]
-    checks: Mapping[str, Crosscheck]
-    comparison: pd.DataFrame | None
-    _cleaned: Cleaned
-    _adjustment: Adjustment
-    _first: Solution
-    _splits: tuple[Solution | None, ...]
-
-    @property
-    def k(self) -> int:
-        """The number of segments; if layered, of the final ones."""
-        return sum(self._parts)
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        parents, firsts = self._first.labels, np.cumsum([0, *self._parts])
-        labels = np.where(parents == NOISE, NOISE, firsts[parents])
-        for parent, split in enumerate(self._splits):
-            if split:
-                inner = np.where(split.labels == NOISE, NOISE, firsts[parent] + split.labels)
-                labels[parents == parent] = inner
-        return read_only(labels)
-
-    @property
-    def rows(self) -> np.ndarray:
-        return self._cleaned.answers.index.to_numpy() + 1
-
-    @property
-    def weights(self) -> np.ndarray:
-        """With a mean of 1 or, after resampling, the number of times that the row was drawn."""
-        return self._first.sample.counts.copy()
-
-    @property
-    def spec(self) -> Spec:
-        return self._cleaned.spec
-
-    @property
-    def reason(self) -> str:
-        """Why this number of (first-layer) segments was chosen."""
-        return self._first.reason
-
-    @property
-    def beats_chance(self) -> bool | None:
-        """Whether the segments are better separated than shuffled answers'. None if untested."""
-        return self._first.beats_chance
-
-    @property
-    def sampled(self) -> dict[str, int]:
-        """The steps that used a sample of the rows, with its size."""
-        layers = [*filter(None, self._splits), self._first]
-        return {step: rows for layer in layers for step, rows in layer.sampled.items()}
-
-    @property
-    def ok(self) -> bool:
-        """False if a crosscheck found that engines differ."""
-        return all(check.ok for check in self.checks.values())
-
-    @property
-    def scores(self) -> pd.DataFrame:
-        """A row for each k: silhouette, sse, and the comparison with chance."""
-        sampled = self._first.sampled
-        return self._first.scores.assign(
-            silhouette_sampled="silhouette" in sampled, chance_sampled="chance" in sampled
-        )
-
-    @cached_property
-    def segments(self) -> pd.DataFrame:
-        """A row for each segment: its size, stability, silhouette and description."""
-        table = shares_of(self.labels, self.weights, self.k)
-        pieces = []
-        for parent, split in enumerate(self._splits):
-            layer = split or self._first
-            own = _quality(layer) if split else _quality(layer).iloc[[parent]]
-            pieces.append(own.assign(parent=parent))
-        quality = pd.concat(pieces, ignore_index=True).astype({"parent": "Int64"})
-        table = table.join(
-            quality if self.settings["layered"] else quality.drop(columns="parent"), on="segment"
-        )
-        words = {**descriptions(self.spec, self.contrasts), NOISE: "in no dense group"}
-        return table.assign(description=[words.get(s, "like the whole") for s in table["segment"]])
-
-    @property
-    def portraits(self) -> pd.DataFrame:
-        """Each segment's typical answer to each variable. `portrait()` lays it out as a table."""
-        return self._profile.portraits
-
-    @property
-    def contrasts(self) -> pd.DataFrame:
-        """Each segment's shares and means against the whole, with effect sizes."""
-        return self._profile.contrasts
-
-    @cached_property
-    def variables(self) -> pd.DataFrame:
-        """A row for each column: its role and why, its share of the distance, its association."""
-        shares = [layer.distance_shares for layer in (self._first, *self._splits) if layer]
-        table = pd.DataFrame(
-            {
-                "variable": v.name,
-                "role": v.role,
-                "use": "cluster" if v.clusters else findings.USES.get(v.role or "", "describe"),
-                "tier": self.spec.tier_of(v) if v.clusters else None,
-                "source": v.source,
-                "reason": v.reason,
-            }
-            for v in self.spec.variables.values()
-        ).astype({"tier": "Int64"})
-        # A second-layer variable's share is its mean over the segments that were divided.
-        inner = sum(each.reindex(table["variable"]).fillna(0) for each in shares[1:])
-        mean = shares[0].add(inner / (len(shares) - 1), fill_value=0) if shares[1:] else shares[0]
-        table["distance_share"] = table["variable"].map(mean).where(table["use"] == "cluster")
-        return table.merge(self._profile.associations, how="left", on="variable")
-
-    @property
-    def cleaning(self) -> pd.DataFrame:
-        return self._cleaned.steps
-
-    @property
-    def rejected(self) -> pd.DataFrame:
-        return self._cleaned.rejected
-
-    @property
-    def margins(self) -> pd.DataFrame:
-        """Each level's target share, and its share before and after adjustment."""
-        return self._adjustment.margins
-
-    @property
-    def layers(self) -> pd.DataFrame | None:
-        """How each first-layer segment was divided, if the run was layered."""
-        if not self.settings["layered"]:
-            return None
-        table = shares_of(self._first.labels, self.weights, self._first.k)
-        table = table[table["segment"] != NOISE].rename(columns={"segment": "parent"})
-        return table.assign(
-            stability=self._first.stability,
-            parts=self._parts,
-            silhouette=[s.score["silhouette"] if s else np.nan for s in self._splits],
-            beats_chance=pd.array([s and s.beats_chance for s in self._splits], "boolean"),
-        )
-
-    @property
-    def model(self) -> Model:
-        """What `assign` needs, as model.json holds it."""
-        weights = self._adjustment.balancing
-        model = Model(
-            spec=needed_part(self.spec),
-            method=self.settings["method"],
-            rule=self._first.rule,
-            splits=tuple(split.rule if split else None for split in self._splits),
-            segments=self.segments,
-            effective_rows=effective_size(weights),
-            synthetic=self.synthetic,
-        )
-        # A tree's rule is not its cut, and a later wave can only be compared like for like.
-        labels = model.place(self._cleaned.answers) if model.method == "hclust" else self.labels
-        shares = shares_of(labels, weights, self.k)
-        return replace(model, segments=shares.assign(description=self.segments["description"]))
-
-    def labels_for(self, k: int) -> np.ndarray:
-        """The (first-layer) segments at another k that was tried."""
-        if k not in self._first.labellings:
-            tried = ", ".join(map(str, self._first.labellings))
-            raise InputError(f"k must be one of those tried, {tried}; got {k!r}")
-        return self._first.labellings[k].copy()
-
-    def portraits_for(self, k: int) -> pd.DataFrame:
-        """`portraits` at another k that was tried."""
-        if k not in self._other_portraits:
-            found = profile(self.spec, self._cleaned.answers, self.weights, self.labels_for(k))
-            self._other_portraits[k] = found.portraits
-        return self._other_portraits[k]
-
-    def portrait(self, k: int | None = None) -> pd.DataFrame:
-        """A variable a row and a segment a column, like the paper's Tables 4 to 6."""
-        return portrait_table(self.portraits if k is None else self.portraits_for(k))
-
-    def findings(self) -> list[findings.Finding]:
+    def findings(self) -> list[Finding]:
         """What a reader should know about these segments, in plain words."""
-        return findings.findings(self)
+        return findings(self)
 
     def headline(self) -> str:
         title = f"{self.k} segments of {len(self.labels):,} respondents from {self.source}"
-        return "\n".join([title, *(finding.text for finding in self.findings())])
+        return "\n".join([title, *(f.text for f in self.findings()), *self.checks.lines()])
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each usable respondent: row and segment, with any parent and weight."""
@@ -247,34 +59,50 @@ class Segmentation(Printable):
             stability=table["stability"].map("{:.2f}".format).replace("nan", ""),
         )
 
-    def plot(self) -> Figure:
-        """Silhouette against chance, the elbow, the segments in two dimensions, and the shares."""
+    def plot(self, *, ax: Any = None) -> Any:
+        """Four panels: silhouette against chance, the elbow, the segments, and what made them."""
         from pykit.workflows.segment.outputs.figures import overview
 
-        return overview(self)
+        return overview(self, ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the tables, spec.toml, model.json, summary.json and report.html."""
-        from pykit.workflows.segment.outputs.saving import save_segmentation
+        """Write the tables, spec.toml, model.json, summary.json and report.html.
 
-        save_segmentation(self, folder)
-        return Path(folder).expanduser()
-
-    @property
-    def _parts(self) -> list[int]:
-        return [split.k if split else 1 for split in self._splits]
-
-    @cached_property
-    def _profile(self) -> Profile:
-        return profile(self.spec, self._cleaned.answers, self.weights, self.labels)
-
-    @cached_property
-    def _other_portraits(self) -> dict[int, pd.DataFrame]:
-        return {}
-
-
-def _quality(layer: Solution) -> pd.DataFrame:
-    labels, weights = layer.labels[layer.measured] - NOISE, layer.measured_weights
-    totals = np.bincount(labels, weights * layer.widths[layer.k], layer.k + 1)[1:]
-    sizes = pd.Series(np.bincount(labels, weights, layer.k + 1)[1:])
-    return pd.DataFrame({"stability": layer.stability, "silhouette": totals / sizes})
+        Where the centres are medoids, model.json holds those respondents' real answers.
+        """
+        record = Record(
+            command="segment",
+            sources=[self.source],
+            inputs=self._inputs,
+            rows=len(self.labels),
+            rejected=Counter(self.rejected["reason"]),
+            findings=[finding.text for finding in self.findings()],
+            settings=self.settings,
+            engines=self._engines,
+            checks=self.checks,
+            synthetic=self.synthetic,
+        )
+        every_k = {k: self.portraits_for(k) for k in self.scores["k"]}
+        named = ("scores", "portraits", "contrasts", "variables", "cleaning", "rejected")
+        tables = {
+            **{name: getattr(self, name) for name in (*named, "layers", "comparison")},
+            "segments": self.to_frame(),
+            "sizes": self.segments,
+            "portraits_by_k": pd.concat(every_k, names=["k"]).reset_index(0),
+            "margins": self.margins if len(self.margins) else None,
+        }
+        summary = {
+            **{key: getattr(self, key) for key in ("k", "reason", "beats_chance", "doubts")},
+            "silhouette": self._first.score["silhouette"],
+            "chance_silhouette": self._first.score["chance"],
+            "effective_rows": effective_size(self.weights),
+            "resampled_rows": self.spec.resample,
+            "sampled": self.sampled,
+            "segments": self.segments.to_dict("records"),
+        }
+        files = {
+            "model.json": lambda path: write_json(self.model.to_dict(), path),
+            "spec.toml": lambda path: path.write_bytes(spec_text(self.spec).encode()),
+        }
+        page = segmentation_page(self, record)
+        return save_run(folder, record, page=page, summary=summary, tables=tables, files=files)

@@ -5,27 +5,30 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pykit.cluster.hclust.hclust import LINKAGES
+from pykit.cluster.hclust.native import LINKAGES
 from pykit.cluster.kmeans.kmeans import KMEANS
 from pykit.core.arguments import one_of, positive, whole
-from pykit.core.errors import EngineUnavailable, InputError
+from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.core.random.stream import RandomStream
-from pykit.io.tables import read_table
+from pykit.workflows.checks import Checks, require_r
+from pykit.workflows.engines import Engines
+from pykit.workflows.saving import paths_among
 from pykit.workflows.segment.codebook.cleaning import Cleaned, clean
 from pykit.workflows.segment.codebook.coding import CODINGS
 from pykit.workflows.segment.codebook.inference import complete
 from pykit.workflows.segment.codebook.spec import Spec, Variable
 from pykit.workflows.segment.codebook.spec_file import read_spec
+from pykit.workflows.segment.codebook.survey_table import is_synthetic, read_survey, source_name
 from pykit.workflows.segment.fitting.adjustment import adjust
 from pykit.workflows.segment.fitting.comparisons import check_engines, compare_methods
 from pykit.workflows.segment.fitting.solution import NoSegments, Solution, solve
-from pykit.workflows.segment.options import METHODS, Engines, Options, default_metric, parse_ks
+from pykit.workflows.segment.options import METHODS, Options, default_metric, parse_ks
 from pykit.workflows.segment.result import Segmentation as Segmentation
 
 
@@ -67,7 +70,8 @@ def segment(
     k : int, str or iterable of int
         The numbers of segments to try, such as 4, "2-8" or [3, 5]. The best is chosen.
     spec : path or mapping, optional
-        A spec.toml, or a mapping with its keys. Whatever it leaves unsaid is inferred.
+        A spec.toml, or a mapping with its keys. Whatever it leaves unsaid is inferred, and a
+        column that could be read two ways is left out and named in `doubts`.
     coding : {"balanced", "paper"}
         "balanced" gives each variable the same total variance, times its priority. "paper"
         has one-hot columns, integer codes and unscaled numbers.
@@ -96,7 +100,7 @@ def segment(
     engine : str or mapping
         One engine for all the methods that have it, or one by method, as in `engines`.
     check : bool
-        Also `crosscheck` the methods used.
+        Also `crosscheck` the methods used. `checks.not_checked` names the other parts.
     encoding, skip, sheet, decimal : optional
         As for `read_table`.
 
@@ -123,9 +127,9 @@ def segment(
     one_of("coding", coding, CODINGS)
     metric = one_of("metric", metric or default_metric(method, coding), ("euclidean", "gower"))
     if method == "kmeans" and metric == "gower":
-        raise InputError('metric "gower" needs method kmedoids, hclust or dbscan, got kmeans')
+        raise InputError(f"{option('metric', 'gower')} needs method kmedoids, hclust or dbscan")
     if method != "dbscan" and not compare and (eps, min_points) != (None, None):
-        raise InputError(f"eps and min_points need method dbscan, got {method}")
+        raise InputError(f"{option('eps')} and {option('min_points')} need method dbscan")
     options = Options(
         ks=parse_ks("k", k),
         method=method,
@@ -143,31 +147,34 @@ def segment(
     if 0 < options.permutations < 5:
         raise InputError(f"permutations must be 0, or 5 or more; got {permutations}")
     inner_ks = parse_ks("layer_k", layer_k)
-    engines, given = Engines(engine, method), read_spec(spec)
+    engines, checks = Engines(engine, (method, *METHODS, "silhouette", "rake")), Checks()
+    given = read_spec(spec)
+    if check:
+        require_r(KMEANS)
 
-    if check and (method, algorithm, metric) == ("kmedoids", "clara", "gower"):
-        raise InputError("check has no second engine for clara with Gower's distance; use pam")
-    if check and (lacking := KMEANS.lacking("r")):
-        raise EngineUnavailable(f"check needs R, but {lacking}")
-
-    table = read_table(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
+    table = read_survey(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
     cleaned = clean(table, _usable(complete(given, table), len(table)))
     variables, later = _tiers(_usable(cleaned.spec, len(cleaned.answers)), layered)
-    adjustment = adjust(cleaned, engines, seed=options.seed, check=check)
+    adjustment = adjust(cleaned, engines, options.seed, checks if check else None)
     first = solve(cleaned.spec, variables, cleaned.answers, adjustment.weights, options, engines)
     inner = replace(options, ks=inner_ks)
     splits = [
         _split(cleaned, later, adjustment.weights, first.labels == parent, inner, engines)
         for parent in range(first.k)
     ]
+    if check:
+        check_engines(first, checks)
+        for part, asked in {"the second layer": layered, "the other methods": compare}.items():
+            if asked:
+                checks.skip(part, "only the main method's first layer is repeated")
     return Segmentation(
         source=source_name(survey),
         synthetic=is_synthetic(survey),
         settings=_settings(options, inner_ks if layered else None),
-        engines=engines.chosen,
-        versions=engines.versions,
-        checks={**adjustment.checks, **check_engines(first)} if check else {},
+        checks=checks,
         comparison=compare_methods(first) if compare else None,
+        _inputs=paths_among(survey),
+        _engines=engines,
         _cleaned=cleaned,
         _adjustment=adjustment,
         _first=first,
@@ -175,21 +182,13 @@ def segment(
     )
 
 
-def source_name(survey: str | os.PathLike[str] | pd.DataFrame) -> str:
-    if isinstance(survey, pd.DataFrame):
-        return "a synthetic survey" if is_synthetic(survey) else "a data frame"
-    return Path(survey).name
-
-
-def is_synthetic(survey: str | os.PathLike[str] | pd.DataFrame) -> bool:
-    return isinstance(survey, pd.DataFrame) and bool(survey.attrs.get("synthetic"))
-
-
 def _usable(spec: Spec, rows: int) -> Spec:
     if rows < 3:
         raise InputError(f"the survey needs at least 3 usable rows to be segmented, got {rows}")
     if not spec.clustering:
-        reasons = [f"{v.name!r}: {v.reason}" for v in spec.variables.values()]
+        reasons = [
+            f"{v.name!r}: {v.doubt if v.readings else v.reason}" for v in spec.variables.values()
+        ]
         raise InputError(
             f"no column can make segments ({'; '.join(reasons[:8])}); "
             "give columns that vary a role in a spec"

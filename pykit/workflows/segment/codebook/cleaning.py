@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +11,9 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.io.values import to_numbers
-from pykit.workflows.segment.codebook.inference import level_counts
+from pykit.workflows.segment.codebook.multiple_answers import option_counts, options_in
 from pykit.workflows.segment.codebook.ordering import in_order
+from pykit.workflows.segment.codebook.privacy import RARE, is_private, quoted
 from pykit.workflows.segment.codebook.spec import (
     MAX_LEVELS,
     Spec,
@@ -20,6 +22,7 @@ from pykit.workflows.segment.codebook.spec import (
     header_for,
     label_of,
     listing,
+    merged_spellings,
     suggestion,
 )
 
@@ -59,7 +62,7 @@ def clean(table: pd.DataFrame, spec: Spec, *, fixed_levels: bool = False) -> Cle
     work = _Cleaning(table, fixed_levels)
     variables, weights = dict(spec.variables), None
     columns: dict[str, np.ndarray] = {}
-    for variable in sorted(spec.variables.values(), key=lambda variable: bool(variable.breaks)):
+    for variable in sorted(spec.variables.values(), key=lambda variable: variable.computed):
         name = variable.name
         if variable.role == "weight":
             weights = work.weights(variable)
@@ -67,10 +70,13 @@ def clean(table: pd.DataFrame, spec: Spec, *, fixed_levels: bool = False) -> Cle
             work.note_repeats(variable)
         elif variable.breaks and variable.measured:
             columns[name] = work.bands(variable, columns[variable.family])
+        elif variable.role == "multiple":
+            options = [v for v in spec.measured if v.option and v.source == name]
+            columns |= work.ticks(variable, options)
         elif variable.role == "numeric":
             columns[name] = work.numbers(variable)
-        elif variable.measured:
-            variables[name], columns[name] = work.codes(variable)
+        elif variable.measured and not variable.option:
+            variables[name], columns[name] = work.codes(variable, spec.margins.get(name, {}))
         if variable.required and variable.measured:
             work.reject(np.isnan(columns[name]), f"no answer to {name}, which is required")
     answers = pd.DataFrame({v.name: columns[v.name] for v in spec.measured}, index=table.index)
@@ -120,6 +126,10 @@ class _Cleaning:
         if rows:
             self.steps.append((step, name, int(rows), detail))
 
+    def note_labels(self, step: str, name: str, counts: pd.Series, outcome: str) -> None:
+        if len(counts):
+            self.note(step, name, counts.sum(), f"{outcome}: {quoted(counts, len(self.table))}")
+
     def reject(self, rows: np.ndarray, reason: str) -> None:
         fresh = rows & (self.fault < 0)
         self.fault[fresh] = len(self.reasons)
@@ -150,19 +160,32 @@ class _Cleaning:
         values = source if variable.year is None else variable.year - source
         return np.where(known, np.digitize(values, variable.breaks), np.nan)
 
+    def ticks(self, question: Variable, options: list[Variable]) -> dict[str, np.ndarray]:
+        positions, labels = self._labels(question, self.column(question))
+        ticked = [{*map(folded, options_in(label, question.separator))} for label in labels]
+        counts = option_counts(_counts(positions, labels), question.separator)
+        others = counts[~counts.index.map(folded).isin([folded(v.option) for v in options])]
+        step = UNSEEN if self.fixed_levels else "option left out"
+        self.note_labels(step, question.name, others, "not among the options")
+        return {
+            v.name: np.array(
+                [folded(v.option) in x if x else np.nan for x in [*ticked, None]], float
+            )[positions]
+            for v in options
+        }
+
     def numbers(self, variable: Variable) -> np.ndarray:
         column, name = self.column(variable), variable.name
         if variable.aliases or variable.blank or column.dtype.kind not in "biuf":
             positions, labels = self._labels(variable, column)
             readings = to_numbers(pd.Series(labels, dtype="str"))
-            odd = {at: x for at, x in enumerate(labels) if x and np.isnan(readings[at])}
-            if odd and np.isnan(readings).all() and not self.fixed_levels:
+            odd = _counts(positions, labels, np.isnan(readings))
+            if len(odd) and np.isnan(readings).all() and not self.fixed_levels:
                 raise InputError(
                     f"{name} is numeric, but none of its answers is a number: "
-                    f"{listing(odd.values())}; give it another role"
+                    f"{quoted(odd, len(column))}; give it another role"
                 )
-            detail = f"read as no answer: {listing(odd.values())}"
-            self.note(UNREADABLE, name, np.isin(positions, list(odd)).sum(), detail)
+            self.note_labels(UNREADABLE, name, odd, "read as no answer")
             values = np.append(readings, np.nan)[positions]
         else:
             values = to_numbers(column)
@@ -186,25 +209,28 @@ class _Cleaning:
             self.note("far out", name, beyond.sum(), detail)
         return values
 
-    def codes(self, variable: Variable) -> tuple[Variable, np.ndarray]:
+    def codes(self, variable: Variable, targets: Collection[str]) -> tuple[Variable, np.ndarray]:
+        """Each row's position among the levels. `targets` are the labels that margins name."""
         column, name = self.column(variable), variable.name
         if not self.fixed_levels and (distinct := column.nunique()) > 20 * MAX_LEVELS:
             _check_level_count(name, distinct)
         positions, labels = self._labels(variable, column)
         if not self.fixed_levels:
-            variable = replace(variable, levels=_settled_levels(variable, column, labels))
+            levels = _settled_levels(variable, column, _counts(positions, labels), targets)
+            variable = replace(variable, levels=levels)
         places = {folded(level): place for place, level in enumerate(variable.levels)}
-        lookup = [places.get(folded(label), np.nan) if label else np.nan for label in labels]
-        respelled = {
-            at: label
-            for at, label in enumerate(labels)
-            if label and folded(label) in places and label not in variable.levels
-        }
-        detail = f"other case or spacing: {listing(respelled.values())}"
-        self.note("spelling unified", name, np.isin(positions, list(respelled)).sum(), detail)
-        unseen = {at: x for at, x in enumerate(labels) if x and folded(x) not in places}
-        detail = f"read as no answer: {listing(unseen.values(), 20)}"
-        self.note(UNSEEN, name, np.isin(positions, list(unseen)).sum(), detail)
+        known = np.array([folded(label) in places for label in labels], bool)
+        respelled = np.flatnonzero(known & ~pd.Index(labels).isin(variable.levels))
+        detail = f"other case or spacing: {listing([labels[at] for at in respelled])}"
+        self.note("spelling unified", name, np.isin(positions, respelled).sum(), detail)
+        unseen, rest = _counts(positions, labels, ~known), places.get(RARE, np.nan)
+        if RARE in places:
+            private = is_private(unseen, len(column))
+            self.note("pooled", name, unseen[private].sum(), f"counted together as {RARE!r}")
+            self.note_labels(UNSEEN, name, unseen[~private], f"counted with {RARE!r}")
+        else:
+            self.note_labels(UNSEEN, name, unseen, "read as no answer")
+        lookup = [places.get(folded(label), rest) if label else np.nan for label in labels]
         return variable, np.append(lookup, np.nan)[positions]
 
     def _labels(self, variable: Variable, column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -227,15 +253,27 @@ class _Cleaning:
         return positions, ["" if at in blank else label for at, label in enumerate(labels)]
 
 
-def _settled_levels(variable: Variable, column: pd.Series, labels: list[str]) -> tuple[str, ...]:
-    seen = {folded(label): label for label in labels if label}
+def _counts(
+    positions: np.ndarray, labels: list[str], wanted: np.ndarray | bool = True
+) -> pd.Series:
+    """How many rows have each of the wanted labels."""
+    rows = np.bincount(positions + 1, minlength=len(labels) + 1)[1:]
+    return merged_spellings(pd.Series(rows * wanted, index=labels))
+
+
+def _settled_levels(
+    variable: Variable, column: pd.Series, counts: pd.Series, targets: Collection[str]
+) -> tuple[str, ...]:
+    seen = {folded(label): label for label in counts.index}
     _check_level_count(variable.name, len(seen))
     listed = {folded(level): level for level in variable.levels}
-    if seen.keys() - listed.keys():
-        seen |= {folded(x): x for x in level_counts(column).index if folded(x) in seen}
     new = [seen[key] for key in sorted(seen) if key not in listed]
     if variable.role == "nominal":
-        return (*(level for key, level in listed.items() if key in seen), *new)
+        named = {*map(folded, [*targets, *variable.aliases.values(), variable.blank or ""])}
+        private = is_private(counts, len(column))
+        shown = [label for label in new if not private[label] or folded(label) in named]
+        kept = [level for key, level in listed.items() if key in seen]
+        return (*kept, *shown, *[RARE] * (len(shown) < len(new) and RARE not in seen))
     if not listed:
         return tuple(_evident_order(variable, column, new))
     if new:

@@ -1,4 +1,7 @@
-"""Finding the columns that restate another, so that one fact does not count twice."""
+"""Finding the columns that restate another, so that one fact does not count twice.
+
+A matrix product on a few rows picks each column's likeliest sources, and only those are tested.
+"""
 
 from __future__ import annotations
 
@@ -7,95 +10,139 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pykit.io.columns import words
 from pykit.io.values import to_numbers
-from pykit.workflows.segment.codebook.missing_codes import is_no_answer
-from pykit.workflows.segment.codebook.spec import Spec, Variable, folded, header_for
+from pykit.workflows.segment.codebook.doubts import stratum_doubt
+from pykit.workflows.segment.codebook.ordering import is_opt_out
+from pykit.workflows.segment.codebook.privacy import is_private
+from pykit.workflows.segment.codebook.spec import Spec, Variable, folded, header_for, label_counts
 
-_BAND_WORDS = {"band", "group", "range", "bracket", "generation", "cohort"}
-_ROWS_TO_FIND_BANDS, _ROWS_TO_CORRELATE = 5_000, 500
-# Two numbers are one, as age and year of birth are, if they correlate so closely over this many
-# different values. Ratings that merely agree have fewer.
+_TESTED_ROWS, _SCREENED_ROWS, _LEAST_ROWS = 5_000, 400, 20
+_CANDIDATES, _MOST_BANDS = 3, 20
+# Two numbers are one, as age and year of birth are, if their ranks correlate so closely over this
+# many different values. Ratings that merely agree have fewer.
 _SAME_CORRELATION, _SAME_VALUES = 0.998, 20
 
 
-def with_families(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
-    """Mark the inferred variables that derive from a number, as a generation does from age."""
-    sample = table.iloc[:: len(table) // _ROWS_TO_FIND_BANDS + 1]
-    numbers = pd.DataFrame(
-        {
-            v.name: to_numbers(sample[header_for(table, v.name)])
-            for v in spec.clustering
-            if v.role == "numeric" and not v.source
-        },
-        index=sample.index,
-    )
-    variables, originals = dict(spec.variables), _restatements(numbers)
-    for name in inferred:
-        variable, header = variables[name], set(words(name))
-        if not variable.clusters or any(other.source == name for other in variables.values()):
+def link_derived(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
+    """Give a `source` to each of the `inferred` variables whose values follow from another's."""
+    if len(table) < _LEAST_ROWS or not inferred:
+        return spec
+    sample, variables = table.iloc[:: len(table) // _TESTED_ROWS + 1], dict(spec.variables)
+    columns = {
+        v.name: sample[header_for(table, v.name)]
+        for v in variables.values()
+        if (v.clusters or v.readings) and not v.source
+    }
+    groups = {name: _groups(column) for name, column in columns.items()}
+    free = set(inferred) - {v.source for v in variables.values()} - set(spec.margins)
+    variables |= _relabellings(variables, groups, free)
+    names = [n for n in columns if variables[n].role == "numeric" and not variables[n].source]
+    numbers = pd.DataFrame({name: to_numbers(columns[name]) for name in names})
+    distinct, step = numbers.nunique().to_numpy(), len(sample) // _SCREENED_ROWS + 1
+    ranks = numbers.iloc[::step].rank()
+    scaled = ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy(np.float32)
+    places, standing = {name: at for at, name in enumerate(names)}, np.ones(len(names), bool)
+    for name in columns if names else []:
+        variable, codes, at = variables[name], groups[name], places.get(name)
+        if name not in free or not variable.clusters or variable.source:
             continue
-        if (source := originals.get(name)) in numbers:
-            variables[name] = replace(variable, source=source, reason=f"restates {source}")
-            del numbers[name]
-            continue
-        sources = [
-            other
-            for other in numbers
-            if other != name
-            and (len(variable.levels) >= 4 or header & (_BAND_WORDS | set(words(other))))
-        ]
-        column = header_for(table, name)
-        if sources and (source := _banded(sample[column], numbers[sources])):
-            variable = replace(variable, source=source, reason=f"bands of {source}")
-            if variable.role != "numeric":
-                middles = _middles(table[column], to_numbers(table[header_for(table, source)]))
-                variable = _ordered_by(variable, middles)
-            variables[name] = variable
-            numbers = numbers.drop(columns=name, errors="ignore")
+        if at is not None and distinct[at] >= _SAME_VALUES:
+            usable = standing[:at] & (distinct[:at] >= _SAME_VALUES)
+            for other in _likeliest(np.abs(scaled[:, at] @ scaled[:, :at]) / len(scaled) * usable):
+                pair = numbers.iloc[:, [other, at]].corr("spearman", min_periods=_SAME_VALUES)
+                if abs(pair.to_numpy()[0, 1]) >= _SAME_CORRELATION:
+                    variable = replace(variable, source=names[other], reason="restates")
+                    break
+        elif 1 < (count := codes.max() + 1) <= min(_MOST_BANDS, (codes >= 0).sum() / 5):
+            members = (codes[::step] == np.arange(count)[:, None]).astype(np.float32)
+            between = (1 / np.maximum(members.sum(axis=1), 1)) @ (members @ scaled) ** 2
+            usable = standing & (distinct > count)
+            for other in _likeliest(between / max(members.sum(), 1) * usable):
+                if _are_bands(codes, numbers[names[other]].to_numpy(), variable):
+                    variable = replace(variable, source=names[other], reason="bands of")
+                    break
+        if source := variable.source:
+            if at is None:
+                column, values = (table[header_for(table, n)] for n in (name, source))
+                variable = _ordered_by(variable, column, to_numbers(values))
+            else:
+                standing[at] = False
+            variables[name] = replace(variable, reason=f"{variable.reason} {source}")
+    for name, variable in variables.items():  # a source may itself have proved to be derived
+        while name in free and variable.source and (root := variables[variable.source].source):
+            variables[name] = variable = replace(variable, source=root)
     return spec.with_variables(variables.values())
 
 
-def _banded(column: pd.Series, numbers: pd.DataFrame) -> str | None:
-    """The first of `numbers` whose range `column` cuts into bands, give or take a few slips."""
-    labels = column.astype(object).map(folded, na_action="ignore")
-    if not 1 < labels.nunique() <= min(20, labels.count() / 5):
-        return None
-    groups = numbers.groupby(labels.mask(labels.map(is_no_answer, na_action="ignore").eq(True)))
-    lows, highs = groups.quantile(0.02, "higher"), groups.quantile(0.98, "lower")
-    for name in numbers:
-        order = lows[name].sort_values().dropna().index
-        apart = highs[name][order].to_numpy()[:-1] < lows[name][order].to_numpy()[1:]
-        if len(order) == len(lows) > 1 and apart.all() and numbers[name].nunique() > len(order):
-            return name
-    return None
+def _groups(column: pd.Series) -> np.ndarray:
+    """Each row's answer, numbered in order of appearance, and -1 for none."""
+    positions, labels = pd.factorize(column)
+    if column.dtype.kind in "biuf":
+        return positions
+    plain = [None if is_opt_out(label) else folded(label) for label in labels]
+    return np.append(pd.factorize(pd.Series(plain, dtype=object))[0], -1)[positions]
 
 
-def _middles(column: pd.Series, source: np.ndarray) -> pd.Series:
-    medians = pd.Series(source, index=column.index).groupby(column, observed=True).median()
-    return medians.groupby([folded(label) for label in medians.index]).mean()
+def _relabellings(
+    variables: dict[str, Variable], groups: dict[str, np.ndarray], free: set[str]
+) -> dict[str, Variable]:
+    """Columns that divide the rows exactly as another does: a code and its label, or strata."""
+    alike: dict[bytes, list[Variable]] = {}
+    for name, codes in groups.items():
+        if 1 < codes.max() + 1 <= (codes >= 0).sum() / 10:
+            alike.setdefault(codes.tobytes(), []).append(variables[name])
+    found = {}
+    for same in alike.values():
+        weight = next((v for v in same if 'role = "weight"' in dict(v.readings)), None)
+        first, *others = [v for v in same if v.clusters] or [same[0]]
+        if weight and first.clusters:
+            question = f"it may be a stratum, as {weight.name} has one value for each answer"
+            found |= {v.name: stratum_doubt(v.name, question) for v in (first, *others)}
+        for twin in [] if weight else others:
+            if {first.role, twin.role} != {"numeric"}:
+                found[twin.name] = replace(twin, source=first.name, reason=f"restates {first.name}")
+    return {name: variable for name, variable in found.items() if name in free}
 
 
-def _ordered_by(variable: Variable, middles: pd.Series) -> Variable:
+def _likeliest(strengths: np.ndarray) -> list[int]:
+    return [at for at in np.argsort(-strengths, kind="stable")[:_CANDIDATES] if strengths[at] > 0.1]
+
+
+def _are_bands(codes: np.ndarray, numbers: np.ndarray, variable: Variable) -> bool:
+    """Whether the groups cut the range of `numbers` into bands, give or take a few slips."""
+    given = (codes >= 0) & np.isfinite(numbers)
+    bands = [np.sort(numbers[given & (codes == code)]) for code in range(codes.max() + 1)]
+    if given.sum() < _LEAST_ROWS or not all(map(len, bands)):
+        return False
+    ends = sorted((band[len(band) // 50], band[-1 - len(band) // 50], len(band)) for band in bands)
+    lows, highs, sizes = np.array(ends).T
+    if (highs[:-1] >= lows[1:]).any():
+        return False
+    if variable.role != "nominal" or len(bands) > 3:
+        return True
+    # Two or three kinds of people may just lie far apart. Bands cut where the values run on.
+    values, reach = np.sort(numbers[given]), max(3, given.sum() // 20)
+    places = np.cumsum(sizes[:-1]).astype(int)[:, None] + reach * np.array([-2, -1, 1, 2])
+    before, across, after = np.diff(values.take(places, mode="clip")).T
+    return bool((across <= 2 * (before + after) + np.diff(np.unique(values)).min()).any())
+
+
+def _ordered_by(variable: Variable, column: pd.Series, source: np.ndarray) -> Variable:
     """Order the bands as their source does, unless they already run with it or against it."""
-    refusals = tuple(level for level in variable.levels if is_no_answer(level))
-    levels = [level for level in variable.levels if level not in refusals]
+    medians = pd.Series(source, index=column.index).groupby(column, observed=True).median()
+    middles = medians.groupby([folded(label) for label in medians.index]).mean()
+    labels = variable.levels or tuple(label_counts(column).index)
+    opt_outs = tuple(label for label in labels if is_opt_out(label))
+    levels = [label for label in labels if label not in opt_outs]
     places = middles.reindex([folded(level) for level in levels])
     seen = places.dropna()
-    in_step = seen.is_monotonic_increasing or seen.is_monotonic_decreasing
-    if not (variable.role == "ordinal" and in_step):
-        levels = [levels[position] for position in np.argsort(places.to_numpy(), kind="stable")]
-    missing = variable.missing + refusals
-    return replace(variable, role="ordinal", levels=tuple(levels), missing=missing)
-
-
-def _restatements(numbers: pd.DataFrame) -> dict[str, str]:
-    """For each column that is an earlier one on another scale, the first such."""
-    varied = numbers.loc[:, numbers.nunique() >= _SAME_VALUES]
-    few = varied.iloc[:: len(varied) // _ROWS_TO_CORRELATE + 1]
-    close = np.tril(few.corr(min_periods=_SAME_VALUES).abs() >= _SAME_CORRELATION, -1)
-    return {
-        name: varied.columns[row.argmax()]
-        for name, row in zip(varied, close, strict=True)
-        if row.any()
-    }
+    if variable.role == "ordinal" and (
+        seen.is_monotonic_increasing or seen.is_monotonic_decreasing
+    ):
+        return variable
+    if variable.role == "nominal" and (
+        variable.blank or is_private(label_counts(column), len(column)).any()
+    ):
+        return variable  # a scale would have to quote every label
+    order = tuple(levels[at] for at in np.argsort(places.to_numpy(), kind="stable"))
+    return replace(variable, role="ordinal", levels=order, missing=variable.missing + opt_outs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import replace
 
@@ -10,16 +11,20 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.io.columns import words
-from pykit.io.values import to_numbers, unify_labels
-from pykit.workflows.segment.codebook.derived_columns import with_families
-from pykit.workflows.segment.codebook.missing_codes import is_no_answer, missing_codes
-from pykit.workflows.segment.codebook.ordering import in_order
+from pykit.io.values import to_numbers
+from pykit.workflows.segment.codebook import privacy
+from pykit.workflows.segment.codebook.derived_columns import link_derived
+from pykit.workflows.segment.codebook.doubts import design_doubt, in_doubt, possible_codes
+from pykit.workflows.segment.codebook.multiple_answers import as_multiple, option_variables
+from pykit.workflows.segment.codebook.ordering import in_order, is_opt_out, is_stock_wording
 from pykit.workflows.segment.codebook.spec import (
+    TICKS,
     Spec,
     Variable,
     check_relations,
     folded,
     header_for,
+    label_counts,
     label_of,
     suggestion,
 )
@@ -29,41 +34,37 @@ MAX_INFERRED_LEVELS = 50
 NEARLY_CONSTANT = 0.95
 LEAST_ANSWERED = 0.1
 
-_ID_WORDS = {"id", "uuid", "guid", "key", "serial", "index", "编号", "序号"}
-_PEOPLE = {"respondent", "resp", "customer", "user", "person", "case", "record", "row", "member"}
-_PERSONAL = {"email", "mail", "phone", "telephone", "address", "name", "ip", "姓名", "电话"}
-_OF_A_PERSON = _PEOPLE | {"first", "last", "full", "e", "mobile", "home", "number", "no", "nr"}
 _TEXT_WORDS = {"comment", "comments", "remark", "remarks", "verbatim", "notes", "specify", "备注"}
 _CODE_WORDS = {"code", "id", "region", "zip", "postcode", "province", "state", "country", "brand"}
-_WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "pweight", "权重"}
-_OF_A_SAMPLE = {"survey", "sample", "sampling", "design", "case", "final", "rake", "raked"}
-_SEGMENT_WORDS = {"segment", "segments", "segmentation", "cluster"}
+_CODE_WORDS |= {"race", "ethnicity", "religion", "occupation", "gender", "sex"}
+_SEGMENT_WORDS = {"segment", "segments", "segmentation"}
 # What survey platforms record about the interview itself.
 _PARADATA = re.compile(
-    r"duration in seconds|progress|finished|location (latitude|longitude)|distribution channel|"
-    r"user language|(survey |interview )?wave|(interview|survey) (duration|length)|interviewer|"
+    r"(\w+ )?duration (in )?sec\w*|progress|finished|location (latitude|longitude)|loi|seed|"
+    r"distribution channel|(user|start) ?language|(survey |interview )?wave|interviewer|"
+    r"(interview|survey|completion|response) ?(duration|length|time|type|status|mode)|"
+    r"last ?page( seen)?|(total|group|question) time\b.*|time (taken|to complete)\b.*|"
+    r"browser|operating system|user agent|collector|.*recaptcha.*|letzte seite|dernière page|"
     r".*\b(first click|last click|page submit|click count)|所用时间"
 )
-_TICKS = {"1", "x", "y", "yes", "true", "selected", "checked", "ticked", "on", "✓", "√", "是"}
-_UNTICKED = "Not ticked"
-_HIGHEST_RATING = 10
-_ID_ENDING = re.compile(
-    r"(^(respondent|resp|customer|user|case|p|u)id|\b(no|nr|number|code|ref)|编号|号码)$"
-)
+_MARKS = {"1", "x", "y", "yes", "true", "selected", "checked", "ticked", "on", "✓", "√", "是"}
+_LONGEST_RATING = 11
 _DATE_WORDS = {"date", "datetime", "timestamp", "日期"}
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     rf"(?i)(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{2,4}})"
     r"([ T].*)?"
 )
+_AMOUNT = r"[^\w\s]{0,2} ?\d[\d.,' ]*( ?(%|[^\w\s]|[A-Za-z]{1,3}))?"
+_NOMINAL = ('role = "nominal"', "if they are categories")
 
 
 def complete(spec: Spec, table: pd.DataFrame) -> Spec:
-    """`spec` with a role for every column of `table`, and the columns' order."""
+    """`spec` with a role or a doubt for every column of `table`, in the columns' order."""
     given = {}
     for name, variable in spec.variables.items():
-        column = header_for(table, name)
-        unneeded = variable.breaks or variable.role in ("identifier", "text", "ignore")
+        column = None if variable.option else header_for(table, name)
+        unneeded = variable.computed or variable.role in ("identifier", "text", "ignore")
         if column is None and not unneeded:
             hint = suggestion(name, list(table.columns))
             raise InputError(f"the spec names {name!r}, which the survey lacks; {hint}")
@@ -80,18 +81,31 @@ def complete(spec: Spec, table: pd.DataFrame) -> Spec:
         elif spec.unlisted == "ignore":
             variables.append(Variable(name, "ignore", reason="not in the spec"))
         else:
-            inferred.append(spelling.get(name, name))
-            variables.append(_infer(inferred[-1], table[name]))
-    whole_spec = with_families(spec.with_variables(variables), table, inferred)
-    check_relations(whole_spec)
-    return whole_spec
+            variables.append(_infer(spelling.get(name, name), table[name]))
+        if name not in given or given[name] == Variable(given[name].name):
+            inferred.append(variables[-1].name)
+        if variables[-1].role == "multiple":
+            question, counts = variables.pop(), label_counts(table[name])
+            listed = [v for v in given.values() if v.option and v.source == question.name]
+            variables += [
+                question,
+                *([] if listed else option_variables(question, counts, len(table))),
+            ]
+    whole = link_derived(_options_follow_questions(spec.with_variables(variables)), table, inferred)
+    check_relations(whole)
+    return whole
 
 
-def level_counts(column: pd.Series) -> pd.Series:
-    """How many gave each label, with spellings that differ in case or spaces as one."""
-    counts = (column if column.dtype.kind in "biuf" else unify_labels(column)).value_counts()
-    counts = counts[counts > 0]
-    return counts.groupby([label_of(label) for label in counts.index]).sum()
+def _options_follow_questions(spec: Spec) -> Spec:
+    """What the spec says of a multiple-answer question holds for its options."""
+    variables = []
+    for variable in spec.variables.values():
+        question = spec.variables.get(variable.family) if variable.option else None
+        if question is None:
+            variables.append(variable)
+        elif question.role == "multiple":
+            variables.append(replace(variable, cluster=variable.cluster and question.cluster))
+    return spec.with_variables(variables)
 
 
 def _filled(variable: Variable, column: pd.Series) -> Variable:
@@ -108,14 +122,18 @@ def _filled(variable: Variable, column: pd.Series) -> Variable:
     found = _infer(
         variable.name, _with_blanks(column, variable.blank) if variable.blank else column
     )
+    if variable == Variable(variable.name):
+        return found
     return replace(
         variable,
         role=found.role,
         levels=found.levels,
         cap=found.cap,
+        separator=found.separator,
+        readings=found.readings,
         blank=variable.blank or found.blank,
         missing=variable.missing + found.missing,
-        reason=found.reason if variable.cluster else "as the spec says",
+        reason=found.reason if variable.cluster or found.readings else "as the spec says",
     )
 
 
@@ -125,35 +143,33 @@ def _with_blanks(column: pd.Series, blank: str) -> pd.Series:
 
 def _infer(name: str, column: pd.Series) -> Variable:
     answers, header = column.dropna(), set(words(name))
-    dated = header & _DATE_WORDS and answers.nunique() > 2 and not _is_rating(answers)
+    distinct = answers.nunique()
+    dated = header & _DATE_WORDS and distinct > 2 and not _is_rating(answers)
     if dated or answers.dtype.kind in "mM":
         return Variable(name, "ignore", reason="dates or times")
-    if answers.dtype == object:
-        answers = answers.map(label_of)
-    distinct = answers.nunique()
-    if _is_identifier(name, answers, distinct):
+    if privacy.is_named_personal(name) and distinct > 2 and not _is_rating(answers):
         return Variable(name, "identifier", reason="it identifies respondents")
     if distinct < 2:
         return (
             _from_one_answer(name, column) if distinct else Variable(name, "ignore", reason="empty")
         )
     if answers.dtype.kind in "iuf":
-        variable = _from_numbers(name, header, to_numbers(answers), distinct)
+        variable = _from_numbers(name, to_numbers(answers))
     else:
-        variable = _from_labels(name, header, answers, distinct)
-    if not variable.measured:
+        variable = _from_labels(name, answers, len(column))
+    if not (variable.measured or variable.readings):
         return variable
-    if header & _SEGMENT_WORDS and header <= _SEGMENT_WORDS | _PEOPLE | {"label", "id", "old"}:
-        doubt = "it looks like an earlier segmentation"
+    if header & _SEGMENT_WORDS and header <= _SEGMENT_WORDS | privacy.PEOPLE | {"label", "old"}:
+        aside = "it looks like an earlier segmentation"
     elif _PARADATA.fullmatch(" ".join(words(name))):
-        doubt = "it is about the interview, not the respondent"
+        aside = "it is about the interview, not the respondent"
     elif len(answers) < LEAST_ANSWERED * len(column):
-        doubt = f"only {len(answers) / len(column):.1%} answer it"
+        aside = f"only {len(answers) / len(column):.1%} answer it"
     elif (commonest := answers.value_counts().max() / len(answers)) > NEARLY_CONSTANT:
-        doubt = f"{commonest:.1%} give the same answer"
+        aside = f"{commonest:.1%} give the same answer"
     else:
         return variable
-    return replace(variable, cluster=False, reason=doubt)
+    return variable if variable.readings else replace(variable, cluster=False, reason=aside)
 
 
 def _from_one_answer(name: str, column: pd.Series) -> Variable:
@@ -161,75 +177,44 @@ def _from_one_answer(name: str, column: pd.Series) -> Variable:
     if column.notna().all():
         return Variable(name, "ignore", reason="everyone answers alike")
     label = folded(column.dropna().iloc[0])
-    if label not in _TICKS and not folded(name).endswith(label):
+    if label not in _MARKS and label not in folded(name)[-len(label) - 1 :]:
         return Variable(name, "ignore", reason='one answer; if empty means no, set blank = "No"')
-    found = _infer(name, _with_blanks(column, _UNTICKED))
-    return replace(found, blank=_UNTICKED, reason="a tick box" if found.cluster else found.reason)
+    found = _infer(name, _with_blanks(column, TICKS[0]))
+    return replace(found, blank=TICKS[0], reason="a tick box" if found.clusters else found.reason)
 
 
 def _is_rating(answers: pd.Series) -> bool:
     """A question may be about "email" or being "up to date" without holding either."""
-    if answers.nunique() > min(_HIGHEST_RATING + 1, len(answers) / 2):
+    if answers.nunique() > min(_LONGEST_RATING, len(answers) / 2):
         return False
-    labels = [label for label in map(label_of, answers.unique()) if not is_no_answer(label)]
+    labels = [label for label in map(label_of, answers.unique()) if not is_opt_out(label)]
     if any(character.isdigit() for character in "".join(labels)):
         return all(re.match(r"-?\d\d?($|\W+[^\W\d])", label) for label in labels)
     return bool(in_order(labels))
 
 
-def _is_identifier(name: str, answers: pd.Series, distinct: int) -> bool:
-    header, named = set(words(name)), _ID_WORDS | _PERSONAL
-    if answers.dtype.kind == "f" and (answers % 1 != 0).any():
-        return False
-    if header & named and header <= named | _OF_A_PERSON and distinct > 2:
-        return not _is_rating(answers)
-    if distinct <= 0.9 * len(answers):
-        return False
-    if (
-        header & (_ID_WORDS - {"index"})
-        or header <= _OF_A_PERSON
-        or _ID_ENDING.search(" ".join(words(name)))
-    ):
-        return True
-    if answers.dtype.kind not in "iuf":
-        return distinct >= 8 and not answers.head(100).astype(str).str.contains(" ").any()
-    low, high = float(answers.min()), float(answers.max())
-    counts_rows = low in (0, 1) and high - low + 1 == distinct and answers.is_monotonic_increasing
-    is_dense = distinct >= 100 and high - low < 2 * distinct
-    is_long = distinct >= 20 and low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}")
-    return distinct == len(answers) and (counts_rows or is_dense or is_long)
-
-
-def _from_numbers(name: str, header: set[str], numbers: np.ndarray, distinct: int) -> Variable:
-    numbers = numbers[np.isfinite(numbers)]
-    if not len(numbers):
+def _from_numbers(name: str, numbers: np.ndarray) -> Variable:
+    numbers, header = numbers[np.isfinite(numbers)], set(words(name))
+    if not len(values := np.unique(numbers)):
         return Variable(name, "ignore", reason="no finite number")
-    if header & _WEIGHT_WORDS:
-        # A plain "weight" may be in kilograms.
-        about_one = header <= _WEIGHT_WORDS and 0.5 <= numbers.mean() <= 2
-        if about_one or header & (_OF_A_SAMPLE | {"wgt", "pweight", "权重"}):
-            return Variable(name, "weight", reason="its name and values are a survey weight's")
-    values = np.unique(numbers)
-    if (values % 1 == 0).all() and (distinct == 2 or header & _CODE_WORDS):
-        if distinct > MAX_INFERRED_LEVELS:
-            return Variable(name, "ignore", reason=f"{distinct:,} different codes")
-        if distinct == 2 or header <= _CODE_WORDS or header & {"code", "id"}:
-            levels = tuple(label_of(value) for value in values)
-            return Variable(name, "nominal", levels=levels, reason="numbers that are codes")
-    codes = missing_codes(numbers)
-    missing = tuple(label_of(code) for code in codes)
-    numbers = numbers[~np.isin(numbers, codes)]
-    reason = "numbers" + (f", with {' and '.join(missing)} read as no answer" if missing else "")
-    if header <= _WEIGHT_WORDS:
-        reason += '; if it is a survey weight, set role = "weight"'
+    if privacy.is_identifier(name, pd.Series(numbers), len(values)):
+        return Variable(name, "identifier", reason="it identifies respondents")
+    whole = not (values % 1).any()
+    named_code = whole and header and ("code" in header or {"id"} != header <= _CODE_WORDS)
+    if not named_code and (doubt := design_doubt(name, numbers)):
+        return doubt
+    if named_code and len(values) > MAX_INFERRED_LEVELS:
+        return Variable(name, "ignore", reason=f"{len(values):,} different codes")
+    if named_code or (whole and len(values) == 2):
+        return Variable(name, "nominal", reason="numbers that are codes")
+    real = ('role = "numeric"', "if not")
+    if codes := possible_codes(numbers):
+        missing = (f"missing = [{', '.join(codes)}]", "if so")
+        return in_doubt(name, f"{' and '.join(codes)} may mean no answer", missing, real)
+    if privacy.may_be_serial(numbers):
+        return in_doubt(name, "it may be an identifier", ('role = "identifier"', "if so"), real)
     cap = _cap(numbers)
-    return Variable(
-        name,
-        "numeric",
-        missing=missing,
-        cap=cap,
-        reason=reason + (", a few of them far out" if cap else ""),
-    )
+    return Variable(name, "numeric", cap=cap, reason="numbers" + ", a few far out" * bool(cap))
 
 
 def _cap(numbers: np.ndarray) -> tuple[float, float] | None:
@@ -241,36 +226,86 @@ def _cap(numbers: np.ndarray) -> tuple[float, float] | None:
     return cap if passed and low < high and len(numbers) >= 20 else None
 
 
-def _from_labels(name: str, header: set[str], answers: pd.Series, distinct: int) -> Variable:
+def _from_labels(name: str, answers: pd.Series, rows: int) -> Variable:
+    counts = label_counts(answers)
     declared = isinstance(answers.dtype, pd.CategoricalDtype)
-    if not declared and answers.dtype.kind != "b":
-        if answers.head(100).str.fullmatch(_DATE).mean() > 0.9:
-            return Variable(name, "ignore", reason="dates or times")
-        numbers = to_numbers(answers)
-        readable = np.isfinite(numbers)
-        if readable.mean() >= 0.8 and (values := len(np.unique(numbers[readable]))) > 10:
-            return _from_numbers(name, header, numbers, values)
-    if header & _TEXT_WORDS or (distinct >= 8 and distinct > len(answers) / 2):
+    if len(counts) < 2:
+        return Variable(name, "ignore", reason="everyone answers alike")
+    commonest = counts.index[:100]
+    if commonest.str.fullmatch(_DATE).mean() > 0.9:
+        return Variable(name, "ignore", reason="dates or times")
+    if not declared and (numeric := _from_written_numbers(name, answers, counts, rows)):
+        return numeric
+    if multiple := as_multiple(name, counts, rows):
+        return multiple
+    if np.mean([bool(privacy.CONTACT.search(label)) for label in commonest]) > 0.5:
+        return Variable(name, "identifier", reason="it holds addresses or telephone numbers")
+    if len(counts) > _LONGEST_RATING and commonest.str.fullmatch(_AMOUNT).mean() > 0.9:
+        question = "it holds amounts with units or marks, which must be plain numbers to count"
+        return in_doubt(name, question, ('role = "ignore"', "to leave it out"), _NOMINAL)
+    if privacy.is_identifier(name, answers, len(counts)):
+        return Variable(name, "identifier", reason="it identifies respondents")
+    varied = len(counts) >= 8 and len(counts) > len(answers) / 2
+    if varied or _TEXT_WORDS & {*words(name)} or (len(counts) > 10 and (counts == 1).mean() > 0.5):
         return Variable(name, "text", reason="free text")
-    counts = level_counts(answers)
-    if not declared and len(counts) > 10 and (counts == 1).mean() > 0.5:
-        return Variable(name, "text", reason="free text: most labels occur once")
     if len(counts) > MAX_INFERRED_LEVELS:
         reason = f"{len(counts):,} different labels, more than {MAX_INFERRED_LEVELS}"
         return Variable(name, "ignore", reason=reason)
-    if len(counts) < 2:
-        return Variable(name, "ignore", reason="everyone answers alike")
-    labels = sorted(counts.index, key=folded)
-    refusals = tuple(label for label in labels if is_no_answer(label))
+    if doubt := design_doubt(name, None):
+        return doubt
     if declared and answers.cat.ordered:
-        spelled = {folded(label): label for label in labels}
-        known = {folded(level): label_of(level) for level in answers.cat.categories} | spelled
-        order = [level for level in known.values() if level not in refusals]
-        reason = "the file gives its order"
-    else:
-        order = in_order([label for label in labels if label not in refusals]) or []
+        spelled = {folded(x): label_of(x) for x in [*answers.cat.categories, *counts.index]}
+        opt_outs = tuple(label for label in spelled.values() if is_opt_out(label))
+        if len(levels := tuple(x for x in spelled.values() if x not in opt_outs)) > 1:
+            reason = "the file gives its order"
+            return Variable(name, "ordinal", levels=levels, missing=opt_outs, reason=reason)
+    return _from_categories(name, counts, rows)
+
+
+def _from_written_numbers(
+    name: str, answers: pd.Series, counts: pd.Series, rows: int
+) -> Variable | None:
+    """Numbers in a column of text. A short scale with words in it is left to be ordinal."""
+    worded = np.isnan(to_numbers(counts.index.to_series())) | counts.index.str.match(r"0\d")
+    others = counts[worded]
+    if len(others) and ((~worded).sum() < _LONGEST_RATING or len(others) > len(counts) / 4):
+        return None
+    found = _from_numbers(name, to_numbers(answers))
+    if all(is_opt_out(label) and is_stock_wording(label) for label in others.index):
+        return found if found.readings else replace(found, missing=tuple(others.index))
+    if not found.measured:
+        return found
+    return in_doubt(
+        name,
+        f"among its numbers are {privacy.quoted(others, rows)}",
+        ('role = "numeric"', "if those mean no answer"),
+        ('aliases = { "WORDS" = 0 }', "to give each a number"),
+    )
+
+
+def _from_categories(name: str, counts: pd.Series, rows: int) -> Variable:
+    private = privacy.is_private(counts, rows)
+    common = sorted(counts.index[~private], key=folded)
+    written_in = [x for x in counts.index[private] if not is_stock_wording(x, common)]
+    labels = sorted(counts.index.difference(written_in), key=folded)
+    opt_outs = tuple(label for label in labels if is_opt_out(label))
+    scale = [label for label in labels if label not in opt_outs]
+    if len(scale) > 2 and not written_in and (order := in_order(scale)):
         reason = "its labels have an order"
-    if len(order) > 2 or (len(order) == 2 and declared and answers.cat.ordered):
-        return Variable(name, "ordinal", levels=tuple(order), missing=refusals, reason=reason)
-    reason = "two answers" if len(labels) == 2 else "labels with no evident order"
-    return Variable(name, "nominal", levels=tuple(labels), reason=reason)
+        return Variable(name, "ordinal", levels=tuple(order), missing=opt_outs, reason=reason)
+    if not common or sum(len(label.split()) > 2 for label in written_in) > 2:
+        return in_doubt(name, "it may be free text", ('role = "text"', "if so"), _NOMINAL)
+    if len(counts) >= 15 and counts.median() < 2 * privacy.FEW_PEOPLE > counts.max() / 3:
+        question = f"its {len(counts)} labels, with few rows each, may be names or ids"
+        return in_doubt(name, question, ('role = "identifier"', "if so"), _NOMINAL)
+    for odd in scale if 3 < len(scale) <= _LONGEST_RATING and not written_in else []:
+        if not folded(odd).startswith("other") and in_order([x for x in scale if x != odd]):
+            return in_doubt(
+                name,
+                f"it is a scale but for {odd!r}",
+                (f"missing = {json.dumps([odd], ensure_ascii=False)}", "if that means no answer"),
+                ("levels = [...]", "with every label in order, if it is on the scale"),
+                _NOMINAL,
+            )
+    reason = "two answers" if len(counts) == 2 else "labels with no evident order"
+    return Variable(name, "nominal", reason=reason)

@@ -1,10 +1,11 @@
-"""Telling whether text labels have an order, such as Low, Average and High."""
+"""Telling whether text labels have an order, such as Low, Average and High, and which opt out."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
+from pykit.workflows.segment.codebook.privacy import CONTACT
 from pykit.workflows.segment.codebook.spec import folded
 
 # Each scale lists its ranks from the lowest, with a rank's synonyms between bars.
@@ -20,8 +21,13 @@ _SCALES = [
         "neutral, somewhat important|moderately important, important, very important, "
         "extremely important",
         "not at all, slightly|a little, somewhat|moderately, very|a lot, extremely",
-        "never|从不, rarely|seldom|很少, occasionally, sometimes|有时, often|frequently|经常, "
-        "usually|very often, always|总是",
+        "never|从不, almost never|hardly ever|very rarely, rarely|seldom|很少, "
+        "occasionally|once in a while, sometimes|some of the time|有时, about half the time, "
+        "fairly often|quite often, often|frequently|经常, very often|very frequently, "
+        "usually|most of the time, almost always|nearly always, always|all the time|总是",
+        "definitely not|definitely no, probably not|probably no, might or might not|maybe, "
+        "probably|probably yes, definitely|definitely yes",
+        "none at all|none, a little, some|a moderate amount, a lot, a great deal",
         "never, yearly|annually, quarterly, monthly, fortnightly, weekly, daily",
         "very small, small, medium, large|big, very large",
     )
@@ -35,7 +41,7 @@ _STRENGTHS = {
             "somewhat|tend to|fairly|rather|partly|moderately|比较|较|太|基本",
             "mostly|quite",
             "",
-            "very|很",
+            "very|much|很",
             "strongly|非常|十分",
             "completely|totally|extremely|definitely|完全",
         ),
@@ -44,9 +50,22 @@ _STRENGTHS = {
     for word in synonyms.split("|")
 }
 _STEM = re.compile(
-    r"(dis|un|不)?(agree|satisfied|likely|important|happy|comfortable|interested|同意|满意|重要|符合)"
+    r"(dis|un|in|not |不)?(?:agree|satisfied|likely|important|happy|comfortable|interested|easy|"
+    r"useful|helpful|confident|concerned|familiar|safe|effective|clear|good|better|positive|"
+    r"support|approve|同意|满意|重要|符合)|(difficult|hard|bad|poor|worse|negative|oppose)"
 )
-_MIDDLE = re.compile(r"neutral|undecided|neither.*|一般|中立|不确定")
+_MIDDLE = re.compile(r"neutral|undecided|neither.*|(about )?the same|一般|中立|不确定")
+_SIGNS = {"+" * n: n for n in (1, 2, 3)} | {"-" * n: -n for n in (1, 2, 3)}
+_SIGNS |= dict.fromkeys(("0", "o", "=", "+/-", "-/+", "+-", "±"), 0)
+_OPT_OUT = re.compile(
+    r"(-?\d+\W+)?(i(.?d| would| am|.?m)? )?((don.?t|do not|can.?t|cannot) "
+    r"(know|say|remember|recall|tell|choose|use|have|want to|wish to)\b.*|"
+    r"(prefer|rather|choose) (not|to keep)\b.*|declined?\b.*|(does ?n.?t|does not) apply.*|"
+    r"(have ?n.?t|have not|have never|never) (used|tried|heard)\b.*|not sure.*|unsure|unknown|"
+    r"refused?|skipped|missing|no (answer|opinion|response|idea|comment)|n/?a|dk|"
+    r"not (applicable|stated|asked|answered|relevant)\b.*|keine angabe|weiss nicht|"
+    r"(je )?ne sais pas|no sabe.*|不知道|不适用|拒答|不清楚)"
+)
 _NUMBERED = re.compile(r"(\d\d?)(?:\s*[-–=.:)]?\s*(\D+))?")
 # Education is spelled in too many ways for whole labels. The first pattern that matches wins.
 _EDUCATION = (
@@ -67,6 +86,28 @@ _BAND_WORDS = re.compile(
     rf"{_BELOW.pattern}|{_ABOVE.pattern}|than|to|or|and|years?|yrs?|old|aged?|months?|times?|"
     r"tier|level|grade|stars?|post|after|before|st|nd|rd|th|yuan|usd|eur|rmb|岁|元|后|[\W_]"
 )
+_STOCK_WORDS = set(
+    re.findall(
+        r"[^\W\d_]+",
+        " ".join([*(word for scale in _SCALES for word in scale), *_STRENGTHS]).casefold()
+        + " ".join(p.pattern for p in (_STEM, _MIDDLE, _OPT_OUT, _BAND_WORDS)).replace(r"\b", " ")
+        + " ".join(pattern for _, pattern in _EDUCATION)
+        + " don doesn nor it secret degree phd doctorate university postgraduate undergraduate"
+        + " years times months refuse decline k m 万 及 o",
+    )
+)
+
+
+def is_opt_out(label: object) -> bool:
+    """Whether the label says that there is no answer, as "Prefer not to say" does."""
+    return bool(_OPT_OUT.fullmatch(folded(label)))
+
+
+def is_stock_wording(label: str, others: Sequence[str] = ()) -> bool:
+    """Whether the label has only the words of scales or of `others`, so no one's own words."""
+    known = _STOCK_WORDS | set(re.findall(r"[^\W\d_]+", folded(" ".join(others))))
+    pieces = re.findall(r"[^\W\d_]+", _STEM.sub(" ", folded(label)))
+    return set(pieces) <= known and not CONTACT.search(label)
 
 
 def in_order(labels: Sequence[str]) -> list[str] | None:
@@ -81,6 +122,7 @@ def in_order(labels: Sequence[str]) -> list[str] | None:
             points = [int(match[1]) for match in numbered]
     words = [re.sub(r"[\W_]+", " ", label).strip() for label in wordings]
     rankings: list[Sequence[object]] = [
+        [_SIGNS.get(re.sub("[−–]", "-", label.replace(" ", ""))) for label in plain],
         _by_number(plain),
         points,
         [_two_sided(label) for label in words],
@@ -100,7 +142,7 @@ def _two_sided(label: str) -> int | None:
     if not (stem := _STEM.search(label)):
         return None
     strength = _STRENGTHS.get(_STEM.sub("", label).strip())
-    return strength and (-strength if stem[1] else strength)
+    return strength and (-strength if stem[1] or stem[2] else strength)
 
 
 def _by_number(labels: list[str]) -> Sequence[tuple[float, int] | None]:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import difflib
 import itertools
+import json
 import math
+import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
@@ -18,9 +21,11 @@ from pykit.core.errors import InputError
 from pykit.io.columns import find_column
 from pykit.io.values import fold_label
 
-SPEC_VERSION = 1
+# Version 2 added multiple answers and the level for rare answers. Version 1 is a part of it.
+SPEC_VERSION = 2
 MEASURES = ("numeric", "ordinal", "nominal")
-ROLES = (*MEASURES, "weight", "identifier", "text", "ignore")
+TICKS = ("Not ticked", "Ticked")
+ROLES = (*MEASURES, "multiple", "weight", "identifier", "text", "ignore")
 MAX_LEVELS = 500
 MAX_RESAMPLED_ROWS = 20_000_000
 DEFAULT_TIERS = {1: 1.0, 2: 0.5}
@@ -28,7 +33,11 @@ DEFAULT_TIERS = {1: 1.0, 2: 0.5}
 
 @dataclass(frozen=True)
 class Variable:
-    """A column, or a band derived from one. A `role` of None is still to be inferred."""
+    """A column, or a band or an option derived from one.
+
+    A `role` of None is still to be inferred or, if there are `readings`, in doubt. Each reading
+    is a line for the spec, and when to choose it.
+    """
 
     name: str
     role: str | None = None
@@ -46,7 +55,25 @@ class Variable:
     source: str | None = None
     breaks: tuple[float, ...] = ()
     year: int | None = None
+    separator: str = ""
+    option: str | None = None
     reason: str = field(default="", compare=False)
+    readings: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+
+    @property
+    def computed(self) -> bool:
+        return bool(self.breaks or self.option)
+
+    @property
+    def doubt(self) -> str:
+        """What is in doubt, and the lines that settle it."""
+        key = (
+            self.name
+            if re.fullmatch(r"[\w-]+", self.name, re.ASCII)
+            else json.dumps(self.name, ensure_ascii=False)
+        )
+        choices = ", or ".join(" ".join(reading) for reading in self.readings)
+        return f"{self.reason}. In the spec, under [variables.{key}], put {choices}"
 
     @property
     def measured(self) -> bool:
@@ -132,6 +159,21 @@ def folded(label: Any) -> str:
     return fold_label(label_of(label))
 
 
+def label_counts(column: pd.Series) -> pd.Series:
+    """How many gave each label, commonest first."""
+    return merged_spellings(column.value_counts())
+
+
+def merged_spellings(counts: pd.Series) -> pd.Series:
+    """Add up the labels that differ only in case or spaces, under the commonest spelling."""
+    spellings: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for label, count in counts[counts > 0].sort_values(ascending=False, kind="stable").items():
+        totals[spellings.setdefault(folded(label), label_of(label))] += count
+    labels = [label for label, _ in totals.most_common() if label]
+    return pd.Series([totals[label] for label in labels], pd.Index(labels, dtype=object), int)
+
+
 def suggestion(name: str, known: Collection[str]) -> str:
     """The end of a message about a name that is not among `known`."""
     if close := difflib.get_close_matches(name, list(known), n=1):
@@ -141,7 +183,7 @@ def suggestion(name: str, known: Collection[str]) -> str:
 
 def header_for(table: pd.DataFrame, name: str) -> str | None:
     try:
-        return find_column(table.columns, name)
+        return name if name in table.columns else find_column(table.columns, name)
     except InputError:
         return None
 
@@ -155,8 +197,8 @@ def parse_spec(data: Mapping[str, Any], text: str | None = None) -> Spec:
     """Check a spec's keys and types. Every message says where the fault is."""
     top = ("version", "unlisted", "tiers", "variables", "margins", "adjustment")
     _table("the spec", data, top)
-    if (version := data.get("version", SPEC_VERSION)) != SPEC_VERSION:
-        raise InputError(f"the spec has version {version!r}; this pykit reads {SPEC_VERSION}")
+    if (version := data.get("version", SPEC_VERSION)) not in (1, SPEC_VERSION):
+        raise InputError(f"the spec has version {version!r}; this pykit reads 1 to {SPEC_VERSION}")
     adjustment = _table("adjustment", data.get("adjustment", {}), ("resample", "trim"))
     size, trim = adjustment.get("resample"), adjustment.get("trim")
     if size is not None:
@@ -187,6 +229,9 @@ def parse_spec(data: Mapping[str, Any], text: str | None = None) -> Spec:
 
 def check_relations(spec: Spec) -> None:
     """Check what can be checked only when every role is known."""
+    for name in [*spec.margins, *(v.family for v in spec.measured if v.computed)]:
+        if name in spec.variables and spec.variables[name].readings:
+            raise InputError(f"the spec needs {name}, but {spec.variables[name].doubt}")
     for variable in spec.measured:
         where = f"variables.{variable.name}"
         if variable.source:
@@ -226,6 +271,14 @@ def _variable(name: str, entry: Any) -> Variable:
         raise InputError(f"{where}.levels names a level twice")
     if variable.year is not None and not variable.breaks:
         raise InputError(f"{where}.year needs breaks")
+    if variable.role == "multiple" and not variable.separator:
+        raise InputError(f'{where} needs the mark between its options, such as separator = ";"')
+    if variable.separator:
+        return replace(variable, role=variable.role or "multiple")
+    if variable.option and not variable.source:
+        raise InputError(f"{where}.option needs the question as its source")
+    if variable.option:
+        return replace(variable, role=variable.role or "nominal", levels=TICKS)
     if not variable.breaks:
         return variable
     if not variable.source or variable.role == "numeric":
@@ -301,4 +354,6 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
     "source": lambda _, value: str(value),
     "breaks": _rising,
     "year": whole,
+    "separator": lambda _, value: str(value),
+    "option": lambda _, value: label_of(value),
 }

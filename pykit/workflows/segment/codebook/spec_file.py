@@ -14,17 +14,18 @@ from pykit.core.errors import InputError
 from pykit.workflows.segment.codebook.spec import SPEC_VERSION, Spec, parse_spec
 
 _GUIDE = """\
-# How pykit read this survey. Edit it, then run again with --spec.
+# How pykit read this survey. Edit it, then give it as the spec of another run.
 #
 # Each [variables.NAME] may have:
-#   role = "numeric"         or ordinal, nominal, weight, identifier, text, ignore
+#   role = "numeric"         or ordinal, nominal, multiple, weight, identifier, text, ignore
 #   cluster = false          describe the segments by it, but do not make them from it
-#   tier = 2                 its priority; --layered splits by tier 1, then by the rest
+#   tier = 2                 its priority; a layered run splits by tier 1, then by the rest
 #   weight = 2               its weight within its tier
 #   levels = ["Low", "High"] in order, for an ordinal variable
 #   aliases = { M = "Male" } other spellings
 #   missing = ["Refused"]    labels or codes that mean no answer
 #   blank = "No"             the answer that an empty cell stands for, as with a tick box
+#   separator = ";"          the mark between the ticked options in a cell
 #   range = [18, 90]         rows outside are rejected, unless outside = "missing"
 #   cap = [0, 500]           values beyond count as these limits in the distance
 #   required = true          reject the rows that lack it
@@ -73,10 +74,16 @@ def spec_text(spec: Spec) -> str:
         _toml({"tiers": data["tiers"]}),
     ]
     for name, entry in data["variables"].items():
-        reason = "".join(filter(str.isprintable, spec.variables[name].reason))
-        parts.append((f"# {reason}\n" if reason else "") + _toml({"variables": {name: entry}}))
+        variable = spec.variables[name]
+        reason = f"In doubt: {variable.reason}" if variable.readings else variable.reason
+        choices = "".join(_comment(f"{line}  # {when}") for line, when in variable.readings)
+        parts.append(_comment(reason) + _toml({"variables": {name: entry}}) + choices)
     parts += [_toml({key: data[key]}) for key in ("margins", "adjustment") if data[key]]
     return "\n".join(parts)
+
+
+def _comment(text: str) -> str:
+    return text and f"# {''.join(filter(str.isprintable, text))}\n"
 
 
 def _toml(data: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,11 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
-from pykit.parity.crosscheck import Crosscheck, crosscheck
 from pykit.survey.raking.rake import rake
+from pykit.workflows.checks import Checks
+from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.cleaning import Cleaned
 from pykit.workflows.segment.codebook.spec import Spec, folded
-from pykit.workflows.segment.options import Engines
 
 _MARGIN_COLUMNS = ["variable", "category", "target", "before", "after"]
 
@@ -30,13 +30,14 @@ class Adjustment:
     balancing: np.ndarray
     weights: np.ndarray | None
     margins: pd.DataFrame
-    checks: dict[str, Crosscheck] = field(default_factory=dict)
 
 
-def adjust(cleaned: Cleaned, engines: Engines, *, seed: int = 0, check: bool = False) -> Adjustment:
+def adjust(
+    cleaned: Cleaned, engines: Engines, seed: int = 0, checks: Checks | None = None
+) -> Adjustment:
     spec, rows = cleaned.spec, len(cleaned.answers)
     design = np.ones(rows) if cleaned.weights is None else cleaned.weights / cleaned.weights.mean()
-    balancing, margins, checks = design, pd.DataFrame(columns=_MARGIN_COLUMNS), {}
+    balancing, margins = design, pd.DataFrame(columns=_MARGIN_COLUMNS)
     if spec.margins:
         frame = pd.DataFrame({name: _labels(cleaned, name) for name in spec.margins})
         targets = {name: _targets(spec, name) for name in spec.margins}
@@ -47,20 +48,20 @@ def adjust(cleaned: Cleaned, engines: Engines, *, seed: int = 0, check: bool = F
             raise InputError(f"the sample cannot be adjusted to the margins: {error}") from None
         balancing = raking.weights / raking.weights.mean()
         margins = raking.margins[_MARGIN_COLUMNS].copy()
-        if check:
-            checks[f"rake on {rows:,} rows"] = crosscheck(rake, frame, targets, **options)
+        if checks is not None:
+            checks.run(f"rake on {rows:,} rows", rake, frame, targets, **options)
     elif spec.trim:
         raise InputError("adjustment.trim limits the weights that margins give; add [margins]")
     if not spec.resample:
         weighted = bool(spec.margins) or cleaned.weights is not None
-        return Adjustment(balancing, balancing if weighted else None, margins, checks)
+        return Adjustment(balancing, balancing if weighted else None, margins)
     start = RandomStream(seed).runif(1)[0]
     counts = systematic_counts(balancing, spec.resample, start).astype(np.float64)
     for name in spec.margins:
         drawn = pd.Series(counts).groupby(frame[name].to_numpy()).sum()
         own = margins["variable"] == name
         margins.loc[own, "after"] = margins["category"][own].map(drawn / drawn.sum()).fillna(0.0)
-    return Adjustment(balancing, counts, margins, checks)
+    return Adjustment(balancing, counts, margins)
 
 
 def systematic_counts(weights: np.ndarray, size: int, start: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The four clustering methods behind one face, on rows of answers."""
+"""The four clustering methods behind one interface, on rows of answers."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ from pykit.cluster.kmedoids.labels import TooFewRows
 from pykit.cluster.kmedoids.native import medoids_by_k
 from pykit.cluster.validation.silhouette import silhouettes
 from pykit.core.errors import InputError
+from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.coding import Coding
 from pykit.workflows.segment.model import NOISE, Rule, chunks
-from pykit.workflows.segment.options import MAX_SEGMENTS, Engines, Options
+from pykit.workflows.segment.options import MAX_SEGMENTS, Options
 
-# Up to this many rows, scikit-learn-extra starts and fits seven values of k within two seconds.
-AUTO_MEDOID_ROWS = 500
+# The engines that can find the medoids for several k in one search.
+_SHARED_SEARCHES = {"native": medoids_by_k}
 # By default a neighbourhood is dense if it holds this share of the sample, and this many rows.
 _DENSE_SHARE, _DENSE_ROWS = 0.01, 5
 # DBSCAN tries the radii that make these shares of the rows core rows.
@@ -68,7 +69,7 @@ class Clusterer:
 
     def natively(self) -> Clusterer:
         """For the hundreds of refits behind the permutation test and the bootstrap."""
-        return replace(self, engines=Engines("native", self.options.method))
+        return replace(self, engines=Engines("native", [self.options.method]))
 
     def inputs(self, sample: Sample) -> tuple[Any, dict[str, Any]]:
         """X and the keywords that say how to measure it."""
@@ -124,17 +125,16 @@ class Clusterer:
     ) -> dict[int, Fit]:
         algorithm, metric, found = self.options.algorithm, self.options.metric, {}
         rows, fits = sample.answers if metric == "gower" else X, {}
-        quick = len(sample) <= AUTO_MEDOID_ROWS
         for at, k in enumerate(ks):
-            # The first fit settles the engine. Natively, the others then share one search.
-            if at == 1 and algorithm != "clara" and self.engines.chosen.get("kmedoids") == "native":
+            search = _SHARED_SEARCHES.get(self.engines.used.get("kmedoids", ""))
+            if at == 1 and search and algorithm != "clara":
                 space = prepare(X, metric, column_weights=measure.get("column_weights"))
-                found = medoids_by_k(space, sample.counts, ks[1:], algorithm)
+                found = search(space, sample.counts, ks[1:], algorithm)
             keywords = self.call(sample, k)[1] | measure
             if k in found:
                 keywords |= {"medoids": found[k], "swap": False}
             try:
-                result = self.engines.run(kmedoids, X, suits_default=quick, **keywords)
+                result = self.engines.run(kmedoids, X, **keywords)
             except TooFewRows:  # rows that differ only in a gap, or beyond a cap, count as one
                 continue
             precedence = np.argsort(result.medoids).tolist()
@@ -173,7 +173,7 @@ class Clusterer:
             rows = np.flatnonzero(np.frombuffer(flags, bool))
             X, measure = self.inputs(sample.take(rows))
             chosen = [labellings[at][rows] for at in members]
-            results = self.engines.run(silhouettes, X, chosen, **measure)
+            results = self.engines.run(silhouettes, X, chosen, name="silhouette", **measure)
             for at, result in zip(members, results, strict=True):
                 found[at][rows] = result.widths
         return found

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pykit.cluster.distance.distance import distance
 from pykit.cluster.validation.silhouette import silhouette
-from pykit.parity.crosscheck import Crosscheck, crosscheck
+from pykit.workflows.checks import Checks
 from pykit.workflows.segment.fitting.clustering import Sample, subsample
 from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.model import NOISE
@@ -55,7 +55,7 @@ def compare_methods(solution: Solution) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def check_engines(solution: Solution) -> dict[str, Crosscheck]:
+def check_engines(solution: Solution, checks: Checks) -> None:
     """Crosscheck each method behind the segments, under a title that says on which rows.
 
     R's k-means, PAM and silhouette take no weights, so the rows go unweighted.
@@ -72,10 +72,16 @@ def check_engines(solution: Solution) -> dict[str, Crosscheck]:
     sample = Sample(solution.sample.answers[rows], None)
     function, keywords = clusterer.call(sample, k)
     X, measure = clusterer.inputs(sample)
-    checks = {title(function.__name__, rows): crosscheck(function, X, **keywords, **measure)}
+    checks.run(title(function.__name__, rows), function, X, **keywords, **measure)
     X, measure = clusterer.inputs(Sample(solution.sample.answers[few], None))
     del measure["weights"]
-    checks[title("distance", few)] = crosscheck(distance, X, **measure)
+    checks.run(title("distance", few), distance, X, **measure)
     if len(np.unique(labels := solution.labels[few] - NOISE)) > 1:
-        checks[title("silhouette", few)] = crosscheck(silhouette, X, labels, **measure)
-    return checks
+        checks.run(title("silhouette", few), silhouette, X, labels, **measure)
+    if solution.sample.weights is not None:
+        checks.skip("the weighted fit and silhouettes", "R's functions take no weights")
+    if len(few) < len(solution.fitted):
+        checks.skip("the rows outside the samples", "R holds every distance in memory")
+    if len(solution.labellings) > 1:
+        checks.skip(f"the fits at any k but {k}", "only the chosen k is repeated")
+    checks.skip("cleaning, coding, any resampling, chance, stability and the portraits")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ LEAST_GAIN = 0.01
 LEAST_DEVIATIONS, LEAST_RISE = 3.0, 0.02
 # Hennig (2007): a mean Jaccard similarity of 0.75 is stable, and one under 0.6 is unsound.
 STABLE, UNSTABLE = 0.75, 0.6
+# A gap is thinner than this share of the thinner segment's middle.
+_GAP_DENSITY = 0.7
 
 
 def against_chance(
@@ -58,6 +61,23 @@ def against_chance(
             "beats_chance": linked & apart,
         }
     )
+
+
+def without_gap(clusterer: Clusterer, sample: Sample, labels: np.ndarray) -> list[int] | None:
+    """Two segments with nearly as many rows halfway between their means as at them, if any.
+
+    Answers that all follow one smooth trait beat the shuffles too, and this tells them apart.
+    """
+    matrix, counts = clusterer.coding.matrix(sample.answers), sample.counts
+    members = {s: labels == s for s in np.unique(labels[(labels != NOISE) & (counts > 0)]).tolist()}
+    means = {s: np.average(matrix[own], axis=0, weights=counts[own]) for s, own in members.items()}
+    for a, b in itertools.combinations(members, 2):
+        both, line = members[a] | members[b], means[b] - means[a]
+        along = (matrix[both] - means[a]) @ line / (line @ line or 1)
+        start, middle, end = (counts[both] @ (np.abs(along - at) < 0.2) for at in (0, 0.5, 1))
+        if middle > _GAP_DENSITY * min(start, end):
+            return [a, b]
+    return None
 
 
 def stability(clusterer: Clusterer, sample: Sample, labels: np.ndarray, k: int) -> np.ndarray:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
+from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.coding import (
     MAX_CODED_CELLS,
     MAX_CODED_COLUMNS,
@@ -19,7 +21,7 @@ from pykit.workflows.segment.codebook.spec import Spec, Variable
 from pykit.workflows.segment.fitting.clustering import Clusterer, Sample, subsample
 from pykit.workflows.segment.fitting.evidence import against_chance, stability
 from pykit.workflows.segment.model import NOISE, Rule, place_all
-from pykit.workflows.segment.options import Engines, Options
+from pykit.workflows.segment.options import Options
 
 # Past these numbers of rows a step uses a random sample, and the results say so.
 FIT_ROWS = {"kmeans": 100_000, "kmedoids": 30_000, "hclust": 10_000, "dbscan": 50_000}
@@ -169,7 +171,7 @@ def _most_coded_rows(variables: list[Variable], method: str, rows: int) -> int:
     if method == "dbscan" and rows > FIT_ROWS[method]:
         raise InputError(
             f"dbscan segments at most {FIT_ROWS[method]:,} rows, got {rows:,}; "
-            "use method kmeans or kmedoids"
+            f"use {option('method', 'kmeans')} or kmedoids"
         )
     if (width := sum(map(coded_width, variables))) > MAX_CODED_COLUMNS:
         raise InputError(
@@ -194,7 +196,7 @@ def _label(
         if not (fits := clusterer.fit(part, ks)):
             raise NoSegments(
                 "dbscan finds no separate dense groups in these answers; try other values of "
-                "eps and min_points, or method kmeans"
+                f"{option('eps')} and {option('min_points')}, or {option('method', 'kmeans')}"
             )
         labellings = {k: np.full(len(sample), NOISE) for k in fits}
         for k, fit in fits.items():

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.cluster.palette import colour
 from pykit.report.pages import COLOURS, plain
 from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.outputs.portraits import segment_name, shortened
-from pykit.workflows.segment.outputs.views import Scatter, colour, silhouette_outlines
+from pykit.workflows.segment.outputs.views import Scatter, silhouette_outlines
 
 Chart = dict[str, Any]
 

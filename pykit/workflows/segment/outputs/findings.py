@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from pykit.workflows.segment.fitting.evidence import STABLE
+from pykit.workflows.segment.fitting.evidence import STABLE, without_gap
 from pykit.workflows.segment.fitting.solution import LEAST_SHARE, Solution
+from pykit.workflows.segment.model import HOLDS_ANSWERS
+from pykit.workflows.segment.outputs.tables import Tables
 
-if TYPE_CHECKING:
-    from pykit.workflows.segment.result import Segmentation
-
-USES = {"weight": "weight", "identifier": "left out", "text": "left out", "ignore": "left out"}
 # Kaufman and Rousseeuw's reading of a mean silhouette.
 _DISTINCT, _WEAK = 0.5, 0.25
 _DOMINANT_SHARE = 0.5
@@ -32,10 +30,14 @@ class Finding(NamedTuple):
     text: str
 
 
-def findings(result: Segmentation) -> list[Finding]:
+def findings(result: Tables) -> list[Finding]:
     first = result._first
     layer = " in the first layer" if result.settings["layered"] else ""
     return [
+        *(
+            Finding("warning", f"{name} is in doubt and took no part: {doubt}.")
+            for name, doubt in result.doubts.items()
+        ),
         _chance(first, "The first-layer segments" if layer else "These segments"),
         Finding("info", f"k = {first.k}{layer}, because {first.reason}."),
         *_stability(result),
@@ -85,7 +87,14 @@ def _chance(first: Solution, subject: str) -> Finding:
         if better := first.scores.loc[first.scores["beats_chance"], "k"].tolist():
             text += f" Segments at k = {joined(better)} do beat chance."
         return Finding("bad", text)
-    if score["silhouette"] > _DISTINCT:
+    if score["silhouette"] > _WEAK and (
+        pair := without_gap(
+            first.clusterer, first.sample.take(first.measured), first.labels[first.measured]
+        )
+    ):
+        tone = "warning"
+        reading = f"But no gap parts segments {joined(pair)}: they may be slices of one continuum."
+    elif score["silhouette"] > _DISTINCT:
         tone, reading = "good", "They are well separated."
     elif score["silhouette"] > _WEAK:
         tone, reading = "good", "They overlap at the edges."
@@ -95,7 +104,7 @@ def _chance(first: Solution, subject: str) -> Finding:
     return Finding(tone, f"{subject} are better than chance ({figures}). {reading}")
 
 
-def _stability(result: Segmentation) -> Iterator[Finding]:
+def _stability(result: Tables) -> Iterator[Finding]:
     jaccard = result.segments.set_index("segment")["stability"].dropna()
     if jaccard.empty:
         return
@@ -115,7 +124,7 @@ def _stability(result: Segmentation) -> Iterator[Finding]:
             yield Finding("good", text)
 
 
-def _dominance(result: Segmentation) -> Iterator[Finding]:
+def _dominance(result: Tables) -> Iterator[Finding]:
     first = result._first
     families = [part.variable.family for part in first.clusterer.coding.parts]
     shares = first.distance_shares.groupby(families).sum()
@@ -142,12 +151,12 @@ def _dominance(result: Segmentation) -> Iterator[Finding]:
         )
 
 
-def _most_levels(result: Segmentation, family: str) -> int:
+def _most_levels(result: Tables, family: str) -> int:
     """A number counts as having two."""
     return max(2, *(len(v.levels) for v in result.spec.clustering if v.family == family))
 
 
-def _cautions(result: Segmentation) -> Iterator[Finding]:
+def _cautions(result: Tables) -> Iterator[Finding]:
     first, layers = result._first, result.layers
     if layers is not None and (shaky := layers["parent"][layers["stability"] < STABLE].tolist()):
         which = f"segment{'s' * (len(shaky) > 1)} {joined(shaky)}"
@@ -176,9 +185,8 @@ def _cautions(result: Segmentation) -> Iterator[Finding]:
             f"{miss['after']:.1%} for a target of {miss['target']:.1%}.",
         )
     yield from rejections(result.rejected)
-    for title, check in result.checks.items():
-        if not check.ok:
-            yield Finding("bad", f"The engines differ on {title}.")
+    if first.rule and first.rule.holds_answers(result.settings["method"]):
+        yield Finding("warning", f"model.json {HOLDS_ANSWERS}.")
     if result.sampled.keys() - {"chance"}:
         steps = [f"{_SAMPLED_STEPS[step]} ({rows:,} rows)" for step, rows in result.sampled.items()]
         yield Finding("info", f"Sampled: {joined(steps)}. Sizes and portraits use every row.")

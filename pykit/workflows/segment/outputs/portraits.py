@@ -110,8 +110,7 @@ def shortened(label: str) -> str:
     return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
 
 
-def figure_of(value: float) -> str:
-    """A mean for reading."""
+def format_mean(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.{4 if abs(value) >= 100 else 3}g}"
 
 
@@ -134,7 +133,7 @@ class _Numbers:
 
     def typical(self, at: int) -> tuple[str, float, float, float]:
         part = self.parts[at]
-        return figure_of(part.mean), np.nan, part.mean, part.std
+        return format_mean(part.mean), np.nan, part.mean, part.std
 
     def contrasts(self, at: int) -> Iterator[tuple[str, str, float, float, float]]:
         mean, whole = self.parts[at].mean, self.whole

@@ -3,42 +3,30 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import pykit
+from pykit.cluster.palette import colour
 from pykit.report.pages import render_page
 from pykit.survey.raking.rake import effective_size
+from pykit.workflows.saving import Record
 from pykit.workflows.segment.fitting.evidence import STABLE, stability_word
 from pykit.workflows.segment.outputs import charts, views
-from pykit.workflows.segment.outputs.portraits import figure_of, segment_name, traits
-
-if TYPE_CHECKING:
-    from pykit.workflows.segment.assign import Assignment
-    from pykit.workflows.segment.result import Segmentation
+from pykit.workflows.segment.outputs.findings import Finding, findings
+from pykit.workflows.segment.outputs.portraits import format_mean, segment_name, traits
+from pykit.workflows.segment.outputs.tables import Tables
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _TRAITS_A_CARD = 5
 _MOST_BARS = 20
 _DRAWN_KS = 12
-_SCORES = [
-    "k",
-    "eps",
-    "silhouette",
-    "sse",
-    "smallest_share",
-    "noise_share",
-    "tested",
-    "chance",
-    "explained",
-    "chance_explained",
-    "beats_chance",
-]
+_SCORES = ["k", "eps", "silhouette", "sse", "smallest_share", "noise_share", "tested", "chance"]
+_SCORES += ["explained", "chance_explained", "beats_chance"]
 
 
-def segmentation_page(result: Segmentation) -> str:
+def segmentation_page(result: Tables, record: Record) -> str:
     first, scores = result._first, result.scores
     used = result.variables[result.variables["use"] == "cluster"]
     drawn_ks = sorted({*scores["k"].head(_DRAWN_KS), first.k})
@@ -46,6 +34,8 @@ def segmentation_page(result: Segmentation) -> str:
     return render_page(
         _TEMPLATES / "segment.html",
         result=result,
+        record=record,
+        findings=findings(result),
         first=first,
         effective_rows=effective_size(result.weights),
         weighted=result._adjustment.weights is not None,
@@ -75,7 +65,7 @@ def segmentation_page(result: Segmentation) -> str:
     )
 
 
-def assignment_page(result: Assignment) -> str:
+def assignment_page(result: Any, found: list[Finding], record: Record) -> str:
     shares = result.shares
     names = [segment_name(segment) for segment in shares["segment"]]
     series = {"Before": shares["before"], "After": shares["after"]}
@@ -88,7 +78,8 @@ def assignment_page(result: Assignment) -> str:
         movement=charts.bars(names, series, "Share of the sample", ".1%"),
         shares=_headed(table),
         unweighted=_headed(shares[["segment", "unweighted_before", "unweighted_after"]]),
-        versions={"pykit": pykit.__version__},
+        record=record,
+        findings=found,
         headed=_headed,
     )
 
@@ -106,7 +97,7 @@ def _largest(variables: pd.DataFrame, column: str, title: str, form: str) -> cha
     return charts.bars(shown["variable"].tolist(), {title: shown[column]}, title, form)
 
 
-def _cards(result: Segmentation) -> list[dict[str, Any]]:
+def _cards(result: Tables) -> list[dict[str, Any]]:
     made = [variable.name for variable in result.spec.clustering]
     contrasts = result.contrasts
     found = traits(result.spec, contrasts[contrasts["variable"].isin(made)], _TRAITS_A_CARD)
@@ -114,7 +105,7 @@ def _cards(result: Segmentation) -> list[dict[str, Any]]:
         {
             **row,
             "name": segment_name(row["segment"]),
-            "colour": views.colour(row["segment"]),
+            "colour": colour(row["segment"]),
             "verdict": stability_word(row["stability"]),
             "traits": [
                 _trait(trait)
@@ -127,13 +118,13 @@ def _cards(result: Segmentation) -> list[dict[str, Any]]:
 
 def _trait(trait: dict[Any, Any]) -> tuple[str, str, str, str]:
     if trait["measure"] == "mean":
-        name, show = f"{trait['variable']} (mean)", figure_of
+        name, show = f"{trait['variable']} (mean)", format_mean
     else:
         name, show = f"{trait['variable']}: {trait['answer']}", "{:.0%}".format
     return name, show(trait["value"]), show(trait["overall"]), f"{trait['effect']:+.1f}"
 
 
-def _portrait(result: Segmentation) -> list[dict[str, Any]]:
+def _portrait(result: Tables) -> list[dict[str, Any]]:
     """The portrait's rows, each cell shaded by how far its segment is from the whole."""
     strength = result.contrasts.assign(effect=result.contrasts["effect"].abs())
     strength = strength.groupby(["variable", "segment"])["effect"].max()

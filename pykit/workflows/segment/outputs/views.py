@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import colorsys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pykit.cluster.distance.metrics import prepare
 from pykit.cluster.scatter import flatten
-from pykit.report.pages import COLOURS
 from pykit.workflows.segment.codebook.spec import Variable
 from pykit.workflows.segment.fitting.clustering import subsample
 from pykit.workflows.segment.fitting.solution import Solution
-from pykit.workflows.segment.model import NOISE
-
-if TYPE_CHECKING:
-    from pykit.workflows.segment.result import Segmentation
+from pykit.workflows.segment.outputs.tables import Tables
 
 SHOWN_ROWS = 2_000
 _OUTLINE_STEPS = 60
@@ -34,23 +28,14 @@ class Scatter:
     levels: tuple[tuple[str, ...], ...] = ((), ())
 
 
-def colour(segment: int) -> str:
-    if segment == NOISE:
-        return "#c4c9d0"
-    if segment < len(COLOURS):
-        return COLOURS[segment]
-    channels = colorsys.hls_to_rgb(segment * 0.618 % 1, 0.35 + 0.1 * (segment % 3), 0.6)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
-
-
-def reduced_scatter(result: Segmentation) -> Scatter:
+def reduced_scatter(result: Tables) -> Scatter:
     rows, first = _shown(result), result._first
     matrix = first.clusterer.coding.matrix(first.sample.answers[rows])
     points, titles = flatten(prepare(matrix), result.labels[rows])
     return Scatter(points, result.labels[rows], titles)
 
 
-def raw_scatter(result: Segmentation) -> Scatter:
+def raw_scatter(result: Tables) -> Scatter:
     """The two variables most tied to the segments, of different families if there are two."""
     ranked = result.variables[result.variables["use"] == "cluster"]
     ranked = ranked.assign(family=ranked["source"].fillna(ranked["variable"]))
@@ -82,7 +67,7 @@ def silhouette_outlines(layer: Solution, k: int) -> dict[int, tuple[np.ndarray, 
     return outlines
 
 
-def _shown(result: Segmentation) -> np.ndarray:
+def _shown(result: Tables) -> np.ndarray:
     return subsample(np.flatnonzero(result.weights), SHOWN_ROWS, 0)
 
 
