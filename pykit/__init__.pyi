@@ -11,8 +11,8 @@ from .cluster.hclust.hclust import Tree as Tree
 from .cluster.hclust.hclust import hclust as hclust
 from .cluster.kmeans.kmeans import KMeans as KMeans
 from .cluster.kmeans.kmeans import kmeans as kmeans
-from .cluster.kmedoids.kmedoids import KMedoids as KMedoids
 from .cluster.kmedoids.kmedoids import kmedoids as kmedoids
+from .cluster.kmedoids.result import KMedoids as KMedoids
 from .cluster.validation.silhouette import Silhouette as Silhouette
 from .cluster.validation.silhouette import Silhouettes as Silhouettes
 from .cluster.validation.silhouette import silhouette as silhouette
@@ -26,10 +26,12 @@ from .core.errors import RWarning as RWarning
 from .core.random.stream import RandomStream as RandomStream
 from .io.geometry import read_geometry as read_geometry
 from .io.tables import read_table as read_table
-from .migration.released.inputs import SavedInputs as SavedInputs
 from .migration.migrate import Migration as Migration
 from .migration.migrate import migrate as migrate
+from .migration.released.inputs import SavedInputs as SavedInputs
 from .migration.released.results import RecordedResults as RecordedResults
+from .parity.compare import Comparison as Comparison
+from .parity.compare import compare as compare
 from .parity.crosscheck import Crosscheck as Crosscheck
 from .parity.crosscheck import crosscheck as crosscheck
 from .spatial.bandwidth.bandwidth import Bandwidth as Bandwidth
@@ -51,7 +53,7 @@ from .spatial.maps.choropleth import choropleth as choropleth
 from .spatial.maps.districts import Districts as Districts
 from .spatial.maps.districts import by_district as by_district
 from .spatial.maps.levels.grade import grade as grade
-from .spatial.maps.levels.result import Grading as Grading
+from .spatial.maps.levels.classes import Grading as Grading
 from .spatial.maps.surface import Surface as Surface
 from .spatial.maps.zones import Zones as Zones
 from .spatial.maps.zones import zones as zones

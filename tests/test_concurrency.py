@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.parity.verdicts import compare
+from pykit.parity.verdicts import judge_quantities
 
 XY = np.random.default_rng(0).normal(size=(6000, 2)) * [300, 500]
 ROWS = np.random.default_rng(1).integers(1, 6, (2500, 6)).astype(float)
@@ -41,5 +41,5 @@ def test_native_results_are_the_same_on_any_threads_and_after_a_fork(monkeypatch
     with multiprocessing.get_context("fork").Pool(1) as child:
         forked = child.map_async(quantities, JOBS).get(timeout=300)
     for name, found, expected in zip([*JOBS] * 3, threaded + forked, alone * 3, strict=True):
-        verdicts = {finding.verdict for finding in compare(found, expected)}
+        verdicts = {finding.verdict for finding in judge_quantities(found, expected)}
         assert verdicts <= {"identical", "close"}, name

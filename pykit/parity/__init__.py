@@ -1,1 +1,1 @@
-"""Run a method's engines side by side and judge them."""
+"""The one judge: Python's answer against R's, for a value, a method or a script."""

@@ -5,22 +5,21 @@ from __future__ import annotations
 import copy
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pykit.core.arguments import one_of
 from pykit.core.errors import EngineDefect, EngineUnavailable, EngineUnsupported, InputError
-from pykit.core.result import Printable, Result
-from pykit.parity.verdicts import judge, worst
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pykit.core.result import Result
+from pykit.parity.findings import findings_table
+from pykit.parity.verdicts import Judged, judge
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Crosscheck(Printable):
+class Crosscheck(Judged):
     """How each engine's result compares with the native one.
 
     Attributes
@@ -40,21 +39,6 @@ class Crosscheck(Printable):
     seconds: Mapping[str, float]
     skipped: Mapping[str, str]
 
-    @property
-    def verdict(self) -> str:
-        """The least favourable verdict in the table."""
-        return worst(self.table["verdict"])
-
-    @property
-    def ok(self) -> bool:
-        return self.verdict != "different"
-
-    def assert_agrees(self) -> None:
-        """Raise an `AssertionError` that holds the table, unless the engines agree."""
-        __tracebackhide__ = True
-        if not self.ok:
-            raise AssertionError(repr(self))
-
     def headline(self) -> str:
         others = ", ".join(name for name in self.results if name != self.baseline)
         lines = [f"{self.method}, {self.baseline} against {others}: {self.verdict}"]
@@ -68,17 +52,22 @@ class Crosscheck(Printable):
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
 
-    def summary(self) -> pd.DataFrame:
-        return self.table.drop(columns="note").assign(
-            error=self.table["error"].map("{:.2g}".format),
-            tolerance=self.table["tolerance"].map("{:g}".format),
-        )
-
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Any = None) -> Any:
         """Draw both surfaces and where they differ, or each quantity's error if there are none."""
-        from pykit.parity.figures import draw
+        from pykit.parity.figures import draw_errors, draw_surfaces
 
-        return draw(self)
+        ours = self.results[self.baseline].quantities()
+        surfaces = [
+            (engine, np.asarray(ours[name].values), np.asarray(theirs.values))
+            for engine, result in self.results.items()
+            if engine != self.baseline
+            for name, theirs in result.quantities().items()
+            if theirs.kind == "surface" and name in ours and np.ndim(theirs.values) == 2
+            if np.shape(theirs.values) == np.shape(ours[name].values)
+        ]
+        if surfaces:
+            return draw_surfaces(self.baseline, surfaces, ax)
+        return draw_errors(self.table, self.headline().splitlines()[0], ax)
 
 
 def crosscheck(
@@ -154,13 +143,14 @@ def crosscheck(
     if len(results) < 2:
         raise EngineUnsupported(f"crosscheck has no second engine: {'; '.join(skipped.values())}")
 
-    rows = [
-        {"engine": name, **asdict(finding)}
+    findings = {
+        name: judge(results[baseline], name, result.quantities())
         for name, result in results.items()
         if name != baseline
-        for finding in judge(results[baseline], name, result.quantities())
-    ]
-    return Crosscheck(method.name, baseline, pd.DataFrame(rows), results, seconds, skipped)
+    }
+    table = pd.concat({name: findings_table(f) for name, f in findings.items()}, names=["engine"])
+    table = table.reset_index("engine").reset_index(drop=True)
+    return Crosscheck(method.name, baseline, table, results, seconds, skipped)
 
 
 def _run(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Result:

@@ -1,36 +1,59 @@
-"""Judging one result against another, quantity by quantity."""
+"""Judging a method's results quantity by quantity, and the excuses that a difference can have."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.result import Excuse, Printable, Quantity, Result
+from pykit.parity.findings import Estimate, Finding, judge_values, mismatch, renumbering
+from pykit.parity.values import NotComparable, Values, as_values
 
 VERDICTS = ("identical", "close", "relabelled", "tie", "known-defect", "different")
 
 
-@dataclass(frozen=True)
-class Finding:
-    """`error` is a share: of the reference's largest magnitude, or of the items that differ."""
-
-    quantity: str
-    verdict: str
-    error: float
-    tolerance: float
-    note: str = ""
-
-
 def worst(verdicts: Iterable[str]) -> str:
-    return max(verdicts, key=VERDICTS.index)
+    """The least favourable verdict. Comparing nothing is not agreement."""
+    return max(verdicts, key=VERDICTS.index, default="different")
 
 
-def judge(ours: Result, engine: str, theirs: Mapping[str, Quantity]) -> list[Finding]:
-    """Compare `ours` with every quantity that `engine` gave."""
-    findings = compare(ours.quantities(), theirs)
-    if all(finding.verdict != "different" for finding in findings):
+class Judged(Printable):
+    """A table of findings, with a verdict on the whole."""
+
+    @property
+    def verdict(self) -> str:
+        """The least favourable verdict in the table."""
+        return worst(self.to_frame()["verdict"])
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict != "different"
+
+    def assert_agrees(self) -> None:
+        """Raise an `AssertionError` that holds the table, unless the two sides agree."""
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(repr(self))
+
+    def summary(self) -> pd.DataFrame:
+        table = self.to_frame()
+        return table.drop(columns="note").assign(
+            error=table["error"].map("{:.2g}".format),
+            tolerance=table["tolerance"].map("{:g}".format),
+        )
+
+
+def judge(
+    ours: Result, engine: str, theirs: Mapping[str, Quantity], tolerance: float | None = None
+) -> list[Finding]:
+    """Compare `ours` with what `engine` gave, excusing the differences proven harmless."""
+    mine = ours.quantities()
+    findings = judge_quantities(mine, theirs, tolerance)
+    # An excuse explains values, so it is not sought while a quantity is left out.
+    if mine.keys() != theirs.keys() or worst(f.verdict for f in findings) != "different":
         return findings
     excuse = ours.excuse(engine, theirs)
     # Native follows R's tie rules, so a tie never explains a difference between those two.
@@ -44,71 +67,55 @@ def judge(ours: Result, engine: str, theirs: Mapping[str, Quantity]) -> list[Fin
     ]
 
 
-def compare(ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity]) -> list[Finding]:
-    renumbering = None
-    for name, quantity in theirs.items():
-        if name in ours and ours[name].kind == "labels":
-            renumbering = _renumbering(np.asarray(ours[name].values), np.asarray(quantity.values))
-    return [
-        _compare_one(name, ours[name], quantity, renumbering)
+def judge_quantities(
+    ours: Mapping[str, Quantity], theirs: Mapping[str, Quantity], tolerance: float | None = None
+) -> list[Finding]:
+    """A finding for each quantity. One that either side leaves out is a difference."""
+    sides = {
+        name: (_values(name, ours[name]), _values(name, theirs[name]))
+        for name in theirs
         if name in ours
-        else Finding(name, "different", np.inf, quantity.tolerance, "only one engine gave it")
-        for name, quantity in theirs.items()
-    ]
+    }
+    rules = {name: _rule(ours[name], theirs[name], tolerance) for name in sides}
+    clusters = None
+    for name, (a, b) in sides.items():
+        if rules[name].kind == "labels":
+            clusters = renumbering(a.array, b.array)
+
+    findings = []
+    for name in {**theirs, **ours}:
+        if name not in sides:
+            findings.append(mismatch(name, "only one engine gave it"))
+            continue
+        a, b = sides[name]
+        if rules[name].by_cluster and clusters and _numbers_rows(clusters, a, b):
+            a = a.take([clusters[cluster] for cluster in range(len(clusters))])
+        findings.append(judge_values(name, a, b, rules[name]))
+    return findings
 
 
-def _compare_one(
-    name: str, ours: Quantity, theirs: Quantity, renumbering: dict[int, int] | None
-) -> Finding:
-    a, b = np.atleast_1d(ours.values), np.atleast_1d(theirs.values)
-    counted = ours.kind in ("exact", "labels")
-    tolerance = 0.0 if counted else max(ours.tolerance, theirs.tolerance)
-    if a.shape != b.shape:
-        return Finding(name, "different", np.inf, tolerance, f"shapes {a.shape} and {b.shape}")
-    if ours.by_cluster and renumbering and sorted(renumbering) == list(range(len(b))):
-        a = a[[renumbering[cluster] for cluster in range(len(b))]]
-
-    unequal = (a != b) & ~((a != a) & (b != b))
-    if not unequal.any():
-        return Finding(name, "identical", 0.0, tolerance)
-    if ours.kind == "labels" and renumbering:
-        return Finding(name, "relabelled", 0.0, tolerance, "the same groups, numbered otherwise")
-    if counted:
-        note = f"{unequal.sum()} of {a.size} differ, the first at {_first(unequal)}"
-        return Finding(name, "different", float(unequal.mean()), tolerance, note)
-
-    a, b = a.astype(float), b.astype(float)
-    one_sided = unequal & ~(np.isfinite(a) & np.isfinite(b))
-    if one_sided.any():
-        note = f"{one_sided.sum()} missing or infinite on one side, first at {_first(one_sided)}"
-        return Finding(name, "different", np.inf, tolerance, note)
-    gap = np.zeros(a.shape)
-    gap[unequal] = np.abs(a[unequal] - b[unequal])
-    peak = np.abs(b[np.isfinite(b)]).max()
-    error = float(gap.max() / peak) if peak else np.inf
-    if error <= tolerance:
-        return Finding(name, "close", error, tolerance)
-    at = np.unravel_index(gap.argmax(), gap.shape)
-    note = f"{a[at]:.8g} against {b[at]:.8g} at {_first(gap == gap[at])}"
-    return Finding(name, "different", error, tolerance, note)
+def _values(name: str, quantity: Quantity) -> Values:
+    values = as_values(quantity.values)
+    if values is None:
+        raise NotComparable(f"{name} is a {type(quantity.values).__name__}, not an array")
+    return values
 
 
-def _renumbering(ours: np.ndarray, theirs: np.ndarray) -> dict[int, int] | None:
-    """Their cluster numbers mapped to ours, if the groups and the noise are the same."""
-    if ours.shape != theirs.shape or ((ours < 0) != (theirs < 0)).any():
-        return None
-    clustered = theirs >= 0
-    their_numbers, first, positions = np.unique(
-        theirs[clustered], return_index=True, return_inverse=True
+def _rule(ours: Quantity, theirs: Quantity, tolerance: float | None) -> Estimate:
+    """How a pair is judged: as the side that says more about it asks, by the wider tolerance."""
+    silent = replace(ours, values=None) == Quantity(None)
+    said = theirs if silent else ours
+    rule = Estimate(**vars(said))
+    if tolerance is not None:
+        return replace(rule, tolerance=tolerance, reason="")
+    return replace(rule, tolerance=max(ours.tolerance, theirs.tolerance))
+
+
+def _numbers_rows(clusters: dict[int, int], a: Values, b: Values) -> bool:
+    rows = list(range(len(b.array)))
+    return np.shape(a.array) == np.shape(b.array) and (
+        sorted(clusters) == sorted(clusters.values()) == rows
     )
-    our_numbers = ours[clustered][first]
-    if (our_numbers[positions] != ours[clustered]).any() or len(set(our_numbers)) < len(first):
-        return None
-    return dict(zip(their_numbers.tolist(), our_numbers.tolist(), strict=True))
-
-
-def _first(flags: np.ndarray) -> list[int]:
-    return [int(index) for index in np.unravel_index(flags.argmax(), flags.shape)]
 
 
 def _explained(excuse: Excuse) -> str:

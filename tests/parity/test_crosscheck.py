@@ -1,13 +1,12 @@
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import pykit as pk
-from pykit.bridge.old_method import Method
 from pykit.core.errors import EngineUnavailable
-from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.method import Method, library_engine
+from pykit.report.figures import figure_of
 
 SETTINGS = {"kernel": "quartic", "radius": 787, "cell": 250}
 
@@ -42,7 +41,7 @@ def test_planted_faults_are_caught(points, fault):
     assert (check.verdict, check.ok) == ("different", False)
     with pytest.raises(AssertionError, match=r"values +different"):
         check.assert_agrees()
-    gap = check.plot().axes[2].images[0].get_array()
+    gap = figure_of(check.plot, 12, 4).axes[2].images[0].get_array()
     assert np.abs(gap).max() == pytest.approx(check.table["error"].max())
 
 
@@ -67,32 +66,23 @@ def test_engines_get_the_same_seed_and_a_shared_stream_advances_once():
     pk.kmeans(X, 7, seed=plain)
     assert check.ok
     assert checked.state == plain.state
-    assert len(check.plot().axes[0].get_yticklabels()) == len(check.table)
+    assert len(check.plot().get_yticklabels()) == len(check.table)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class AlwaysTied(Result):
-    def headline(self):
-        return ""
+def test_a_quantity_that_an_engine_leaves_out_is_different():
+    engines = (library_engine(name, list) for name in ("statsmodels", "native"))
 
-    def to_frame(self):
-        return pd.DataFrame()
+    @Method("partial", *engines)
+    def partial(engine):
+        if engine == "native":
+            return pk.standardise([[1.0], [2.0]], engine="native")
+        return pk.distance([[1.0], [2.0]], engine="native")
 
-    def quantities(self):
-        return {"answer": Quantity(len(self.engine))}
-
-    def excuse(self, engine, theirs):
-        return Excuse("tie", "equal objectives", {"objective": 2.0})
-
-
-@pytest.mark.r
-def test_a_tie_never_excuses_native_against_r():
-    method = Method("tied", ("sklearn-extra", "r", "native"))
-    table = pk.crosscheck(method(lambda engine: AlwaysTied(**method.record(engine)))).table
-    assert dict(zip(table["engine"], table["verdict"], strict=True)) == {
-        "sklearn-extra": "tie",
-        "r": "different",
-    }
+    table = pk.crosscheck(partial).table.set_index("quantity")
+    assert table.loc["centre", ["verdict", "note"]].tolist() == [
+        "different",
+        "only one engine gave it",
+    ]
 
 
 def test_one_engine_is_no_check(points, no_reference):

@@ -1,14 +1,16 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pykit.core.result import Quantity
-from pykit.parity.verdicts import compare
+from pykit.core.result import Excuse, Quantity, Result
+from pykit.parity.verdicts import judge, judge_quantities, worst
 
 
 def verdict(ours, theirs, kind="numbers"):
-    (finding,) = compare({"q": Quantity(ours, kind)}, {"q": Quantity(theirs, kind)})
+    (finding,) = judge_quantities({"q": Quantity(ours, kind)}, {"q": Quantity(theirs, kind)})
     return finding.verdict
 
 
@@ -26,8 +28,13 @@ def verdict(ours, theirs, kind="numbers"):
         ([1.0, 1.0], [1.0], "different"),
     ],
 )
-def test_numbers_are_judged_against_the_peak(ours, theirs, expected):
-    assert verdict(ours, theirs) == expected
+def test_a_surface_is_judged_against_its_peak(ours, theirs, expected):
+    assert verdict(ours, theirs, "surface") == expected
+
+
+def test_other_numbers_are_each_judged_against_themselves():
+    assert verdict([1.0, 1e-12], [1.0, 2e-12]) == "different"
+    assert verdict([1e-30], [0.0]) == "different"
 
 
 @pytest.mark.parametrize(
@@ -52,10 +59,47 @@ def test_rows_by_cluster_follow_a_renumbering(order, more):
         return {"labels": Quantity(labels, "labels"), "centres": Quantity(centres, by_cluster=True)}
 
     ours = quantities(np.array(order)[labels], centres[np.argsort(order)])
-    labelled, centred = compare(ours, quantities(labels, centres))
+    labelled, centred = judge_quantities(ours, quantities(labels, centres))
     assert labelled.verdict in ("identical", "relabelled")
     assert centred.verdict == "identical"
 
 
-def test_a_quantity_that_one_engine_lacks_is_a_difference():
-    assert compare({}, {"q": Quantity(1.0)})[0].verdict == "different"
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Excused(Result):
+    """Claims a tie for its medoids, whatever the other engine gave."""
+
+    def headline(self):
+        return ""
+
+    def to_frame(self):
+        raise NotImplementedError
+
+    def quantities(self):
+        return {"medoids": Quantity([0, 2], "exact"), "labels": Quantity([0, 0, 1, 1], "labels")}
+
+    def excuse(self, engine, theirs):
+        return Excuse("tie", "equal objectives", covers=["medoids"])
+
+
+def verdicts(engine="sklearn-extra", **theirs):
+    ours = Excused(engine="native", versions={}, settings={})
+    found = judge(ours, engine, {name: Quantity(values) for name, values in theirs.items()})
+    return {finding.quantity: finding.verdict for finding in found}
+
+
+def test_an_excuse_covers_only_its_own_quantities():
+    assert verdicts(medoids=[1, 2], labels=[0, 0, 1, 1]) == {
+        "medoids": "tie",
+        "labels": "identical",
+    }
+    assert verdicts(medoids=[1, 2], labels=[0, 1, 0, 1])["labels"] == "different"
+
+
+def test_a_tie_never_excuses_native_against_r():
+    assert verdicts("r", medoids=[1, 2], labels=[0, 0, 1, 1])["medoids"] == "different"
+
+
+def test_a_quantity_that_either_engine_leaves_out_is_a_difference_with_no_excuse():
+    assert verdicts(labels=[0, 0, 1, 1]) == {"labels": "identical", "medoids": "different"}
+    assert verdicts(medoids=[0, 2], labels=[0, 0, 1, 1], more=1)["more"] == "different"
+    assert worst([]) == "different"

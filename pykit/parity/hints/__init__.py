@@ -1,0 +1,1 @@
+"""Why two answers differ. Each cause is tested on the values before it is named."""

@@ -1,0 +1,134 @@
+# The plain named values by which pk.compare judges an R object, the main one first. They carry the
+# names that pykit/parity/pairs gives to the Python twin's. A name that starts with a dot is not
+# compared: it is evidence for the hints.
+
+estimates <- function(x) UseMethod("estimates")
+
+estimates.default <- function(x) NULL
+
+without_nulls <- function(values) Filter(Negate(is.null), values)
+
+# A row for each term, so that an aliased one is NA and not left out.
+coefficient_estimates <- function(table, terms = rownames(table)) {
+  column <- function(at) {
+    if (at <= ncol(table)) stats::setNames(table[match(terms, rownames(table)), at], terms)
+  }
+  without_nulls(list(
+    coefficients = column(1), std_errors = column(2), statistics = column(3), p_values = column(4)
+  ))
+}
+
+anova_estimates <- function(table) {
+  column <- function(name) {
+    if (name %in% names(table)) stats::setNames(table[[name]], trimws(rownames(table)))
+  }
+  without_nulls(list(
+    sum_sq = column("Sum Sq"), df = column("Df"), mean_sq = column("Mean Sq"),
+    f_statistics = column("F value"), f_p_values = column("Pr(>F)")
+  ))
+}
+
+estimates.summary.lm <- function(x) {
+  c(coefficient_estimates(x$coefficients, names(x$aliased)), without_nulls(list(
+    residual_df = x$df[2], sigma = x$sigma, r_squared = x$r.squared,
+    adjusted_r_squared = x$adj.r.squared, f_statistic = unname(x$fstatistic[1])
+  )))
+}
+
+estimates.lm <- function(x) {
+  c(estimates(suppressWarnings(stats::summary.lm(x))), list(
+    fitted = unname(x$fitted.values), log_likelihood = as.numeric(stats::logLik(x))
+  ))
+}
+
+estimates.mlm <- function(x) list(coefficients = stats::coef(x), fitted = unname(x$fitted.values))
+
+estimates.aov <- function(x) {
+  if (inherits(x, "mlm")) {
+    return(estimates.mlm(x))
+  }
+  c(estimates.lm(x), estimates(summary(x)))
+}
+
+estimates.summary.aov <- function(x) if (length(x) == 1) anova_estimates(x[[1]])
+
+estimates.anova <- function(x) {
+  if (!"RSS" %in% names(x) || !"Res.Df" %in% names(x)) {
+    return(if ("Sum Sq" %in% names(x)) anova_estimates(x))
+  }
+  without_nulls(list(
+    residual_sum_sq = x[["RSS"]], residual_df = x[["Res.Df"]], sum_sq = x[["Sum of Sq"]],
+    f_statistics = x[["F"]], f_p_values = x[["Pr(>F)"]]
+  ))
+}
+
+estimates.summary.glm <- function(x) {
+  c(coefficient_estimates(x$coefficients, names(x$aliased)), list(
+    residual_df = x$df.residual, deviance = x$deviance, null_deviance = x$null.deviance
+  ))
+}
+
+estimates.glm <- function(x) {
+  c(estimates.summary.glm(suppressWarnings(summary(x))), list(
+    fitted = unname(x$fitted.values),
+    log_likelihood = as.numeric(suppressWarnings(stats::logLik(x)))
+  ), glm_data(x))
+}
+
+# What shows a penalty in scikit-learn's fit. On more data than this its default hardly matters.
+glm_data <- function(x) {
+  canonical <- paste(x$family$family, x$family$link) %in% c("binomial logit", "poisson log")
+  if (canonical && !is.null(x$model) && length(x$y) * length(x$coefficients) <= 1e6) {
+    without_nulls(list(.design = bare(stats::model.matrix(x)), .response = unname(x$y)))
+  }
+}
+
+mixed_estimates <- function(x, coefficients, variances) {
+  list(
+    coefficients = coefficients,
+    std_errors = stats::setNames(sqrt(diag(as.matrix(stats::vcov(x)))), names(coefficients)),
+    sigma = stats::sigma(x), random_variances = unname(variances),
+    log_likelihood = as.numeric(stats::logLik(x))
+  )
+}
+
+estimates.lme <- function(x) {
+  relative <- lapply(rev(as.matrix(x$modelStruct$reStruct)), diag)
+  mixed_estimates(x, x$coefficients$fixed, unlist(relative) * x$sigma^2)
+}
+
+estimates.merMod <- function(x) {
+  mixed_estimates(x, lme4::fixef(x), unlist(lapply(lme4::VarCorr(x), diag)))
+}
+
+estimates.htest <- function(x) {
+  correlation <- any(names(x$estimate) %in% c("cor", "rho", "tau"))
+  without_nulls(list(
+    p_value = unname(x$p.value), statistic = unname(x$statistic),
+    df = if (any(grepl("df", names(x$parameter)))) unname(x$parameter),
+    correlation = if (correlation) unname(x$estimate),
+    estimate = if (!correlation) unname(x$estimate),
+    interval = as.vector(x$conf.int), expected = if (!is.null(x$expected)) bare(x$expected),
+    .method = x$method, .observed = if (!is.null(x$observed)) bare(x$observed),
+    .std_error = x$stderr
+  ))
+}
+
+bare <- function(x) if (length(dim(x)) > 1) array(as.vector(x), dim(x)) else as.vector(x)
+
+component_estimates <- function(rotation, sdev) {
+  list(rotation = rotation, sdev = unname(sdev), variance_share = unname(sdev^2 / sum(sdev^2)))
+}
+
+estimates.prcomp <- function(x) component_estimates(x$rotation, x$sdev)
+
+estimates.summary.prcomp <- estimates.prcomp
+
+estimates.princomp <- function(x) component_estimates(unclass(x$loadings), x$sdev)
+
+estimates.kmeans <- function(x) {
+  list(
+    labels = unname(x$cluster) - 1L, centres = unname(x$centers), sizes = x$size,
+    withinss = x$withinss, tot_withinss = x$tot.withinss, totss = x$totss
+  )
+}
