@@ -30,7 +30,7 @@ def _require(present, reason):
 def _needs_r(item):
     if isinstance(item, pytest.DoctestItem):
         code = "".join(example.source for example in item.dtest.examples)
-        return any(word in code for word in ("crosscheck(", "migrate(", 'engine="r"'))
+        return any(word in code for word in ("pk.r.", "crosscheck(", "migrate(", 'engine="r"'))
     return item.get_closest_marker("r")
 
 

@@ -1,6 +1,7 @@
 """R's own numbers in Python: kernel density, clustering and migration of R scripts."""
 
 import functools
+from typing import Any
 
 import lazy_loader
 
@@ -17,3 +18,10 @@ def __getattr__(name: str) -> object:
     value = _load(name)
     globals().pop(name, None)  # where the loader keeps it, which would bypass this function
     return exported(value, name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """``%load_ext pykit`` adds the ``%%R`` magic."""
+    from pykit.bridge.session.magic import RMagics
+
+    shell.register_magics(RMagics)

@@ -1,3 +1,7 @@
+from .bridge.session.handles import Handle as Handle
+from .bridge.session.session import RSession as RSession
+from .bridge.session.session import r as r
+from .bridge.values.from_r import RObject as RObject
 from .bridge.worker.client import time_limit as time_limit
 from .cluster.dbscan.dbscan import Dbscan as Dbscan
 from .cluster.dbscan.dbscan import KDistances as KDistances
@@ -52,8 +56,8 @@ from .spatial.maps.choropleth import Choropleth as Choropleth
 from .spatial.maps.choropleth import choropleth as choropleth
 from .spatial.maps.districts import Districts as Districts
 from .spatial.maps.districts import by_district as by_district
-from .spatial.maps.levels.grade import grade as grade
 from .spatial.maps.levels.classes import Grading as Grading
+from .spatial.maps.levels.grade import grade as grade
 from .spatial.maps.surface import Surface as Surface
 from .spatial.maps.zones import Zones as Zones
 from .spatial.maps.zones import zones as zones

@@ -40,11 +40,12 @@ quietly <- function(expression) {
 }
 
 # From the global environment, where the user's own methods are.
+print_as_user <- function(x) {
+  eval(if (isS4(x)) quote(methods::show(x)) else quote(base::print(x)), list(x = x), globalenv())
+}
+
 printed_text <- function(x) {
-  if (any(oldClass(x) %in% drawn_classes)) {
-    return(NULL)
-  }
-  quietly(utils::capture.output(eval(quote(base::print(x)), list(x = x), globalenv())))
+  if (!any(oldClass(x) %in% drawn_classes)) quietly(utils::capture.output(invisible(print_as_user(x))))
 }
 
 estimates_of <- function(x) {

@@ -19,15 +19,23 @@ _ROOT = _PACKAGE if (_PACKAGE / "DESCRIPTION").exists() else _PACKAGE.parent
 R_SCRIPTS = _ROOT / "r_scripts"
 
 _INHERITED = ("HOME", "USER", "LOGNAME", "TZ", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# Settings that belong to another R, Python or set of libraries.
+_FOREIGN = re.compile(r"R_|RPY2_|PYTHON|(DY)?LD_|PROJ_|GDAL_DATA")
 _R_START_UP_FILES = ("R_PROFILE", "R_PROFILE_USER", "R_ENVIRON", "R_ENVIRON_USER")
 
 
 @dataclass(frozen=True)
 class Reference:
-    """A Python that can run the worker: the private one, or the user's own."""
+    """A Python that can run the worker: the private one, or the user's own.
+
+    With `rscript`, the worker runs R as that program and not through rpy2. One that is
+    `for_user_code` sees the user's locale and variables, but still not their R set-up.
+    """
 
     python: Path
     private: bool
+    rscript: Path | None = None
+    for_user_code: bool = False
 
     def variables(self) -> dict[str, str]:
         """The environment for its processes. The user's own R keeps the user's libraries."""
@@ -35,13 +43,17 @@ class Reference:
             return dict(os.environ)
         binaries = self.python.parent
         library = str(binaries.parent / "lib" / "R" / "library")
+        if self.for_user_code:
+            kept = {name: text for name, text in os.environ.items() if not _FOREIGN.match(name)}
+        else:
+            kept = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+            kept["LANG"] = "C.UTF-8"
         return {
-            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            **kept,
             **dict.fromkeys(_R_START_UP_FILES, os.devnull),
-            "PATH": os.pathsep.join([str(binaries), os.defpath]),
+            "PATH": os.pathsep.join([str(binaries), kept.get("PATH", os.defpath)]),
             "R_LIBS_USER": library,
             "R_LIBS_SITE": library,
-            "LANG": "C.UTF-8",
         }
 
 

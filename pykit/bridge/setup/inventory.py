@@ -42,8 +42,8 @@ def take_inventory(reference: Reference, *, load: bool = True) -> Inventory:
     """Ask a fresh worker for each component; with `load`, also load each R package."""
     from pykit.bridge.worker.client import Connection, RScript
 
-    connection = Connection(reference)
-    bridge = RScript("bridge", connection=connection)
+    connection = Connection(lambda: reference)
+    bridge = RScript("bridge/installation", connection=connection)
     minimums = required_r_packages()
     packages = [name for name in minimums if name != "R"]
     versions: dict[str, str] = {}

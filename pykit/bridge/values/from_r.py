@@ -37,7 +37,9 @@ class RObject:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self._value.classes or (self._value.type,)
+        return self._value.classes or (
+            "function" if self._value.type == "closure" else self._value.type,
+        )
 
     @property
     def attributes(self) -> dict[str, Any]:
@@ -79,7 +81,7 @@ class RObject:
         value = self.value
         if value.type not in ATOMIC:
             raise TypeError(f"this R {self.classes[0]} is no array; its parts are {self.keys()}")
-        return np.asarray(_array(value), dtype)
+        return np.asarray(array_from_r(value), dtype)
 
     def __float__(self) -> float:
         return float(np.asarray(self).item())
@@ -130,7 +132,7 @@ def _atomic(value: RValue) -> Any:
         index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
         return pd.Series(as_column(vector_from_r(value))[order], index)
     if len(shape) > 1:
-        return _array(value)
+        return array_from_r(value)
     if value.type == "raw":
         return value.values.tobytes()
     flat = vector_from_r(value)
@@ -147,7 +149,7 @@ def _scalar(item: Any) -> Any:
     return item.item() if isinstance(item, np.generic) else item
 
 
-def _array(value: RValue) -> np.ndarray:
+def array_from_r(value: RValue) -> np.ndarray:
     flat = vector_from_r(value)
     if isinstance(flat, pd.arrays.IntegerArray | pd.arrays.BooleanArray):
         flat = flat.to_numpy(float, na_value=np.nan) if value.type == "double" else as_floats(value)
@@ -176,8 +178,7 @@ def _row_names(frame: RValue) -> pd.Index:
         return _index(names)
     if names[0] == NA_INTEGER:
         return pd.RangeIndex(abs(int(names[1])))
-    automatic = np.array_equal(names, np.arange(1, len(names) + 1))
-    return pd.RangeIndex(len(names)) if automatic else pd.Index(names.astype(np.int64))
+    return pd.Index(names.astype(np.int64) - 1)
 
 
 def _columns(frame: RValue, wrap: Wrap) -> Iterator[tuple[str, Any]]:

@@ -90,7 +90,7 @@ def _points(value: RValue) -> Any:
     marked = "marks" in parts and parts["marks"].type != "NULL"
     if marked or window is None or not window.contains(x, y).all():
         return None
-    return pykit.Points(x, y, window=window)
+    return pykit.Points(x, y, window=window, planar=True)
 
 
 def _surface(value: RValue) -> Any:

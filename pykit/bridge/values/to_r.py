@@ -33,9 +33,9 @@ def from_python(value: Any, unwrap: Unwrap = lambda item: item.value) -> RValue:
         return _frame(value, unwrap)
     if isinstance(value, pd.Series):
         column = _column(value, unwrap)
-        return (
-            column if _is_default(value.index) else column.having({"names": _labels(value.index)})
-        )
+        if _holds_positions(value.index):
+            return column
+        return column.having({"names": _labels(value.index)})
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return _column(value, unwrap)
     if isinstance(value, Mapping):
@@ -91,9 +91,8 @@ def _arrow(value: Any, unwrap: Unwrap) -> RValue:
 def _frame(frame: pd.DataFrame, unwrap: Unwrap) -> RValue:
     index = frame.index
     if index.nlevels > 1 or not index.is_unique or index.hasnans:
-        # Such labels cannot be row names. Bare numbers, as concat leaves them, say nothing.
-        bare = index.name is None and index.dtype.kind == "i"
-        frame = frame.reset_index(drop=bare, allow_duplicates=True)
+        # Such labels cannot be row names. Positions that repeat, as after concat, say nothing.
+        frame = frame.reset_index(drop=_holds_positions(index), allow_duplicates=True)
     names, columns, types = _labels(frame.columns), [], {}
     for name, (_, series) in zip(names.values, frame.items(), strict=True):
         try:
@@ -112,8 +111,9 @@ def _frame(frame: pd.DataFrame, unwrap: Unwrap) -> RValue:
     return features.as_sf(value, str(geometry)) if geometry else value
 
 
-def _is_default(index: pd.Index) -> bool:
-    return index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(index)))
+def _holds_positions(index: pd.Index) -> bool:
+    """Bare whole numbers, as filtering leaves them. An index with a name holds labels."""
+    return not len(index) or (index.dtype.kind in "iu" and index.name is None and not index.hasnans)
 
 
 def _labels(index: pd.Index) -> RValue:
@@ -123,8 +123,10 @@ def _labels(index: pd.Index) -> RValue:
 
 
 def _row_names(index: pd.Index) -> RValue:
-    if _is_default(index) or not len(index):
-        return numbers([NA_INTEGER, -len(index)] if len(index) else [], "integer")
-    small = index.dtype.kind == "i" and np.abs(index).max() < -NA_INTEGER
-    # As integers, 1 to n would be taken for automatic row names and come back from 0.
-    return numbers(index, "integer") if small and not _is_default(index - 1) else _labels(index)
+    """R counts positions from 1."""
+    if not len(index):
+        return numbers([], "integer")
+    if not _holds_positions(index) or np.abs(index).max() >= -NA_INTEGER - 1:
+        return _labels(index)
+    automatic = index.equals(pd.RangeIndex(len(index)))
+    return numbers([NA_INTEGER, -len(index)] if automatic else index + 1, "integer")

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import atexit
+import codecs
 import contextlib
 import os
 import select
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
 from pykit.bridge.setup.environment import R_SCRIPTS, Reference, find_reference
 from pykit.bridge.worker import process as worker
@@ -24,12 +27,15 @@ from pykit.core.errors import (
     EngineTimeout,
     EngineUnavailable,
     InputError,
-    PykitWarning,
     RError,
     RWarning,
 )
 from pykit.core.notices import warn
 
+if TYPE_CHECKING:
+    from pykit.bridge.values import RValue
+
+_SECONDS_BETWEEN_RELAYS = 0.05
 _time_limit: ContextVar[float | None] = ContextVar("time_limit", default=None)
 
 
@@ -55,6 +61,24 @@ def time_limit(seconds: float) -> Iterator[None]:
         _time_limit.reset(token)
 
 
+class _Relay:
+    """Copies what the worker adds to a file to Python's own stream, which a notebook shows."""
+
+    def __init__(self, path: Path, stream: str) -> None:
+        path.touch()
+        self._path, self._stream, self._done = path, stream, 0
+        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+
+    def pass_on(self) -> None:
+        with contextlib.suppress(FileNotFoundError), self._path.open("rb") as file:
+            file.seek(self._done)
+            if data := file.read():
+                self._done += len(data)
+                print(
+                    self._decoder.decode(data), end="", file=getattr(sys, self._stream), flush=True
+                )
+
+
 class Worker:
     """One running worker process. Any failed exchange ends it."""
 
@@ -62,17 +86,23 @@ class Worker:
         self.reference = reference
         self.scratch = Path(tempfile.mkdtemp(prefix="pykit-worker-"))
         # The user's own Python may keep rpy2 in its user site, which -I would hide.
-        isolation = ["-I"] if reference.private else []
+        isolation = ["-I"] if reference.private else ["-P"] if reference.rscript else []
         # runpy, because running the file directly would put pykit's modules on its path.
         start = f"import runpy; runpy.run_path({worker.__file__!r}, run_name='__main__')"
         arguments = [str(R_SCRIPTS), str(os.getpid()), str(self.scratch)]
+        arguments.append(str(reference.rscript or ""))
+        self._relays = [
+            _Relay(self.scratch / "printed", "stdout"),
+            _Relay(self.scratch / "output", "stderr"),
+        ]
         with (self.scratch / "output").open("ab") as output:
             self.process = subprocess.Popen(
                 [reference.python, *isolation, "-c", start, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=output,
-                cwd=self.scratch,
+                # The user's own R looks for .Rprofile and renv where it starts.
+                cwd=None if reference.rscript else self.scratch,
                 env={**reference.variables(), "TMPDIR": str(self.scratch)},
                 start_new_session=True,
             )
@@ -80,11 +110,9 @@ class Worker:
     def exchange(self, request: dict[str, Any]) -> dict[str, Any]:
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
-        seconds = _time_limit.get()
         try:
             worker.send(requests, request)
-            if seconds and not select.select([replies], [], [], seconds)[0]:
-                raise EngineTimeout(f"the reference engine gave no answer in {seconds:g} s")
+            self._wait_for(replies)
             return worker.receive(replies)
         except (EOFError, BrokenPipeError):
             last_words = self._last_words()
@@ -97,6 +125,31 @@ class Worker:
             # A busy R ignores SIGINT, and a half-read reply would answer the next call.
             self.stop()
             raise
+
+    def _wait_for(self, replies: IO[bytes]) -> None:
+        seconds, started = _time_limit.get(), time.monotonic()
+        while True:
+            ready = select.select([replies], [], [], _SECONDS_BETWEEN_RELAYS)[0]
+            if self.reference.for_user_code:
+                for relay in self._relays:
+                    relay.pass_on()
+            if ready:
+                return
+            if seconds and time.monotonic() - started > seconds:
+                raise EngineTimeout(f"the reference engine gave no answer in {seconds:g} s")
+
+    def ask_r(self, server: str, request: RValue) -> dict[str, RValue]:
+        """The reply of `respond` in ``r_scripts/bridge/<server>.R``. A worker has one server."""
+        from pykit.bridge.values import read_value, write_value
+
+        asked, answered = self.scratch / "request", self.scratch / "reply"
+        write_value(request, asked)
+        if error := self.exchange({"task": "r", "server": server}).get("error"):
+            raise RError(f"R: {error}")
+        reply = read_value(answered)
+        asked.unlink()
+        answered.unlink()
+        return reply.parts()
 
     def stop(self) -> None:
         kill_group(self.process)
@@ -124,13 +177,13 @@ def kill_group(process: subprocess.Popen[bytes]) -> None:
 class Connection:
     """A worker that starts on first use and again after it ends; calls take turns."""
 
-    def __init__(self, reference: Reference | None = None) -> None:
-        self._fixed = reference
+    def __init__(self, find: Callable[[], Reference | None] = find_reference) -> None:
+        self._find = find
         self.disown()
 
     def disown(self) -> None:
         """Start afresh without touching the worker, which after a fork is the parent's."""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self.worker: Worker | None = None
 
     def close(self) -> None:
@@ -138,8 +191,10 @@ class Connection:
             self.worker.stop()
             self.worker = None
 
-    def request(self, task: str, **arguments: Any) -> Any:
-        reference = self._fixed or find_reference()
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[Worker]:
+        """The running worker, for this thread alone."""
+        reference = self._find()
         if reference is None:
             raise EngineUnavailable("the reference engines are not installed: run `pykit setup`")
         with self._lock:
@@ -148,18 +203,28 @@ class Connection:
             ):
                 self.close()
             self.worker = self.worker or Worker(reference)
-            reply = self.worker.exchange({"task": task, **arguments})
+            yield self.worker
+
+    def request(self, task: str, **arguments: Any) -> Any:
+        """Run one of the worker's Python tasks."""
+        with self.turn() as running:
+            reply = running.exchange({"task": task, **arguments})
         for message in reply.get("warnings", ()):
-            warn(message, RWarning if task == "r" else PykitWarning)
+            warn(message)
         if error := reply.get("error"):
-            raise RError(f"R: {error}") if task == "r" else EngineError(error)
+            raise EngineError(error)
         return reply["value"]
 
 
-shared = Connection()
-atexit.register(shared.close)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=shared.disown)
+def lasting(connection: Connection) -> Connection:
+    """Tie a connection to this process: it ends with it, and a forked child gets its own."""
+    atexit.register(connection.close)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=connection.disown)
+    return connection
+
+
+shared = lasting(Connection())
 
 
 class RScript:
@@ -169,16 +234,19 @@ class RScript:
         self._files, self._connection = files, connection
 
     def call(self, function: str, /, **arguments: Any) -> Any:
-        """Call `function` with named arguments; see `conversion` for the types."""
-        from pykit.bridge.conversion import from_r, to_r
+        """Call `function` with named arguments; see `plain_values` for the types."""
+        from pykit.bridge.worker.plain_values import from_r, to_r
 
-        return from_r(
-            self._connection.request(
-                "r", files=self._files, function=function, arguments=to_r(arguments)
-            )
-        )
+        request = to_r({"files": self._files, "name": function, "arguments": arguments})
+        with self._connection.turn() as running:
+            reply = running.ask_r("methods", request)
+        for message in reply["warnings"].values:
+            warn(message, RWarning)
+        if "error" in reply:
+            raise RError(f"R: {reply['error'].values[0]}")
+        return from_r(reply["value"])
 
 
 def fit_medoids(data: Any, **options: Any) -> dict[str, Any]:
-    """scikit-learn-extra's ``KMedoids(**options).fit(data)``: its medoids, labels and steps."""
+    """scikit-learn-extra's ``KMedoids(**options).fit(data)``: a dict with its medoids."""
     return shared.request("medoids", data=data, options=options)

@@ -2,11 +2,12 @@
 
 The reference environment's Python runs this file by path, so it imports nothing of pykit.
 A message is a length, a JSON header and the ``.npy`` buffers that the header refers to.
-R's vectors travel as ``{"$": kind, ...}``, so nothing about their type is guessed.
+R's values do not pass through here: R reads them from the scratch folder and leaves its own there.
 """
 
 from __future__ import annotations
 
+import ctypes
 import importlib.metadata
 import io
 import json
@@ -14,18 +15,15 @@ import os
 import shutil
 import signal
 import struct
+import subprocess
 import sys
 import threading
 import time
 import warnings
-from types import SimpleNamespace
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-
-R_MISSING_INTEGER = -(2**31)
-# R has no 64-bit integer: these travel as doubles with this attribute, and return as integers.
-WIDE_INTEGER = "pykit.integer"
 
 
 def send(stream: IO[bytes], message: Any) -> None:
@@ -64,80 +62,43 @@ def receive(stream: IO[bytes]) -> Any:
 
 
 class EmbeddedR:
-    def __init__(self, scripts: str) -> None:
+    """R inside this process, answering with the functions of `server`."""
+
+    def __init__(self, scripts: str, server: str, scratch: str) -> None:
         from rpy2 import rinterface
-        from rpy2.rinterface_lib import embedded
+        from rpy2.rinterface_lib import embedded, openrlib
 
         embedded.set_initoptions(("pykit", "--quiet", "--no-save", "--no-restore"))
-        rinterface.initr()
-        self.ri, self.scripts = rinterface, scripts
-        self.base = rinterface.baseenv
-        self.bridge = self.base["new.env"](parent=rinterface.globalenv)
-        self.base["sys.source"](f"{scripts}/bridge.R", envir=self.bridge)
+        # Without rpy2's callbacks R prints, asks and quits as Rscript does.
+        rinterface.initr(interactive=False, _want_setcallbacks=False)
+        # rpy2 leaves R's messages mixed with its output; they belong on standard error.
+        fdopen = ctypes.CDLL(None).fdopen
+        fdopen.restype = ctypes.c_void_p
+        openrlib.rlib.R_Consolefile = openrlib.ffi.cast("FILE *", fdopen(2, b"a"))
+        base = rinterface.baseenv
+        loader = base["new.env"](parent=base)
+        base["sys.source"](f"{scripts}/bridge/serve.R", envir=loader)
+        self.respond = loader["responder"](scripts, server, scratch)
 
-    def call(self, files: list[str], function: str, arguments: Any) -> dict[str, Any]:
-        paths = self.ri.StrSexpVector([f"{self.scripts}/{name}.R" for name in files])
-        reply = self.from_r(self.bridge["guarded_call"](paths, function, self.to_r(arguments)))
-        reply = dict(zip(reply["names"], reply["items"], strict=True))
-        return {
-            "value": reply["value"],
-            "warnings": reply["warnings"]["values"],
-            "error": "\n".join(reply["error"]["values"]) if reply["error"] else None,
-        }
 
-    def to_r(self, item: Any) -> Any:
-        ri = self.ri
-        if item is None:
-            return ri.NULL
-        kind = item["$"]
-        if kind == "list":
-            value = self.base["list"](*[self.to_r(child) for child in item["items"]])
-            if item["names"]:
-                value.do_slot_assign("names", ri.StrSexpVector(item["names"]))
-            return self.bridge["as_frame"](value) if item["frame"] else value
-        if kind == "character":
-            return ri.StrSexpVector([ri.NA_Character if v is None else v for v in item["values"]])
-        shape, flat = item["values"].shape, item["values"].ravel(order="F")
-        vector = ri.FloatSexpVector if flat.dtype == np.float64 else ri.IntSexpVector
-        value = vector.from_memoryview(memoryview(flat)) if flat.size else vector([])
-        if kind == "logical":
-            value = self.base["as.logical"](value)
-        elif kind == "wide":
-            value.do_slot_assign(WIDE_INTEGER, ri.BoolSexpVector([True]))
-        elif kind == "factor":
-            value = self.bridge["as_factor"](value, self.to_r(item["levels"]), item["ordered"])
-        if len(shape) > 1:
-            value.do_slot_assign("dim", ri.IntSexpVector(shape))
-        return value
+class SeparateR:
+    """The same in the user's own Rscript. Each side wakes the other through a named pipe."""
 
-    def from_r(self, value: Any) -> Any:
-        types = self.ri.RTYPES
-        if value.typeof == types.NILSXP:
-            return None
-        attributes = set(value.list_attrs())
-        classes = set(value.do_slot("class")) if "class" in attributes else set()
-        if value.typeof == types.VECSXP:
-            names = list(value.do_slot("names")) if "names" in attributes else None
-            items = [self.from_r(child) for child in value]
-            return {"$": "list", "names": names, "items": items, "frame": "data.frame" in classes}
-        if value.typeof == types.STRSXP:
-            strings = [None if v is self.ri.NA_Character else v for v in value]
-            return {"$": "character", "values": strings}
-        kinds = {types.REALSXP: "double", types.INTSXP: "integer", types.LGLSXP: "logical"}
-        if value.typeof not in kinds:
-            raise TypeError(f"R returned a {value.typeof.name}; return plain vectors and lists")
-        kind = "wide" if WIDE_INTEGER in attributes else kinds[value.typeof]
-        dtype = np.float64 if value.typeof == types.REALSXP else np.int32
-        # Not value.memoryview(): it drops a reference to None, which in time aborts Python 3.11.
-        memory = SimpleNamespace(__array_interface__=value.__array_interface__)
-        values = np.array(memory, dtype).ravel(order="F") if len(value) else np.empty(0, dtype)
-        if "dim" in attributes:
-            values = values.reshape(tuple(value.do_slot("dim")), order="F")
-        if "factor" in classes:
-            levels = self.from_r(value.do_slot("levels"))
-            ordered = "ordered" in classes
-            return {"$": "factor", "values": values, "levels": levels, "ordered": ordered}
-        return {"$": kind, "values": values}
+    def __init__(self, scripts: str, server: str, scratch: str, rscript: str) -> None:
+        self.asked, self.answered = Path(scratch, "asked"), Path(scratch, "answered")
+        os.mkfifo(self.asked)
+        os.mkfifo(self.answered)
+        start = f"{scripts}/bridge/serve.R"
+        self.process = subprocess.Popen([rscript, start, scripts, server, scratch])
+        threading.Thread(target=self._end_with_r, daemon=True).start()
+
+    def respond(self) -> None:
+        self.asked.write_bytes(b"\n")
+        if not self.answered.read_bytes():
+            self._end_with_r()
+
+    def _end_with_r(self) -> None:
+        os._exit(self.process.wait() % 256)
 
 
 def fit_medoids(data: np.ndarray, options: dict[str, Any]) -> dict[str, Any]:
@@ -146,7 +107,7 @@ def fit_medoids(data: np.ndarray, options: dict[str, Any]) -> dict[str, Any]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         fit = KMedoids(**options).fit(data)
-    value = {"medoids": fit.medoid_indices_, "labels": fit.labels_, "steps": int(fit.n_iter_)}
+    value = {"medoids": fit.medoid_indices_}
     return {"value": value, "warnings": [str(w.message) for w in caught]}
 
 
@@ -163,21 +124,23 @@ def end_with(parent: int, scratch: str) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def serve(scripts: str, parent: int, scratch: str) -> None:
+def serve(scripts: str, parent: int, scratch: str, rscript: str) -> None:
     # R and C code print on descriptor 1 and may read 0, so the wire moves out of their way.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    os.dup2(os.open(f"{scratch}/printed", os.O_WRONLY | os.O_APPEND), 1)
     threading.Thread(target=end_with, args=(parent, scratch), daemon=True).start()
-    r = None
+    r: EmbeddedR | SeparateR | None = None
     try:
         while True:
             request = receive(requests)
             task = request.pop("task")
             try:
                 if task == "r":
-                    r = r or EmbeddedR(scripts)
-                    reply = r.call(**request)
+                    where = (scripts, request["server"], scratch)
+                    r = r or (SeparateR(*where, rscript) if rscript else EmbeddedR(*where))
+                    r.respond()
+                    reply: dict[str, Any] = {"value": None}
                 elif task == "medoids":
                     reply = fit_medoids(**request)
                 else:
@@ -190,4 +153,4 @@ def serve(scripts: str, parent: int, scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], int(sys.argv[2]), sys.argv[3])
+    serve(sys.argv[1], int(sys.argv[2]), sys.argv[3], sys.argv[4])

@@ -1,0 +1,227 @@
+"""Calling any R from Python."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shutil
+import sys
+import weakref
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pykit.bridge.session.handles import Handle
+from pykit.bridge.session.pages import Pages
+from pykit.bridge.setup.environment import Reference, find_reference
+from pykit.bridge.values import RObject, RValue, from_python, to_python
+from pykit.bridge.values.tree import LISTS, named_list, numbers
+from pykit.bridge.worker.client import Connection, Worker, lasting
+from pykit.core.errors import EngineCrashed, EngineTimeout, InputError, RError, RWarning
+from pykit.core.notices import warn
+
+
+class RSession:
+    """R, for any code and any function. `pk.r` is the session that a program normally needs.
+
+    R starts at the first call and keeps its variables, packages and graphics device from then
+    on. It works in Python's current folder. It is not the R of pykit's own methods, which
+    nothing done here can disturb.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> cars = pk.r.data("cars")
+    >>> pk.r.run("fit <- lm(dist ~ speed, d); coef(fit)", d=cars).round(2).to_dict()
+    {'(Intercept)': -17.58, 'speed': 3.93}
+    >>> round(pk.r.call("t.test", [1, 2, 4], [3, 5, 9], var_equal=True)["p.value"], 4)
+    0.1662
+    """
+
+    def __init__(self) -> None:
+        self._rscript: Path | None = None
+        self._connection = lasting(Connection(self._reference))
+        self._pages = Pages()
+        self._released: weakref.WeakKeyDictionary[Worker, list[int]] = weakref.WeakKeyDictionary()
+
+    def run(self, code: str, /, **values: Any) -> Any:
+        """Run R code as a script would, and return its last value without printing it.
+
+        `values` become R variables and stay; ``my_data=`` is ``my.data`` if the code spells it so.
+        A `RandomStream` among them is R's random stream for this call, and comes back advanced.
+        """
+        return self._run(code, values)
+
+    def run_cell(self, code: str, values: Mapping[str, Any], *, inline: bool = False) -> None:
+        """Run R code and print every visible value, as ``%%R`` does. `inline` displays plots."""
+        self._run(code, values, print_last=True, inline=inline)
+
+    def call(self, function: str | RObject, /, *arguments: Any, **keywords: Any) -> Any:
+        """Call an R function: ``"name"``, ``"package::name"`` or one that R returned.
+
+        ``var_equal=`` is ``var.equal`` and ``lambda_=`` is ``lambda``, where R spells them so.
+        A model's formula may be text. A `RandomStream` is taken as by `run`.
+        """
+        if not (isinstance(function, RObject) or (isinstance(function, str) and function)):
+            raise InputError(f"function must be the name of an R function, got {function!r}")
+        request = {
+            "called": function,
+            "arguments": _Items(value for value in arguments if not _is_stream(value)),
+            "keywords": _without_streams(keywords),
+        }
+        return self._ask("call", request, stream=_stream_among(*arguments, *keywords.values()))
+
+    def data(self, name: str, package: str | None = None) -> Any:
+        """One of R's data sets, from `package` or else from those that are attached."""
+        return self._ask("data", {"name": _text("name", name), "package": package})
+
+    def variable(self, name: str) -> Any:
+        """The value of one of R's global variables. ``"a_b"`` also finds ``a.b``."""
+        return self._ask("variable", {"name": _text("name", name)})
+
+    def last_value(self) -> RValue:
+        """The value of the last `run`, `call` or `data` as a whole tree, which can be stored."""
+        return self._ask("last", {}, whole=True)
+
+    def use(self, rscript: str | os.PathLike[str] | None) -> None:
+        """From now on run in this Rscript, with its own libraries. None returns to pykit's R.
+
+        It needs R 4.0 or later and no package. A change of R starts a fresh session.
+        """
+        found = None if rscript is None else shutil.which(Path(rscript).expanduser())
+        if rscript is not None and found is None:
+            raise InputError(f"rscript must be the path of an Rscript program, got {rscript}")
+        chosen = Path(found).absolute() if found else None
+        if chosen != self._rscript:
+            self._rscript = chosen
+            self.restart()
+
+    def restart(self) -> None:
+        """End this R, with its variables and handles. The next call starts a fresh one."""
+        self._connection.close()
+
+    def __repr__(self) -> str:
+        return f"<R session in {self._rscript or 'the reference R'}>"
+
+    def _reference(self) -> Reference | None:
+        if self._rscript:
+            return Reference(Path(sys.executable), False, self._rscript, for_user_code=True)
+        reference = find_reference()
+        return reference and dataclasses.replace(reference, for_user_code=True)
+
+    def _run(
+        self, code: str, values: Mapping[str, Any], print_last: bool = False, inline: bool = False
+    ) -> Any:
+        request = {
+            "code": _text("code", code),
+            "values": _without_streams(values),
+            "print_last": print_last,
+        }
+        return self._ask("run", request, stream=_stream_among(*values.values()), inline=inline)
+
+    def _ask(
+        self,
+        action: str,
+        arguments: dict[str, Any],
+        *,
+        stream: Any = None,
+        whole: bool = False,
+        inline: bool = False,
+    ) -> Any:
+        """Run one of the `actions` in ``r_scripts/bridge/session.R``."""
+        with self._connection.turn() as worker:
+            released = self._released.setdefault(worker, [])
+            request = {
+                "action": from_python(action),
+                "arguments": named_list(
+                    {name: _sendable(value, worker) for name, value in arguments.items()}
+                ),
+                "folder": from_python(Path.cwd()),
+                "seed": RValue("NULL") if stream is None else numbers(stream.state, "integer"),
+                "whole": from_python(whole),
+                "released": numbers([released.pop() for _ in range(len(released))]),
+            }
+            try:
+                reply = worker.ask_r("session", named_list(request))
+            except (KeyboardInterrupt, EngineCrashed, EngineTimeout) as error:
+                error.add_note("R's variables and handles are gone with it.")
+                raise
+            self._pages.show(reply["pages"].values or (), inline=inline)
+        if stream is not None and reply["seed"].type != "NULL":
+            stream.state = reply["seed"].values
+        for message in reply["warnings"].values:
+            warn(message, RWarning)
+        if "error" in reply:
+            advice = _how_to_add(reply["lacking"].values, worker.reference)
+            raise RError(f"R: {reply['error'].values[0]}{advice}")
+        return reply["value"] if whole else self._converted(reply["value"], worker, released)
+
+    def _converted(self, value: RValue, worker: Worker, released: list[int]) -> Any:
+        unused = set(_handles_in(value))
+
+        def wrap(node: RValue) -> RObject:
+            if node.handle is None:
+                return RObject(node)
+            unused.discard(node.handle)
+            return Handle(node, worker, self._ask, released)
+
+        try:
+            return to_python(value, wrap)
+        finally:
+            released.extend(unused)
+
+
+class _Items(list[Any]):
+    """Positional arguments, which stay a list where `from_python` would make a vector."""
+
+
+def _sendable(value: Any, worker: Worker) -> RValue:
+    if isinstance(value, _Items):
+        return RValue("list", [_sendable(item, worker) for item in value])
+    return from_python(
+        value, lambda item: item.reference(worker) if isinstance(item, Handle) else item.value
+    )
+
+
+def _handles_in(value: RValue) -> Iterator[int]:
+    if value.handle is not None:
+        yield value.handle
+    elif value.type in LISTS:
+        for item in value.values:
+            yield from _handles_in(item)
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, got a {type(value).__name__}")
+    return value
+
+
+def _is_stream(value: Any) -> bool:
+    # Importing the class would load numba, and nobody holds a stream who has not done so.
+    module = sys.modules.get("pykit.core.random.stream")
+    return module is not None and isinstance(value, module.RandomStream)
+
+
+def _without_streams(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if not _is_stream(value)}
+
+
+def _stream_among(*values: Any) -> Any:
+    streams = [value for value in values if _is_stream(value)]
+    if len(streams) > 1:
+        raise InputError(f"R draws from one RandomStream at a time, got {len(streams)}")
+    return streams[0] if streams else None
+
+
+def _how_to_add(packages: list[str], reference: Reference) -> str:
+    if not packages:
+        return ""
+    if reference.private:
+        command = "pykit setup " + " ".join(f"--r-package {name}" for name in packages)
+    else:
+        command = "install.packages(c({}))".format(", ".join(f'"{name}"' for name in packages))
+    return f". Add {'it' if len(packages) == 1 else 'what the code needs'} with `{command}`"
+
+
+r = RSession()
