@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import pykit as pk
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde.edges import Edge
+from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.kde.kde import kde_batch
-from pykit.spatial.kde.smoother import Smoother
+from pykit.spatial.smoothing.smoother import Smoother
 from tests.spatial.patterns import (
     KERNELS,
     assert_close,

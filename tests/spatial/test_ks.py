@@ -6,7 +6,7 @@ import pykit as pk
 from pykit.core.errors import EngineUnsupported
 from pykit.core.result import Quantity
 from pykit.parity.verdicts import judge, worst
-from pykit.spatial.defects import relative_error
+from pykit.spatial.reference.gaps import relative_error
 from pykit.spatial.ks.binning import SHIFT, SHORT_KERNEL, ks_shifts
 from pykit.spatial.ks.pair_means import Pairs, normal_derivatives
 from tests.support import r_functions

@@ -4,32 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pykit.spatial.bandwidth.duplicates import without_duplicates
+from pykit.spatial.smoothing.exact import nearest_distances
+from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
-from pykit.bridge.old_method import Method
-from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, positive, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Engine
 from pykit.core.notices import warn
 from pykit.core.result import Excuse, Quantity, Result
-from pykit.spatial import r_cost
 from pykit.spatial.bandwidth import criteria
-from pykit.spatial.defects import Rerun
-from pykit.spatial.geometry.points import Points, as_points, unweighted
-from pykit.spatial.kde.estimate import SPATSTAT
-from pykit.spatial.kde.exact import nearest_distances
+from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-BANDWIDTH = Method("bandwidth", ("r", "native"), SPATSTAT)
-BANDWIDTH_R = RScript("patterns", "bandwidth")
+    from matplotlib.axes import Axes
 
 SELECTORS = {
     "scott": "Scott's rule",
@@ -62,6 +57,8 @@ class Bandwidth(Result):
         The values that were tried and their criterion; empty for Scott's rule.
     at_limit : {"lower", "upper", None}
         The end of the search at which the best value lies, if it lies at one.
+    sigma_without_duplicates : float or None
+        The choice for one point a place, if it is a quarter larger or smaller.
     """
 
     method: str
@@ -69,6 +66,7 @@ class Bandwidth(Result):
     sigmas: np.ndarray
     criterion: np.ndarray
     at_limit: str | None
+    sigma_without_duplicates: float | None = None
     rerun: Rerun | None = None
 
     def quantities(self) -> dict[str, Quantity]:
@@ -76,11 +74,18 @@ class Bandwidth(Result):
         return {name: Quantity(getattr(self, name)) for name in names}
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        return self.rerun.excuse(self, theirs) if self.rerun and engine == "r" else None
+        if engine != "r" or self.rerun is None:
+            return None
+        points, r = self.rerun.points, np.linspace(0, self.settings["rmax"], self.settings["steps"])
+        exact = criteria.mean_square_error(points, r, k_from_arcs(points, r))
+        best = r[_least(exact)[0]] / 2
+        return self.rerun.excuse(self, theirs, {"criterion": exact, "sigma": best})
 
     def headline(self) -> str:
         sigma = " by ".join(f"{value:.6g}" for value in np.atleast_1d(self.sigma))
         limit = f", at the {self.at_limit} limit of the search" if self.at_limit else ""
+        if self.sigma_without_duplicates:
+            limit += f", but {self.sigma_without_duplicates:.6g} without duplicates"
         return f"{SELECTORS[self.method]}: sigma {sigma}{limit} (engine {self.engine})"
 
     def summary(self) -> None:
@@ -92,16 +97,19 @@ class Bandwidth(Result):
             return pd.DataFrame({"axis": ["x", "y"], "sigma": np.broadcast_to(self.sigma, 2)})
         return pd.DataFrame({"sigma": self.sigmas, "criterion": self.criterion})
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the criterion against sigma, with the choice marked."""
-        from pykit.spatial.pattern_figures import draw_criterion
+        from pykit.spatial.bandwidth.figures import draw_criterion
 
         if not len(self.sigmas):
             raise InputError("Scott's rule is a formula and has no criterion to plot")
-        return draw_criterion(self, SELECTORS[self.method])
+        curve, chosen = (self.sigmas, self.criterion), float(np.mean(self.sigma))
+        return draw_criterion(
+            ax, SELECTORS[self.method], self.method, *curve, chosen, self.at_limit
+        )
 
 
-@BANDWIDTH
+@criteria.DIGGLE  # every selector has the same engines
 def bandwidth(
     points: Points,
     method: str = "diggle",
@@ -144,7 +152,7 @@ def bandwidth(
     Returns
     -------
     Bandwidth
-        A search that ends at one of its limits also warns.
+        A search warns if it ends at one of its limits, or if duplicates drive its result.
 
     Notes
     -----
@@ -171,43 +179,74 @@ def bandwidth(
             raise InputError(f'method "{method}" takes {", ".join(_OPTIONS[method])}; got {name}')
     if not len(points) or not (np.ptp(points.x) or np.ptp(points.y)):
         raise InputError("points must lie in two or more places to select a bandwidth; give sigma")
+    refuse_degrees(points, sigma_max and positive("sigma_max", sigma_max))
     if method != "ppl":
         points = unweighted(points, f'method "{method}"')
     if method == "scott":
         return _scott(points, bool(isotropic), engine)
+    search = partial(_search, method, ranged, correction, bool(shortcut), bool(refine))
+    found = search(points, engine=engine)
+    sigma, name = float(np.mean(found.sigma)), f'method "{method}"'
+    warn_at_limit(name, sigma, found.at_limit)
+
+    def select(rows: np.ndarray) -> float:
+        weights = None if points.weights is None else points.weights[rows]
+        distinct = points.with_locations(points.x[rows], points.y[rows], weights)
+        return float(np.mean(search(distinct, engine="native").sigma))
+
+    at_risk = found.settings.get("correction") == "isotropic" and not points.window.is_rectangle
+    return replace(
+        found,
+        sigma_without_duplicates=without_duplicates(name, sigma, points.x, points.y, select),
+        rerun=Rerun(search, points) if at_risk else None,
+    )
+
+
+def _search(
+    method: str,
+    ranged: dict[str, Any],
+    correction: Any,
+    shortcut: bool,
+    refine: bool,
+    points: Points,
+    *,
+    engine: str,
+) -> Bandwidth:
     if method == "diggle":
-        engine, curve, settings = _diggle(points, sigma_max, steps, correction, refine, engine)
+        ran, (tried, scores), settings = _diggle(
+            points, ranged["sigma_max"], ranged["steps"], correction, refine, engine
+        )
     else:
-        tried = _candidates(points, sigma_min, sigma_max, steps, sigmas)
-        engine, curve = _cross_validate(points, method, tried, bool(shortcut), refine, engine)
-        settings = {
-            "steps": len(tried),
-            **({"shortcut": bool(shortcut)} if method == "ppl" else {}),
-        }
-    tried, scores = curve
+        tried, options = (
+            _candidates(points, *ranged.values()),
+            {"shortcut": shortcut} if method == "ppl" else {},
+        )
+        settings = {"steps": len(tried), **options}
+        ran, (tried, scores) = _cross_validate(points, method, tried, options, refine, engine)
     sigma, limit = read_curve(tried, -scores if method == "ppl" else scores, f'"{method}"')
-    again = partial(bandwidth, sigma_max=sigma_max, refine=refine, **settings)
     searched = {"sigma_min": float(tried[0]), "sigma_max": float(tried[-1])}
     return Bandwidth(
-        **BANDWIDTH.record(engine, method=method, refine=bool(refine), **searched, **settings),
+        **ran.record(method=method, refine=refine, **searched, **settings),
         method=method,
         sigma=sigma,
         sigmas=tried,
         criterion=scores,
         at_limit=limit,
-        rerun=Rerun(again, points) if settings.get("correction") == "isotropic" else None,
     )
 
 
 def read_curve(sigmas: np.ndarray, losses: np.ndarray, name: str) -> tuple[float, str | None]:
-    """The sigma of least loss and the limit at which it lies, of which this also warns."""
+    """The sigma of least loss and the limit at which it lies."""
     if not np.isfinite(losses).any():
         raise InputError(f"the criterion of {name} is not finite at any sigma tried; give sigma")
     best, limit = _least(losses)
+    return float(sigmas[best]), limit
+
+
+def warn_at_limit(name: str, sigma: float, limit: str | None) -> None:
     if limit:
         cause = "Coincident points can cause this" if limit == "lower" else "The trend may be flat"
-        warn(f"{name} ended at the {limit} limit of its search, sigma {sigmas[best]:.6g}. {cause}")
-    return float(sigmas[best]), limit
+        warn(f"{name} ended at the {limit} limit of its search, sigma {sigma:.6g}. {cause}")
 
 
 def _least(losses: np.ndarray) -> tuple[int, str | None]:
@@ -221,13 +260,9 @@ def _least(losses: np.ndarray) -> tuple[int, str | None]:
 def _scott(points: Points, isotropic: bool, engine: str) -> Bandwidth:
     if not (np.ptp(points.x) and np.ptp(points.y)):
         raise InputError("Scott's rule needs points that vary in both x and y; give sigma")
-    engine = r_cost.choose(BANDWIDTH, engine, r_cost.binned_seconds(points, 0))
-    if engine == "r":
-        sx, sy = BANDWIDTH_R.call("scott_bandwidth", pattern=points.for_r())
-    else:
-        sx, sy = (axis.std(ddof=1) * len(points) ** (-1 / 6) for axis in (points.x, points.y))
+    (sx, sy), ran = criteria.SCOTT.run(engine, points)
     return Bandwidth(
-        **BANDWIDTH.record(engine, method="scott", isotropic=isotropic),
+        **ran.record(method="scott", isotropic=isotropic),
         method="scott",
         sigma=math.sqrt(sx * sy) if isotropic else (float(sx), float(sy)),
         sigmas=np.empty(0),
@@ -238,33 +273,20 @@ def _scott(points: Points, isotropic: bool, engine: str) -> Bandwidth:
 
 def _diggle(
     points: Points, sigma_max: Any, steps: Any, correction: Any, refine: bool, engine: str
-) -> tuple[str, Curve, dict[str, Any]]:
+) -> tuple[Engine, Curve, dict[str, Any]]:
     rmax = default_rmax(points) if sigma_max is None else 4 * positive("sigma_max", sigma_max)
     steps = (4096 if refine else 512) if steps is None else steps
     steps = whole("steps", steps, minimum=8, maximum=MAX_STEPS)
     if correction is None:
         correction = next(name for name, n in _CORRECTION_BELOW.items() if len(points) < n)
     one_of("correction", correction, CORRECTIONS)
-    seconds, beyond_r = r_cost.of_k(points, rmax * (2 if refine else 1), [correction])
-    engine = r_cost.choose(BANDWIDTH, engine, seconds, beyond_r)
-
-    def curve(rmax: float) -> Curve:
-        if engine == "r":
-            scores = BANDWIDTH_R.call(
-                "diggle_criterion",
-                pattern=points.for_r(),
-                rmax=rmax,
-                steps=steps,
-                correction=CORRECTIONS[correction],
-            )
-        else:
-            scores = criteria.mean_square_error(points, rmax, steps, correction)
-        return np.linspace(0, rmax, steps)[: len(scores)] / 2, scores
-
-    found = curve(rmax)
-    if refine and sigma_max is None and _least(found[1])[0] > 0.9 * len(found[1]):
-        found = curve(2 * rmax)
-    return engine, found, {"steps": steps, "correction": correction}
+    r = np.linspace(0, rmax, steps)
+    ran = criteria.DIGGLE.choose(engine, points, r * (2 if refine else 1), [correction])
+    scores = ran.run(points, r, [correction])
+    if refine and sigma_max is None and _least(scores)[0] > 0.9 * len(scores):
+        scores = ran.run(points, r := 2 * r, [correction])
+    settings = {"steps": steps, "correction": correction, "rmax": float(r[-1])}
+    return ran, (r[: len(scores)] / 2, scores), settings
 
 
 def _candidates(points: Points, low: Any, high: Any, steps: Any, sigmas: Any) -> np.ndarray:
@@ -293,21 +315,18 @@ def _least_gap(points: Points) -> float:
 
 
 def _cross_validate(
-    points: Points, method: str, sigmas: np.ndarray, shortcut: bool, refine: bool, engine: str
-) -> tuple[str, Curve]:
-    tries = len(sigmas) + (2 * _ZOOMS * _STEPS_A_ZOOM if refine else 0)
-    engine = r_cost.choose(BANDWIDTH, engine, r_cost.search_seconds(points, tries))
-    options = {"shortcut": shortcut} if method == "ppl" else {}
+    points: Points,
+    method: str,
+    sigmas: np.ndarray,
+    options: dict[str, Any],
+    refine: bool,
+    engine: str,
+) -> tuple[Engine, Curve]:
+    selector = criteria.PPL if method == "ppl" else criteria.CVL
+    ran = selector.choose(engine, points, sigmas, *options.values())
 
     def score(sigmas: np.ndarray) -> np.ndarray:
-        if engine == "r":
-            pattern = points.for_r()
-            return BANDWIDTH_R.call(
-                f"{method}_criterion", pattern=pattern, sigmas=sigmas, **options
-            )
-        if method == "ppl":
-            return criteria.likelihood(points, sigmas, shortcut)
-        return criteria.cronie_van_lieshout(points, sigmas)
+        return ran.run(points, sigmas, *options.values())
 
     def with_more(extra: np.ndarray) -> Curve:
         both = np.append(sigmas, extra)
@@ -330,4 +349,4 @@ def _cross_validate(
                 for i in (best - 1, best)
             ]
             sigmas, scores = with_more(np.concatenate(sides))
-    return engine, (sigmas, scores)
+    return ran, (sigmas, scores)

@@ -12,6 +12,7 @@ import shapely
 from pykit.core.arguments import case_weights, floats, read_only
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
+from pykit.core.options import option
 from pykit.core.result import Printable
 from pykit.io.geometry import to_crs
 from pykit.spatial.geometry.projection import Projection, can_be_degrees, degrees, is_true_to_scale
@@ -20,10 +21,11 @@ from pykit.spatial.geometry.window_sources import in_metres, is_box, reprojected
 
 if TYPE_CHECKING:
     import pyproj
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _NOTABLE_DISTORTION = 0.01
 _SHORTEST_LENGTH_IN_METRES = 8
+_SAMPLE = 400
 
 
 class Points(Printable):
@@ -41,6 +43,8 @@ class Points(Printable):
         GeoPackage or shapefile. By default the bounding box of the points.
     crs : optional
         The CRS of x and y, for export and for aligning a window that has its own.
+    planar : bool
+        x and y are a plane's, though they have no CRS and may look like longitude and latitude.
 
     Attributes
     ----------
@@ -65,13 +69,21 @@ class Points(Printable):
     weights: np.ndarray | None
     window: Window
     window_given: bool
+    planar: bool = False
     crs: pyproj.CRS | None
     projection: Projection | None
 
     def __init__(
-        self, x: Any, y: Any = None, weights: Any = None, window: Any = None, *, crs: Any = None
+        self,
+        x: Any,
+        y: Any = None,
+        weights: Any = None,
+        window: Any = None,
+        *,
+        crs: Any = None,
+        planar: bool = False,
     ) -> None:
-        vars(self)["window_given"] = window is not None
+        vars(self).update(window_given=window is not None, planar=bool(planar))
         if y is None:
             if isinstance(weights, str) and weights in getattr(x, "columns", ()):
                 weights = x[weights]
@@ -233,10 +245,19 @@ class Points(Printable):
     ) -> Points:
         """Other points in the same plane, which must lie in this window or the one given."""
         points = Points.__new__(Points)
-        vars(points)["window_given"] = self.window_given
+        vars(points).update(window_given=self.window_given, planar=self.planar)
         inside = np.ones(len(x), bool)
         points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
         return points
+
+    def pairs_within(self, reach: float) -> float:
+        """About how many ordered pairs are this close, judged from a sample."""
+        if (size := min(len(self), _SAMPLE)) < 2:
+            return 0.0
+        rows = np.random.default_rng(0).choice(len(self), size, replace=False)
+        x, y = self.x[rows], self.y[rows]
+        near = np.count_nonzero((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 <= reach**2) - size
+        return near / (size * (size - 1)) * len(self) ** 2
 
     def place(self) -> dict[str, Any]:
         """The fields that a `Surface` takes over from its points."""
@@ -263,11 +284,18 @@ class Points(Printable):
         rows = np.delete(np.arange(len(self) + len(self.outside)), self.outside.index)
         return pd.DataFrame({name: getattr(self, name) for name in self.outside}, index=rows)
 
-    def plot(self) -> Figure:
-        """Draw the window, its points and any that lie outside."""
-        from pykit.spatial.pattern_figures import draw_points
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the window, its points and, in red, any that lie outside."""
+        from pykit.spatial.geometry.figures import ACCENT, INK, dots, window_axes
 
-        return draw_points(self)
+        with window_axes(ax, self.window, self.crs) as (axes, _):
+            dots(axes, self.x, self.y, len(self), color=INK)
+            title = f"{len(self):,} points"
+            if len(outside := self.outside):
+                dots(axes, outside["x"], outside["y"], len(self), color=ACCENT)
+                title += f", and {len(outside):,} outside the window in red"
+            axes.set_title(title)
+        return axes
 
 
 def as_points(points: Any, name: str = "points") -> Points:
@@ -300,25 +328,31 @@ def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     return x, y
 
 
-def refuse_degrees(points: Points, length: float) -> None:
-    """Refuse what looks like degrees under a sigma or cell in metres, which would span them all."""
-    xmin, ymin, xmax, ymax = points.window.bounds
-    if points.crs is not None or length < _SHORTEST_LENGTH_IN_METRES or not len(points):
+def refuse_degrees(points: Points, length: float | None = None) -> None:
+    """Refuse what looks like longitude and latitude, unless `length` is a fitting one in degrees.
+
+    `length` is a bandwidth, cell or distance that the user gave; None, if pykit is to choose it.
+    """
+    if points.crs is not None or points.planar or not len(points):
         return
+    if length is not None and length < _SHORTEST_LENGTH_IN_METRES:
+        return
+    xmin, ymin, xmax, ymax = points.window.bounds
     in_order = can_be_degrees(xmin, ymin, xmax, ymax)
     if not (in_order or can_be_degrees(ymin, xmin, ymax, xmax)):
         return
     xy = np.array([points.x, points.y])
-    low, middle, high = np.quantile(xy, [0.05, 0.5, 0.95], axis=1)
-    spread = np.hypot(*(high - low))
-    # Plots and simulations lie about their own origin, or on whole numbers; places do neither.
-    if length > 2 * spread and np.hypot(*middle) > max(2, 1.25 * spread) and (xy % 1).any():
-        order = "" if in_order else ", with latitude first"
-        raise InputError(
-            f"x and y look like degrees{order}, and the bandwidth or cell like metres: it is far "
-            "wider than the pattern. Use Points.from_lonlat(lon, lat), or if they are planar give "
-            "a window as wide as the kernel"
-        )
+    low, high = np.quantile(xy, [0.05, 0.95], axis=1)
+    spread, from_origin = np.hypot(*(high - low)), np.hypot(*np.clip(0, low, high))
+    # Plots and simulations lie about their own origin, or on round numbers; places do neither.
+    own_origin = from_origin <= max(2, spread / 2) or (points.window_given and xmin == ymin == 0)
+    if own_origin or (xy.round(1) == xy).all() or (length is not None and length <= 2 * spread):
+        return
+    raise InputError(
+        f"x and y look like degrees{'' if in_order else ', with latitude first'} "
+        f"({xy[0, 0]:.7g}, {xy[1, 0]:.7g}), which are not lengths. If they are longitude and "
+        f"latitude use Points.from_lonlat(lon, lat); if not, give Points {option('planar', True)}"
+    )
 
 
 def _coordinates(source: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -129,6 +129,19 @@ class Window:
             return self.contains(grid.x, grid.y[:, None])
         return _polygon_mask(self, grid)
 
+    def centres(self, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+        """x and y of the cells in `mask`, row by row."""
+        row, column = np.nonzero(self.mask(grid))
+        return grid.x[column], grid.y[row]
+
+    def grid(self, cell: Any = None, shape: Any = None) -> Grid:
+        """`Grid.over` the bounding box, refused if no cell would have a value."""
+        if not self.mask(grid := Grid.over(self.bounds, cell=cell, shape=shape)).any():
+            raise InputError(
+                "no cell has its centre in the window: use a smaller cell or larger shape"
+            )
+        return grid
+
     def raster(self, grid: Grid) -> np.ndarray:
         """spatstat's mask for edge corrections, in which only upper and right edges are inside."""
         if self.polygon is None:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pykit.spatial.smoothing.estimate import Estimate
 
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.kde.estimate import Estimate
 from pykit.spatial.maps.surface import Surface
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -51,6 +51,10 @@ class Intensity(Surface, Smoothed):
         """The grid's `mass` as a share of the points' total weight."""
         return self.mass / self.points.total if self.points.total else float("nan")
 
+    @property
+    def weighted(self) -> bool:
+        return self.points.weights is not None
+
     def _evaluate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         exact = self.settings["method"] == "exact"
         return self.estimate.at(x, y) if exact else super()._evaluate(x, y)
@@ -81,11 +85,16 @@ class PointIntensity(Result, Smoothed):
     def to_frame(self) -> pd.DataFrame:
         return self.points.to_frame().assign(value=self.values)
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the points, coloured by their intensity."""
-        from pykit.spatial.pattern_figures import draw_points
+        from pykit.spatial.geometry.figures import dots, window_axes
 
-        return draw_points(self.points, self.values)
+        points, order = self.points, np.argsort(self.values)
+        with window_axes(ax, points.window, points.crs) as (axes, _):
+            drawn = dots(axes, points.x[order], points.y[order], len(order), c=self.values[order])
+            axes.figure.colorbar(drawn, ax=axes, shrink=0.8, label="intensity")
+            axes.set_title(f"{len(points):,} points")
+        return axes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

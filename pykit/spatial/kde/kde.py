@@ -6,25 +6,59 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.smoothing.edges import Edge
+from pykit.spatial.smoothing.estimate import Estimate
+from pykit.spatial.smoothing.smoother import Smoother
 
-from pykit.bridge.old_method import Method
 from pykit.core.arguments import one_of, read_only
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.threads import run_each
-from pykit.spatial import r_cost
 from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points, as_points, locations, refuse_degrees
-from pykit.spatial.kde.edges import Edge
-from pykit.spatial.kde.estimate import DENSITY_R, METHODS, SPATSTAT, Estimate
+from pykit.spatial.kde import in_r
 from pykit.spatial.kde.intensity import Intensity, IntensityBatch, PointIntensity
-from pykit.spatial.kde.smoother import Smoother
 
-KDE = Method("kde", ("r", "native"), SPATSTAT)
-KDE_AT_POINTS = Method("kde_at_points", ("r", "native"), SPATSTAT)
-KDE_BATCH = Method("kde_batch", ("r", "native"), SPATSTAT)
-
+METHODS = ("exact", "binned")
 MAX_BATCH_VALUES = 250_000_000
+
+
+def _batch_natively(
+    estimates: Sequence[Estimate], grid: Grid, at: in_r.Queries
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    values = np.empty((len(estimates), *grid.shape))
+
+    def evaluate(index: int) -> np.ndarray:
+        values[index] = estimates[index].on_grid(grid)
+        return estimates[index].at(*at[index])
+
+    return values, run_each(evaluate, range(len(estimates)))
+
+
+KDE = Method(
+    "kde",
+    spatstat_engine(
+        in_r.on_grid, steps=in_r.steps, refuses=in_r.refuses, may_differ=in_r.may_differ
+    ),
+    native_engine(Estimate.on_grid),
+)
+KDE_AT_POINTS = Method(
+    "kde_at_points",
+    spatstat_engine(
+        in_r.at_points,
+        steps=lambda estimate, _: in_r.steps(estimate),
+        refuses=lambda estimate, _: in_r.refuses(estimate),
+        may_differ=lambda estimate, _: in_r.may_differ(estimate),
+    ),
+    native_engine(Estimate.at_points),
+)
+KDE_BATCH = Method(
+    "kde_batch",
+    spatstat_engine(in_r.batch, steps=in_r.batch_steps, refuses=in_r.batch_refuses),
+    native_engine(_batch_natively),
+)
 
 
 @KDE
@@ -97,14 +131,14 @@ def kde(
     points = as_points(points)
     one_of("method", method, METHODS)
     correction = Edge.of(edge, edge_raster if method == "exact" else None)
-    grid = Grid.over(points.window.bounds, cell=cell, shape=shape)
+    grid = points.window.grid(cell, shape)
     refuse_degrees(points, 0 if cell is None else grid.dx)
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     estimate = Estimate(points, smoother, correction)
-    engine = r_cost.choose(KDE, engine, *estimate.cost_in_r(grid, method))
+    values, ran = KDE.run(engine, estimate, grid, method)
     return Intensity(
-        **KDE.record(engine, **estimate.settings(), method=method, **grid.settings()),
-        values=estimate.on_grid(grid, method, engine),
+        **ran.record(**estimate.settings(), method=method, **grid.settings()),
+        values=values,
         grid=grid,
         estimate=estimate,
         **points.place(),
@@ -150,10 +184,10 @@ def kde_at_points(
     correction = Edge.of(edge, edge_raster)
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     estimate = Estimate(points, smoother, correction)
-    engine = r_cost.choose(KDE_AT_POINTS, engine, *estimate.cost_in_r(None))
+    values, ran = KDE_AT_POINTS.run(engine, estimate, bool(leave_one_out))
     return PointIntensity(
-        **KDE_AT_POINTS.record(engine, **estimate.settings(), leave_one_out=bool(leave_one_out)),
-        values=estimate.at_points(bool(leave_one_out), engine),
+        **ran.record(**estimate.settings(), leave_one_out=bool(leave_one_out)),
+        values=values,
         estimate=estimate,
     )
 
@@ -192,9 +226,8 @@ def kde_batch(
     Examples
     --------
     >>> import pykit as pk
-    >>> from pykit.spatial.kde.kde import kde_batch
     >>> hours = [pk.Points([x], [5], window=(0, 0, 10, 10)) for x in (2, 8)]
-    >>> batch = kde_batch(hours, at=[([2], [5])] * 2, kernel="disc", radius=1, cell=2)
+    >>> batch = pk.kde_batch(hours, at=[([2], [5])] * 2, kernel="disc", radius=1, cell=2)
     >>> batch.values.shape, [values.round(3).tolist() for values in batch.at_values]
     ((2, 5, 5), [[0.318], [0.0]])
     """
@@ -208,35 +241,16 @@ def kde_batch(
         )
     smoother = Smoother.of(kernel, sigma, radius)
     refuse_degrees(max(patterns, key=len), smoother.sx)
-    grid = grid or Grid.over(patterns[0].window.bounds, cell=cell, shape=shape)
+    grid = grid or patterns[0].window.grid(cell, shape)
     if len(patterns) * grid.size > MAX_BATCH_VALUES:
         raise InputError(
             f"{len(patterns):,} surfaces of {grid.size:,} cells are above the limit of "
             f"{MAX_BATCH_VALUES:,} values. Use a larger cell or fewer patterns in a call"
         )
     estimates = tuple(Estimate(pattern, smoother, Edge("none")) for pattern in patterns)
-    cost = r_cost.of_batch(patterns, [len(x) for x, _ in queries], smoother, grid)
-    engine = r_cost.choose(KDE_BATCH, engine, *cost)
-    if engine == "r":
-        x, y = grid.centres()
-        sent = [
-            {**pattern.for_r(), "rings": [], "query_x": qx, "query_y": qy}
-            for pattern, (qx, qy) in zip(patterns, queries, strict=True)
-        ]
-        sums = DENSITY_R.call("density_of_each", patterns=sent, smoother=smoother.for_r(), x=x, y=y)
-        values = np.array([each[: grid.size].reshape(grid.shape) for each in sums])
-        values[:, ~patterns[0].window.mask(grid)] = np.nan
-        at_values = [each[grid.size :].copy() for each in sums]
-    else:
-        values = np.empty((len(patterns), *grid.shape))
-
-        def evaluate(index: int) -> np.ndarray:
-            values[index] = estimates[index].on_grid(grid, "exact", engine)
-            return estimates[index].at(*queries[index])
-
-        at_values = run_each(evaluate, range(len(patterns)))
+    (values, at_values), ran = KDE_BATCH.run(engine, estimates, grid, queries)
     return IntensityBatch(
-        **KDE_BATCH.record(engine, **estimates[0].settings(), method="exact", **grid.settings()),
+        **ran.record(**estimates[0].settings(), method="exact", **grid.settings()),
         values=values,
         at_values=tuple(map(read_only, at_values)),
         grid=grid,
@@ -251,6 +265,7 @@ def choose_smoother(
     if isinstance(sigma, str):
         sigma = bandwidth(points, one_of("sigma", sigma, SELECTORS), engine=engine)
     if sigma is None and radius is None and varcov is None:
+        refuse_degrees(points)
         return Smoother.of(kernel, min(points.window.sides) / 8, adjust=adjust)
     smoother = Smoother.of(kernel, getattr(sigma, "sigma", sigma), radius, varcov, adjust)
     refuse_degrees(points, smoother.sx)

@@ -8,29 +8,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pykit.spatial.bandwidth.duplicates import without_duplicates
+from pykit.spatial.reference.gaps import largest_gap, relative_error
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import EngineDefect, InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.result import Excuse, Quantity, Result
-from pykit.spatial.defects import relative_error, reproduces
 from pykit.spatial.geometry.points import Points, as_points
-from pykit.spatial.ks.binning import (
-    DEFECTS,
-    KS_R,
-    SHIFT,
-    is_binned,
-    ks_shifts,
-)
+from pykit.spatial.ks.binning import DEFECTS, KS_R, SHIFT, determinant, is_binned, ks_shifts
 from pykit.spatial.ks.selectors import Selector
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
-KS_BANDWIDTH = Method("ks_bandwidth", ("r", "native"), ("ks",))
 SELECTORS = {"plugin": "Plug-in", "scv": "Smoothed cross-validation", "normal": "Normal-scale"}
-AUTO_R_POINTS = {"plugin": 1_000, "scv": 400, "normal": 5_000_000}
+_STEPS_A_PAIR = {"plugin": 200, "scv": 1250, "normal": 0}
 # The search differences its criterion and stops on a small change, which magnifies rounding.
 SEARCH_TOLERANCE = 1e-6
 _SHIFTED_PILOT = (
@@ -56,19 +51,23 @@ class KsBandwidth(Result):
         selector = replace(self.selector, defect=defect)
         return replace(self, H=selector.choose(self.settings["method"]))
 
+    def error(self) -> float:
+        """How far `H` is from the one found with plain sums over all pairs."""
+        from pykit.spatial.ks.direct import DirectPairs
+
+        direct = replace(self.selector, pairs=DirectPairs)
+        return relative_error(self.H, direct.choose(self.settings["method"]))
+
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        tolerance = self.quantities()["H"].tolerance
         for defect in DEFECTS if engine == "r" else ():
-            copied = self.with_defect(defect)
-            if reproduces(copied.quantities(), theirs):
-                exact = replace(self.selector, binned=False).choose(self.settings["method"])
+            gap = largest_gap(self.with_defect(defect).quantities(), theirs)
+            if gap <= tolerance and (error := self.error()) <= tolerance:
                 evidence = {
-                    "R against native with that defect": relative_error(
-                        theirs["H"].values, copied.H
-                    ),
-                    "R against exact sums": relative_error(theirs["H"].values, exact),
-                    "native against exact sums": relative_error(self.H, exact),
+                    "R against native with that defect": gap,
+                    "native against direct sums": error,
                 }
-                return Excuse("known-defect", defect, evidence)
+                return Excuse("known-defect", defect, evidence, covers=("H",))
         return None
 
     def headline(self) -> str:
@@ -81,11 +80,36 @@ class KsBandwidth(Result):
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"H": ["x", "y"], "x": self.H[0], "y": self.H[1]})
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the kernel's outline at one and two sigmas over the points."""
         from pykit.spatial.ks.figures import draw_kernel
 
-        return draw_kernel(self.selector.z @ self.selector.root, self.H)
+        return draw_kernel(ax, self.selector.z @ self.selector.root, self.H)
+
+
+def _may_shift(selector: Selector, method: str, *_: Any) -> bool:
+    return selector.binned or (method == "scv" and selector.scv_pilot_would_shift)
+
+
+def _in_r(selector: Selector, method: str, xy: np.ndarray, binning_allowed: bool) -> np.ndarray:
+    options = {"method": method, "binned": selector.binned, "stages": selector.stages}
+    if _may_shift(selector, method) and ks_shifts():
+        if not binning_allowed:
+            raise EngineDefect(_SHIFTED_PILOT, lambda: KS_R.call("ks_matrix", xy=xy, **options))
+        warn(f"{SHIFT}, which can move H; see crosscheck")
+    return KS_R.call("ks_matrix", xy=xy, **options)
+
+
+KS_BANDWIDTH = Method(
+    "ks_bandwidth",
+    r_engine(
+        _in_r,
+        "ks",
+        steps=lambda _, method, xy, __: len(xy) * max(40, _STEPS_A_PAIR[method] * len(xy)),
+        may_differ=_may_shift,
+    ),
+    native_engine(lambda selector, method, *_: selector.choose(method)),
+)
 
 
 @KS_BANDWIDTH
@@ -135,22 +159,27 @@ def ks_bandwidth(
     one_of("method", method, SELECTORS)
     stages = whole("stages", stages, maximum=2)
     selector = Selector.of(xy, is_binned(binned, len(xy)) and method != "normal", stages)
-    shifted_pilot = method == "scv" and selector.scv_pilot_would_shift
-    at_risk = selector.binned or shifted_pilot
-    engine = KS_BANDWIDTH.choose(
-        engine, suits_default=not at_risk and len(xy) <= AUTO_R_POINTS[method]
-    )
-    settings = {"method": method, "binned": selector.binned, "stages": stages}
+    job = selector, method, xy, bool(binned)
+    ran = KS_BANDWIDTH.choose(engine, *job)
 
-    def run() -> KsBandwidth:
-        H = KS_R.call("ks_matrix", xy=xy, **settings) if engine == "r" else selector.choose(method)
-        return KsBandwidth(H=H, selector=selector, **KS_BANDWIDTH.record(engine, **settings))
+    def sigma(H: np.ndarray) -> float:
+        return float(determinant(H) ** 0.25)
 
-    if engine == "r" and at_risk and ks_shifts():
-        if not binned:
-            raise EngineDefect(_SHIFTED_PILOT, run)
-        warn(f"{SHIFT}, which can move H; see crosscheck")
-    return run()
+    def select(rows: np.ndarray) -> float:
+        return sigma(Selector.of(xy[rows], selector.binned, stages).choose(method))
+
+    def result(H: np.ndarray) -> KsBandwidth:
+        if method != "normal":
+            without_duplicates(f'method "{method}"', sigma(H), xy[:, 0], xy[:, 1], select)
+        record = ran.record(method=method, binned=selector.binned, stages=stages)
+        return KsBandwidth(H=H, selector=selector, **record)
+
+    try:
+        return result(ran.run(*job))
+    except EngineDefect as defect:
+        anyway = defect.anyway
+        assert anyway
+        raise EngineDefect(str(defect), lambda: result(anyway())) from None
 
 
 def as_sample(xy: Any) -> tuple[np.ndarray, Points | None]:

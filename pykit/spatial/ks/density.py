@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
 from pykit.core.result import Excuse, Quantity
-from pykit.spatial.defects import relative_error, reproduces
 from pykit.spatial.ks.bandwidth import KsBandwidth
 from pykit.spatial.ks.binning import DEFECTS
 from pykit.spatial.ks.estimate import KsEstimate
 from pykit.spatial.maps.surface import Surface
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _USUAL_CONTOURS = (25, 50, 75)
 
@@ -72,11 +72,13 @@ class KsDensity(Surface):
             return np.quantile(heights, below)
         return np.quantile(heights, below, weights=weights, method="inverted_cdf")
 
-    def plot_contours(self, percent: Any = _USUAL_CONTOURS) -> Figure:
+    def plot_contours(self, percent: Any = _USUAL_CONTOURS, *, ax: Axes | None = None) -> Axes:
         """Draw the probability contours over the points."""
         from pykit.spatial.ks.figures import draw_contours
 
-        return draw_contours(self, np.unique(percent)[::-1])
+        percents = np.unique(percent)[::-1]
+        heights = dict(zip(percents, self.contour_levels(percents), strict=True))
+        return draw_contours(ax, self, self.estimate.xy, heights)
 
     def _evaluate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         estimate, xy = self.estimate, np.column_stack([x, y])
@@ -95,28 +97,31 @@ class KsDensity(Surface):
         return {name: replace(q, tolerance=tolerance) for name, q in found.items()}
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        tolerance = self.quantities()["values"].tolerance
         for defect in DEFECTS if engine == "r" else ():
             # R's H has the defect too if R chose it.
             for H in [self.H, *([self.bandwidth.with_defect(defect).H] if self.bandwidth else [])]:
                 estimate = replace(self.estimate, H=H)
                 copied = replace(self, estimate=estimate, **estimate.natively(defect))
-                if reproduces(copied.quantities(), theirs):
-                    return Excuse("known-defect", defect, self._evidence(copied, theirs))
+                if (gap := largest_gap(copied.quantities(), theirs)) <= tolerance:
+                    return self._confirmed(defect, gap, H is not self.H)
         return None
 
-    def _evidence(self, copied: KsDensity, theirs: Mapping[str, Quantity]) -> dict[str, float]:
-        name = next(n for n in ("values", "estimates", "cont", *theirs) if n in theirs)
-        their = theirs[name].values
+    def _confirmed(self, defect: str, gap: float, moved_H: bool) -> Excuse | None:
+        """The excuse, if direct sums give this very result."""
+        from pykit.spatial.ks import direct
+
+        exact, ours = direct.density(self.estimate), self.quantities()
+        errors = {name: relative_error(ours[name].values, exact[name]) for name in exact}
+        if self.bandwidth and moved_H:
+            errors["H"] = self.bandwidth.error() + relative_error(self.H, self.bandwidth.H)
+        if not all(error <= ours[name].tolerance for name, error in errors.items()):
+            return None
         evidence = {
-            "R against native with that defect": relative_error(their, getattr(copied, name))
+            "R against native with that defect": gap,
+            "native against direct sums": max(errors.values()),
         }
-        for side, result, values in (("R", copied, their), ("native", self, getattr(self, name))):
-            # Each side against the exact sum for its own H and nodes.
-            if (exact := result.estimate.unabridged().natively().get(name)) is not None:
-                evidence[f"{side} against the exact sum"] = relative_error(values, exact)
-        if (moved := relative_error(copied.H, self.H)) > 0:
-            evidence["R's H against native's"] = moved
-        return evidence
+        return Excuse("known-defect", defect, evidence, covers=tuple(errors))
 
     def headline(self) -> str:
         how = (

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from pykit.spatial.smoothing.exact import sum_at, sum_on_grid
+from pykit.spatial.smoothing.smoother import Smoother
 
+from pykit.core.notices import warn
 from pykit.core.threads import run_split, thread_count
 from pykit.spatial.geometry.grid import Bounds, Grid
-from pykit.spatial.kde.exact import sum_at, sum_on_grid
-from pykit.spatial.kde.smoother import Smoother
 from pykit.spatial.ks.binning import (
     KERNEL_REACH,
     KS_R,
@@ -20,6 +21,7 @@ from pykit.spatial.ks.binning import (
     SHIFT,
     Nodes,
     gaussian,
+    ks_shifts,
     square_root,
     widest_sd,
 )
@@ -64,6 +66,11 @@ class KsEstimate:
         """The cells, along x and y, by which ks 1.15.1 moves this estimate."""
         return self.nodes.shift(KERNEL_REACH * widest_sd(self.H)) * self.binned
 
+    @property
+    def kernels(self) -> int:
+        """Points times locations: at most how many kernels a plain sum evaluates."""
+        return len(self.xy) * (self.grid.size + (0 if self.at is None else len(self.at)))
+
     def exactly_at(self, xy: np.ndarray) -> np.ndarray:
         return sum_at(*self._sum_arguments(), *np.ascontiguousarray(xy.T))
 
@@ -88,11 +95,6 @@ class KsEstimate:
             )
         return self._answer(values, estimates)
 
-    def unabridged(self) -> KsEstimate:
-        """The same estimate on the same nodes, without ks's shortcuts."""
-        bounds = tuple(np.concatenate([self.nodes.low, self.nodes.high]).tolist())
-        return replace(self, bounds=bounds, binned=False, support=None)
-
     def by_statsmodels(self) -> dict[str, Any]:
         from statsmodels.nonparametric.kernel_density import KDEMultivariate
 
@@ -105,6 +107,8 @@ class KsEstimate:
         return self._answer(values, estimates)
 
     def by_r(self) -> dict[str, Any]:
+        if self.shift.any() and ks_shifts():
+            warn(f"{SHIFT}, as here; see crosscheck")
         own_grid = self.bounds is None and (self.binned or self.support is not None)
         # R's support is a box that counts in the diagonal of H's square root.
         whole = _WHOLE_KERNEL * (np.sqrt(np.diag(self.H)) / np.diag(square_root(self.H))).max()

@@ -8,22 +8,44 @@ from typing import Any
 
 import numpy as np
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.core.arguments import case_weights, floats, one_of, positive, whole
 from pykit.core.errors import EngineDefect, InputError
+from pykit.core.method import Method, library_engine, native_engine
 from pykit.core.notices import warn
 from pykit.spatial.geometry.grid import pair
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.ks.bandwidth import SELECTORS, KsBandwidth, as_sample, ks_bandwidth
-from pykit.spatial.ks.binning import NODES, SHIFT, determinant, is_binned, ks_shifts
+from pykit.spatial.ks.bandwidth import KS_BANDWIDTH, SELECTORS, KsBandwidth, as_sample, ks_bandwidth
+from pykit.spatial.ks.binning import NODES, determinant, is_binned
 from pykit.spatial.ks.density import KsDensity
 from pykit.spatial.ks.estimate import KsEstimate
 
-KS_KDE = Method("ks_kde", ("r", "statsmodels", "native"), ("ks",))
-# Points times locations: an upper bound on the kernels that each engine evaluates.
-AUTO_R_KERNELS = 25_000_000
 MAX_STATSMODELS_KERNELS = 500_000_000
 _MASS_SLACK = 0.05
+
+
+def _beyond_statsmodels(estimate: KsEstimate) -> str | None:
+    if estimate.H[0, 1]:
+        return "it needs a diagonal H"
+    if np.ptp(estimate.weights):
+        return "it takes no weights"
+    if estimate.binned or estimate.support:
+        return "it neither bins nor truncates"
+    if len(estimate.xy) < 3:
+        return "it needs three points or more"
+    if estimate.kernels > MAX_STATSMODELS_KERNELS:
+        return f"points times locations pass its limit of {MAX_STATSMODELS_KERNELS:,}"
+    return None
+
+
+KS_KDE = Method(
+    "ks_kde",
+    r_engine(KsEstimate.by_r, "ks", steps=lambda e: 8 * e.kernels, may_differ=lambda e: e.binned),
+    library_engine(
+        "statsmodels", KsEstimate.by_statsmodels, "statsmodels", refuses=_beyond_statsmodels
+    ),
+    native_engine(KsEstimate.natively),
+)
 
 
 @KS_KDE
@@ -88,7 +110,7 @@ def ks_kde(
         weights = points.weights
     rows, columns = (whole("shape", nodes, minimum=2) for nodes in pair("shape", shape))
     if isinstance(H, str):
-        searcher = "native" if engine == "statsmodels" else engine
+        searcher = engine if engine in ("auto", *KS_BANDWIDTH.engines) else "native"
         try:
             H = ks_bandwidth(xy, one_of("H", H, SELECTORS), binned=binned, engine=searcher)
         except EngineDefect as defect:
@@ -111,16 +133,7 @@ def ks_kde(
     if estimate.binned and bounds is not None:
         estimate = _clipped(estimate)
 
-    kernels = len(xy) * (estimate.grid.size + (0 if estimate.at is None else len(estimate.at)))
-    engine = KS_KDE.choose(
-        engine,
-        suits_default=not estimate.binned and kernels <= AUTO_R_KERNELS,
-        unsupported={"statsmodels": _beyond_statsmodels(estimate, kernels)},
-    )
-    if engine == "r" and estimate.shift.any() and ks_shifts():
-        warn(f"{SHIFT}, as here; see crosscheck")
-    run = {"r": estimate.by_r, "statsmodels": estimate.by_statsmodels, "native": estimate.natively}
-    answer = run[engine]()
+    answer, ran = KS_KDE.run(engine, estimate)
     mass = answer["values"].sum() * estimate.grid.cell_area
     if bounds is None and support is None and abs(mass - 1) > _MASS_SLACK:
         warn(
@@ -129,12 +142,11 @@ def ks_kde(
         )
     place = {} if points is None else points.place()
     return KsDensity(
-        **KS_KDE.record(
-            engine,
+        **ran.record(
             H=estimate.H.tolist(),
             selector=bandwidth.settings["method"] if bandwidth else None,
             shape=(rows, columns),
-            bounds=estimate.unabridged().bounds,
+            bounds=(*estimate.nodes.low.tolist(), *estimate.nodes.high.tolist()),
             binned=estimate.binned,
             support=estimate.support,
         ),
@@ -188,17 +200,3 @@ def _clipped(estimate: KsEstimate) -> KsEstimate:
     )
     weights = _of_mean_one(estimate.weights[held], held.sum())
     return replace(estimate, xy=estimate.xy[held], weights=weights)
-
-
-def _beyond_statsmodels(estimate: KsEstimate, kernels: int) -> str | None:
-    if estimate.H[0, 1]:
-        return "it needs a diagonal H"
-    if np.ptp(estimate.weights):
-        return "it takes no weights"
-    if estimate.binned or estimate.support:
-        return "it neither bins nor truncates"
-    if len(estimate.xy) < 3:
-        return "it needs three points or more"
-    if kernels > MAX_STATSMODELS_KERNELS:
-        return f"points times locations pass its limit of {MAX_STATSMODELS_KERNELS:,}"
-    return None

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Selector:
     binned: bool
     stages: int
     defect: str | None = None
+    pairs: Any = Pairs  # what takes the means over pairs
 
     @classmethod
     def of(cls, xy: np.ndarray, binned: bool, stages: int) -> Selector:
@@ -78,9 +80,11 @@ class Selector:
         smoothing = 2 * pilot**2 * np.eye(2)
         largest = (625 / 384 / len(self.z)) ** (1 / 3)  # Terrell's (1990) maximal smoothing
         if self.binned:
-            pairs = Pairs.binned(self.z, PADDING * largest**0.25, self.defect)
+            pairs = self.pairs.binned(self.z, PADDING * largest**0.25, self.defect)
         else:
-            pairs = Pairs.exact(self.z, math.sqrt(2) * pilot, math.sqrt(8 * largest + 2 * pilot**2))
+            pairs = self.pairs.exact(
+                self.z, math.sqrt(2) * pilot, math.sqrt(8 * largest + 2 * pilot**2)
+            )
         constant = pairs.mean(smoothing)
 
         def squared_bias(H: np.ndarray) -> float:
@@ -106,8 +110,8 @@ class Selector:
 
     def _psi(self, order: int, pilot: float) -> np.ndarray:
         if self.binned:
-            return Pairs.binned(self.z, PADDING * pilot, self.defect).derivatives(order, pilot)
-        return Pairs.exact(self.z, pilot, pilot).derivatives(order, pilot)
+            return self.pairs.binned(self.z, PADDING * pilot, self.defect).derivatives(order, pilot)
+        return self.pairs.exact(self.z, pilot, pilot).derivatives(order, pilot)
 
     def _pilot(self, order: int, laplacians: np.ndarray) -> float:
         """The bandwidth with the least summed asymptotic error for ψ of this order."""

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
+from pykit.spatial.maps.levels.classes import Grading
+from pykit.spatial.maps.mappable import Mappable
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
+from pykit.core.arguments import floats, one_of
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
+from pykit.io.geometry import read_geometry
 from pykit.report.folders import whole_file
-from pykit.spatial.maps.districts import Districts
-from pykit.spatial.maps.levels.grade import grading_for
-from pykit.spatial.maps.levels.result import Grading
+from pykit.spatial.geometry.projection import Projection
+from pykit.spatial.geometry.window_sources import reprojected
 from pykit.spatial.maps.palettes import INK, LINE
-from pykit.spatial.maps.sheet import MapSheet, broken_line, require_mappable, rings_of
-from pykit.spatial.maps.surface import Surface
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-CHOROPLETH = Method("choropleth", ("r", "native"), ("classInt", "spatstat.geom"))
-AUTO_R_CELLS = 2_000_000
-AUTO_R_DISTRICTS = 4_000
+from pykit.spatial.maps.sheet import Layer, MapSheet, broken_line, graded_sheets, rings_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -38,11 +36,14 @@ class Choropleth(Result):
     ----------
     grading : Grading
     levels : ndarray
-        The level drawn in each cell or district; 0 where there is no value.
+        The level drawn in each cell or district; 0 where there is no value. Those of several
+        panels are joined end to end.
     """
 
     sheet: MapSheet
     levels: np.ndarray
+    write: Callable[[list[MapSheet], str | Path], None]
+    other_panels: tuple[MapSheet, ...] = ()
 
     @property
     def grading(self) -> Grading:
@@ -54,21 +55,16 @@ class Choropleth(Result):
 
     def save(self, path: str | Path) -> None:
         """Write PNG, SVG or PDF, by the name's ending, drawn by the engine that ran."""
-        if self.engine == "r":
-            _save_in_r(self.sheet, path)
-        else:
-            from pykit.report.figures import save_figure
+        self.write([self.sheet, *self.other_panels], path)
 
-            save_figure(self.plot(), path)
+    def plot(self, *, ax: Any = None) -> Any:
+        """Draw the map with matplotlib, whichever engine ran; return its axes, or each panel's."""
+        from pykit.spatial.maps.figures import draw_maps
 
-    def plot(self) -> Figure:
-        """The map as a matplotlib figure, whichever engine ran."""
-        from pykit.spatial.maps.figures import draw_map
-
-        return draw_map(self.sheet)
+        return draw_maps([self.sheet, *self.other_panels], ax)
 
     def headline(self) -> str:
-        parts = "cells" if isinstance(self.sheet.source, Surface) else "districts"
+        parts = "cells" if self.sheet.source.grid else "districts"
         return (
             f"Map of {np.count_nonzero(self.levels):,} {parts} in {self.grading.classes} levels, "
             f"{self.sheet.units} (engine {self.engine})"
@@ -96,11 +92,84 @@ class Choropleth(Result):
             return picture.read_bytes()
 
 
+def _in_r(function: str, sheet: MapSheet, **arguments: Any) -> Any:
+    grading = sheet.grading
+    return RScript("grade", "patterns", "choropleth").call(
+        function,
+        values=sheet.source.values,
+        breaks=grading.breaks,
+        closure=grading.closure,
+        **arguments,
+    )
+
+
+def _save_in_r(sheets: list[MapSheet], path: str | Path) -> None:
+    sheet, kind = sheets[0], Path(path).suffix.lower().lstrip(".")
+    if kind not in ("png", "svg", "pdf"):
+        raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
+    bar = sheet.scale_bar
+    page = {
+        "inches": np.array(sheet.inches),
+        "frame": np.array(sheet.bounds),
+        "to_scale": sheet.to_scale,
+        "title": sheet.title,
+        "units": sheet.units,
+        "colours": np.array(sheet.colours),
+        "ink": INK,
+        "line": LINE,
+        "legend": pd.DataFrame(sheet.legend, columns=["colour", "words"]),
+        "names": pd.DataFrame(names, columns=["x", "y", "name"])
+        if (names := sheet.names)
+        else None,
+        "axes": [{**axis._asdict(), "labels": np.array(axis.labels)} for axis in sheet.axes],
+        "bar": bar and {"length": bar[0], "label": bar[1]},
+        "outlines": broken_line(sheet.outlines),
+        "districts": [[ring[:-1] for ring in rings_of(shape)] for shape in sheet.source.shapes],
+    }
+    # R's devices only warn when a disk is full, so Python writes the file itself.
+    content = _in_r("draw_choropleth", sheet, page=page, kind=kind)
+    with whole_file(path) as draft:
+        draft.write_bytes(content.astype(np.uint8).tobytes())
+
+
+def _save(sheets: list[MapSheet], path: str | Path) -> None:
+    from pykit.report.figures import figure_of, save_figure
+    from pykit.spatial.maps.figures import draw_maps, layout
+
+    save_figure(figure_of(lambda ax: draw_maps(sheets, ax), *layout(sheets)[:2]), path)
+
+
+def _natively(sheets: list[MapSheet], ax: Any) -> tuple[np.ndarray, Any]:
+    levels = [sheet.levels for sheet in sheets]
+    return np.concatenate(levels, axis=None) if sheets[1:] else levels[0], _save
+
+
+def _beyond_r(sheets: list[MapSheet], ax: Any) -> str | None:
+    return "only matplotlib draws panels, or on ax" if sheets[1:] or ax is not None else None
+
+
+CHOROPLETH = Method(
+    "choropleth",
+    r_engine(
+        lambda sheets, _: (_in_r("map_levels", sheets[0]), _save_in_r),
+        "classInt",
+        "spatstat.geom",
+        steps=lambda sheets, _: (
+            sheets[0].source.values.size * (100 if sheets[0].source.grid else 5e4)
+        ),
+        refuses=_beyond_r,
+    ),
+    native_engine(_natively),
+)
+
+
 @CHOROPLETH
 def choropleth(
-    source: Surface | Districts,
-    grading: Grading | None = None,
+    source: Any,
+    grading: Grading | str | None = None,
     *,
+    column: Any = None,
+    ax: Any = None,
     path: str | Path | None = None,
     classes: int | None = None,
     style: str | None = None,
@@ -114,9 +183,14 @@ def choropleth(
 
     Parameters
     ----------
-    source : Surface, or the result of `by_district`
+    source : Surface, the result of `by_district`, or a GeoDataFrame of polygons
+        A list of them, or a dict by title, is drawn as panels with one scale and one legend.
     grading : Grading, optional
         Give several maps one grading of their pooled values to make them comparable.
+    column : str, optional
+        The GeoDataFrame's column to map. It may also be given in the place of `grading`.
+    ax : matplotlib axes, optional
+        Draw on these at once; for panels, one to divide or one for each.
     path : str or Path, optional
         A .png, .svg or .pdf file, which is written whole or not at all.
     classes, style : optional
@@ -145,57 +219,50 @@ def choropleth(
     >>> drawn.levels.shape, int(drawn.levels.max())
     ((128, 128), 5)
     """
-    require_mappable(source)
-    most = AUTO_R_CELLS if isinstance(source, Surface) else AUTO_R_DISTRICTS
-    asked, engine = engine, CHOROPLETH.choose(engine, suits_default=source.values.size <= most)
-    grading = grading_for(source, grading, classes, style, asked if engine == "r" else engine)
-    sheet = MapSheet.of(source, grading, palette, title, units, outlines)
-    drawn = Choropleth(
-        sheet=sheet,
-        levels=_in_r("map_levels", sheet) if engine == "r" else grading.level(source),
-        **CHOROPLETH.record(engine, **grading.settings, palette=palette, units=sheet.units),
+    if isinstance(grading, str):
+        grading, column = None, grading
+    several = isinstance(source, list | tuple | Mapping) and len(source)
+    sources = (source.values() if isinstance(source, Mapping) else source) if several else [source]
+    titles: Any = title
+    if isinstance(source, Mapping):
+        titles = [str(name) if title is None else f"{title}: {name}" for name in source]
+    look = {"palette": palette, "title": titles, "units": units, "outlines": outlines}
+    layers = [_layer(each, column) for each in sources]
+    first, *rest = graded_sheets(
+        layers, grading, classes=classes, style=style, engine=engine, **look
     )
+    (levels, write), ran = CHOROPLETH.run(engine, [first, *rest], ax)
+    record = ran.record(**first.grading.settings, palette=palette, units=first.units)
+    drawn = Choropleth(**record, sheet=first, other_panels=tuple(rest), levels=levels, write=write)
+    if ax is not None:
+        drawn.plot(ax=ax)
     if path is not None:
         drawn.save(path)
     return drawn
 
 
-def _in_r(function: str, sheet: MapSheet, **arguments: Any) -> Any:
-    grading = sheet.grading
-    return RScript("grade", "patterns", "choropleth").call(
-        function,
-        values=sheet.source.values,
-        breaks=grading.breaks,
-        closure=grading.closure,
-        **arguments,
-    )
-
-
-def _save_in_r(sheet: MapSheet, path: str | Path) -> None:
-    kind = Path(path).suffix.lower().lstrip(".")
-    if kind not in ("png", "svg", "pdf"):
-        raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
-    shapes = np.empty(0) if isinstance(sheet.source, Surface) else sheet.source.shapes
-    bar = sheet.scale_bar
-    page = {
-        "inches": np.array(sheet.inches),
-        "frame": np.array(sheet.bounds),
-        "to_scale": sheet.to_scale,
-        "title": sheet.title,
-        "units": sheet.units,
-        "colours": np.array(sheet.colours),
-        "ink": INK,
-        "line": LINE,
-        "legend": pd.DataFrame(sheet.legend, columns=["colour", "words"]),
-        "names": pd.DataFrame(names, columns=["x", "y", "name"])
-        if (names := sheet.names)
-        else None,
-        "axes": [{**axis._asdict(), "labels": np.array(axis.labels)} for axis in sheet.axes],
-        "bar": bar and {"length": bar[0], "label": bar[1]},
-        "outlines": broken_line(sheet.outlines),
-        "districts": [[ring[:-1] for ring in rings_of(shape)] for shape in shapes],
-    }
-    # R's devices only warn when a disk is full, so Python writes the file itself.
-    content = _in_r("draw_choropleth", sheet, page=page, kind=kind)
-    with whole_file(path) as draft:
-        draft.write_bytes(content.astype(np.uint8).tobytes())
+def _layer(source: Any, column: Any) -> Layer:
+    if isinstance(source, Mappable) and column is None:
+        return source.layer()
+    if not hasattr(source, "geometry") or column is None:
+        raise InputError(
+            "source must be a surface, the result of by_district, or a GeoDataFrame with column=; "
+            f"got {type(source).__name__} with column={column!r}"
+        )
+    if column not in source:
+        one_of("column", column, [str(name) for name in source])
+    if (flat := ~(shapely.area(shapely.make_valid(np.asarray(source.geometry))) > 0)).any():
+        raise InputError(
+            f"source has {flat.sum():,} row(s) without a polygon, first row {flat.argmax()}"
+        )
+    areas = read_geometry(source)
+    shapes, crs, plane = areas.shapes, areas.crs, None
+    if crs is not None and crs.is_geographic:
+        lon, lat = shapely.get_coordinates(shapes).T
+        plane = Projection.around(lon, lat, crs)
+        shapes, crs = reprojected(shapes, crs, plane.crs), plane.crs
+    values = floats(f"column {column!r}", source[column], missing=True).copy()
+    names = (
+        areas.names if areas.attributes.isin(areas.names).any(axis=None) else ()
+    )  # not made-up ones
+    return Layer(values, str(column), False, False, crs, plane, shapes=shapes, names=names)

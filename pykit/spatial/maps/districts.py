@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
+from pykit.spatial.maps.mappable import Mappable
 
 from pykit.core.errors import InputError
-from pykit.io.geometry import Areas, read_geometry
+from pykit.core.options import option
+from pykit.io.geometry import read_geometry
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.geometry.projection import can_be_degrees
-from pykit.spatial.geometry.window_sources import reprojected
-from pykit.spatial.maps.regions import Regions
+from pykit.spatial.maps.regions import Regions, in_plane
+from pykit.spatial.maps.sheet import Layer
 from pykit.spatial.maps.surface import Surface
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # Of a cell: a district that takes less only touches it.
 _SLIVER = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Districts(Regions):
+class Districts(Regions, Mappable):
     """A value for each district, which `grade` and `choropleth` take like a surface's."""
 
     name: str
@@ -39,23 +37,15 @@ class Districts(Regions):
 
     @property
     def values(self) -> np.ndarray:
-        """The mean of the surface in each district, or its points per unit area."""
+        """The table's `value`: see `by_district`."""
         return self.table["value"].to_numpy()
 
     def headline(self) -> str:
         return f"{self.name.capitalize()} in {len(self):,} district{'s' * (len(self) > 1)}"
 
-    def plot(self, *args: Any, **options: Any) -> Figure:
-        """Draw the districts; the arguments are those of `choropleth`."""
-        from pykit.spatial.maps.choropleth import choropleth
-
-        return choropleth(self, *args, **{"engine": "native", **options}).plot()
-
-    def explore(self, *args: Any, **options: Any) -> Any:
-        """An interactive map for a notebook."""
-        from pykit.spatial.maps.interactive import explore
-
-        return explore(self, *args, **options)
+    def layer(self) -> Layer:
+        about = self.name, self.per_area, self.weighted, self.crs, self.projection
+        return Layer(self.values, *about, shapes=self.shapes, names=self.names)
 
 
 def by_district(source: Surface | Points, districts: Any, *, crs: Any = None) -> Districts:
@@ -76,6 +66,7 @@ def by_district(source: Surface | Points, districts: Any, *, crs: Any = None) ->
         values, their mean as `value`, their `peak` and, for an intensity, their `mass`. From
         points: the `area`, the share `covered` by the window, `points`, their weight as `mass`,
         and mass per covered area as `value`. Where nothing is covered the value is NaN.
+        From `relative_risk`, `value` is the risk among the district's `cases` and `controls`.
 
     Notes
     -----
@@ -95,13 +86,14 @@ def by_district(source: Surface | Points, districts: Any, *, crs: Any = None) ->
     shapes = in_plane(areas, source)
     if not shapely.intersects(shapes, source.window.geometry).any():
         raise InputError(
-            f"no district meets the {source.window}; check the CRS of both (crs=, --crs)"
+            f"no district meets the {source.window}; check the CRS of both ({option('crs')})"
         )
     table = pd.DataFrame({"district": areas.names, "area": shapely.area(shapes)})
     if isinstance(source, Points):
-        name, per_area, totals = "intensity", True, _count(source, shapes)
+        name, per_area, totals = "intensity", True, count_in(source, shapes)
     else:
         name, per_area, totals = source.name, source.per_area, _total(source, shapes)
+        totals = totals.assign(**source.counted_in(shapes))
     totals["covered"] = (totals["covered"] / table["area"]).round(12)
     return Districts(
         table=table.join(totals),
@@ -110,22 +102,8 @@ def by_district(source: Surface | Points, districts: Any, *, crs: Any = None) ->
         projection=source.projection,
         name=name,
         per_area=per_area,
-        weighted=is_weighted(source),
+        weighted=source.weights is not None if isinstance(source, Points) else source.weighted,
     )
-
-
-def is_weighted(source: Surface | Points | Districts) -> bool:
-    if isinstance(source, Districts):
-        return source.weighted
-    return getattr(getattr(source, "points", source), "weights", None) is not None
-
-
-def in_plane(areas: Areas, source: Any) -> np.ndarray:
-    """The polygons in the coordinates of `source`. Bare ones are degrees if its points were."""
-    crs = areas.crs
-    if crs is None and source.projection and can_be_degrees(*shapely.total_bounds(areas.shapes)):
-        crs = source.crs.geodetic_crs
-    return reprojected(areas.shapes, crs, source.crs)
 
 
 def district_of(x: np.ndarray, y: np.ndarray, shapes: np.ndarray) -> np.ndarray:
@@ -140,7 +118,7 @@ def district_of(x: np.ndarray, y: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     return found
 
 
-def _count(points: Points, shapes: np.ndarray) -> pd.DataFrame:
+def count_in(points: Points, shapes: np.ndarray) -> pd.DataFrame:
     slot = district_of(points.x, points.y, shapes) + 1
     covered = shapely.area(shapely.intersection(shapely.make_valid(shapes), points.window.geometry))
     mass = np.bincount(slot, points.weights, len(shapes) + 1)[1:].astype(float)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
@@ -13,18 +16,40 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import ScaledTranslation
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
-from pykit.report.figures import new_figure
+from pykit.report.figures import LiteralFigure, drawing
 from pykit.spatial.maps.palettes import INK, LINE
 from pykit.spatial.maps.sheet import MapSheet, broken_line, rings_of
-from pykit.spatial.maps.surface import Surface
 
 
-def draw_map(sheet: MapSheet) -> Figure:
-    figure = new_figure(*sheet.inches)
-    figure.set_layout_engine("compressed", w_pad=0.1, h_pad=0.1)
-    axes = figure.subplots()
-    levels = sheet.grading.level(sheet.source)
-    _fill(axes, sheet, levels)
+def layout(sheets: Sequence[MapSheet]) -> tuple[float, float, int, int]:
+    """The figure's width and height in inches, and its rows and columns of panels."""
+    (width, height), count = sheets[0].inches, len(sheets)
+    columns = count if count < 4 else math.ceil(math.sqrt(count))
+    rows, shrink = math.ceil(count / columns), min(1, 1.6 / columns)
+    across, up = (width - 2.9) * shrink + 0.9, (height - 1.1) * shrink + 1.1
+    return 2 + columns * across, max(rows * up, 1.2 + 0.235 * len(sheets[0].legend)), rows, columns
+
+
+def draw_maps(sheets: Sequence[MapSheet], ax: Any = None) -> Any:
+    """The axes of one map, or a flat array of those of several panels with one legend."""
+    width, height, rows, columns = layout(sheets)
+    if np.size(ax) > 1:  # the user's own arrangement
+        ax, rows, columns = np.ravel(ax), 1, len(sheets)
+    alone = ax is None or (isinstance(ax, Axes) and len(ax.figure.axes) == 1)
+    with drawing(ax, width, height, rows, columns) as drawn:
+        panels = np.ravel(drawn)
+        if alone and isinstance(figure := panels[0].figure, LiteralFigure):
+            figure.set_layout_engine("compressed", w_pad=0.1, h_pad=0.1)
+        for axes, sheet in zip(panels, sheets, strict=False):
+            _draw(axes, sheet)
+        _legend(panels[columns - 1], sheets)
+    for spare in panels[len(sheets) :]:
+        spare.remove()
+    return panels[: len(sheets)] if sheets[1:] else drawn
+
+
+def _draw(axes: Axes, sheet: MapSheet) -> None:
+    _fill(axes, sheet)
     axes.plot(*broken_line(sheet.outlines).T, color=LINE, linewidth=0.6)
     halo = [withStroke(linewidth=2, foreground="white")]
     for x, y, name in sheet.names:
@@ -39,7 +64,7 @@ def draw_map(sheet: MapSheet) -> Figure:
     axes.spines[:].set_color(LINE)
     if bar := sheet.scale_bar:
         # Under the ticks, where it hides nothing.
-        below = axes.transAxes + ScaledTranslation(0, -0.3, figure.dpi_scale_trans)
+        below = axes.transAxes + ScaledTranslation(0, -0.3, axes.figure.dpi_scale_trans)
         thickness = 0.004 * (xmax - xmin)
         place = {"bbox_to_anchor": (0, 0), "bbox_transform": below, "pad": 0, "borderpad": 0}
         look = {"sep": 3, "frameon": False, "size_vertical": thickness, "color": INK}
@@ -50,27 +75,28 @@ def draw_map(sheet: MapSheet) -> Figure:
             )
         )
 
-    entries = sheet.legend
-    if not isinstance(sheet.source, Surface) and not levels.all():
+
+def _legend(axes: Axes, sheets: Sequence[MapSheet]) -> None:
+    entries = sheets[0].legend
+    if any(not sheet.source.grid and not sheet.levels.all() for sheet in sheets):
         entries.append(("white", "no data"))
     axes.legend(
         [Patch(facecolor=colour, edgecolor=LINE, linewidth=0.4) for colour, _ in entries],
         [words for _, words in entries],
-        title=sheet.units,
+        title=sheets[0].units,
         loc="upper left",
         bbox_to_anchor=(1.01, 1),
         alignment="left",
         frameon=False,
         fontsize=9,
     )
-    return figure
 
 
-def _fill(axes: Axes, sheet: MapSheet, levels: np.ndarray) -> None:
-    if isinstance(sheet.source, Surface):
+def _fill(axes: Axes, sheet: MapSheet) -> None:
+    if sheet.source.grid:
         xmin, ymin, xmax, ymax = sheet.source.grid.bounds
         axes.imshow(
-            np.ma.masked_equal(levels, 0),
+            np.ma.masked_equal(sheet.levels, 0),
             cmap=ListedColormap(sheet.colours),
             vmin=0.5,
             vmax=len(sheet.colours) + 0.5,
@@ -79,7 +105,7 @@ def _fill(axes: Axes, sheet: MapSheet, levels: np.ndarray) -> None:
             interpolation="none",
         )
         return
-    for shape, level in zip(sheet.source.shapes, levels, strict=True):
+    for shape, level in zip(sheet.source.shapes, sheet.levels, strict=True):
         outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings_of(shape)))
         colour = sheet.colours[level - 1] if level else "white"
         axes.add_artist(PathPatch(outline, facecolor=colour, edgecolor=LINE, linewidth=0.5))

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from pykit.core.errors import InputError
 from pykit.report.pages import plain
-from pykit.spatial.maps.districts import Districts
-from pykit.spatial.maps.levels.grade import grading_for
-from pykit.spatial.maps.levels.result import Grading
+from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.maps.palettes import INK, LINE
-from pykit.spatial.maps.sheet import MapSheet, broken_line, require_mappable
-from pykit.spatial.maps.surface import Surface
+from pykit.spatial.maps.sheet import MapSheet, broken_line
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -22,40 +20,15 @@ if TYPE_CHECKING:
 MAX_EXPLORED_CELLS = 1_500_000
 
 
-def explore(
-    source: Surface | Districts,
-    grading: Grading | None = None,
-    *,
-    classes: int | None = None,
-    style: str | None = None,
-    palette: str = "purple",
-    title: str | None = None,
-    units: str | None = None,
-    outlines: Any = None,
-) -> Figure:
-    """`choropleth`'s map as a plotly figure, to zoom and to hover over.
-
-    Examples
-    --------
-    >>> import pykit as pk
-    >>> surface = pk.kde(pk.Points([2, 3, 8], [2, 3, 6]), sigma=1)
-    >>> surface.explore(classes=5).write_html("map.html")
-    """
-    require_mappable(source)
-    if source.values.size > MAX_EXPLORED_CELLS:
-        raise InputError(
-            f"{source.values.size:,} cells are above the limit of {MAX_EXPLORED_CELLS:,} for an "
-            "interactive map; use larger cells, or choropleth"
-        )
-    grading = grading_for(source, grading, classes, style, "native")
-    return chart_of(MapSheet.of(source, grading, palette, title, units, outlines))
-
-
 def chart_of(sheet: MapSheet) -> Figure:
     from plotly.graph_objects import Figure
 
-    source = sheet.source
-    fills = [_cells(sheet, source)] if isinstance(source, Surface) else _districts(sheet, source)
+    if (grid := sheet.source.grid) and grid.size > MAX_EXPLORED_CELLS:
+        raise InputError(
+            f"{grid.size:,} cells are above the limit of {MAX_EXPLORED_CELLS:,} for an "
+            "interactive map; use larger cells, or choropleth"
+        )
+    fills = [_cells(sheet, grid)] if grid else _districts(sheet)
     return Figure([*fills, outline_trace(sheet.outlines), *_legend(sheet)], _layout(sheet))
 
 
@@ -74,18 +47,17 @@ def outline_trace(shapes: Any, **style: Any) -> dict[str, Any]:
     return {"type": "scatter", "x": x, "y": y, **plain_line, **style}
 
 
-def _cells(sheet: MapSheet, surface: Surface) -> dict[str, Any]:
-    levels = sheet.grading.level(surface)
+def _cells(sheet: MapSheet, grid: Grid) -> dict[str, Any]:
+    surface, levels = sheet.source, sheet.levels
     layers, place = [surface.values * sheet.scale], "x %{x:,.6~r}, y %{y:,.6~r}"
     if surface.projection is not None:
-        layers += surface.projection.to_lonlat(*np.meshgrid(surface.x, surface.y))
+        layers += surface.projection.to_lonlat(*np.meshgrid(grid.x, grid.y))
         place = "lon %{customdata[1]:.4f}, lat %{customdata[2]:.4f}"
-    grid = surface.grid
     return {
         "type": "heatmap",
-        "x0": surface.x[0],
+        "x0": grid.x[0],
         "dx": grid.dx,
-        "y0": surface.y[0],
+        "y0": grid.y[0],
         "dy": grid.dy,
         "z": np.where(levels > 0, levels, np.nan).astype(np.float32),
         "customdata": np.stack(layers, axis=-1).astype(np.float32),
@@ -97,10 +69,8 @@ def _cells(sheet: MapSheet, surface: Surface) -> dict[str, Any]:
     }
 
 
-def _districts(sheet: MapSheet, districts: Districts) -> list[dict[str, Any]]:
-    import shapely
-
-    traces = []
+def _districts(sheet: MapSheet) -> list[dict[str, Any]]:
+    districts, traces = sheet.source, []
     # A district inside another's hole is drawn after it, and so takes the hover.
     for index in np.argsort(-shapely.area(shapely.envelope(districts.shapes))):
         value = districts.values[index]

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from pykit.spatial.maps.levels.classes import Grading, format_numbers
 
 from pykit.core.errors import InputError
 from pykit.io.geometry import read_geometry
-from pykit.spatial.geometry.grid import Bounds
-from pykit.spatial.geometry.projection import is_true_to_scale
-from pykit.spatial.maps.districts import Districts, in_plane, is_weighted
+from pykit.spatial.geometry.grid import Bounds, Grid
+from pykit.spatial.geometry.projection import Projection, is_true_to_scale
+from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.levels.breaks import pretty
-from pykit.spatial.maps.levels.result import Grading, format_numbers
+from pykit.spatial.maps.levels.grade import grading_for
 from pykit.spatial.maps.palettes import level_colours
-from pykit.spatial.maps.regions import Regions
-from pykit.spatial.maps.surface import Surface
+from pykit.spatial.maps.regions import Regions, in_plane
 
 _MOST_NAMES = 25
 _LEGEND_ROWS = 24
@@ -45,13 +46,43 @@ class AreaUnit(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Layer:
+    """Values for the cells of `grid`, in a `window`, or else for `shapes`, which may have names."""
+
+    values: np.ndarray
+    name: str
+    per_area: bool
+    weighted: bool
+    crs: Any
+    projection: Projection | None
+    grid: Grid | None = None
+    window: Window | None = None
+    shapes: Any = ()
+    names: Sequence[str] = ()
+
+    @property
+    def bounds(self) -> Bounds:
+        if self.grid:
+            return self.grid.bounds
+        xmin, ymin, xmax, ymax = shapely.total_bounds(self.shapes).tolist()
+        margin = 0.02 * max(xmax - xmin, ymax - ymin)
+        return xmin - margin, ymin - margin, xmax + margin, ymax + margin
+
+    @property
+    def ground_crs(self) -> Any:
+        """The CRS, unless its metres are not the ground's and so must not be shown as km."""
+        centre = np.reshape(self.bounds, (2, 2)).mean(axis=0)
+        return self.crs if self.projection or is_true_to_scale(self.crs, *centre) else None
+
+
+@dataclass(frozen=True, eq=False)
 class MapSheet:
-    """A surface or districts with a grading, and the words and lines around them.
+    """A layer with a grading, and the words and lines around them.
 
     The legend shows values times `scale`, in `units`. `view` is the part to show, if not all.
     """
 
-    source: Surface | Districts
+    source: Layer
     grading: Grading
     colours: list[str]
     title: str
@@ -63,29 +94,35 @@ class MapSheet:
     @classmethod
     def of(
         cls,
-        source: Surface | Districts,
+        source: Any,
         grading: Grading,
         palette: str,
         title: str | None,
         units: str | None,
         outlines: Any,
     ) -> MapSheet:
-        scale = 1.0
+        """`source` is a Layer, or has a ``layer()``."""
+        source, scale = source if isinstance(source, Layer) else source.layer(), 1.0
         if units is None:
             units = source.name
             if source.per_area:
-                area, scale = AreaUnit.of(_ground_crs(source))
-                units = f"{_counted(source)} per {area}"
+                counted = "weight" if source.weighted else "points"
+                area, scale = AreaUnit.of(source.ground_crs)
+                units = f"{counted if units == 'intensity' else units} per {area}"
         shapes = []
         if isinstance(outlines, Regions):
             shapes = list(outlines.shapes)
         elif outlines is not None:
             shapes = list(in_plane(read_geometry(outlines), source))
-        if isinstance(source, Surface) and not source.window.is_rectangle:
+        if source.window and not source.window.is_rectangle:
             shapes.append(source.window.geometry)
         colours = level_colours(palette, grading.classes)
         title = "" if title is None else str(title)
         return cls(source, grading, colours, title, str(units), scale, np.array(shapes, object))
+
+    @property
+    def levels(self) -> np.ndarray:
+        return self.grading.level(self.source.values)
 
     @property
     def labels(self) -> list[str]:
@@ -100,13 +137,7 @@ class MapSheet:
 
     @property
     def bounds(self) -> Bounds:
-        if self.view is not None:
-            return self.view
-        if isinstance(self.source, Surface):
-            return self.source.grid.bounds
-        xmin, ymin, xmax, ymax = shapely.total_bounds(self.source.shapes).tolist()
-        margin = 0.02 * max(xmax - xmin, ymax - ymin)
-        return xmin - margin, ymin - margin, xmax + margin, ymax + margin
+        return self.view or self.source.bounds
 
     @property
     def tallness(self) -> float:
@@ -131,7 +162,7 @@ class MapSheet:
         """A round length of about a fifth of the map's width, and its label."""
         if not self.to_scale:
             return None
-        crs, (xmin, _, xmax, _) = _ground_crs(self.source), self.bounds
+        crs, (xmin, _, xmax, _) = self.source.ground_crs, self.bounds
         metres = 1.0 if crs is None else crs.axis_info[0].unit_conversion_factor
         longest = (xmax - xmin) * metres / 4
         power = 10.0 ** math.floor(math.log10(longest))
@@ -160,7 +191,7 @@ class MapSheet:
     def names(self) -> list[tuple[float, float, str]]:
         """Where to write the names of a few districts, leaving out those that would collide."""
         source = self.source
-        if isinstance(source, Surface) or len(source) > _MOST_NAMES:
+        if not 0 < len(source.names) <= _MOST_NAMES:
             return []
         letter = (self.bounds[2] - self.bounds[0]) / (self.inches[0] - 2.9) / 9
         placed = []
@@ -177,11 +208,33 @@ class MapSheet:
         return placed
 
 
-def require_mappable(source: Any) -> None:
-    if not isinstance(source, Surface | Districts):
-        raise InputError(
-            f"source must be a surface or the result of by_district, got {type(source).__name__}"
-        )
+def graded_sheets(
+    layers: Sequence[Layer],
+    grading: Grading | None = None,
+    *,
+    classes: int | None = None,
+    style: str | None = None,
+    palette: str = "purple",
+    title: str | Sequence[str] | None = None,
+    units: str | None = None,
+    outlines: Any = None,
+    engine: str = "native",
+) -> list[MapSheet]:
+    """A sheet for each layer, with one grading of all their values. A list gives each a title."""
+    pooled = (
+        np.concatenate([layer.values.ravel() for layer in layers])
+        if layers[1:]
+        else layers[0].values
+    )
+    grading = grading_for(pooled, grading, classes, style, engine)
+    titles = title if isinstance(title, list) else [title] * len(layers)
+    sheets = [
+        MapSheet.of(layer, grading, palette, heading, units, outlines)
+        for layer, heading in zip(layers, titles, strict=True)
+    ]
+    if len(kinds := dict.fromkeys((sheet.units, sheet.scale) for sheet in sheets)) > 1:
+        raise InputError(f"panels must be in one unit, got {' and '.join(u for u, _ in kinds)}")
+    return sheets
 
 
 def rings_of(shapes: Any) -> list[np.ndarray]:
@@ -194,21 +247,6 @@ def broken_line(shapes: Any) -> np.ndarray:
     """The boundaries as one line of shape (n, 2), with a row of NaN where the pen lifts."""
     gap = np.full((1, 2), np.nan)
     return np.vstack([gap, *(part for ring in rings_of(shapes) for part in (ring, gap))])[1:]
-
-
-def _ground_crs(source: Surface | Districts) -> Any:
-    """The CRS, unless its metres are not the ground's and so must not be shown as km."""
-    if isinstance(source, Surface):
-        centre = source.window.centre
-    else:
-        centre = shapely.total_bounds(source.shapes).reshape(2, 2).mean(axis=0)
-    return source.crs if source.projection or is_true_to_scale(source.crs, *centre) else None
-
-
-def _counted(source: Surface | Districts) -> str:
-    if source.name != "intensity":
-        return source.name
-    return "weight" if is_weighted(source) else "points"
 
 
 def _axis(title: str, positions: np.ndarray, values: np.ndarray, steps: int) -> Axis:

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import shapely
+from pykit.spatial.maps.levels.classes import Grading
+from pykit.spatial.maps.mappable import Mappable
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
@@ -15,14 +18,17 @@ from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.projection import Projection, degrees
 from pykit.spatial.geometry.window import Window
+from pykit.spatial.maps.export import write_features, write_geotiff
+from pykit.spatial.maps.sheet import Layer
 
 if TYPE_CHECKING:
     import pyproj
-    from matplotlib.figure import Figure
+
+MAX_FEATURES = 1_500_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Surface(Result):
+class Surface(Result, Mappable):
     """A value at the centre of each cell of a grid.
 
     Attributes
@@ -69,6 +75,19 @@ class Surface(Result):
     def unit(self) -> str | None:
         """The unit of x and y, such as "metre", where a CRS tells it."""
         return None if self.crs is None else self.crs.axis_info[0].unit_name
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the values total weights rather than points."""
+        return False
+
+    def counted_in(self, shapes: np.ndarray) -> Any:
+        """Columns for `by_district`, where a mean over each district's area would mislead."""
+        return {}
+
+    def layer(self) -> Layer:
+        about = self.name, self.per_area, self.weighted, self.crs, self.projection
+        return Layer(self.values, *about, grid=self.grid, window=self.window)
 
     def at(self, x: Any, y: Any) -> Any:
         """The value at any locations, in the shape to which x and y broadcast."""
@@ -132,26 +151,21 @@ class Surface(Result):
         frame.attrs["crs"] = None if self.crs is None else self.crs.to_wkt()
         return frame
 
-    def plot(self, *args: Any, **options: Any) -> Figure:
-        """Draw the surface; the arguments are those of `choropleth`."""
-        from pykit.spatial.maps.choropleth import choropleth
+    def to_geojson(self, path: str | Path, *, grading: Grading | None = None) -> None:
+        """Write each cell that has a value as a polygon in WGS 84, with `value` and any `level`."""
+        grid, (row, column) = self.grid, np.nonzero(~np.isnan(self.values))
+        if len(row) > MAX_FEATURES:
+            raise InputError(
+                f"{len(row):,} cells are above GeoJSON's limit of {MAX_FEATURES:,}; "
+                "use to_geotiff, or larger cells"
+            )
+        sides = np.array([[0], [1]])
+        x, y = grid.xmin + grid.dx * (column + sides), grid.ymin + grid.dy * (row + sides)
+        table = pd.DataFrame({"value": self.values[row, column]})
+        if grading is not None:
+            table["level"] = grading.level(table["value"])
+        write_features(shapely.box(x[0], y[0], x[1], y[1]), table, self.crs, path)
 
-        return choropleth(self, *args, **{"engine": "native", **options}).plot()
-
-    def explore(self, *args: Any, **options: Any) -> Any:
-        """An interactive map for a notebook."""
-        from pykit.spatial.maps.interactive import explore
-
-        return explore(self, *args, **options)
-
-    def to_geojson(self, path: str | Path, **options: Any) -> Any:
-        """Write the cells as polygons."""
-        from pykit.spatial.maps.export import to_geojson
-
-        return to_geojson(self, path, **options)
-
-    def to_geotiff(self, path: str | Path) -> Any:
-        """Write the values as a raster with the surface's CRS."""
-        from pykit.spatial.maps.export import to_geotiff
-
-        return to_geotiff(self, path)
+    def to_geotiff(self, path: str | Path) -> None:
+        """Write the values, unresampled, as one band of doubles in the surface's own CRS."""
+        write_geotiff(self.values, self.grid, self.name, self.crs, path)

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 import shapely
+from pykit.spatial.maps.levels.classes import Grading
 
 from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 from pykit.spatial.maps.levels.grade import grading_for
-from pykit.spatial.maps.levels.result import Grading
 from pykit.spatial.maps.palettes import accent
 from pykit.spatial.maps.regions import Regions
 from pykit.spatial.maps.sheet import broken_line
 from pykit.spatial.maps.surface import Surface
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 MAX_ZONES = 200_000
 
@@ -36,11 +36,11 @@ class Zones(Regions):
         kind = "at or above each level" if self.nested else "of each level"
         return f"{len(self):,} connected zone{'s' * (len(self) != 1)} {kind}"
 
-    def plot(self, palette: str = "purple", **options: Any) -> Figure:
+    def plot(self, palette: str = "purple", *, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the zones' outlines over the surface; the options are those of `choropleth`."""
-        figure = self.surface.plot(self.grading, palette=palette, **options)
-        figure.axes[0].plot(*broken_line(self.shapes).T, color=accent(palette), linewidth=1.2)
-        return figure
+        axes = self.surface.plot(self.grading, ax=ax, palette=palette, **options)
+        axes.plot(*broken_line(self.shapes).T, color=accent(palette), linewidth=1.2)
+        return axes
 
 
 def zones(
@@ -90,7 +90,7 @@ def zones(
 
     if not isinstance(surface, Surface):
         raise InputError(f"surface must be a Surface, got {type(surface).__name__}")
-    grading = grading_for(surface, grading, classes, style, "native")
+    grading = grading_for(surface.values, grading, classes, style, "native")
     asked = range(1, grading.classes + 1) if levels is None else np.ravel(levels).tolist()
     wanted = sorted({whole("levels", level, maximum=grading.classes) for level in asked})
     if not wanted:

@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from pykit.spatial.bandwidth.risk import cross_validated
+from pykit.spatial.reference.gaps import largest_gap
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.smoothing.edges import Edge
+from pykit.spatial.smoothing.estimate import Estimate
+from pykit.spatial.smoothing.exact import tree_of
+from pykit.spatial.smoothing.smoother import Smoother
 
-from pykit.bridge.old_method import Method
 from pykit.core.arguments import one_of, positive
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity
-from pykit.spatial import r_cost
-from pykit.spatial.bandwidth import criteria
-from pykit.spatial.bandwidth.bandwidth import BANDWIDTH_R, read_curve
-from pykit.spatial.defects import largest_gap
-from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points, as_points
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde.edges import Edge
-from pykit.spatial.kde.estimate import METHODS, SPATSTAT, Estimate
-from pykit.spatial.kde.exact import nearest_distances
-from pykit.spatial.kde.kde import choose_smoother
+from pykit.spatial.kde import in_r
+from pykit.spatial.kde.kde import METHODS, choose_smoother
+from pykit.spatial.maps.districts import count_in
 from pykit.spatial.maps.surface import Surface
 
-RELATIVE_RISK = Method("relative_risk", ("r", "native"), SPATSTAT)
-
-_SIGMAS_TRIED = 32
+RELATIVE_RISK = Method(
+    "relative_risk",
+    spatstat_engine(
+        lambda kinds, *grid: [in_r.on_grid(kind, *grid) for kind in kinds],
+        steps=lambda kinds, *grid: sum(in_r.steps(kind, *grid) for kind in kinds),
+        refuses=lambda kinds, *grid: in_r.refuses(kinds[0], *grid) or in_r.refuses(kinds[1], *grid),
+        may_differ=lambda kinds, *grid: any(in_r.may_differ(kind, *grid) for kind in kinds),
+    ),
+    native_engine(lambda kinds, *grid: [kind.on_grid(*grid) for kind in kinds]),
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -45,32 +53,63 @@ class Risk(Surface):
     def quantities(self) -> dict[str, Quantity]:
         return {**super().quantities(), "sigma": Quantity(self.sigma)}
 
+    def counted_in(self, shapes: np.ndarray) -> pd.DataFrame:
+        """A district's risk is the share among its own points, however they lie in it."""
+        cases, controls = (count_in(k.points, shapes)["mass"] for k in (self.cases, self.controls))
+        value = cases / (controls if self.settings["relative"] else cases + controls)
+        return pd.DataFrame({"cases": cases, "controls": controls, "value": value})
+
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        """``relrisk`` itself gives a ratio of rounding errors where pykit gives NaN."""
-        if self.settings["method"] != "binned" or "values" not in theirs:
+        """``relrisk`` itself gives a ratio of tails and rounding errors where pykit gives NaN."""
+        if engine != "r" or self.settings["method"] != "binned" or "values" not in theirs:
             return None
         values = np.array(theirs["values"].values, float)
         if values.shape != self.values.shape:
             return None
-        pixels = (
-            kind.on_grid(self.grid, "binned", "native") for kind in (self.cases, self.controls)
-        )
-        floored = np.isnan(_ratio(next(pixels), next(pixels), self.controls, self.settings))
-        floored &= self.window.mask(self.grid) & ~np.isnan(values)
-        noise, values[floored] = values[floored], np.nan
+        hidden = np.isnan(self.values) & ~np.isnan(values) & self.window.mask(self.grid)
+        noise, values[hidden] = values[hidden], np.nan
         rest = largest_gap(self.quantities(), {**theirs, "values": Quantity(values)})
-        if not noise.size or rest > DEFAULT_TOLERANCE:
+        if not noise.size or rest > DEFAULT_TOLERANCE or not self._unsupported()[hidden].all():
             return None
         return Excuse(
             "known-defect",
-            "relrisk divides by little more than the FFT's noise far from the points",
+            "far from the points relrisk divides tails of the kernel, or the FFT's noise",
             {"such pixels": noise.size, "R's largest there": noise.max(), "error elsewhere": rest},
+            covers=("values",),
+        )
+
+    def _unsupported(self) -> np.ndarray:
+        """The pixels that `near` and `floor` hide, found pair by pair, with no tree and no FFT."""
+        grid, window, smoother = self.grid, self.window, self.cases.smoother
+        x, y = np.meshgrid(grid.x, grid.y)
+        raster, nearest, total = window.raster(grid), np.full(x.shape, np.inf), np.zeros(x.shape)
+
+        def squares(px: float, py: float) -> np.ndarray:
+            across, up = smoother.rounded(x - px, y - py)
+            return across**2 + up**2
+
+        for kind in (self.cases, self.controls):
+            points = kind.points
+            weights = np.ones(len(points)) if points.weights is None else points.weights
+            for px, py, weight in zip(points.x, points.y, weights, strict=True):
+                if weight:
+                    nearest = np.minimum(nearest, squares(px, py))
+                if kind is self.controls or not self.settings["relative"]:
+                    column = np.clip(round((px - grid.x[0]) / grid.dx), 0, len(grid.x) - 1)
+                    row = np.clip(round((py - grid.y[0]) / grid.dy), 0, len(grid.y) - 1)
+                    kernel = smoother.profile(squares(grid.x[column], grid.y[row]))
+                    kept = kernel[raster].sum() if kind.edge.mode == "diggle" else 1
+                    total += weight * kernel / (kept or 1)
+        floor = (self.settings["floor"] * (1 + 1e-6) + 1e-13) * total[window.mask(grid)].max()
+        return (total <= floor) | (
+            nearest >= ((self.settings["near"] or np.inf) * smoother.sx) ** 2
         )
 
     def _evaluate(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         if self.settings["method"] == "binned":
             return super()._evaluate(x, y)
-        return _ratio(self.cases.at(x, y), self.controls.at(x, y), self.controls, self.settings)
+        kinds = self.cases, self.controls
+        return _ratio(kinds, [kind.at(x, y) for kind in kinds], x, y, self.settings)
 
     def headline(self) -> str:
         return (
@@ -95,6 +134,7 @@ def relative_risk(
     edge: str = "none",
     method: str = "exact",
     edge_raster: Any = None,
+    near: float | None = 3.0,
     floor: float = 1e-6,
     engine: str = "auto",
 ) -> Risk:
@@ -111,8 +151,10 @@ def relative_risk(
         by likelihood cross-validation of the kinds, as in ``bw.relrisk``.
     kernel, radius, varcov, adjust, cell, shape, edge, method, edge_raster, engine
         As for `kde`. The uniform edge correction cancels in the ratio.
+    near : float or None
+        The risk is NaN where no point lies within this many sigmas. None, as R, sets no limit.
     floor : float
-        The risk is NaN where its denominator is at most this share of one point's kernel at its
+        It is NaN too where its denominator is at most this share of one point's kernel at its
         peak, or for the binned method of the highest pixel. Below that it would be noise.
 
     Returns
@@ -137,42 +179,53 @@ def relative_risk(
     settings = {
         "relative": bool(relative),
         "method": method,
+        "near": None if near is None else positive("near", near),
         "floor": positive("floor", floor, or_zero=True),
     }
-    grid = Grid.over(cases.window.bounds, cell=cell, shape=shape)
-    pooled = _pooled(cases, controls)
+    grid = cases.window.grid(cell, shape)
+    pooled = cases.with_locations(np.append(cases.x, controls.x), np.append(cases.y, controls.y))
     if sigma is None and radius is None and varcov is None:
-        sigma = _cross_validated(cases, controls, pooled, engine)
+        sigma = cross_validated(cases, controls, pooled, engine)
     smoother = choose_smoother(pooled, kernel, sigma, radius, varcov, adjust, engine)
-    seconds, beyond_r = Estimate(pooled, smoother, correction).cost_in_r(grid, method)
-    engine = r_cost.choose(RELATIVE_RISK, engine, 2 * seconds, beyond_r)
-    first, second = (
-        Estimate(kind, smoother, correction, true_tails=True) for kind in (cases, controls)
-    )
-    intensities = (estimate.on_grid(grid, method, engine) for estimate in (first, second))
+    kinds = tuple(Estimate(k, smoother, correction, true_tails=True) for k in (cases, controls))
+    intensities, ran = RELATIVE_RISK.run(engine, kinds, grid, method)
     return Risk(
-        **RELATIVE_RISK.record(
-            engine, **{**first.settings(), "edge": edge}, **settings, **grid.settings()
-        ),
-        values=_ratio(next(intensities), next(intensities), second, settings),
+        **ran.record(**{**kinds[0].settings(), "edge": edge}, **settings, **grid.settings()),
+        values=_ratio(kinds, intensities, *np.meshgrid(grid.x, grid.y), settings),
         grid=grid,
         name="relative risk" if relative else "probability of a case",
         per_area=False,
-        cases=first,
-        controls=second,
+        cases=kinds[0],
+        controls=kinds[1],
         **cases.place(),
     )
 
 
 def _ratio(
-    cases: np.ndarray, controls: np.ndarray, of_controls: Estimate, settings: Any
+    kinds: tuple[Estimate, ...],
+    intensities: list[np.ndarray],
+    x: np.ndarray,
+    y: np.ndarray,
+    settings: Any,
 ) -> np.ndarray:
+    (cases, controls), smoother = intensities, kinds[0].smoother
     denominator = controls if settings["relative"] else cases + controls
     if settings["method"] == "binned":
         scale = np.nanmax(denominator, initial=0)
     else:
-        scale = of_controls.smoother.peak * of_controls.points.total / len(of_controls.points)
-    return cases / np.where(denominator > settings["floor"] * scale, denominator, np.nan)
+        scale = smoother.peak * kinds[1].points.total / len(kinds[1].points)
+    shown = denominator > settings["floor"] * scale
+    if settings["near"]:
+        gaps = [_to_nearest(kind.points, smoother, x[shown], y[shown]) for kind in kinds]
+        shown[shown] = np.minimum(*gaps) <= settings["near"] * smoother.sx
+    return cases / np.where(shown, denominator, np.nan)
+
+
+def _to_nearest(points: Points, smoother: Smoother, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The distance to the nearest point that has weight, in the plane where the kernel is round."""
+    rows = slice(None) if points.weights is None else points.weights > 0
+    tree = tree_of(*smoother.rounded(points.x[rows], points.y[rows]))
+    return tree.query(np.column_stack(smoother.rounded(x, y)))[0]
 
 
 def _in_one_window(cases: Points, controls: Points) -> tuple[Points, Points]:
@@ -196,37 +249,3 @@ def _in_one_window(cases: Points, controls: Points) -> tuple[Points, Points]:
         cases.with_locations(cases.x, cases.y, cases.weights, window),
         cases.with_locations(x, y, controls.weights, window),
     )
-
-
-def _pooled(cases: Points, controls: Points) -> Points:
-    return cases.with_locations(np.append(cases.x, controls.x), np.append(cases.y, controls.y))
-
-
-def _cross_validated(cases: Points, controls: Points, pooled: Points, engine: str) -> float:
-    if (
-        cases.weights is not None
-        or controls.weights is not None
-        or min(len(cases), len(controls)) < 2
-    ):
-        raise InputError(
-            "give sigma: cross-validation needs two or more unweighted points of each kind"
-        )
-    is_case = np.arange(len(pooled)) < len(cases)
-    seconds = 2 * r_cost.search_seconds(pooled, _SIGMAS_TRIED)
-    if r_cost.choose(RELATIVE_RISK, engine, seconds) == "r":
-        curve = BANDWIDTH_R.call("risk_bandwidth", pattern=pooled.for_r(), is_case=is_case)
-        sigmas, losses = curve["sigmas"], curve["criterion"]
-    else:
-        sigmas = _search_range(cases, controls)
-        losses = criteria.misclassification(cases, controls, sigmas)
-    return read_curve(sigmas, losses, "the cross-validation of relative risk")[0]
-
-
-def _search_range(cases: Points, controls: Points) -> np.ndarray:
-    """spatstat's: from a fifth to twenty times Stoyan's rule, within the pattern's own scales."""
-    window = cases.window
-    fine, coarse = sorted(0.15 * math.sqrt(window.area / len(kind)) for kind in (cases, controls))
-    places = np.concatenate([np.unique(kind.x + 1j * kind.y) for kind in (cases, controls)])
-    low = max(nearest_distances(places.real, places.imag).min(), fine / 5)
-    high = min(math.hypot(*window.sides) / 4, 20 * coarse)
-    return np.geomspace(min(low, high), max(low, high), _SIGMAS_TRIED)

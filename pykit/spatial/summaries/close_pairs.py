@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
+from pykit.spatial.reference.spatstat import too_many
 
 from pykit.core.errors import InputError
 from pykit.core.threads import run_split
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.r_cost import pairs_within
 from pykit.spatial.summaries import ripley_kernels
 
 # Each with spatstat's name for it, best first.
@@ -35,12 +36,27 @@ def default_rmax(points: Points) -> float:
     )
 
 
+def _listed_pairs(points: Points, r: np.ndarray, corrections: Collection[str]) -> float:
+    """The pairs that spatstat holds in memory, as it does to weight them on a polygon."""
+    counted = points.window.is_rectangle or set(corrections) <= {"border", "none"}
+    return 0 if counted else points.pairs_within(r[-1])
+
+
+# For a job of the arguments of `estimate_k`.
+KEST_LIMITS: dict[str, Any] = {
+    "steps": lambda points, r, c: 4 * points.pairs_within(r[-1]) + 80 * _listed_pairs(points, r, c),
+    "refuses": lambda *job: too_many(_listed_pairs(*job)),
+    # See missed_crossings.py.
+    "may_differ": lambda points, r, c: "isotropic" in c and not points.window.is_rectangle,
+}
+
+
 def estimate_k(
     points: Points, r: np.ndarray, corrections: Collection[str]
 ) -> dict[str, np.ndarray]:
     """K at each of `r`, which ascends from 0, under each correction."""
     window, n = points.window, len(points)
-    if n * n > MAX_PAIRS and (pairs := pairs_within(points, r[-1])) > MAX_PAIRS:
+    if n * n > MAX_PAIRS and (pairs := points.pairs_within(r[-1])) > MAX_PAIRS:
         raise InputError(
             f"about {pairs:,.0f} pairs of points are within {r[-1]:g} of each other, above "
             f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"

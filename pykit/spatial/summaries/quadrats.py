@@ -9,27 +9,22 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pykit.bridge.old_method import Method
-from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method
 from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
-from pykit.spatial import r_cost
 from pykit.spatial.geometry.points import Points, as_points, unweighted
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde.estimate import SPATSTAT
+from pykit.spatial.summaries import quadrat_engines
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
-QUADRAT_COUNTS = Method("quadrat_counts", ("r", "native"), SPATSTAT)
-QUADRAT_TEST = Method("quadrat_test", ("r", "native"), SPATSTAT)
-_R = RScript("patterns", "quadrats")
 
 MAX_QUADRATS = 1_000_000
 _SMALL_EXPECTATION = 5
-_CLIPPING_STEPS = 1e9  # spatstat clips polygons on a lattice this fine
+_MOST_LABELS = 200
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -88,11 +83,25 @@ class QuadratCounts(Result):
             }
         )
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the quadrats, shaded by intensity and labelled with their counts."""
-        from pykit.spatial.pattern_figures import draw_quadrats
+        from pykit.spatial.geometry.figures import window_axes
 
-        return draw_quadrats(self)
+        window, labelled = self.points.window, self.counts.size <= _MOST_LABELS
+        lines: dict[str, Any] = {"edgecolors": "#aab4c3" if labelled else "none", "linewidth": 0.5}
+        plate = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "boxstyle": "round,pad=0.2"}
+        with window_axes(ax, window, self.points.crs) as (axes, outline):
+            mesh = axes.pcolormesh(
+                self.xbreaks, self.ybreaks, self.intensity, cmap="Blues", vmin=0, **lines
+            )
+            mesh.set_clip_path(outline)
+            axes.figure.colorbar(mesh, ax=axes, shrink=0.8, label="points per unit area")
+            for row in self.to_frame().to_dict("records") if labelled else ():
+                box = shapely.box(row["xmin"], row["ymin"], row["xmax"], row["ymax"])
+                x, y = (box & window.geometry).representative_point().coords[0]
+                axes.text(x, y, f"{row['count']:,}", ha="center", va="center", size=9, bbox=plate)
+            axes.set_title("Quadrat counts")
+        return axes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -106,7 +115,7 @@ class QuadratTest(QuadratCounts):
     @property
     def residuals(self) -> np.ndarray:
         """Pearson's residuals; NaN for a quadrat that misses the window."""
-        return _residuals(self.counts, self.areas)
+        return quadrat_engines.residuals(self.counts, self.areas)
 
     def quantities(self) -> dict[str, Quantity]:
         figures = ("expected", "statistic", "df", "p_value")
@@ -121,6 +130,10 @@ class QuadratTest(QuadratCounts):
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(residual=self.residuals[self.areas > 0])
+
+
+QUADRAT_COUNTS = Method("quadrat_counts", *quadrat_engines.COUNTERS)
+QUADRAT_TEST = Method("quadrat_test", *quadrat_engines.TESTERS)
 
 
 @QUADRAT_COUNTS
@@ -159,9 +172,10 @@ def quadrat_counts(
            [0, 1]])
     """
     points = unweighted(as_points(points), "quadrat_counts")
-    engine, fields = _count(QUADRAT_COUNTS, points, nx, ny, xbreaks, ybreaks, engine)
-    rows, columns = fields["counts"].shape
-    return QuadratCounts(**QUADRAT_COUNTS.record(engine, nx=columns, ny=rows), **fields)
+    across, up = _both_breaks(points.window, nx, ny, xbreaks, ybreaks)
+    found, ran = QUADRAT_COUNTS.run(engine, points, across, up)
+    record = ran.record(nx=len(across) - 1, ny=len(up) - 1)
+    return QuadratCounts(**record, **found, xbreaks=across, ybreaks=up, points=points)
 
 
 @QUADRAT_TEST
@@ -199,59 +213,23 @@ def quadrat_test(
     """
     points = unweighted(as_points(points), "quadrat_test", at_least=1)
     one_of("alternative", alternative, ("two.sided", "clustered", "regular"))
-    engine, fields = _count(QUADRAT_TEST, points, nx, ny, xbreaks, ybreaks, engine)
-    counts, areas = fields["counts"], fields["areas"]
-    if (df := int(np.count_nonzero(areas)) - 1) < 1:
-        raise InputError("nx and ny must give two or more quadrats in the window")
-    if engine == "r":
-        breaks = {name: fields[name] for name in ("xbreaks", "ybreaks")}
-        statistic, p_value = _R.call(
-            "quadrat_chi_squared", pattern=points.for_r(), alternative=alternative, **breaks
-        )
-    else:
-        from scipy.special import chdtr, chdtrc
-
-        statistic = np.nansum(_residuals(counts, areas) ** 2)
-        tails = {"regular": chdtr(df, statistic), "clustered": chdtrc(df, statistic)}
-        p_value = tails.get(alternative, 2 * min(tails.values()))
-    if len(points) * areas[areas > 0].min() / areas.sum() < _SMALL_EXPECTATION:
+    across, up = _both_breaks(points.window, nx, ny, xbreaks, ybreaks)
+    found, ran = QUADRAT_TEST.run(engine, points, across, up, alternative)
+    record = ran.record(nx=len(across) - 1, ny=len(up) - 1, alternative=alternative)
+    test = QuadratTest(**record, **found, xbreaks=across, ybreaks=up, points=points)
+    if test.expected[test.areas > 0].min() < _SMALL_EXPECTATION:
         warn(f"some expected counts are below {_SMALL_EXPECTATION}, so the p-value is rough")
-    rows, columns = counts.shape
-    return QuadratTest(
-        **QUADRAT_TEST.record(engine, nx=columns, ny=rows, alternative=alternative),
-        **fields,
-        statistic=float(statistic),
-        df=df,
-        p_value=float(p_value),
-    )
+    return test
 
 
-def _count(
-    method: Method, points: Points, nx: Any, ny: Any, xbreaks: Any, ybreaks: Any, engine: str
-) -> tuple[str, dict[str, Any]]:
-    window = points.window
+def _both_breaks(
+    window: Window, nx: Any, ny: Any, xbreaks: Any, ybreaks: Any
+) -> tuple[np.ndarray, np.ndarray]:
     across = _breaks("x", xbreaks, nx, *window.bounds[::2])
     up = _breaks("y", ybreaks, nx if ny is None else ny, *window.bounds[1::2])
     if (quadrats := (len(across) - 1) * (len(up) - 1)) > MAX_QUADRATS:
         raise InputError(f"nx times ny must be at most {MAX_QUADRATS:,}, got {quadrats:,}")
-    beyond_r = None if engine == "native" else _beyond_r(points)
-    engine = r_cost.choose(method, engine, r_cost.quadrat_seconds(points, quadrats), beyond_r)
-    if engine == "r":
-        table = _R.call("quadrat_table", pattern=points.for_r(), xbreaks=across, ybreaks=up)
-        counts, areas = (
-            np.nan_to_num(table["counts"]).astype(np.int64),
-            np.nan_to_num(table["areas"]),
-        )
-    else:
-        areas = _areas(window, across, up)
-        counts = _tally(points, across, up, areas)
-    return engine, {
-        "counts": counts,
-        "areas": areas,
-        "xbreaks": across,
-        "ybreaks": up,
-        "points": points,
-    }
+    return across, up
 
 
 def _breaks(axis: str, given: Any, count: Any, low: float, high: float) -> np.ndarray:
@@ -265,51 +243,3 @@ def _breaks(axis: str, given: Any, count: Any, low: float, high: float) -> np.nd
             f"that range; got {given}"
         )
     return breaks
-
-
-def _beyond_r(points: Points) -> str | None:
-    window = points.window
-    if window.is_rectangle:
-        return None
-    inner = shapely.buffer(window.geometry, -2 * max(window.sides) / _CLIPPING_STEPS)
-    if shapely.contains_xy(inner, points.x, points.y).all():
-        return None
-    return "spatstat can lose points that lie on a polygon's edge"
-
-
-def _tally(points: Points, across: np.ndarray, up: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    def quadrat(side_x: Any, side_y: Any, rows: Any) -> np.ndarray:
-        column = np.searchsorted(across[1:-1], points.x[rows], side_x)
-        return np.searchsorted(up[1:-1], points.y[rows], side_y) * areas.shape[1] + column
-
-    index = quadrat("left", "left", slice(None))
-    # A point on the window's edge and on a break belongs to the side that is in the window.
-    for sides in (("right", "left"), ("left", "right"), ("right", "right")):
-        if areas.all() or not len(lost := np.flatnonzero(areas.ravel()[index] == 0)):
-            break
-        index[lost] = quadrat(*sides, lost)
-    return np.bincount(index, minlength=areas.size).reshape(areas.shape)
-
-
-def _areas(window: Window, across: np.ndarray, up: np.ndarray) -> np.ndarray:
-    xmin, ymin, xmax, ymax = window.bounds
-    if window.is_rectangle:
-        return np.outer(np.diff(np.clip(up, ymin, ymax)), np.diff(np.clip(across, xmin, xmax)))
-    centre, step = np.array([xmin + xmax, ymin + ymax]) / 2, max(window.sides) / _CLIPPING_STEPS
-    polygon = shapely.transform(window.geometry, lambda xy: np.trunc((xy - centre) / step))
-    polygon = shapely.make_valid(polygon, method="structure", keep_collapsed=False)
-    x, y = np.trunc((across - centre[0]) / step), np.trunc((up[:, None] - centre[1]) / step)
-    boxes = shapely.box(x[:-1], y[:-1], x[1:], y[1:])
-    shapely.prepare(polygon)
-    cut = shapely.intersects(polygon, boxes)
-    whole_boxes = shapely.contains(polygon, boxes)
-    boxes[~cut] = shapely.Polygon()
-    boxes[cut & ~whole_boxes] = shapely.intersection(
-        boxes[cut & ~whole_boxes], polygon, grid_size=1
-    )
-    return shapely.area(boxes) * step**2
-
-
-def _residuals(counts: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    expected = counts.sum() * np.where(areas > 0, areas, np.nan) / areas.sum()
-    return (counts - expected) / np.sqrt(expected)

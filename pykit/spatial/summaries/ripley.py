@@ -9,26 +9,33 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
-from pykit.bridge.old_method import Method
 from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, positive
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.result import Excuse, Quantity, Result
-from pykit.spatial import r_cost
-from pykit.spatial.defects import Rerun
 from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
-from pykit.spatial.kde.estimate import SPATSTAT
-from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax, estimate_k
+from pykit.spatial.summaries.close_pairs import CORRECTIONS, KEST_LIMITS, default_rmax, estimate_k
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-RIPLEY_K = Method("ripley_k", ("r", "native"), SPATSTAT)
-RIPLEY_L = Method("ripley_l", ("r", "native"), SPATSTAT)
+    from matplotlib.axes import Axes
 
 _DISTANCES = 513
 _BORDER_ONLY_FROM = 3000
+
+
+def _in_r(points: Points, r: np.ndarray, corrections: Sequence[str]) -> dict[str, np.ndarray]:
+    names = tuple(CORRECTIONS[name] for name in corrections)
+    script = RScript("patterns", "ripley")
+    columns = script.call("k_function", pattern=points.for_r(), r=r, corrections=names)
+    return dict(zip(corrections, columns, strict=True))
+
+
+_ENGINES = spatstat_engine(_in_r, **KEST_LIMITS), native_engine(estimate_k)
+RIPLEY_K, RIPLEY_L = Method("ripley_k", *_ENGINES), Method("ripley_l", *_ENGINES)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -67,7 +74,14 @@ class Ripley(Result):
         return {str(name): Quantity(column.to_numpy()) for name, column in self.to_frame().items()}
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        return self.rerun.excuse(self, theirs) if self.rerun and engine == "r" else None
+        if engine != "r" or self.rerun is None or "isotropic" not in theirs:
+            return None
+        k = k_from_arcs(self.rerun.points, self.r)
+        exact = np.sqrt(k / np.pi) if self.function == "L" else k
+        if exact.shape != np.shape(theirs["isotropic"].values):
+            return None
+        exact[np.isnan(theirs["isotropic"].values)] = np.nan  # where the correction is not valid
+        return self.rerun.excuse(self, theirs, {"isotropic": exact})
 
     def headline(self) -> str:
         return (
@@ -81,11 +95,20 @@ class Ripley(Result):
     def summary(self) -> pd.DataFrame:
         return self.to_frame().iloc[:: max(1, len(self.r) // 8)]
 
-    def plot(self) -> Figure:
+    def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw each estimate beside the curve of a Poisson pattern."""
-        from pykit.spatial.pattern_figures import draw_ripley
+        from pykit.report.figures import drawing
 
-        return draw_ripley(self)
+        with drawing(ax, 6.4, 4.2) as axes:
+            for name, values in self.estimates.items():
+                axes.plot(self.r, values, label=name, linewidth=1.3)
+            axes.plot(self.r, self.theoretical, color="grey", linestyle="--", label="Poisson")
+            axes.set(
+                title=f"Ripley's {self.function}", xlabel="distance r", ylabel=f"{self.function}(r)"
+            )
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.legend()
+        return axes
 
 
 @RIPLEY_K
@@ -169,41 +192,24 @@ def _estimate(
 ) -> Ripley:
     points = unweighted(as_points(points), method.name, at_least=2)
     asked = _distances(points, r, rmax)
-    refuse_degrees(points, asked[-1])
+    refuse_degrees(points, None if r is None and rmax is None else asked[-1])
     from_zero = asked if asked[0] == 0 else np.append(0, asked)  # as spatstat demands
     if correction is None:
         correction = "border" if len(points) >= _BORDER_ONLY_FROM else list(CORRECTIONS)[:3]
     listed = correction if isinstance(correction, list | tuple) and correction else [correction]
     corrections = tuple(dict.fromkeys(one_of("correction", name, CORRECTIONS) for name in listed))
-    seconds, beyond_r = r_cost.of_k(points, asked[-1], corrections)
-    engine = r_cost.choose(method, engine, seconds, beyond_r)
-    if engine == "r":
-        columns = RScript("patterns", "ripley").call(
-            "k_function",
-            pattern=points.for_r(),
-            r=from_zero,
-            corrections=tuple(CORRECTIONS[name] for name in corrections),
-        )
-        k = dict(zip(corrections, columns, strict=True))
-    else:
-        k = estimate_k(points, from_zero, corrections)
+    k, ran = method.run(engine, points, from_zero, corrections)
     is_l = method is RIPLEY_L
-    curves = {
-        "uncorrected" if name == "none" else name: (np.sqrt(v / np.pi) if is_l else v)[
-            -len(asked) :
-        ]
-        for name, v in k.items()
-    }
+    curves = {"uncorrected" if name == "none" else name: v[-len(asked) :] for name, v in k.items()}
     again = partial(ripley_l if is_l else ripley_k, r=asked, correction=corrections)
+    at_risk = KEST_LIMITS["may_differ"](points, from_zero, corrections)
     return Ripley(
-        **method.record(
-            engine, correction=corrections, rmax=float(asked[-1]), distances=len(asked)
-        ),
+        **ran.record(correction=corrections, rmax=float(asked[-1]), distances=len(asked)),
         function="L" if is_l else "K",
         r=asked,
         theoretical=asked if is_l else np.pi * asked**2,
-        rerun=Rerun(again, points, 2 if is_l else 1) if "isotropic" in corrections else None,
-        **curves,
+        rerun=Rerun(again, points, 2 if is_l else 1) if at_risk else None,
+        **{name: np.sqrt(v / np.pi) if is_l else v for name, v in curves.items()},
     )
 
 

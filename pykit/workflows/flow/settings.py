@@ -10,8 +10,8 @@ import numpy as np
 
 from pykit.core.arguments import floats, one_of, positive, whole
 from pykit.core.errors import InputError
-from pykit.spatial.kde.smoother import KERNELS, Smoother
 from pykit.spatial.maps.levels.grade import MAX_CLASSES
+from pykit.spatial.smoothing.smoother import KERNELS, Smoother
 from pykit.workflows.flow.periods import HOUR, period_length
 
 MAX_SEEDS = 1000

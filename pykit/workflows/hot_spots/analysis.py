@@ -20,13 +20,13 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.intensity import Intensity
 from pykit.spatial.kde.kde import KDE, kde
-from pykit.spatial.kde.smoother import Smoother
 from pykit.spatial.maps.choropleth import Choropleth, choropleth
 from pykit.spatial.maps.districts import Districts, by_district, district_of
 from pykit.spatial.maps.levels.grade import MAX_CLASSES, STYLES, grade
 from pykit.spatial.maps.palettes import PALETTES
 from pykit.spatial.maps.sheet import AreaUnit
 from pykit.spatial.maps.zones import Zones, zones
+from pykit.spatial.smoothing.smoother import Smoother
 from pykit.workflows.checks import Checks, require_r
 from pykit.workflows.engines import Engines
 from pykit.workflows.hot_spots.point_table import PointTable, read_points

@@ -7,23 +7,22 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from pykit.spatial.maps.levels.classes import Grading, values_of
 
-from pykit.bridge.old_method import Method
+from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import RandomStream, resolve_seed
 from pykit.core.threads import run_each
 from pykit.spatial.maps.levels.breaks import class_breaks, class_levels, merge_tied_breaks
-from pykit.spatial.maps.levels.result import Grading, values_of
 
-GRADE = Method("grade", ("r", "native"), ("classInt",))
 STYLES = ("equal", "quantile", "pretty", "sd", "fisher", "jenks", "fixed")
 MAX_CLASSES = 256
 MAP_CLASSES = 8
-AUTO_R_VALUES = 4_000_000
-# R's least-squares styles take classes × values² steps, over all the sets.
-AUTO_R_STEPS = {"fisher": 6e9, "jenks": 1.5e7}
+# R's least-squares styles take this many steps for each class and pair of values.
+_LEAST_SQUARES = {"fisher": 0.03, "jenks": 13}
 _SAMPLED_SHARE = 0.1
 _WIDEST_SPAN = 1e150  # beyond this, and its reciprocal, squares leave the range of doubles
 _ROUNDING = 1e-13
@@ -42,6 +41,49 @@ class _Set(NamedTuple):
     @property
     def basis(self) -> np.ndarray:
         return self.values if self.sample is None else self.sample
+
+
+def _steps_in_r(jobs: list[_Set], style: str, *_: Any) -> float:
+    a_pair = _LEAST_SQUARES.get(style, 0)
+    return sum(50 * len(job.values) + a_pair * job.classes * len(job.basis) ** 2 for job in jobs)
+
+
+def _too_offset_for_r(jobs: list[_Set], style: str, *_: Any) -> bool:
+    """R's one-pass sums of squares lose the digits of values that vary little for their size."""
+    return style in _LEAST_SQUARES and any(
+        abs(job.basis.mean()) > _MOST_OFFSET * job.basis.std() for job in jobs if len(job.basis)
+    )
+
+
+def _in_r(
+    jobs: list[_Set], style: str, closure: str, merge_ties: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    sets = [job._asdict() for job in jobs]
+    answers = RScript("grade").call(
+        "grade_sets", sets=sets, style=style, closure=closure, merge_ties=merge_ties
+    )
+    return [(answer["breaks"], answer["levels"]) for answer in answers]
+
+
+def _natively(
+    jobs: list[_Set], style: str, closure: str, merge_ties: bool
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    def cut(job: _Set) -> tuple[np.ndarray, np.ndarray]:
+        breaks = job.breaks
+        if breaks is None:
+            breaks = class_breaks(job.basis, job.classes, style, job.limits)
+        if merge_ties:
+            breaks = merge_tied_breaks(breaks, closure)
+        return breaks, class_levels(job.values, breaks, closure)
+
+    return run_each(cut, jobs)
+
+
+GRADE = Method(
+    "grade",
+    r_engine(_in_r, "classInt", steps=_steps_in_r, may_differ=_too_offset_for_r),
+    native_engine(_natively),
+)
 
 
 @GRADE
@@ -143,22 +185,19 @@ def grade_batch(
     arrays = [floats("values", values_of(values), ndim=None, missing=True) for values in sets]
     jobs = [_guarded(_describe(array, classes, limits, fixed), style) for array in arrays]
     recorded_seed = None
-    if sample_above is not None and style in AUTO_R_STEPS:
+    if sample_above is not None and style in _LEAST_SQUARES:
         stream, recorded_seed = resolve_seed(seed)
         largest = whole("sample_above", sample_above, minimum=2)
         jobs = [job._replace(sample=_sample(job.values, largest, stream)) for job in jobs]
 
-    suits_r = _quick_in_r(jobs, style) and not _too_offset_for_r(jobs, style)
-    engine = GRADE.choose(engine, suits_default=suits_r)
-    answers = (_in_r if engine == "r" else _natively)(jobs, style, closure, merge_ties)
+    answers, ran = GRADE.run(engine, jobs, style, closure, merge_ties)
     return [
         Grading(
             breaks=found,
             closure=closure,
             levels=_in_place(levels, array),
             requested=job.classes,
-            **GRADE.record(
-                engine,
+            **ran.record(
                 classes=job.classes,
                 style=style,
                 limits=None if job.limits is None else tuple(job.limits.tolist()),
@@ -173,13 +212,13 @@ def grade_batch(
 
 
 def grading_for(
-    source: Any, grading: Grading | None, classes: int | None, style: str | None, engine: str
+    values: np.ndarray, grading: Grading | None, classes: int | None, style: str | None, engine: str
 ) -> Grading:
     """The grading that a map was given, or one made for it: about eight pretty classes."""
     if grading is None:
         classes = MAP_CLASSES if classes is None else classes
         # An infinite ratio sets no break, and joins an end level.
-        finite = np.where(np.isinf(source.values), np.nan, source.values)
+        finite = np.where(np.isinf(values), np.nan, values)
         return grade(finite, classes, style=style or "pretty", engine=engine)
     if not isinstance(grading, Grading):
         raise InputError(f"grading must come from grade, got {grading!r}; or give classes=")
@@ -254,43 +293,6 @@ def _sample(values: np.ndarray, largest: int, stream: RandomStream) -> np.ndarra
         return None
     drawn = stream.sample(len(values), min(math.ceil(_SAMPLED_SHARE * distinct), largest))
     return np.concatenate([[values.min(), values.max()], values[drawn]])
-
-
-def _quick_in_r(jobs: list[_Set], style: str) -> bool:
-    steps = sum(job.classes * len(job.basis) ** 2 for job in jobs)
-    size = sum(len(job.values) for job in jobs)
-    return size <= AUTO_R_VALUES and steps <= AUTO_R_STEPS.get(style, math.inf)
-
-
-def _too_offset_for_r(jobs: list[_Set], style: str) -> bool:
-    """R's one-pass sums of squares lose the digits of values that vary little for their size."""
-    return style in AUTO_R_STEPS and any(
-        abs(job.basis.mean()) > _MOST_OFFSET * job.basis.std() for job in jobs if len(job.basis)
-    )
-
-
-def _in_r(
-    jobs: list[_Set], style: str, closure: str, merge_ties: bool
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    sets = [job._asdict() for job in jobs]
-    answers = RScript("grade").call(
-        "grade_sets", sets=sets, style=style, closure=closure, merge_ties=merge_ties
-    )
-    return [(answer["breaks"], answer["levels"]) for answer in answers]
-
-
-def _natively(
-    jobs: list[_Set], style: str, closure: str, merge_ties: bool
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    def cut(job: _Set) -> tuple[np.ndarray, np.ndarray]:
-        breaks = job.breaks
-        if breaks is None:
-            breaks = class_breaks(job.basis, job.classes, style, job.limits)
-        if merge_ties:
-            breaks = merge_tied_breaks(breaks, closure)
-        return breaks, class_levels(job.values, breaks, closure)
-
-    return run_each(cut, jobs)
 
 
 def _in_place(levels: np.ndarray, array: np.ndarray) -> np.ndarray:

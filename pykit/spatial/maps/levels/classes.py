@@ -14,9 +14,10 @@ import pandas as pd
 from pykit.core.errors import InputError
 from pykit.core.result import Printable, Quantity, Result
 from pykit.spatial.maps.levels.breaks import class_levels
+from pykit.spatial.maps.palettes import level_colours
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -98,20 +99,18 @@ class Grading(Result):
     def quantities(self) -> dict[str, Quantity]:
         return {"breaks": Quantity(self.breaks), "levels": Quantity(self.levels, "exact")}
 
-    def plot(self, palette: str = "purple") -> Figure:
+    def plot(self, palette: str = "purple", *, ax: Axes | None = None) -> Axes:
         """Draw the number of values in each level."""
-        from pykit.report.figures import new_figure
-        from pykit.spatial.maps.palettes import level_colours
+        from pykit.report.figures import drawing
 
-        figure = new_figure(6.5, 1.2 + 0.3 * min(self.classes, 40))
-        axes = figure.subplots()
         names = [f"{level}:  {label}" for level, label in enumerate(self.labels(), 1)]
         colours = level_colours(palette, self.classes)
-        axes.bar_label(axes.barh(names, self.counts, color=colours, edgecolor="0.6"), padding=3)
-        axes.set(xlabel="number of values", ylabel="level")
-        axes.margins(x=0.12)
-        axes.invert_yaxis()
-        return figure
+        with drawing(ax, 6.5, 1.2 + 0.3 * min(self.classes, 40)) as axes:
+            axes.bar_label(axes.barh(names, self.counts, color=colours, edgecolor="0.6"), padding=3)
+            axes.set(xlabel="number of values", ylabel="level")
+            axes.margins(x=0.12)
+            axes.invert_yaxis()
+        return axes
 
 
 def values_of(source: Any) -> np.ndarray:

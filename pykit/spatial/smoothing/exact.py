@@ -7,12 +7,12 @@ from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+from pykit.spatial.smoothing.exact_kernels import gather, scatter, spread, sum_in_strip
+from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_each, run_split, thread_count
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.kde.exact_kernels import gather, scatter, spread, sum_in_strip
-from pykit.spatial.kde.smoother import Smoother
 
 # A Gaussian is the convolution of two of half its variance, and on a lattice with this step (in
 # sigmas) and this many nodes across a kernel, the trapezoid rule gives that to 1e-14.
@@ -81,7 +81,7 @@ def sum_at(
     points[2] = 1.0 if weights is None else weights
     qx, qy = smoother.rounded(qx, qy, origin)
     if smoother.is_gaussian and len(x) * len(qx) >= _PAIRS_WORTH_A_LATTICE:
-        out = _gaussian_sums(points, qx, qy, smoother, true_tails)
+        out = _sum_gaussians(points, qx, qy, smoother, true_tails)
     else:
         out = _by_halving(points, qx, qy, smoother)
     return out * smoother.peak
@@ -99,7 +99,7 @@ def _by_halving(
     return out
 
 
-def _gaussian_sums(
+def _sum_gaussians(
     points: np.ndarray, qx: np.ndarray, qy: np.ndarray, smoother: Smoother, true_tails: bool
 ) -> np.ndarray:
     out = _through_lattice(points, qx, qy, smoother.sx)
@@ -155,11 +155,11 @@ def _through_lattice(
 
 def nearest_distances(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """From each of two or more points to its nearest neighbour."""
-    tree = _tree_of(x, y)
+    tree = tree_of(x, y)
     return tree.query(tree.data, k=2, workers=thread_count() if len(x) > 5000 else 1)[0][:, 1]
 
 
-def _tree_of(x: np.ndarray, y: np.ndarray) -> Any:
+def tree_of(x: np.ndarray, y: np.ndarray) -> Any:
     from scipy.spatial import KDTree
 
     return KDTree(np.column_stack([x, y]), balanced_tree=False)
@@ -178,7 +178,7 @@ class Neighbours:
         if self._shaped_like:
             x, y = self._shaped_like.rounded(x, y, (x[0], y[0]))
         places, place = np.unique(x + 1j * y, return_inverse=True)
-        return _tree_of(places.real, places.imag), place
+        return tree_of(places.real, places.imag), place
 
     def sum_of_others(self, weights: np.ndarray | None, smoother: Smoother) -> np.ndarray:
         """At each point, the intensity from all the others, accurate even where it is tiny."""

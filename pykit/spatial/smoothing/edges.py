@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from pykit.spatial.smoothing.binning import raster_share, read_pixels
+from pykit.spatial.smoothing.edges_kernels import share_in_polygon
+from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.arguments import one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.threads import run_split
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid, pair
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde.binning import raster_share, read_pixels
-from pykit.spatial.kde.edges_kernels import share_in_polygon
-from pykit.spatial.kde.smoother import Smoother
 
 EDGES = ("none", "uniform", "diggle")
 
@@ -55,14 +55,6 @@ class Edge:
 
     def settings(self) -> dict[str, Any]:
         return {"edge": self.mode, "edge_raster": self.raster}
-
-
-def least_raster_share(
-    window: Window, smoother: Smoother, grid: Grid, x: np.ndarray, y: np.ndarray
-) -> float:
-    """The smallest number by which spatstat would divide for these locations."""
-    share = raster_share(window.raster(grid), smoother, grid)
-    return float(read_pixels(share, window.frame_of(grid), x, y).min(initial=1))
 
 
 def _has_closed_form(window: Window, smoother: Smoother) -> bool:

@@ -1,0 +1,1 @@
+"""Measuring against R: spatstat as an engine, and the gap between two answers."""

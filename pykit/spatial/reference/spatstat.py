@@ -1,0 +1,24 @@
+"""Declaring spatstat as a method's engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pykit.bridge.engines import r_engine
+from pykit.core.method import Engine
+
+SPATSTAT = ("spatstat.explore", "spatstat.geom")
+# spatstat lists every pair in reach of a compact kernel, at about 100 bytes each.
+MAX_LISTED_PAIRS = 50_000_000
+
+
+def spatstat_engine(run: Callable[..., Any], **limits: Any) -> Engine:
+    return r_engine(run, *SPATSTAT, **limits)
+
+
+def too_many(pairs: float) -> str | None:
+    """Why spatstat should not be asked to list these pairs, if it should not."""
+    if pairs <= MAX_LISTED_PAIRS:
+        return None
+    return f"spatstat would hold about {pairs:,.0f} pairs in memory (limit {MAX_LISTED_PAIRS:,})"

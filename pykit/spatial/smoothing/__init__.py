@@ -1,0 +1,1 @@
+"""Kernels, their sums and edge corrections: what `kde`, the selectors and `ks` compute with."""

@@ -1,0 +1,94 @@
+"""Proving that a difference in an isotropic K is a known defect of spatstat.
+
+Its ``edge.Ripley`` misses where a circle meets a polygon at a vertex, to within a hair, or due
+east of its centre. Rounded coordinates and millions of pairs both cause this.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from pykit.spatial.reference.gaps import largest_gap, relative_error
+
+from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
+
+_NUDGE = 1e-6  # of the window's longer side
+
+
+@dataclass(frozen=True, eq=False)
+class Rerun:
+    """A method with its arguments, to be called as ``run(points, engine=...)``.
+
+    With `power`, its isotropic estimate raised to that is a running sum over pairs.
+    """
+
+    run: Callable[..., Result]
+    points: Points
+    power: int | None = None
+
+    def excuse(
+        self, ours: Result, theirs: Mapping[str, Quantity], exact: Mapping[str, Any]
+    ) -> Excuse | None:
+        """Covers `exact` if that is ours, and R gives `theirs` but agrees in a wider window."""
+        points, window, mine = self.points, self.points.window, ours.quantities()
+        error = max(relative_error(mine[name].values, values) for name, values in exact.items())
+        if not error <= DEFAULT_TOLERANCE:
+            return None
+        if largest_gap(self.run(points, engine="r").quantities(), theirs) > DEFAULT_TOLERANCE:
+            return None
+        wider = shapely.buffer(window.geometry, _NUDGE * max(window.sides), join_style="mitre")
+        nudged = points.with_locations(points.x, points.y, window=Window.from_shapes(wider))
+        native, r = (self.run(nudged, engine=engine).quantities() for engine in ("native", "r"))
+        after = largest_gap(native, r)
+        if after > DEFAULT_TOLERANCE and self.power and "isotropic" in theirs:
+            # Other circles now touch a vertex, so each step of the sum must agree in one window.
+            after = np.minimum(self._step_gaps(mine, theirs), self._step_gaps(native, r)).sum()
+        if not after <= DEFAULT_TOLERANCE:
+            return None
+        return Excuse(
+            "known-defect",
+            "spatstat misses where a circle meets the polygon at a vertex or due east",
+            {"native against measured arcs": error, "R in a window a millionth wider": after},
+            covers=tuple(exact),
+        )
+
+    def _step_gaps(self, *both: Mapping[str, Quantity]) -> np.ndarray:
+        ours, theirs = (np.nan_to_num(side["isotropic"].values) ** self.power for side in both)
+        return np.abs(np.diff(ours - theirs, prepend=0)) / theirs.max()
+
+
+def k_from_arcs(points: Points, r: np.ndarray) -> np.ndarray:
+    """The isotropic K on a polygon, slowly, and with no code of the native engine's."""
+    polygon, n = shapely.from_wkb(points.window.geometry.wkb), len(points)
+    shapely.prepare(polygon)
+    sides = shapely.linestrings(points.window.edges.reshape(-1, 2, 2))
+    totals = np.zeros(len(r))
+    for row, (x, y) in enumerate(zip(points.x, points.y, strict=True)):
+        squares = np.delete((points.x - x) ** 2 + (points.y - y) ** 2, row)
+        radii, copies = np.unique(np.sqrt(squares[squares <= r[-1] ** 2]), return_counts=True)
+        x0, y0, x1, y1 = (points.window.edges - (x, y, x, y)).T
+        nearest = shapely.distance(shapely.Point(x, y), sides) * (1 - 1e-9)
+        farthest = np.maximum(np.hypot(x0, y0), np.hypot(x1, y1)) * (1 + 1e-9)
+        # Cut each circle where it meets an edge's line, and keep the arcs whose middle is inside.
+        circle, edge = np.nonzero((radii[:, None] > nearest) & (radii[:, None] <= farthest))
+        normal = np.arctan2(x0 - x1, y1 - y0)[edge]
+        height = ((x0 * y1 - x1 * y0) / np.hypot(x1 - x0, y1 - y0))[edge]
+        half = np.arccos(np.clip(height / radii[circle], -1, 1))
+        each = np.arange(len(radii))
+        cuts = np.concatenate([normal - half, normal + half]) % (2 * np.pi)
+        cuts = np.concatenate([cuts, np.repeat([0, 2 * np.pi], len(radii))])
+        circle = np.concatenate([circle, circle, each, each])
+        order = np.lexsort((cuts, circle))
+        cuts, circle = cuts[order], circle[order][:-1]
+        arcs = np.diff(cuts).clip(0)
+        middle = radii[circle] * np.exp(1j * (cuts[:-1] + arcs * 0.5))
+        inside = shapely.intersects_xy(polygon, x + middle.real, y + middle.imag)
+        share = np.bincount(circle, arcs * inside, len(radii)) / (2 * np.pi)
+        np.add.at(totals, np.searchsorted(r[:-1], radii, "right"), copies / share.clip(0.01))
+    return totals.cumsum() * polygon.area / (n * (n - 1))
