@@ -1,5 +1,8 @@
 """What the clustering kernels need from LLVM and numba does not offer.
 
+With plain loops in their place, Lloyd's k-means and PAM take 1.8 times the CPU time and
+silhouettes 1.4 times, and Lloyd's misses its target in docs/performance.md.
+
 The vector code takes C-ordered float64 arrays and checks no bounds. Each sum runs over the
 coordinates in order and without fused steps, so that it is R's to the bit. LLVM narrows the
 vectors to what the processor has.

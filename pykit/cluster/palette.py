@@ -5,9 +5,10 @@ from __future__ import annotations
 import colorsys
 from typing import Any
 
-from pykit.report.pages import COLOURS as COLOURS
+from pykit.report.pages import COLOURS
 
 NOISE_COLOUR = "#c4c9d0"
+MOST_IN_LEGEND = 9
 
 
 def colour(label: int) -> str:

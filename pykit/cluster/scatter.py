@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pykit.cluster.distance.metrics import Condensed, Space
-from pykit.cluster.palette import COLOURS, colour, legend_beside
+from pykit.cluster.palette import MOST_IN_LEGEND, colour, legend_beside
 from pykit.core.arguments import read_only
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def draw_clusters(
             ax.set_aspect("equal", adjustable="datalim")
 
         counts = np.bincount(labels + 1, minlength=k + 1)
-        keys = {str(label): label for label in range(k if k <= len(COLOURS) else 0)}
+        keys = {str(label): label for label in range(k if k <= MOST_IN_LEGEND else 0)}
         keys.update({"noise": -1} if counts[0] else {})
         handles = [
             Line2D(
@@ -75,7 +75,7 @@ def draw_clusters(
             handles.append(
                 Line2D([], [], ls="", marker="X", ms=9, mfc="w", mec="k", label="medoid")
             )
-        heading = "Cluster (rows)" if k <= len(COLOURS) else f"{k:,} clusters"
+        heading = "Cluster (rows)" if k <= MOST_IN_LEGEND else f"{k:,} clusters"
         legend_beside(ax, heading, handles=handles)
     return ax
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.cluster.dbscan.dbscan import dbscan, k_distances
-from pykit.cluster.distance.distance import cross_distances, distance
+from pykit.cluster.distance.distance import distance
 from pykit.cluster.hclust.hclust import hclust
 from pykit.cluster.hclust.native import CENTROID_ROWS
 from pykit.cluster.kmeans.kmeans import ALGORITHMS, kmeans
@@ -24,12 +24,11 @@ def warm() -> None:
     X = np.arange(12.0).reshape(6, 2) ** 2
     for algorithm in ALGORITHMS:
         kmeans(X, 2, algorithm=algorithm, seed=1, engine="native").predict(X)
-    cross_distances(X, X)
     silhouette(distance(X, engine="native"), [0, 0, 0, 1, 1, 1], engine="native")
-    silhouette([0, 1, 2], [0, 1, 2], engine="native")  # a tie between neighbours
+    silhouette([[0], [1], [2]], [0, 1, 2], engine="native")  # a tie between neighbours
     kmedoids(X, 2, engine="native")
     hclust(X, engine="native")
     hclust(X, method="single", engine="native")
-    hclust(np.sqrt(np.arange(float(CENTROID_ROWS))), method="ward.D2", engine="native")
+    hclust(np.sqrt(np.arange(float(CENTROID_ROWS)))[:, None], method="ward.D2", engine="native")
     dbscan(X, 30, min_points=2, engine="native")
     k_distances(X, 2)

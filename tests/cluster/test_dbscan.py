@@ -173,10 +173,10 @@ def test_k_distances_need_enough_rows():
 def test_results_print_and_draw_whatever_happens_to_the_input():
     X = synthetic("continuous", 0)[0]
     fit = pk.dbscan(X, 1.5)
-    picture = to_png(fit.plot(), 40)
+    picture = to_png(fit.plot().figure, 40)
     X[:] = 0
-    assert to_png(fit.plot(), 40) == picture
+    assert to_png(fit.plot().figure, 40) == picture
     assert f"{fit.noise} row(s) of noise" in repr(fit) and len(fit.to_frame()) == len(X)
     assert "0 cluster(s)" in repr(pk.dbscan([1, 5], 1))
-    curve = pk.k_distances([1, 2, 3, 10], 2).plot(eps=2).axes[0].lines[0]
+    curve = pk.k_distances([1, 2, 3, 10], 2).plot(eps=2).lines[0]
     assert curve.get_ydata().tolist() == [1, 2, 2, 8]

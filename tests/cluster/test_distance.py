@@ -8,7 +8,6 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import pykit as pk
-from pykit.cluster.distance.distance import cross_distances
 from pykit.cluster.distance.metrics import MAX_CONDENSED_ROWS, prepare
 from tests.support import r_functions
 
@@ -102,15 +101,6 @@ def test_chosen_rows_keep_their_distances():
     expected = squareform(whole.square()[np.ix_(chosen, chosen)])
     for space in (prepare(frame, "gower"), prepare(whole)):
         assert np.array_equal(space.take(chosen).condensed(), expected)
-
-
-def test_distances_between_two_sets():
-    X = np.random.default_rng(0).normal(size=(700, 3))
-    assert cross_distances(X, X[:4], "manhattan") == pytest.approx(cdist(X, X[:4], "cityblock"))
-    old = pd.DataFrame({"age": [20.0], "car": ["van"]})
-    new = pd.DataFrame({"car": ["van", "bus", "van"], "age": [30, 10, 99]})
-    found = cross_distances(old, new, "gower", ranges={"age": (20, 60)})
-    assert found.tolist() == [[0.125, 0.625, 0.5]]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.cluster import hierarchy
 
 import pykit as pk
-from pykit.cluster.hclust.hclust import LINKAGES
+from pykit.cluster.hclust.native import LINKAGES
 from pykit.report.figures import to_png
 from tests.cluster.medoids_support import JUDGE, KINDS, mixed_frame, synthetic
 
@@ -154,9 +154,9 @@ def test_bad_cuts_are_named():
             tree.cut(**arguments)
 
 
-def leaf_labels(figure):
-    to_png(figure, 40)
-    return [label.get_text() for label in figure.axes[0].get_xticklabels()]
+def leaf_labels(ax):
+    to_png(ax.figure, 40)
+    return [label.get_text() for label in ax.get_xticklabels()]
 
 
 def test_a_small_dendrogram_names_its_rows():

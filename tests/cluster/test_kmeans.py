@@ -218,7 +218,7 @@ def test_columns_are_matched_by_name_and_shown_as_text():
     with pytest.raises(pk.InputError, match="lacks the column 'size'"):
         fit.predict(frame.drop(columns="size"))
     assert "$x$ <b>" in repr(fit) and "<b>" not in fit._repr_html_()
-    assert to_png(fit.plot()) != to_png(fit.plot(frame))
+    assert to_png(fit.plot().figure) != to_png(fit.plot(frame).figure)
 
 
 @pytest.mark.parametrize("engine", ["native", "r"])

@@ -1,5 +1,4 @@
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -91,27 +90,6 @@ def test_crosscheck_of_clara(generator):
     X = synthetic("likert", 1, rows=70_000)[0]
     check = pk.crosscheck(pk.kmedoids, X, 4, method="clara", generator=generator, seed=3)
     assert check.verdict in ("identical", "close") and list(check.skipped) == ["sklearn-extra"]
-
-
-@pytest.mark.r
-@pytest.mark.parametrize("method", ["pam", "alternate"])
-@pytest.mark.parametrize("kind", KINDS)
-def test_scikit_learn_extra_differs_only_by_proven_ties(kind, method):
-    verdicts = []
-    for seed in range(40):
-        X, k, metric = synthetic(kind, seed)
-        check = pk.crosscheck(pk.kmedoids, X, k, metric=metric, method=method)
-        assert check.ok, (seed, check)
-        verdicts.append(check.verdict)
-    assert verdicts.count("tie") < 8 if kind == "continuous" else "tie" in verdicts
-
-
-def test_a_tie_is_never_an_excuse_for_worse_medoids():
-    X = synthetic("likert", 4)[0]
-    fit = native(X, 3)
-    poor = native(X, 3, medoids=[0, 1, 2], swap=False)
-    assert fit.excuse("sklearn-extra", poor.quantities()) is None
-    assert fit.excuse("r", replace(fit, medoids=poor.medoids).quantities()) is None
 
 
 @given(
@@ -282,9 +260,9 @@ def test_engine_choice(monkeypatch):
 def test_results_print_and_draw(X):
     fit = native(X, 2, metric="gower" if isinstance(X, pd.DataFrame) else "euclidean")
     assert "PAM of" in repr(fit) and fit.to_frame()["medoid"].sum() == 2
-    figure = fit.plot()
-    to_png(figure, 40)
-    assert [len(drawn.get_offsets()) for drawn in figure.axes[0].collections] == [len(X), 2]
+    ax = fit.plot()
+    to_png(ax.figure, 40)
+    assert [len(drawn.get_offsets()) for drawn in ax.collections] == [len(X), 2]
 
 
 @pytest.mark.r

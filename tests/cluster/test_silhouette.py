@@ -11,7 +11,6 @@ from scipy.spatial.distance import cdist
 
 import pykit as pk
 from pykit.core.errors import EngineUnsupported
-from pykit.report.figures import to_png
 from tests.support import r_functions
 
 JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))
@@ -141,12 +140,12 @@ def test_named_labels_stay_text_and_inputs_are_copied():
     labels[:], weights[:] = "", 0
     assert found.to_frame()["neighbour"].tolist() == ["<b>", "<b>", "$x$", "$x$"]
     assert found.weights.all() and "<b>" not in found._repr_html_()
-    assert [label.get_text()[:3] for label in found.plot().axes[0].get_yticklabels()] == [
+    assert [label.get_text()[:3] for label in found.plot().get_yticklabels()] == [
         "$x$",
         "<b>",
     ]
     several = pk.silhouettes([0, 1, 4, 5], pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 2, 2]}))
-    assert several.to_frame()["k"].tolist() == [2, 3] and to_png(several.plot())
+    assert several.to_frame()["k"].tolist() == [2, 3] and len(several.plot().patches) == 2
 
 
 @pytest.mark.parametrize(

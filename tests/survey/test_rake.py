@@ -139,7 +139,7 @@ def test_labels_stay_text(engine):
     frame = pd.DataFrame({"a ~ `b`": [*labels, "NA"]})
     raked = pk.rake(frame, {"a ~ `b`": dict.fromkeys(labels, 1 / 6)}, engine=engine)
     assert raked.margins["category"].tolist() == labels and not raked.unanswered
-    assert "<script>" not in raked._repr_html_() and to_png(raked.plot())
+    assert "<script>" not in raked._repr_html_() and to_png(raked.plot()[0].figure)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,18 +10,13 @@ import pandas as pd
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
-from pykit.cluster.distance import metrics_kernels as kernels
 from pykit.cluster.distance.array_result import ArrayResult
-from pykit.cluster.distance.metrics import METRICS, Condensed, Space, check_condensed_size, prepare
+from pykit.cluster.distance.metrics import Condensed, Space, check_condensed_size, prepare
 from pykit.cluster.distance.standardise import mean_deviations
-from pykit.core.arguments import one_of
-from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
-from pykit.core.threads import run_split
 
 _WAY_OUT = "pass the rows and the metric to kmedoids, dbscan or silhouette, which need no matrix"
-_PAIRS_A_THREAD = 50_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -136,37 +130,3 @@ def distance(
     stand = bool(stand) and space.metric in ("euclidean", "manhattan")
     values, ran = DISTANCE.run(engine, space, stand)
     return Distance(**ran.record(**space.settings(), stand=stand), values=values, rows=len(space))
-
-
-def cross_distances(
-    first: Any,
-    second: Any,
-    metric: str = "euclidean",
-    *,
-    column_weights: Any = None,
-    ranges: Mapping[Any, tuple[float, float]] | None = None,
-) -> np.ndarray:
-    """The (len(first), len(second)) distances between two sets of rows with the same columns.
-
-    Gower's ranges are those of both sets together, except for the columns to which `ranges`
-    gives a (low, high): in codes for an ordered categorical, and (0, 1) for a boolean. A column
-    never adds more than its weight, even for a value outside the range.
-    """
-    one_of("metric", metric, METRICS[:-1])
-    first, second = pd.DataFrame(first), pd.DataFrame(second)
-    if set(first.columns) != set(second.columns):
-        raise InputError(f"the columns differ: {list(first.columns)} and {list(second.columns)}")
-    for name, dtype in first.dtypes.items():
-        ordered = getattr(dtype, "ordered", False) or getattr(second[name].dtype, "ordered", False)
-        if ordered and dtype != second[name].dtype:
-            raise InputError(f"column {name!r} must have the same ordered categories in both sets")
-    both = pd.concat([first, second], ignore_index=True)
-    space = prepare(both, metric, column_weights=column_weights, ranges=ranges, undefined=True)
-    sets = [space.take(part).rows for part in np.split(np.arange(len(both)), [len(first)])]
-    # The kernel runs along the longer set.
-    turned = len(first) > len(second)
-    short, long = sets[::-1] if turned else sets
-    out = np.empty((len(short.source), len(long.source)))
-    grain = _PAIRS_A_THREAD // len(long.source) + 1
-    run_split(kernels.fill_across, len(out), short, long, out, grain=grain)
-    return out.T if turned else out

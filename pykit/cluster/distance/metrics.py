@@ -20,6 +20,7 @@ from pykit.cluster.distance.metrics_kernels import ASYMMETRIC, INTERVAL, NOMINAL
 from pykit.cluster.duplicates import Distinct, distinct_rows
 from pykit.core.arguments import case_weights, floats, one_of, read_only
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.core.threads import run_split
 
 METRICS = ("euclidean", "manhattan", "gower", "precomputed")  # in the order of the kernels' codes
@@ -109,7 +110,7 @@ def prepare(
     metric: str = "euclidean",
     *,
     column_weights: Any = None,
-    ranges: Mapping[Any, Any] | None = None,
+    ranges: list[tuple[float, float]] | None = None,
     undefined: bool = False,
 ) -> Space:
     """Validate `X` under `metric`.
@@ -117,14 +118,14 @@ def prepare(
     `X` is an (n, p) array, a vector (one column), a DataFrame or a `Standardised`. It is a
     dissimilarity if it is a `Distance`, or if `metric` is "precomputed" (a condensed vector or
     a square matrix). `column_weights` are Gower's: one for each column, or a mapping from some
-    columns' names. `ranges` fixes the (low, high) of some of Gower's columns, for the kernels
+    columns' names. `ranges` fixes the (low, high) of each of Gower's columns, for the kernels
     only. Two rows with no column to compare are refused unless `undefined`.
     """
     one_of("metric", metric, METRICS)
     if isinstance(X, Condensed):
         metric = "precomputed"
     if column_weights is not None and metric != "gower":
-        raise InputError(f'column_weights need metric="gower", got metric="{metric}"')
+        raise InputError(f"column_weights need {option('metric', 'gower')}, got {metric}")
     names: tuple[str, ...]
     condensed = np.empty(0)
     if metric == "precomputed":
@@ -133,11 +134,13 @@ def prepare(
     elif metric == "gower":
         values, names, kinds = _mixed(X)
     else:
-        values, names = numeric_matrix(X, missing=True, hint='; metric="gower" takes mixed types')
+        values, names = numeric_matrix(
+            X, missing=True, hint=f"; {option('metric', 'gower')} takes mixed types"
+        )
         kinds = np.full(len(names), INTERVAL)
     columns = np.array(values.T, order="C")
     if metric == "gower":
-        _to_unit_range(columns, kinds, _by_position("ranges", ranges or {}, names))
+        _to_unit_range(columns, kinds, ranges)
     rows = Rows(
         metric=METRICS.index(metric),
         columns=read_only(columns),
@@ -268,19 +271,13 @@ def _coded(column: pd.Series) -> tuple[np.ndarray, int]:
     return np.where(codes < 0, np.nan, codes), kind
 
 
-def _to_unit_range(columns: np.ndarray, kinds: np.ndarray, ranges: dict[int, Any]) -> None:
+def _to_unit_range(columns: np.ndarray, kinds: np.ndarray, ranges: list[Any] | None) -> None:
     # daisy also reads a logical column with one value as all false, so that it never counts.
     for position in np.flatnonzero(kinds != NOMINAL):
         column = columns[position]
-        low, high = ranges.get(int(position), (np.fmin.reduce(column), np.fmax.reduce(column)))
+        low, high = ranges[position] if ranges else (np.fmin.reduce(column), np.fmax.reduce(column))
         column -= low
         column /= (high - low) or 1.0
-
-
-def _by_position(name: str, given: Mapping[Any, Any], names: tuple[str, ...]) -> dict[int, Any]:
-    if unknown := [key for key in given if str(key) not in names]:
-        raise InputError(f"{name} names {unknown[0]!r}; X has {', '.join(names)}")
-    return {names.index(str(key)): value for key, value in given.items()}
 
 
 def _column_weights(weights: Any, names: tuple[str, ...]) -> np.ndarray:
@@ -289,8 +286,10 @@ def _column_weights(weights: Any, names: tuple[str, ...]) -> np.ndarray:
     if isinstance(weights, pd.Series) and not isinstance(weights.index, pd.RangeIndex):
         weights = weights.to_dict()
     if isinstance(weights, Mapping):
-        named = _by_position("column_weights", weights, names)
-        weights = [named.get(position, 1.0) for position in range(len(names))]
+        named = {str(key): value for key, value in weights.items()}
+        if unknown := [key for key in named if key not in names]:
+            raise InputError(f"column_weights names {unknown[0]!r}; X has {', '.join(names)}")
+        weights = [named.pop(name, 1.0) for name in names]
     array = floats("column_weights", weights).copy()
     if len(array) != len(names) or array.min() < 0 or not array.any():
         raise InputError(

@@ -154,12 +154,3 @@ def fill_condensed(start: int, stop: int, rows: Rows, out: np.ndarray) -> None:
             first = max(block, row + 1)
             at = row * (2 * size - row - 3) // 2 + first - 1
             distances_across(rows, row, rows, first, last, out[at:])
-
-
-@kernel(refcounts=False)
-def fill_across(start: int, stop: int, origin: Rows, rows: Rows, out: np.ndarray) -> None:
-    """Rows `start` to `stop` - 1 of the matrix of distances from `origin` to `rows`."""
-    for block in range(0, len(rows.source), BLOCK):
-        last = min(block + BLOCK, len(rows.source))
-        for row in range(start, stop):
-            distances_across(origin, row, rows, block, last, out[row, block:])

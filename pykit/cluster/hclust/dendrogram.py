@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from pykit.cluster.palette import COLOURS, colour, legend_beside
+from pykit.cluster.palette import MOST_IN_LEGEND, colour, legend_beside
 from pykit.report.figures import drawing
 
 _MOST_LABELS = 150
@@ -70,7 +70,7 @@ def draw_dendrogram(
             ax.tick_params(axis="x", length=0)
         if 1 < k < size:
             ax.axhline(heights[size - k - 1 :][:2].mean(), color="0.6", ls="--", lw=0.8)
-        if groups is not None and k <= len(COLOURS):
+        if groups is not None and k <= MOST_IN_LEGEND:
             keys = [
                 Line2D([], [], color=colour(group), label=f"{group} ({count:,})")
                 for group, count in enumerate(np.bincount(groups))

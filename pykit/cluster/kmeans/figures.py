@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pykit.cluster.palette import COLOURS, colour, legend_beside
+from pykit.cluster.palette import MOST_IN_LEGEND, colour, legend_beside
 from pykit.report.figures import drawing
 
 _MOST_COLUMNS = 40
@@ -27,6 +27,6 @@ def profiles(centres: np.ndarray, sizes: np.ndarray, columns: tuple[str, ...], a
         ax.set_yticks(lines, [columns[column][:_LABEL_LENGTH] for column in shown])
         ax.set(title=title, xlabel="Mean", ylim=(len(shown) - 0.5, -0.5))
         ax.grid(axis="y", color="0.92")
-        if k <= len(COLOURS):
+        if k <= MOST_IN_LEGEND:
             legend_beside(ax, "Cluster (rows)")
     return ax

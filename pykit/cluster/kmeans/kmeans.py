@@ -336,10 +336,8 @@ def _report(fit: Fit, max_iter: int | None) -> None:
     if fit.ending == EMPTY_CLUSTER:
         raise InputError("a starting centre is nearest to no row of X; give k other centres")
     if empty := np.flatnonzero(~np.isfinite(fit.centres).all(axis=1)).tolist():
-        message = f"k-means left cluster(s) {empty} empty; try other centres or Hartigan-Wong"
-        warn(message)
+        warn(f"k-means left cluster(s) {empty} empty; try other centres or Hartigan-Wong")
     if fit.ending != CONVERGED:
         limit = "iterations" if fit.ending == OUT_OF_ITERATIONS else "quick transfers"
         advice = "leave max_iter out to converge" if max_iter else "try other starts"
-        message = f"k-means stopped at its limit on {limit} before it converged; {advice}"
-        warn(message)
+        warn(f"k-means stopped at its limit on {limit} before it converged; {advice}")

@@ -14,7 +14,7 @@ from pykit.cluster.duplicates import Distinct
 from pykit.cluster.kmedoids.clara import OWN_PERIOD
 from pykit.cluster.kmedoids.engines import KMEDOIDS, Job, Sampling
 from pykit.cluster.kmedoids.labels import Placer, TooFewRows, assign
-from pykit.cluster.kmedoids.result import KMedoids as KMedoids
+from pykit.cluster.kmedoids.result import KMedoids
 from pykit.cluster.scatter import detached
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.cluster.distance.distance import cross_distances
-from pykit.cluster.distance.metrics import Space, matching_matrix
+from pykit.cluster.distance.metrics import Space, matching_matrix, prepare
 from pykit.cluster.distance.metrics_kernels import ASYMMETRIC, NOMINAL
 from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.kmedoids.native import distances_from
@@ -71,7 +70,7 @@ class Placer:
         self.options: dict[str, Any] = {}
         if self.metric == "gower":
             ends = zip(np.fmin.reduce(space.values), np.fmax.reduce(space.values), strict=True)
-            self.options = {"column_weights": space.rows.weights, "ranges": dict(enumerate(ends))}
+            self.options = {"column_weights": space.rows.weights, "ranges": list(ends)}
             if isinstance(X, pd.DataFrame | pd.Series):
                 self.frame = pd.DataFrame(X).iloc[medoids].copy()
 
@@ -80,11 +79,11 @@ class Placer:
             raise InputError("predict needs a fit to the rows themselves, not to their distances")
         if self.frame is None:
             new = (matching_matrix(X, self.names, missing=True) - self.shift) / self.scale
-            sets = (self.values, new)
+            both = np.vstack([self.values, new])
         else:
             both = self._under_medoids(pd.DataFrame(X))
-            sets = (both.iloc[: len(self.labels)], both.iloc[len(self.labels) :])
-        distances = cross_distances(*sets, self.metric, **self.options)
+        k, space = len(self.labels), prepare(both, self.metric, undefined=True, **self.options)
+        distances = distances_from(space, range(k))[:, k:]
         unknown = np.isnan(distances)
         if (lost := unknown.all(axis=0)).any():
             raise InputError(f"row {lost.argmax()} of X shares no column with any medoid")

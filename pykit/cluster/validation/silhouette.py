@@ -259,14 +259,8 @@ def silhouettes(
     if not named:
         raise InputError("labellings must hold at least one labelling, got none")
     each = _measured(SILHOUETTES, space, named, weights, engine)
-    first = each[0]
-    return Silhouettes(
-        engine=first.engine,
-        versions=first.versions,
-        settings=first.settings,
-        each=each,
-        names=tuple(key for key, _ in items),
-    )
+    record = {field: getattr(each[0], field) for field in ("engine", "versions", "settings")}
+    return Silhouettes(**record, each=each, names=tuple(key for key, _ in items))
 
 
 def _measured(
