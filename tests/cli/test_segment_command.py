@@ -72,6 +72,8 @@ def test_check_exits_1_only_when_engines_differ(survey, tmp_path, monkeypatch):
     arguments = ("segment", survey, "--out", tmp_path / "out", "--check", *QUICK)
     run = invoke(*arguments)
     assert (run.exit_code, "kmeans on 299 rows: " in run.stdout) == (0, True)
+    assert "Not checked: cleaning, coding" in run.stdout
+    assert "Not checked" in (tmp_path / "out/report.html").read_text()
     monkeypatch.setattr(Crosscheck, "verdict", "different")
     assert invoke(*arguments).exit_code == 1
     assert "The engines differ" in (tmp_path / "out/report.html").read_text()

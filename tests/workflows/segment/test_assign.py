@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pykit as pk
@@ -131,13 +133,35 @@ def test_a_missing_column_is_named():
         pk.assign(pk.segment(survey, k=3, **QUICK), survey.drop(columns="spend"))
 
 
-def test_a_code_that_the_first_wave_lacked_is_no_answer():
+def test_a_code_that_the_first_wave_lacked_is_named_until_the_spec_settles_it():
     survey = independent()
     first, refused = pk.segment(survey, k=3, **QUICK), survey.index % 5 == 0
-    coded = pk.assign(first, survey.assign(rating=survey["rating"].mask(refused, 99)))
+    wave = survey.assign(rating=survey["rating"].mask(refused, 99))
+    with pytest.raises(pk.InputError, match=r"variables.rating.*missing = \[99\]"):
+        pk.assign(first, wave)
+    coded = pk.assign(first, wave, spec={"variables": {"rating": {"missing": [99]}}})
     blank = pk.assign(first, survey.assign(rating=survey["rating"].mask(refused)))
     assert (coded.labels == blank.labels).all()
-    assert "rating has 99" in coded.headline()
+
+
+@pytest.mark.parametrize("factor", [0.001, 100])
+def test_a_wave_in_another_unit_is_named(factor):
+    first, wave = pk.segment(independent(), k=3, **QUICK), independent(seed=1)
+    assert len(pk.assign(first, wave).labels) == 300
+    wave["spend"] *= factor
+    with pytest.raises(pk.InputError, match=r"spend ran from.*100% of its answers.*range = "):
+        pk.assign(first, wave)
+    real = {"variables": {"spend": {"range": [0, 1e6]}}}
+    assert len(pk.assign(first, wave, spec=real).labels) == 300
+
+
+@pytest.mark.parametrize("method", ["kmeans", "kmedoids"])
+def test_files_of_the_first_release_give_the_same_segments(method):
+    folder = Path(__file__).with_name("release_0_1_0")
+    survey, expected = folder / "synthetic.csv", pd.read_csv(folder / "segments.csv")[method]
+    assert (pk.assign(folder / f"{method}.json", survey).labels == expected).all()
+    again = pk.segment(survey, spec=folder / "spec.toml", k=3, method=method, **QUICK)
+    assert (again.labels == expected).all()
 
 
 def test_a_question_that_nobody_answers_is_named():

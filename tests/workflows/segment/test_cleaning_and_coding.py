@@ -50,6 +50,7 @@ def test_rows_are_rejected_only_for_a_stated_reason():
         "age": {"range": [18, 90]},
         "rating": {"range": [1, 5], "outside": "missing"},
         "sex": {"required": True},
+        "wt": {"role": "weight"},
     }
     result = run(survey, variables)
     assert result.rejected.to_numpy().tolist() == [
@@ -116,7 +117,7 @@ def test_the_papers_coding_is_one_hot_codes_and_raw_numbers():
 
 def test_a_gap_takes_the_weighted_mean_but_portraits_do_not():
     survey = with_gaps(independent()).assign(weight=np.linspace(0.5, 1.5, 300))
-    result = run(survey)
+    result = run(survey, {"weight": {"role": "weight"}})
     given = survey.dropna(subset="age")
     stored = result.model.to_dict()["rule"]["coding"]["variables"]["age"]["means"]
     assert stored == pytest.approx([np.average(given["age"], weights=given["weight"])])

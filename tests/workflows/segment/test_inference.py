@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import pykit as pk
+from pykit.workflows.segment.codebook import derived_columns
 from pykit.workflows.segment.codebook.inference import complete
 from pykit.workflows.segment.codebook.ordering import in_order
 from pykit.workflows.segment.codebook.spec_file import read_spec
@@ -22,7 +23,12 @@ def inferred(survey, spec=None):
         ["Low", "Average", "High"],
         ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"],
         ["None", "Low", "High"],
-        ["Never", "Sometimes", "Always"],
+        ["Never", "Hardly ever", "Sometimes", "Fairly often", "Very often", "Always"],
+        ["--", "-", "0", "+", "++"],
+        ["−−", "−", "+/-", "+"],
+        ["None", "1", "2", "3"],
+        ["Very hard", "Somewhat hard", "Neither easy nor hard", "Easy", "Very easy"],
+        ["Much worse", "Worse", "About the same", "Better"],
         ["< 130", "130-150", "150-180", "> 180"],
         ["Under 50k", "50-100k", "100k-1m", "Over 1m"],
         ["less than $9,999", "$10,000 to $49,999", "$50,000 or more"],
@@ -78,9 +84,8 @@ def test_other_labels_have_no_order(labels):
         ("email", RANDOM.choice(["yes", "no"], ROWS), "nominal"),
         ("wave", np.ones(ROWS), "ignore"),
         ("town", [f"town {n % 60}" for n in range(ROWS)], "ignore"),
-        ("sample_weight", RANDOM.uniform(100, 900, ROWS), "weight"),
-        ("weight", RANDOM.uniform(0.5, 1.5, ROWS), "weight"),
-        ("weight", RANDOM.normal(75, 10, ROWS), "numeric"),
+        ("body weight", RANDOM.normal(75, 10, ROWS), "numeric"),
+        ("Weight of the car matters", RANDOM.integers(1, 6, ROWS), "numeric"),
         ("income", RANDOM.permutation(10**6)[:ROWS], "numeric"),
         ("region_id", RANDOM.integers(1, 8, ROWS), "nominal"),
         ("owns", RANDOM.integers(0, 2, ROWS), "nominal"),
@@ -102,18 +107,60 @@ def test_earlier_labels_and_lopsided_answers_only_describe():
     assert [name for name, v in found.items() if not v.cluster] == ["Segmentation", "pilot"]
 
 
-def test_a_refusal_does_not_break_an_order():
+@pytest.mark.parametrize("opt_out", ["Don't know", "I'd rather not say", "Does not apply to me"])
+@pytest.mark.parametrize("rows", [1, 10])
+def test_an_opt_out_does_not_break_an_order(opt_out, rows):
     survey = independent()
-    survey.loc[:9, "usage"] = "Don't know"
+    survey.loc[: rows - 1, "usage"] = opt_out
     usage = inferred(survey)["usage"]
-    assert (usage.levels, usage.missing) == (("Low", "Average", "High"), ("Don't know",))
+    assert (usage.levels, usage.missing) == (("Low", "Average", "High"), (opt_out,))
 
 
-def test_nines_are_missing_only_when_far_off():
-    survey = independent()
-    survey.loc[:3, ["age", "rating"]] = 99
-    found = inferred(survey)
-    assert (found["age"].missing, found["rating"].missing) == ((), ("99",))
+@pytest.mark.parametrize("labels", [["young", "old"], ["b", "c", "a"], [1, 2, 3], ["<30", "30+"]])
+def test_bands_are_found_by_their_values_alone(labels):
+    survey = independent(ROWS)
+    edges = [0, 29, 99] if len(labels) == 2 else [0, 29, 50, 99]
+    survey["q7"] = np.take(labels, pd.cut(survey["age"], edges, labels=False))
+    assert {name: v.source for name, v in inferred(survey).items() if v.source} == {"q7": "age"}
+
+
+def test_a_code_beside_its_label_and_a_logarithm_are_derived():
+    survey = independent(ROWS)
+    survey = survey.assign(q1=pd.factorize(survey["colour"])[0], q2=np.log(survey["spend"]))
+    derived = {name: v.source for name, v in inferred(survey).items() if v.source}
+    assert derived == {"q1": "colour", "q2": "spend"}
+
+
+def test_a_wide_survey_takes_a_few_exact_tests_a_column(monkeypatch):
+    survey = pd.DataFrame(RANDOM.normal(size=(ROWS, 60))).add_prefix("x")
+    bands = {f"b{n}": np.digitize(survey[f"x{n}"], [-0.5, 0.5]) for n in range(60)}
+    exact, calls = derived_columns._are_bands, []
+    monkeypatch.setattr(derived_columns, "_are_bands", lambda *a: calls.append(1) or exact(*a))
+    found = inferred(pd.concat([survey, pd.DataFrame(bands)], axis=1))
+    assert [found[name].source for name in bands] == list(survey) and len(calls) <= 3 * 60
+
+
+@pytest.mark.parametrize(
+    ("options", "separator"), [("123", ","), (["Bus", "On foot", "Tram"], "; "), ("abc", None)]
+)
+def test_multiple_answers_are_ticked_options_that_share_one_say(options, separator, tmp_path):
+    ticks = np.resize([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1]], (ROWS, 3))
+    cells = [[option for option, on in zip(options, row, strict=True) if on] for row in ticks]
+    survey = independent(ROWS).assign(q=[separator.join(c) for c in cells] if separator else cells)
+    result, names = pk.segment(survey, k=3, **QUICK), [f"q: {option}" for option in options]
+    overall = result.contrasts.query("answer == 'Ticked'").groupby("variable")["overall"].first()
+    assert overall[names].tolist() == pytest.approx([0.6, 0.4, 0.4])
+    shares = result.variables.set_index("variable")["distance_share"]
+    assert shares[names].sum() == pytest.approx(1 / 7)
+    folder = result.save(tmp_path)
+    again = pk.segment(survey, k=3, spec=folder / "spec.toml", **QUICK)
+    assert (again.labels == result.labels).all()
+    assert (pk.assign(folder, survey).labels == result.labels).all()
+
+
+@pytest.mark.parametrize("labels", [["Yes, often", "Yes, once", "No"], ["1", "1,5", "2", "2,5"]])
+def test_not_every_comma_parts_options(labels):
+    assert inferred(independent(ROWS).assign(q=np.resize(labels, ROWS)))["q"].role != "multiple"
 
 
 def test_bands_of_a_number_join_its_family_despite_a_slip(tmp_path):
@@ -148,45 +195,6 @@ def test_a_partial_spec_is_completed_and_a_full_one_is_not():
 SCALE = [1, 2, 3, 4, 5]
 
 
-@pytest.mark.parametrize(
-    ("answers", "codes"),
-    [
-        (SCALE, [9]),
-        (SCALE, [8, 9]),
-        (SCALE, [98, 99]),
-        (SCALE, [-99, -98]),
-        (SCALE, [-9, -1]),
-        (SCALE, [-1, 9, 88, 997]),
-        (range(1, 8), [9]),
-        (range(11), [77, 88, 99]),
-        ([0, 1], [9]),
-        (range(18, 80), [-1, 999]),
-        (range(1, 9), []),
-        (range(1, 10), []),
-        (range(1, 11), []),
-        (range(101), []),
-        (range(-3, 4), []),
-        ([-2, -1, 1, 2], []),
-        ([-3, -2, -1, 1, 2, 3], []),
-        ([-5, -1, 1, 2, 3], []),
-        ([7, 8, 9], []),
-        ([0, 1, 2, 3, 4, 5, 9], []),
-        ([18, 25, 60, 77, 88], []),
-    ],
-)
-def test_customary_codes_are_no_answer_where_they_stand_apart(answers, codes):
-    found = inferred(independent(ROWS).assign(q=np.resize([*answers, *codes], ROWS)))["q"]
-    assert (found.role, found.missing) == ("numeric", tuple(map(str, codes)))
-
-
-def test_undeclared_codes_do_not_become_a_segment():
-    survey, group = planted()
-    survey["rating"] = np.take([1, 5, 3], group) - (group == 1) * (np.arange(ROWS) % 2)
-    survey.loc[:11, "rating"] = [98, 99] * 6
-    result = pk.segment(survey, **QUICK)
-    assert result.k == 3 and result.portraits.query("variable == 'rating'")["mean"].max() <= 5
-
-
 @pytest.mark.parametrize("name", ["email", "phone", "up to date"])
 @pytest.mark.parametrize("scale", [SCALE, ["Never", "Sometimes", "Always", "Don't know"]])
 def test_a_rating_is_kept_whatever_it_is_about(name, scale):
@@ -194,7 +202,10 @@ def test_a_rating_is_kept_whatever_it_is_about(name, scale):
 
 
 def test_facts_about_the_interview_only_describe():
-    extra = {"Duration (in seconds)": RANDOM.integers(60, 900, ROWS), "wave": np.arange(ROWS) % 2}
+    extra = {
+        "Duration (in seconds)": RANDOM.integers(60, 900, ROWS),
+        "lastpage": np.arange(ROWS) % 3,
+    }
     found = inferred(independent(ROWS).assign(**extra))
     assert [name for name, v in found.items() if not v.cluster] == list(extra)
 

@@ -46,6 +46,7 @@ def test_planted_groups_are_found_stable_and_better_than_chance(method):
     assert result.beats_chance
     assert result.segments["stability"].max() > 0.9
     assert "no better than chance" not in result.headline()
+    assert "continuum" not in result.headline()
 
 
 def test_independent_answers_are_no_better_than_chance():
@@ -65,6 +66,14 @@ def test_derivatives_and_weights_do_not_pass_for_structure():
             independent(), spec={**spec, "adjustment": adjustment}, k="2-4", bootstraps=0
         )
         assert result.beats_chance is False
+
+
+def test_slices_of_one_trait_are_not_called_separate():
+    random = np.random.default_rng(0)
+    survey = pd.DataFrame(random.normal(size=(400, 1)) + 0.15 * random.normal(size=(400, 4)))
+    result = pk.segment(survey, k=2, permutations=5, bootstraps=0)
+    assert result.beats_chance and result.scores["silhouette"][0] > 0.5
+    assert "one continuum" in result.headline() and "well separated" not in result.headline()
 
 
 def test_a_cut_through_nothing_is_unstable():
@@ -262,6 +271,7 @@ def test_r_gives_the_same_segments(method):
     np.testing.assert_allclose(ours.scores["silhouette"], theirs.scores["silhouette"], rtol=1e-9)
     assert len(ours.checks) == 3
     assert ours.ok
+    assert "Not checked: the fits at any k but" in ours.headline()
 
 
 def test_segments_that_are_one_variables_levels_are_said_to_be():

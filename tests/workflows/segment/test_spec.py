@@ -14,7 +14,7 @@ from tests.workflows.segment.surveys import QUICK, independent
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"margin": {}}, "'margin'; did you mean 'margins'?"),
         ({"variables": {"age": {"rol": "numeric"}}}, "'rol'; did you mean 'role'?"),
         ({"variables": {"age": {"role": "numerical"}}}, "variables.age.role must be one of"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from pykit.report.figures import to_png
+from pykit.report.figures import figure_of, to_png
 from tests.workflows.segment.surveys import QUICK, planted
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", '$x$"); stop("', "华东"]
@@ -47,8 +47,8 @@ def test_labels_stay_text_in_files_and_figures(hostile, tmp_path):
     assert "<script>alert" not in result._repr_html_()
     again = pk.segment(hostile, spec=tmp_path / "spec.toml", k=3, **QUICK)
     assert np.array_equal(again.labels, result.labels)
-    for figure in (result.plot(), pk.assign(tmp_path, hostile).plot()):
-        assert to_png(figure, dpi=40).startswith(b"\x89PNG")
+    for plot in (result.plot, pk.assign(tmp_path, hostile).plot):
+        assert to_png(figure_of(plot, 11, 7), dpi=40).startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ _DATE = (
     rf"(?i)(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?),?[ -]\d{{2,4}})"
     r"([ T].*)?"
 )
-_AMOUNT = r"[^\w\s]{0,2} ?\d[\d.,' ]*( ?(%|[^\w\s]|[A-Za-z]{1,3}))?"
+_AMOUNT = r"(?!\d+$)[^\w\s]{0,2} ?\d[\d.,' ]*( ?(%|[^\w\s]|[A-Za-z]{1,3}))?"
 _NOMINAL = ('role = "nominal"', "if they are categories")
 
 
@@ -266,8 +266,10 @@ def _from_written_numbers(
     name: str, answers: pd.Series, counts: pd.Series, rows: int
 ) -> Variable | None:
     """Numbers in a column of text. A short scale with words in it is left to be ordinal."""
-    worded = np.isnan(to_numbers(counts.index.to_series())) | counts.index.str.match(r"0\d")
+    worded = np.isnan(to_numbers(counts.index.to_series()))
     others = counts[worded]
+    if counts.index.str.fullmatch(r"0\d+").any():  # codes, such as postcodes
+        return None
     if len(others) and ((~worded).sum() < _LONGEST_RATING or len(others) > len(counts) / 4):
         return None
     found = _from_numbers(name, to_numbers(answers))

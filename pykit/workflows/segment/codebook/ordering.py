@@ -92,7 +92,7 @@ _STOCK_WORDS = set(
         " ".join([*(word for scale in _SCALES for word in scale), *_STRENGTHS]).casefold()
         + " ".join(p.pattern for p in (_STEM, _MIDDLE, _OPT_OUT, _BAND_WORDS)).replace(r"\b", " ")
         + " ".join(pattern for _, pattern in _EDUCATION)
-        + " don doesn nor it secret degree phd doctorate university postgraduate undergraduate"
+        + " don doesn nor it me secret degree phd doctorate university postgraduate undergraduate"
         + " years times months refuse decline k m 万 及 o",
     )
 )

@@ -14,10 +14,12 @@ Survey = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_survey(survey: Survey, **options: Any) -> pd.DataFrame:
-    """Rows are numbered from 0 and headers are text. A list in a cell holds ticked options."""
+    """Rows are numbered from 0 and headers are text. A list is ticks, and a blank no answer."""
     table = read_table(survey, **options).reset_index(drop=True).rename(columns=str)
     for name in table.columns[table.dtypes == "object"]:
         table[name] = table[name].map(_plain, na_action="ignore").infer_objects()
+    for name in table.select_dtypes(["object", "string"]):
+        table[name] = table[name].mask(table[name].astype("str").str.strip() == "")
     return table
 
 
