@@ -1,8 +1,8 @@
-"""Dates and times written as text, parsed a whole column at a time."""
+"""Dates and times written as text. Arrow and pandas parse them, by one order for a column."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,191 +10,178 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykit.core.errors import InputError
-from pykit.io.values import all_match, count, keep, matches
+from pykit.core.options import option
+from pykit.io.values import keep, matches
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
-NO_TIME = np.datetime64("NaT", "us")
-
-_MONTHS = pa.array(
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-)
-_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
-_OFFSET = (
-    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
-    r"(?: [A-Z]{2,3}T)?"  # a name such as CST fits several zones, so the clock stands as written
-)
-_DATE = (
-    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?P<mark>[-/.年 ]) ?"
-    r"(?P<b>\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/.,月 ] ?(?P<c>\d{1,4})日?"
-)
-_CLOCK = (
-    r"(?:[T\s,_]*?[T\s_](?P<early>上午|下午)? ?(?P<hour>\d\d?)[:.时](?P<minute>\d\d?)分?"
-    r"(?:[:.]?(?P<second>\d\d?(?:[.,]\d+)?)秒?)?[\s\x{202f}\x{a0}]*(?P<late>[ap]\.?m\.?)?"
-    f"{_OFFSET})?$"
-)
-_COMPACT = r"^(\d{4})(\d\d)(\d\d)[T _]?(\d\d):?(\d\d):?(\d\d)?"
-_YEAR_LAST = r"^(?P<a>\d\d?)(?P<mark>[-/. ])(?P<b>\d\d?)[-/. ](?P<c>\d{4}|\d\d)(?:\D|$)"
+_ORDERED = {
+    DAY_FIRST: ["%d %m %Y", "%d %m %y"],
+    MONTH_FIRST: ["%m %d %Y", "%m %d %y"],
+    YEAR_FIRST: ["%y %m %d"],
+}
+# No text fits two of these formats in different ways.
+_DATES = ["%Y %m %d", "%Y%m%d", "%Y %b %d"] + [
+    f"{day} {year}" for year in ("%Y", "%y") for day in ("%d %b", "%b %d", "%d %B", "%B %d")
+]
+_CLOCKS = [
+    hour + rest + half
+    for hour, half in (("%H", ""), ("%I", "%p"), ("%H", "PM"))
+    for rest in (":%M:%S", ":%M", ":%M:%S:%f")
+]
+_HALVES = r"^(?P<date>.*?\d)(?:日\s*|[\sT,_]+)(?P<clock>(?:[上下]午 ?)?\d\d?[:.时]\d.*)$"
+_COMPACT = r"^(\d{8})[T _]?(\d\d):?(\d\d):?(\d\d)?"
+_ZONE = r"(?i)^(?P<clock>.*?)\s*(?P<zone>(?:Z|UTC|GMT)?(?:[+-]\d\d?:?(?:\d\d)?)?)(?: [A-Z]{2,3}T)?$"
+_YEAR_LAST = r"^(?P<date>\d\d?[-/. ]\d\d?[-/. ](?:\d{4}|\d\d))(?:\D|$)"
 
 
 class AmbiguousDates(InputError):
-    """Nothing in the dates tells the day from the month."""
+    """The dates do not tell the day from the month."""
+
+
+def parse(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's clock time, NaT if unreadable, and its offset in minutes, NaN if it has none."""
+    # A month of trips has 31 dates and 86,400 times of day, so the two halves are parsed apart.
+    halves = pc.split_pattern(
+        pc.replace_substring(texts, "T", " ", max_replacements=1), " ", max_splits=1
+    )
+    halves = keep(halves, pc.equal(pc.list_value_length(halves), 2))
+    times, offsets = _joined(pc.list_element(halves, 0), pc.list_element(halves, 1), order)
+    if len(others := np.flatnonzero(np.isnat(times))):
+        rest = pc.replace_substring_regex(texts.take(others), _COMPACT, r"\1 \2:\3:\4")
+        dates, clocks = pc.extract_regex(rest, _HALVES).flatten()
+        midnight = pa.scalar("0:00", rest.type)
+        times[others], offsets[others] = _joined(
+            pc.coalesce(dates, rest), clocks.fill_null(midnight), order
+        )
+    return times, offsets
 
 
 def parse_iso(texts: pa.Array) -> tuple[np.ndarray, np.ndarray] | None:
-    """As `parse_clocks` but at Arrow's speed, if all are ISO times with offsets of one length."""
-    head = texts.slice(0, 100).drop_null()
-    if not len(head) or not all_match(head, _ISO):
-        return None
-    offsets = np.broadcast_to(np.nan, len(texts))
-    if size := len(re.sub(_ISO, "", head[0].as_py())):
-        endings = pc.utf8_slice_codeunits(texts, -size).dictionary_encode(null_encoding="encode")
-        known = _offsets(_fields(endings.dictionary, f"^{_OFFSET}$"))
-        if np.isnan(known).sum() > endings.dictionary.null_count:
-            return None
-        offsets, texts = known[endings.indices], pc.utf8_slice_codeunits(texts, 0, -size)
+    """As `parse` at Arrow's speed, if all are ISO times with no offset."""
     try:
-        return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), offsets
+        texts[:100].cast(pa.timestamp("us"))  # Arrow is slow to fail on many cells
+        times = texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
+    return times, np.broadcast_to(np.nan, len(texts))
 
 
-def parse_clocks(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's clock time, NaT if unreadable, and its offset in minutes, NaN if it has none."""
-    # A month of trips has 31 dates and 86,400 times of day, so the two halves are parsed apart.
-    separator = "T" if count(matches(texts.slice(0, 100), r"\dT\d")) else " "
-    halves = pc.split_pattern(texts, separator, max_splits=1)
-    has_both = pc.equal(pc.list_value_length(halves), 2)
-    halves = keep(halves, has_both)
-    dates, _ = _parse_distinct(pc.list_element(halves, 0), order)
-    times, offsets = _parse_distinct(pc.list_element(halves, 1), order, prefix="1970-01-01 ")
-    clocks = dates + (times - np.datetime64("1970-01-01"))
-    if len(others := np.flatnonzero(np.isnat(clocks))):
-        clocks[others], offsets[others] = _parse_distinct(texts.take(others), order)
-    return clocks, offsets
-
-
-def _parse_distinct(
-    texts: pa.Array, order: str | None, prefix: str = ""
-) -> tuple[np.ndarray, np.ndarray]:
-    encoded = texts.dictionary_encode(null_encoding="encode")
-    clocks, offsets = _parse(pc.utf8_replace_slice(encoded.dictionary, 0, 0, prefix), order)
-    codes = encoded.indices.to_numpy()
-    return clocks[codes], offsets[codes]
-
-
-def _parse(texts: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
-    if count(matches(texts, r"^\d{8}")):
-        texts = pc.replace_substring_regex(texts, _COMPACT, r"\1-\2-\3 \4:\5:\6")
-        texts = pc.replace_substring_regex(texts, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
-        texts = pc.replace_substring_regex(texts, ":$", "")
-    field = _fields(texts, _DATE + _CLOCK)
-    year, month, day = _calendar_date(field, order)
-    hour, minute = (np.nan_to_num(_numbers(field[name])) for name in ("hour", "minute"))
-    second = np.nan_to_num(_numbers(pc.replace_substring(field["second"], ",", ".")))
-    morning = _flags(field["late"], "(?i)^a") | _flags(field["early"], "上")
-    afternoon = _flags(field["late"], "(?i)^p") | _flags(field["early"], "下")
-    hour = np.where(morning & (hour == 12), 0, np.where(afternoon & (hour < 12), hour + 12, hour))
-    seconds = hour * 3600 + minute * 60 + second
-
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (year >= 1000)
-    valid &= (minute < 60) & (second < 61) & (seconds <= 86_400)
-    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype("int64").astype("M8[M]")
-    dates = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype("int64")
-    valid &= dates.astype("M8[M]") == months
-    clocks = dates + np.rint(seconds * 1e6).astype("int64").astype("m8[us]")
-    return np.where(valid, clocks, NO_TIME), _offsets(field)
-
-
-def parse_with_format(texts: pa.Array, date_format: str) -> tuple[np.ndarray, np.ndarray]:
-    """As `parse_clocks`, by a strftime format. Other cells follow its order of day and month."""
-    clocks, offsets = parse_clocks(texts, order_in(date_format))
-    if "%z" not in date_format.lower():
+def parse_with_format(texts: pa.Array, form: str) -> tuple[np.ndarray, np.ndarray]:
+    """As `parse`, by a strftime format. Other cells follow its order of day and month."""
+    day, month, year = (form.lower().find(f"%{code}") for code in "dmy")
+    order = YEAR_FIRST if 0 <= year < month < day else DAY_FIRST if day < month else MONTH_FIRST
+    times, offsets = parse(texts, order)
+    if "%z" not in form.lower():
         try:
-            stated = pd.to_datetime(texts.to_pandas(), format=date_format, errors="coerce")
+            stated = _by_formats(texts.to_pandas(), [form])
         except ValueError as error:
-            raise InputError(f"--date-format {date_format!r} is not valid: {error}") from None
-        clocks = np.where(stated.isna(), clocks, stated.to_numpy("M8[us]"))
-    return clocks, offsets
+            raise InputError(f"{option('date_format', form)} is not valid: {error}") from None
+        times = np.where(np.isnat(stated), times, stated)
+    return times, offsets
 
 
-def order_in(date_format: str) -> str:
-    day, month, year = (date_format.lower().find(f"%{code}") for code in "dmy")
-    if 0 <= year < month < day:
-        return YEAR_FIRST
-    return DAY_FIRST if day < month else MONTH_FIRST
+def count_open_dates(texts: pa.Array) -> pd.Series:
+    """How often each date occurs whose day, month and year could stand in several orders."""
+    starts = pc.value_counts(pc.utf8_slice_codeunits(texts, 0, 11))
+    dates = pc.extract_regex(starts.field("values"), _YEAR_LAST).flatten()[0].to_pandas()
+    return starts.field("counts").to_pandas().groupby(dates).sum()
 
 
-def order_of(texts: pa.Array, name: str) -> str | None:
-    """The order that dates such as 13/08/2020 prove; None where no date needs one."""
-    dates = pc.unique(pc.utf8_slice_codeunits(texts, 0, 11))
-    dates = dates.filter(matches(dates, _YEAR_LAST))
-    if not len(dates):
+def order_of(counts: pd.Series, name: str) -> str | None:
+    """The order that `count_open_dates`' dates prove; None where no date needs one."""
+    if counts.empty:
         return None
-    a, mark, b, c = pc.extract_regex(dates, _YEAR_LAST).flatten()
-    first, second, last = _numbers(a), _numbers(b), _numbers(c)
-    example = dates[0].as_py().split(" ")[0] if mark[0].as_py() != " " else dates[0].as_py()
-    day_first = (first > 12) & (first <= 31) & (second <= 12)
-    month_first = (second > 12) & (second <= 31) & (first <= 12)
-    if last.max() <= 31 and len(set(first)) == 1 and len(set(last)) > 1:
+    written, counts = counts.index.to_series().reset_index(drop=True), counts.to_numpy()
+    days, months = (_dates(written, order) for order in (DAY_FIRST, MONTH_FIRST))
+    first, _, last = (part for _, part in written.str.split(r"\D", expand=True).astype(int).items())
+    choose = f"{option('date_format', DAY_FIRST)} or {option('date_format', MONTH_FIRST)}"
+    if last.max() <= 31 and first.nunique() == 1 < last.nunique():
         raise AmbiguousDates(
-            f"the year of {example} in column {name!r} could be first or last; "
-            "give --date-format, such as '%y/%m/%d %H:%M'"
+            f"the year of {written[0]} in column {name!r} could be first or last; "
+            f"give a format, such as {option('date_format', '%y/%m/%d %H:%M')}"
         )
-    if day_first.any() and month_first.any():
+    only_day, only_month = np.isnat(months) & ~np.isnat(days), np.isnat(days) & ~np.isnat(months)
+    if only_day.any() and only_month.any():
         raise InputError(
-            f"column {name!r} mixes day-first dates ({dates[day_first.argmax()].as_py().strip()}) "
-            f"and month-first dates ({dates[month_first.argmax()].as_py().strip()}); correct them, "
-            f"or choose with --date-format {DAY_FIRST} or {MONTH_FIRST}"
+            f"column {name!r} mixes day-first dates ({written[only_day.argmax()]}) and month-first "
+            f"dates ({written[only_month.argmax()]}); correct them, or choose with {choose}"
         )
-    if month_first.any():
-        return MONTH_FIRST
-    if day_first.any() or _flags(mark, r"\.").all():  # nobody puts the month first with points
-        return DAY_FIRST
-    if (first == second).all():
-        return None
+    order, proof = (MONTH_FIRST, only_month) if only_month.any() else (DAY_FIRST, only_day)
+    both = ~np.isnat(days) & ~np.isnat(months)
+    if order == DAY_FIRST and written.str.contains(".", regex=False).all():
+        return order  # nobody puts the month first with points
+    if not (either := both & (days != months)).any():
+        return order if proof.any() else None
+    reason = "no day is above 12"
+    if proof.any():
+        # A few dates prove nothing if they would also scatter the rest, since they may be slips.
+        proven, other = (days, months) if order == DAY_FIRST else (months, days)
+        scatter = np.ptp(proven[both | proof]) - np.ptp(other[both])
+        if 4 * counts[proof].sum() > counts[both].sum() or scatter <= np.timedelta64(3, "D"):
+            return order
+        reason = (
+            f"only a few dates such as {written[proof.argmax()]} are {order}, perhaps by a slip"
+        )
+    at = either.argmax()
     raise AmbiguousDates(
-        f"{example} in column {name!r} could be day/month or month/day, as no day is above 12; "
-        f"give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}"
+        f"{written[at]} in column {name!r} could be {pd.Timestamp(days[at]):%d %B %Y} or "
+        f"{pd.Timestamp(months[at]):%d %B %Y}, as {reason}; give {choose}"
     )
 
 
-def _fields(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    parts = pc.extract_regex(texts, pattern)
-    return dict(zip(parts.type.names, parts.flatten(), strict=True))
+def _joined(dates: pa.Array, clocks: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
+    encoded = clocks.dictionary_encode(null_encoding="encode")
+    written, zones = pc.extract_regex(encoded.dictionary, _ZONE).flatten()
+    spans, offsets = _clocks(written), _once_each(zones, _offsets)
+    codes = encoded.indices.to_numpy()
+    return _once_each(dates, lambda texts: _dates(texts, order)) + spans[codes], offsets[codes]
 
 
-def _calendar_date(field: dict[str, pa.Array], order: str | None) -> tuple[np.ndarray, ...]:
-    a, b, c = (_numbers(field[name]) for name in "abc")
-    a_named, b_named = np.isnan(a), np.isnan(b)
-    a = np.where(a_named, _month_numbers(field["a"]), a)
-    b = np.where(b_named, _month_numbers(field["b"]), b)
-    year_first = (a > 31) | ((order == YEAR_FIRST) & (c <= 31) & ~a_named)
-    month_first = ~year_first & (a_named | (~b_named & (order == MONTH_FIRST)))
-    year = np.where(year_first, a, c)
-    year = np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))
-    return year, np.where(month_first, a, b), np.where(year_first, c, np.where(month_first, b, a))
+def _once_each(texts: pa.Array, read: Callable[[pd.Series], np.ndarray]) -> np.ndarray:
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    return read(encoded.dictionary.to_pandas().astype("str"))[encoded.indices.to_numpy()]
 
 
-def _offsets(field: dict[str, pa.Array]) -> np.ndarray:
-    size = _numbers(field["hours"]) * 60 + np.nan_to_num(_numbers(field["minutes"]))
-    size = np.where(np.isnan(size) & _flags(field["utc"], "."), 0, size)
-    return np.where(_flags(field["sign"], "-"), -size, size)
+def _dates(texts: pd.Series, order: str | None) -> np.ndarray:
+    texts = texts.str.replace(
+        r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(st|nd|rd|th)", r"\2", regex=True
+    )
+    texts = (
+        texts.str.replace(r"[-/.,年月日 ]+", " ", regex=True)
+        .str.strip()
+        .str.replace("Sept ", "Sep ")
+    )
+    texts = texts.where(texts.str.contains(r" |^\d{8}$"))
+    return _by_formats(texts, _ORDERED[order or DAY_FIRST] + _DATES)
 
 
-def _month_numbers(texts: pa.Array) -> np.ndarray:
-    short = pc.ascii_lower(pc.utf8_slice_codeunits(texts, 0, 3))
-    return pc.index_in(short, _MONTHS.cast(short.type)).to_numpy(zero_copy_only=False) + 1.0
+def _clocks(texts: pa.Array) -> np.ndarray:
+    texts = pc.ascii_upper(texts)
+    for old, new in (
+        (r"^上午(.*)", r"\1AM"),
+        (r"^下午(.*)", r"\1PM"),
+        (r"[\s\pZ]|[分秒]$|\.(M)\.?$", r"\1"),
+        (r"[.,时分]", ":"),
+        (":$", ""),
+        (r"^0?0(:.*AM)$", r"12\1"),
+    ):
+        texts = pc.replace_substring_regex(texts, old, new)
+    spans = _by_formats(texts.to_pandas(), _CLOCKS) - np.datetime64("1900-01-01")
+    day_ends = matches(texts, "^24(:0+)+$").fill_null(False).to_numpy(zero_copy_only=False)
+    return np.where(day_ends, np.timedelta64(1, "D"), spans)
 
 
-def _numbers(texts: pa.Array) -> np.ndarray:
-    digits = keep(texts, pc.ascii_is_decimal(pc.utf8_slice_codeunits(texts, 0, 1)))
-    return digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _offsets(zones: pd.Series) -> np.ndarray:
+    parts = zones.str.extract(r"([+-])(\d\d?):?(\d\d)?$")
+    minutes = parts[1].astype(float) * 60 + parts[2].astype(float).fillna(0)
+    minutes = minutes.mask(parts[0] == "-", -minutes)
+    return minutes.mask(minutes.isna() & (zones.str.len() > 0), 0).to_numpy()
 
 
-def _flags(texts: pa.Array, pattern: str) -> np.ndarray:
-    return matches(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
-
-
-def may_need_order(texts: pa.Array) -> bool:
-    return count(matches(texts, _YEAR_LAST)) > 0
+def _by_formats(texts: pd.Series, formats: Iterable[str]) -> np.ndarray:
+    times = np.full(len(texts), np.datetime64("NaT", "us"))
+    for form in formats:
+        if (left := np.isnat(times) & texts.notna().to_numpy()).any():
+            parsed = pd.to_datetime(texts[left], format=form, errors="coerce", cache=False)
+            times[left] = parsed.to_numpy("M8[us]")
+    return times

@@ -1,4 +1,4 @@
-"""Column headers, however they are spelled."""
+"""Names of columns and sheets, however they are spelled."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 
 _MOST_LISTED = 30
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -39,6 +41,20 @@ def find_column(headers: Iterable[str], name: str) -> str:
     near = difflib.get_close_matches(str(name), list(map(str, headers)), n=1, cutoff=0.75)
     hint = f" (did you mean {near[0]!r}?)" if near else ""
     raise InputError(f"there is no column {name!r}{hint}; the columns are {listed(headers)}")
+
+
+def choose(names: Iterable[str], wanted: str | None, kind: str, path: Path) -> str:
+    """The one table of a file that is meant: by name, by number from 1, or the only one."""
+    names, flag = list(names), option("sheet")
+    if not names:
+        raise InputError(f"{path.name} holds no {kind} with data")
+    if wanted is None and names[1:]:
+        raise InputError(f"{path.name} holds {listed(names)}; choose a {kind} with {flag}")
+    known = {str(number): name for number, name in enumerate(names, 1)}
+    known |= {_without_case(name): name for name in names}
+    if found := (wanted if wanted in names else known.get(_without_case(wanted or names[0]))):
+        return found
+    raise InputError(f"{path.name} has no {kind} {wanted!r}; {flag} can be {listed(names)}")
 
 
 def listed(names: Iterable[object]) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import zipfile
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,11 +14,10 @@ import shapely
 from shapely.geometry import shape
 
 from pykit.core.errors import InputError
-from pykit.core.extras import import_extra
-from pykit.io.columns import tidy_headers, words
-from pykit.io.formats import choose
-from pykit.io.sources import reading, zip_members
-from pykit.io.text import existing_path, read_text
+from pykit.core.options import option
+from pykit.io.columns import choose, tidy_headers, words
+from pykit.io.sources import zip_members
+from pykit.io.text import existing_path, find_encoding, read_text, reading
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -49,18 +47,22 @@ class Areas:
         return f"Areas: {len(self)} in {self.crs.name if self.crs else 'no CRS'} ({shown})"
 
 
-def read_geometry(source: Any, *, crs: Any = None, layer: str | None = None) -> Areas:
+def read_geometry(
+    source: Any, *, crs: Any = None, layer: str | None = None, encoding: str | None = None
+) -> Areas:
     """Read polygons with their names and coordinate reference system.
 
     Parameters
     ----------
     source : path, GeoDataFrame, GeoJSON mapping, or one or more shapely geometries
-        GeoJSON needs no extra. GeoPackage, shapefiles (zipped too) and the like need `geo`.
+        A file may be GeoJSON, a GeoPackage, a shapefile (zipped too) or another that GDAL reads.
     crs : str or pyproj.CRS, optional
         The CRS of a source that states none, such as "EPSG:32651". Such a file is otherwise
         taken to be in longitude and latitude if its coordinates allow, and refused if not.
     layer : str, optional
         The layer of a file that has several with polygons.
+    encoding : str, optional
+        The encoding of a shapefile that has no .cpg file. Other sources state their own.
 
     Returns
     -------
@@ -79,7 +81,7 @@ def read_geometry(source: Any, *, crs: Any = None, layer: str | None = None) -> 
         shapes, attributes, stated = source.shapes, source.attributes, source.crs
     elif isinstance(source, str | PathLike):
         with reading(source):
-            shapes, attributes, stated = _from_file(existing_path(source), layer)
+            shapes, attributes, stated = _from_file(existing_path(source), layer, encoding)
     else:
         with reading("the geometry"):
             shapes, attributes, stated = _from_object(source)
@@ -93,11 +95,24 @@ def read_geometry(source: Any, *, crs: Any = None, layer: str | None = None) -> 
     return Areas(shapes, _names(attributes), system, attributes)
 
 
-def _from_file(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, Any]:
+def _from_file(
+    path: Path, layer: str | None, encoding: str | None
+) -> tuple[Any, pd.DataFrame, Any]:
     if path.suffix.lower() in (".geojson", ".json"):
         return _from_geojson(json.loads(read_text(path)))
-    pyogrio = import_extra("pyogrio", "geo", f"reading {path.name}")
-    address = _address(path)
+    import pyogrio
+
+    address, parts = (
+        str(path),
+        [part.name for part in path.parent.iterdir() if part.stem == path.stem],
+    )
+    if path.is_dir():
+        parts = [part.name for part in path.iterdir()]
+    elif path.suffix.lower() == ".zip":
+        parts = zip_members(path, ("",))
+        # GDAL looks only at the top of a zip, and shapefiles are often zipped in their folder.
+        if len(inside := zip_members(path, _ZIPPED)) == 1:
+            address = f"/vsizip/{path.resolve()}/{inside[0]}"
     layers = [
         name
         for name, kind in pyogrio.list_layers(address)
@@ -110,19 +125,20 @@ def _from_file(path: Path, layer: str | None) -> tuple[Any, pd.DataFrame, Any]:
             f"{path.name} has several layers of polygons, {', '.join(layers)}; "
             "save one by itself, or pass layer= to read_geometry"
         )
-    about, _, shapes, fields = pyogrio.raw.read(address, layer=choose(layers, layer, "layer", path))
+    layer = choose(layers, layer, "layer", path)
+    names = {Path(part).name.lower() for part in parts}
+    undeclared = f"{layer.lower()}.dbf" in names and f"{layer.lower()}.cpg" not in names
+    undeclared &= path.suffix.lower() in ("", ".shp", ".zip")
+    about, _, shapes, fields = pyogrio.raw.read(
+        address, layer=layer, encoding=encoding if undeclared else None
+    )
     attributes = pd.DataFrame(dict(zip(about["fields"], fields, strict=True)), range(len(shapes)))
+    if undeclared and not encoding:
+        # With no code page to go by, GDAL gives each byte as the Latin-1 letter of that number.
+        text = attributes.select_dtypes(exclude="number").to_csv(index=False)
+        if "\x7f" < max(text, default="") <= "\xff":
+            return _from_file(path, layer, find_encoding(text.encode("latin-1"), path.name))
     return shapely.from_wkb(shapes), attributes, about["crs"]
-
-
-def _address(path: Path) -> str:
-    """GDAL looks only at the top of a zip, and shapefiles are often zipped in their folder."""
-    if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            inside = [name for name in zip_members(archive) if name.lower().endswith(_ZIPPED)]
-        if len(inside) == 1:
-            return f"/vsizip/{path.resolve()}/{inside[0]}"
-    return str(path)
 
 
 def _from_geojson(content: dict[str, Any]) -> tuple[Any, pd.DataFrame, Any]:
@@ -180,7 +196,7 @@ def _reference_system(
             raise InputError(f"{label} seems to have latitude before longitude; swap them")
         raise InputError(
             f"{label} has coordinates such as {west:.0f}, {south:.0f}, which are not degrees; "
-            "name its CRS with --crs, such as EPSG:32651"
+            f"name its CRS, such as {option('crs', 'EPSG:32651')}"
         )
     return system
 
@@ -191,7 +207,9 @@ def to_crs(crs: Any) -> CRS:
     try:
         return pyproj.CRS.from_user_input(crs)
     except pyproj.exceptions.CRSError:
-        raise InputError(f"crs (--crs) must name a CRS, such as EPSG:32651; got {crs!r}") from None
+        raise InputError(
+            f"{option('crs')} must name a CRS, such as EPSG:32651; got {crs!r}"
+        ) from None
 
 
 def _names(attributes: pd.DataFrame) -> list[str]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
+import sys
 from collections.abc import Iterable, Iterator
 from os import PathLike
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 
-from pykit.core.errors import InputError
 from pykit.io.cells import CellReader
 from pykit.io.columns import find_column
-from pykit.io.sources import Options, Source, open_source, reading
+from pykit.io.layout import count_summary_rows
+from pykit.io.sources import Options, Source, open_source
+from pykit.io.text import reading
 
 Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 BATCH_ROWS = 1_000_000
@@ -25,7 +29,7 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table, or tidy a DataFrame in the same way without changing it.
+    """Read a whole table. A DataFrame keeps its values and types.
 
     Parameters
     ----------
@@ -43,19 +47,14 @@ def read_table(
     Returns
     -------
     DataFrame
-        One row for each data row, numbered from 0; blank lines are not rows. Headers are stripped
-        and unique, text is stripped, factors and value labels are categorical, and the usual
-        spellings of missing are missing. Numbers are typed, except identifiers with leading
-        zeros and columns that also hold words. Times in a text file stay text.
+        One row for each data row, numbered from 0, under stripped and unique headers. Factors
+        and value labels are categorical. In text files and sheets, numbers are typed, except
+        identifiers with leading zeros and columns that also hold words; written times stay text.
 
     Raises
     ------
     InputError
         If the file is missing, damaged or ambiguous. The message names the option that helps.
-
-    Notes
-    -----
-    The whole table is held in memory, and time grows in step with the file's size.
 
     Examples
     --------
@@ -66,73 +65,60 @@ def read_table(
     0     A  1250.5
     1     B     NaN
     """
-    with reading(_name(source)):
-        opened = _open(source, encoding, skip, sheet)
-        frame = CellReader(decimal, opened.delimiter).read(opened.whole(), opened.headers)
-    if opened.delimiter:  # delimiters at the ends of lines make columns with no name and no values
-        spare = [
-            name
-            for place, name in enumerate(frame, 1)
-            if name == f"column {place}" and frame[name].isna().all()
-        ]
-        return frame.drop(columns=spare)
-    return frame
+    with reading(source):
+        opened = open_source(source, options := Options(encoding, skip, sheet, decimal))
+        parts = list(opened.parts(opened.headers, sys.maxsize))
+        if not opened.written:
+            return pd.concat(parts, ignore_index=True)
+        frame = _typed_whole(pa.concat_tables(parts), opened.headers, opened, options)
+    # Delimiters at the ends of lines make columns with no name and no values.
+    unnamed = [name for place, name in enumerate(frame, 1) if name == f"column {place}"]
+    return frame.drop(columns=[name for name in unnamed if frame[name].isna().all()])
 
 
 def read_batches(
-    source: Table,
-    *,
-    columns: Iterable[str] | None = None,
-    rows: int = BATCH_ROWS,
-    encoding: str | None = None,
-    skip: int | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
+    source: Table, *, columns: Iterable[str] | None = None, rows: int = BATCH_ROWS, **options: Any
 ) -> Iterator[pd.DataFrame]:
     """Yield `read_table`'s rows in frames of at most `rows`, each indexed from 0.
 
     Text files and Parquet are streamed in bounded memory. A table with no rows yields one empty
     frame. A column of numbers comes as text in a batch where a cell is no number, so take
-    columns through `values.to_numbers` and `times.to_times`.
+    columns through `values.to_numbers` and `times.to_times`. Summary rows are known by the whole
+    of their columns, so a text file of more than one block keeps them.
     """
-    with reading(_name(source)):
-        opened = _open(source, encoding, skip, sheet)
+    with reading(source):
+        opened = open_source(source, given := Options(**options))
         names = opened.headers if columns is None else columns
         wanted = list(dict.fromkeys(find_column(opened.headers, name) for name in names))
-        cells = CellReader(decimal, opened.delimiter)
-        batch = None
-        for batch in opened.batches(wanted, rows):
-            yield cells.read(batch.reset_index(drop=True), wanted)
-        if batch is None:
-            yield cells.read(opened.no_rows(), wanted)
+        frames = parts = opened.parts(wanted, rows)
+        if opened.written:
+            first = list(itertools.islice(parts, 2))
+            cells = CellReader(given.decimal, opened.delimiter)
+            frames = (cells.read(part, wanted) for part in itertools.chain(first, parts))
+            if len(first) == 1:
+                frames = iter([_typed_whole(first[0], wanted, opened, given)])
+        for frame in frames:
+            for start in range(0, len(frame) or 1, rows):
+                yield frame.iloc[start : start + rows].reset_index(drop=True)
 
 
-def read_header(
-    source: Table,
-    *,
-    encoding: str | None = None,
-    skip: int | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-) -> list[str]:
-    """The names of the columns. It takes `read_table`'s options, so that one set serves both."""
-    with reading(_name(source)):
-        return _open(source, encoding, skip, sheet).headers
+def read_header(source: Table, **options: Any) -> list[str]:
+    """The names of the columns. It takes `read_table`'s options."""
+    with reading(source):
+        return open_source(source, Options(**options)).headers
 
 
 def count_rows(source: Table) -> int | None:
     """The number of rows where it is known without reading them, as in Parquet; else None."""
     if isinstance(source, pd.DataFrame) or str(source).lower().endswith(".parquet"):
-        with reading(_name(source)):
-            return _open(source, None, None, None).rows
+        with reading(source):
+            return open_source(source, Options()).rows
     return None
 
 
-def _open(source: Table, encoding: str | None, skip: int | None, sheet: str | None) -> Source:
-    if skip is not None and (not isinstance(skip, int) or skip < 0):
-        raise InputError(f"skip (--skip) must be a whole number from 0; got {skip!r}")
-    return open_source(source, Options(encoding, skip, None if sheet is None else str(sheet)))
-
-
-def _name(source: Table) -> object:
-    return source if isinstance(source, str | PathLike) else "the table"
+def _typed_whole(table: pa.Table, wanted: list[str], of: Source, options: Options) -> pd.DataFrame:
+    cells = CellReader(options.decimal, of.delimiter)
+    frame = cells.read(table, wanted)
+    if summary := count_summary_rows(table, frame):
+        return cells.read(table[:-summary], wanted)
+    return frame

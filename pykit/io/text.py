@@ -1,25 +1,20 @@
-"""Bytes as text."""
+"""Files, and their bytes as text."""
 
 from __future__ import annotations
 
 import codecs
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from pykit.core.errors import InputError
+from pykit.core.errors import InputError, PykitError
 from pykit.core.notices import notify_once
+from pykit.core.options import option
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# With more candidates, the few accented letters of a table are often taken for another script.
-LEGACY = ["cp1252", "gb18030", "big5"]
-
-
-def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
-    """A whole file, with no byte-order mark and with plain line ends."""
-    file = existing_path(path)
-    data = file.read_bytes()
-    return decode(data, encoding or detect_encoding(data, file.name), file.name)
+# chardet's scores are low for tables, which are mostly digits. Below these it is often wrong.
+_LEAST_SCORE = 0.008
+_LEAST_LEAD = 1.25
 
 
 def existing_path(source: str | PathLike[str]) -> Path:
@@ -29,38 +24,48 @@ def existing_path(source: str | PathLike[str]) -> Path:
     return path
 
 
-def is_wide(data: bytes) -> bool:
-    """Whether line ends take several bytes, as in UTF-16."""
-    return b"\0" in data and (b"\0\n" in data or b"\n\0" in data)
+@contextmanager
+def reading(source: object) -> Iterator[None]:
+    """Report a library's complaint about a damaged file, whatever its class, as bad input."""
+    name = source if isinstance(source, str | PathLike) else "the table"
+    try:
+        yield
+    except (PykitError, MemoryError, Warning):
+        raise
+    except UnicodeError:
+        raise _unknown_encoding(name) from None
+    except Exception as error:
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
+        raise InputError(f"cannot read {name}: {reason}") from error
 
 
-def detect_encoding(data: bytes, name: str) -> str:
+def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
+    """A whole file, with no byte-order mark and with plain line ends."""
+    file = existing_path(path)
+    with reading(file):
+        return file.read_text(encoding or find_encoding(file.read_bytes(), file)).lstrip("\ufeff")
+
+
+def find_encoding(data: bytes, name: object) -> str:
+    """chardet's answer, or an error where chardet is not sure of it."""
     import chardet
 
-    if not is_wide(data):
-        # Digits tell nothing, and would drown the words that do.
-        cells = [] if data.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", data))
-        data = b" ".join(cell for cell in cells if not cell.isascii())
-    encoding = chardet.detect(data, include_encodings=UNICODE + LEGACY)["encoding"]
-    if encoding is None:
-        raise InputError(f"{name} is in no known format or encoding; if it is text, try --encoding")
-    if codecs.lookup(encoding).name in LEGACY:
-        notify_once(f"Reading {name} as {encoding}. If its labels look wrong, use --encoding.")
+    best, *others = chardet.detect_all(
+        data, True, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1
+    )
+    if best["encoding"] is None or best["confidence"] < _LEAST_SCORE:
+        raise _unknown_encoding(name)
+    close = [found for found in others if found["confidence"] * _LEAST_LEAD > best["confidence"]]
+    if len({data.decode(found["encoding"], "replace") for found in (best, *close)}) > 1:
+        raise _unknown_encoding(name)
+    encoding = codecs.lookup(best["encoding"]).name.replace("ascii", "utf-8")
+    if not encoding.startswith("utf"):
+        notify_once(f"Reading {name} as {encoding}. If it looks wrong, give {option('encoding')}")
     return encoding
 
 
-def decode(data: bytes, encoding: str, name: str) -> str:
-    try:
-        text = data.decode(encoding)
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown; try utf-8 or cp1252") from None
-    except UnicodeError:
-        raise undecodable(name, encoding) from None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def undecodable(name: str, encoding: str) -> InputError:
+def _unknown_encoding(name: object) -> InputError:
     return InputError(
-        f"{name} is not all {codecs.lookup(encoding).name} text; name its encoding with "
-        "--encoding, such as cp1252 or gb18030"
+        f"{name} is in no known format or encoding; if it is text, save it as UTF-8 or name its "
+        f"encoding, such as {option('encoding', 'cp1252')} or {option('encoding', 'gb18030')}"
     )

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from pykit.core.errors import InputError
 from pykit.core.notices import notify_once
+from pykit.core.options import option
 from pykit.io import clock_text
-from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, NO_TIME, YEAR_FIRST, AmbiguousDates
+from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, AmbiguousDates
 from pykit.io.columns import words
 from pykit.io.values import PLAIN_NUMBER, count, matches, to_numbers, to_texts
 
@@ -73,7 +73,7 @@ def to_times(
         if high - low > 60:  # more than daylight saving explains
             raise InputError(
                 f"column {name!r} mixes offsets from UTC{low / 60:+g} to UTC{high / 60:+g}; "
-                "name the local zone with --timezone, such as Asia/Shanghai"
+                f"name the local zone, such as {option('timezone', 'Asia/Shanghai')}"
             )
         if low == high == 0:
             _say_utc()
@@ -90,17 +90,17 @@ def settle_date_format(columns: Iterable[pd.Series]) -> str | None:
     Pass a generator: it is read only until the order of day and month is proven or shown not
     to matter, which is usually at once. Raises `AmbiguousDates` if it never is.
     """
-    doubt = None
+    doubt, counts = None, pd.Series(dtype=int)
     for column in columns:
-        try:
-            order = _order(column, str(column.name))
-        except AmbiguousDates as error:
-            doubt = doubt or error
-            continue
-        if order:
-            return order
-        if not doubt and column.notna().any() and not clock_text.may_need_order(_head(column)):
+        if column.dtype.kind == "O":
+            counts = counts.add(clock_text.count_open_dates(to_texts(column)), fill_value=0)
+        if counts.empty and column.notna().any():
             return None
+        try:
+            if order := clock_text.order_of(counts, str(column.name)):
+                return order
+        except AmbiguousDates as error:
+            doubt = error
     if doubt:
         raise doubt
     return None
@@ -201,7 +201,7 @@ def find_zone(timezone: str | None) -> zoneinfo.ZoneInfo | None:
         return zoneinfo.ZoneInfo(timezone)
     except (KeyError, ValueError, OSError, TypeError):
         raise InputError(
-            f"timezone (--timezone) must be a zone's name, such as Asia/Shanghai; got {timezone!r}"
+            f"{option('timezone')} must be a zone's name, such as Asia/Shanghai; got {timezone!r}"
         ) from None
 
 
@@ -210,15 +210,7 @@ def _localise(times: pd.Series, zone: object, summer: bool = True) -> pd.Series:
 
 
 def _say_utc() -> None:
-    notify_once("Times are in UTC, and so are the periods. --timezone puts them on a local clock.")
-
-
-def _head(column: pd.Series) -> pa.Array:
-    return to_texts(column.dropna().head(100))
-
-
-def _order(column: pd.Series, name: str) -> str | None:
-    return clock_text.order_of(to_texts(column), name) if column.dtype.kind == "O" else None
+    notify_once(f"Times and periods are in UTC. {option('timezone')} puts them on a local clock.")
 
 
 def _read(
@@ -228,10 +220,10 @@ def _read(
     stated = date_format is not None and date_format not in _ORDERS
     if stated and "%" not in str(date_format):
         raise InputError(
-            f"--date-format must be {DAY_FIRST}, {MONTH_FIRST} or a format such as "
+            f"{option('date_format')} must be {DAY_FIRST}, {MONTH_FIRST} or a format such as "
             f"'%d/%m/%Y %H:%M'; got {date_format!r}"
         )
-    head = pc.replace_substring_regex(_head(series), r"\.0$", "")
+    head = pc.replace_substring_regex(to_texts(series.dropna().head(100)), r"\.0$", "")
     numeric = 2 * count(matches(head, PLAIN_NUMBER)) > len(head)
     run_together = 2 * count(matches(head, _COMPACT)) > len(head) or (
         stated and str(date_format).replace("%", "").isalpha()
@@ -243,8 +235,8 @@ def _read(
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
     if stated:
         return clock_text.parse_with_format(texts, str(date_format))
-    return clock_text.parse_iso(texts) or clock_text.parse_clocks(
-        texts, date_format or clock_text.order_of(texts, name)
+    return clock_text.parse_iso(texts) or clock_text.parse(
+        texts, date_format or clock_text.order_of(clock_text.count_open_dates(texts), name)
     )
 
 
@@ -261,4 +253,4 @@ def _from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
             sound = (numbers > low * ticks) & (numbers < high * ticks)
             micro = np.rint(np.where(sound, numbers, np.nan) * (1e6 / ticks))
             return micro.astype("m8[us]") + np.datetime64(0, "us"), np.zeros(len(numbers))
-    return np.full(len(numbers), NO_TIME), None
+    return np.full(len(numbers), np.datetime64("NaT", "us")), None

@@ -46,6 +46,30 @@ def test_parquet_in_a_folder_and_in_a_zip(tmp_path):
     assert read_table(tmp_path / "t.zip")["a"].tolist() == [2]
 
 
+def test_a_parquet_folder_has_its_partition_keys_and_not_sparks_leftovers(tmp_path):
+    for folder, value in (("city=Bern", 1), ("city=Rome", 2), ("_temporary/0/city=Rome", 2)):
+        (tmp_path / folder).mkdir(parents=True)
+        pd.DataFrame({"a": [value]}).to_parquet(tmp_path / folder / "part-0.parquet")
+    (tmp_path / "README.md").write_text("About")
+    assert read_table(tmp_path).to_dict("list") == {"a": [1, 2], "city": ["Bern", "Rome"]}
+    assert next(read_batches(tmp_path, columns=["city"]))["city"].tolist() == ["Bern"]
+
+
+def test_text_that_a_file_declares_stays_text(tmp_path):
+    frame = pd.DataFrame({"a": ["1,2", "3"], "b": ["NA", "-"]})
+    frame.to_parquet(tmp_path / "t.parquet")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t.parquet"), frame)
+
+
+@pytest.mark.parametrize("form", ["%tc", "%tcCCYY-NN-DD_HH:MM:SS", "%tcDDmonCCYY_HH:MM"])
+def test_stata_times_count_from_1960(tmp_path, form):
+    moment = pd.Timestamp("2021-03-04 05:06:07")
+    since = moment - pd.Timestamp("1960-01-01")
+    frame = pd.DataFrame({"at": [since.total_seconds() * 1000], "on": [float(since.days)]})
+    pyreadstat.write_dta(frame, tmp_path / "t.dta", variable_format={"at": form, "on": "%tdCCYY"})
+    assert read_table(tmp_path / "t.dta").iloc[0].tolist() == [moment, moment.floor("D")]
+
+
 def workbook(path, **sheets):
     book = openpyxl.Workbook()
     for name, rows in sheets.items():
@@ -136,6 +160,34 @@ def test_files_saved_by_r(tmp_path):
     assert scores.to_dict("list") == {"a": [1, 2], "b": [3, 4]}
     with pytest.raises(InputError, match=r"'answers', 'scores'.*--sheet"):
         read_table(tmp_path / "both.RData")
+
+
+@pytest.mark.r
+def test_whatever_r_saves_for_a_table_opens(tmp_path):
+    r_functions(Path(__file__).with_name("saved_by_r.R")).call("save_kinds", folder=str(tmp_path))
+    with pytest.warns(PykitWarning, match="'fits' is left out"):
+        frame = read_table(tmp_path / "workspace.RData")
+    nan = np.nan
+    expected = {
+        "haven": pd.Categorical(["high", "low", None], ["low", "mid", "high"]),
+        "age": [30, nan, nan],
+        "sex": pd.Categorical(["male", "female", None], ["female", "male"]),
+        "hmisc": pd.Categorical(["b", "a", "b"]),
+        "big": pd.array([1001, -1, None]).astype(float),
+        "clock": pd.to_datetime(["2020-08-01 08:30", None, "2020-01-03 09:00"]).tz_localize(
+            "Europe/Paris"
+        ),
+        "gap": pd.Categorical(["x", None, "x"]),
+        "m.a": [1, 2, 3],
+        "m.b": [4, 5, 6],
+        "scaled": [-1.0, 0, 1],
+        "inner.z": ["1,2", "-", "None"],
+        "ticks": ["1; 2", None, "3"],
+        "lon": [4.5, 5.5, 6.5],
+        "lat": [50.0, 51, 52],
+        "age (2)": [7, 8, 9],
+    }
+    pd.testing.assert_frame_equal(frame, pd.DataFrame(expected))
 
 
 def test_the_published_car_survey(real_data):

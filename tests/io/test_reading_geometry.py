@@ -1,5 +1,4 @@
 import json
-import sys
 import zipfile
 
 import geopandas
@@ -29,14 +28,15 @@ def geojson(path, shapes, encoding="utf-8", **extra):
     return path
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_geojson_needs_no_extra(tmp_path, monkeypatch, encoding):
-    monkeypatch.setitem(sys.modules, "pyogrio", None)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_geojson(tmp_path, encoding):
     areas = read_geometry(geojson(tmp_path / "a.geojson", DEGREES, encoding))
     assert (list(areas.shapes), areas.names, areas.crs.to_epsg()) == (DEGREES, NAMES, 4326)
-    (tmp_path / "a.gpkg").touch()
-    with pytest.raises(InputError, match=r"\.\[geo\]"):
-        read_geometry(tmp_path / "a.gpkg")
+
+
+def test_geojson_in_an_encoding_that_cannot_be_told_is_refused(tmp_path):
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_geometry(geojson(tmp_path / "a.geojson", DEGREES, "gbk"))
 
 
 def test_metres_need_a_crs(tmp_path):
@@ -68,6 +68,18 @@ def test_geopackage_shapefile_and_frame_agree(tmp_path):
         assert shapely.equals(areas.shapes, DEGREES).all()
         assert (areas.names, areas.crs.to_epsg()) == (NAMES, 4490)
         assert areas.attributes["code"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(("encoding", "names"), [("gbk", NAMES), ("cp1251", ["Арбат", "Якиманка"])])
+def test_a_shapefile_with_no_code_page(tmp_path, encoding, names):
+    path = tmp_path / "a.shp"
+    geopandas.GeoDataFrame({"name": names}, geometry=DEGREES, crs=4326).to_file(
+        path, encoding=encoding
+    )
+    assert read_geometry(path, encoding="cp1252").names == names  # what the file states comes first
+    path.with_suffix(".cpg").unlink()
+    assert read_geometry(path, encoding=encoding).names == names
+    assert read_geometry(path).names == names
 
 
 def test_a_crossed_outline_is_repaired_and_points_are_no_area():

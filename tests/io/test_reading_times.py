@@ -74,6 +74,10 @@ def test_what_strftime_writes_comes_back(moments, form):
     [
         (["01/08/2020 10:00", "02/08/2020 10:00"], "no day is above 12.*--date-format"),
         (["13/08/2020 10:00", "08/14/2020 10:00"], "mixes day-first.*--date-format"),
+        (
+            ["03/01/2021 09:00", "03/02/2021 09:00"] * 9 + ["23/02/2021 09:00"],
+            "03/01/2021 in column 'start' could be 03 January.*01 March.*23/02/2021.*--date-format",
+        ),
         (["20/08/01 10:00", "20/08/02 10:00"], "first or last.*--date-format"),
         (["2020-08-01T10:00Z", "2020-08-01T10:00+08:00"], "mixes offsets.*--timezone"),
     ],
@@ -115,6 +119,13 @@ def test_the_order_is_settled_once_and_no_later_than_needed():
     assert settle_date_format(columns) is None and next(columns) is late
     with pytest.raises(InputError, match="--date-format"):
         settle_date_format([early, early])
+
+
+def test_one_late_day_settles_the_order_if_it_keeps_the_dates_together():
+    days = [*range(1, 13)] * 5 + [13]
+    assert read(*(f"{day}/08/2020 10:00" for day in days)) == [
+        pd.Timestamp(2020, 8, day, 10) for day in days
+    ]
 
 
 def test_offsets_and_epochs_go_to_the_zone():

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pykit.core.errors import InputError, PykitWarning
-from pykit.io import blocks, delimited
+from pykit.io.formats import delimited
 from pykit.io.tables import read_batches, read_header, read_table
 from pykit.io.text import read_text
 from pykit.io.values import to_numbers
@@ -44,7 +44,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", 16)
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 16)
 
 
 VARIATIONS = {
@@ -92,12 +92,38 @@ def test_variation_gives_the_clean_table(saved, variation):
     pd.testing.assert_frame_equal(read_table(saved(VARIATIONS[variation])), EXPECTED)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
-@pytest.mark.parametrize("labels", [["男", "女"], ["静安区", "Jing'an"]])
-def test_a_few_chinese_labels_among_many_digits(saved, encoding, labels):
-    rows = "".join(f"{row},121.4{row},{labels[row % 2]}\n" for row in range(500))
-    frame = read_table(saved(f"id,lon,label\n{rows}".encode(encoding)))
+def labelled_rows(labels, rows):
+    lines = (f"{row},121.4{row},{labels[row % len(labels)]}\n" for row in range(rows))
+    return "id,lon,label\n" + "".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("utf-8", ["男", "女"]),
+        ("utf-16", ["男", "女"]),
+        ("gbk", ["静安区", "黄浦区"]),
+        ("big5", ["非常滿意", "不滿意"]),
+        ("cp1252", ["Männlich", "Weiblich"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1251", ["Москва", "Казань"]),
+        ("shift_jis", ["東京", "大阪"]),
+    ],
+)
+def test_a_few_labels_among_many_digits(saved, encoding, labels):
+    frame = read_table(saved(labelled_rows(labels, 500).encode(encoding)))
     assert frame["label"].unique().tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [("gbk", ["男", "女"]), ("gbk", ["静安区", "Jing'an"]), ("cp1252", ["Sí", "No", "España"])],
+)
+def test_an_encoding_in_doubt_must_be_named(saved, encoding, labels):
+    path = saved(labelled_rows(labels, 500).encode(encoding))
+    with pytest.raises(InputError, match="--encoding"):
+        read_table(path)
+    assert read_table(path, encoding=encoding)["label"].unique().tolist() == labels
 
 
 def test_accents_in_utf8_are_not_taken_for_chinese(saved):
@@ -169,10 +195,66 @@ def test_units_and_totals_are_left_out_and_named(saved, content, said):
         pd.testing.assert_frame_equal(read_table(saved(content)), EXPECTED)
 
 
+PEOPLE = "id,income,age\n1,100,30\n2,250,41\n3,175,52\n4,90,28\n"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Total,615,151", "Total,615,151\nMean,153.8,38", "Yhteensä,615,151", ",615,", "Sum,615,37.75"],
+)
+def test_summary_rows_are_known_by_their_values(saved, ending):
+    path = saved(PEOPLE + ending)
+    for read in (read_table, lambda path: next(read_batches(path))):
+        with pytest.warns(PykitWarning, match="left out"):
+            pd.testing.assert_frame_equal(read(path), pd.read_csv(io.StringIO(PEOPLE)))
+
+
+def test_a_total_that_does_not_add_up_or_is_not_last_stays(saved):
+    with pytest.warns(PykitWarning, match="Total.*is kept"):
+        assert len(read_table(saved(PEOPLE + "Total,80,33\n"))) == 5
+    assert len(read_table(saved(PEOPLE + "Total,615,151\n5,1,1\n"))) == 6
+    stations = read_table(saved("brand,lon,lat\nAvia,4.1,50.1\nQ8,4.3,50.3\nTotal,4.2,50.2\n"))
+    assert stations["brand"].tolist() == ["Avia", "Q8", "Total"]
+
+
+@pytest.mark.parametrize("title", ["", "Our survey\n"])
+@pytest.mark.parametrize("plain", ["Response", ""])
+@pytest.mark.parametrize("options", [2, 9])
+def test_surveymonkey_names_are_question_and_option(saved, options, plain, title):
+    names = [f"Brand {letter}" for letter in "ABCDEFGHI"[:options]]
+    lines = [f"Respondent ID,Age,Which?{',' * (options - 1)}", f",{plain},{','.join(names)}"]
+    lines += [f"{100 + row},{30 + row},{','.join(names)}" for row in range(6)]
+    frame = read_table(saved(title + "\n".join(lines)))
+    assert list(frame) == ["Respondent ID", "Age", *(f"Which? - {name}" for name in names)]
+    assert frame["Age"].tolist() == list(range(30, 36))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        'Response ID,Colour\n"{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"',
+        'Code,Colour\n"{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"',
+        "Response ID,Colour",
+        "submitdate,q1",
+    ],
+)
+def test_the_extra_header_rows_of_qualtrics_and_limesurvey(saved, extra):
+    with pytest.warns(PykitWarning, match="under the header"):
+        frame = read_table(saved(f"key,Q1\n{extra}\nR_1,red\nR_2,blue\nR_3,red\n"))
+    assert frame.to_dict("list") == {"key": ["R_1", "R_2", "R_3"], "Q1": ["red", "blue", "red"]}
+
+
+@pytest.mark.parametrize("between", ["", "3,fine,7\n"])
+def test_two_stray_quotes_do_not_join_rows(saved, between):
+    with pytest.raises(InputError, match="quotation mark in row 2"):
+        read_table(saved(f'id,note,n\n1,ok,4\n2,"so so,5\n{between}4,a 27" screen,2\n5,x,3\n'))
+    assert len(read_table(saved('id,note,n\n1,ok,4\n2,"red, big\nold, slow",5\n'))) == 2
+
+
 @pytest.mark.parametrize("answer", ["NA", "refused"])
 def test_a_first_row_without_numbers_and_a_brand_called_total_are_data(saved, answer):
     frame = read_table(
-        saved(f"brand,2020,2021\nBP,{answer},{answer}\nTotal,1,2\nEsso,3,4\nTotal,4,6\n")
+        saved(f"brand,2020,2021\nBP,{answer},{answer}\nTotal,1,2\nEsso,3,4\nTotal,5,1\n")
     )
     assert frame["brand"].tolist() == ["BP", "Total", "Esso", "Total"]
 
@@ -180,7 +262,7 @@ def test_a_first_row_without_numbers_and_a_brand_called_total_are_data(saved, an
 @pytest.mark.parametrize("line", ["9,Basel, Stadt,7.5886,3", "9,7.5886,3", "Source: a survey"])
 @pytest.mark.parametrize("blocks_of", [16, 1 << 20])
 def test_a_broken_line_keeps_its_row_and_is_named(saved, monkeypatch, line, blocks_of):
-    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", blocks_of)
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", blocks_of)
     with pytest.warns(PykitWarning, match="row 3 do not line up"):
         frame = read_table(saved(CLEAN.replace("\n3,", f"\n\n{line}\n3,")))
     assert frame.iloc[2].isna().all()

@@ -12,8 +12,10 @@ from typing import Any
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.core.options import option
 from pykit.io import tables, times
 from pykit.io.clock_text import AmbiguousDates
+from pykit.io.sources import parquet_files
 from pykit.io.values import to_numbers
 from pykit.workflows.flow.partitions import is_dask_frame
 from pykit.workflows.flow.trips.columns import find_columns
@@ -67,8 +69,8 @@ class Source:
         if not local and str(self.table).lower().endswith(".parquet"):
             import dask.dataframe
 
-            path = str(Path(self.table).expanduser().resolve())
-            frame = dask.dataframe.read_parquet(path, index=False, split_row_groups=True)
+            files = parquet_files(Path(self.table).expanduser().resolve())
+            frame = dask.dataframe.read_parquet(files, index=False, split_row_groups=True)
             return iter(self._dask_partitions(frame))
         return self.frames(tables.BATCH_ROWS)
 
@@ -77,8 +79,7 @@ class Source:
 
         written = dict(zip(_headers(frame, {}), frame.columns, strict=True))
         parts = frame[[written[header] for header in self.layout.headers]].to_delayed()
-        tidy = dask.delayed(tables.read_table)
-        return [tidy(part, decimal=self.reading["decimal"]) for part in parts]
+        return [dask.delayed(tables.read_table)(part) for part in parts]
 
 
 def open_sources(
@@ -132,7 +133,7 @@ def _fitted_to_values(source: Source) -> Source:
     elif "start_date" not in columns:
         raise InputError(
             f"{source.name}: column {columns['start_time']!r} holds times of day with no date; "
-            "name the dates with --columns start_date=HEADER"
+            f"name the dates with {option('columns', {'start_date': 'HEADER'})}"
         )
     unit = None
     if "duration" in columns:

@@ -1,0 +1,201 @@
+"""CSV and its kin as blocks of text cells: CleverCSV finds the delimiter and Arrow parses."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from pykit.core.errors import InputError
+from pykit.core.notices import warn
+from pykit.core.options import option
+from pykit.io.columns import tidy_headers
+from pykit.io.layout import SAMPLED_ROWS, Row, find_header, fits_number, is_blank, numeric_places
+from pykit.io.text import find_encoding
+
+_SAMPLED_BYTES = 1 << 18
+_SAMPLED_CHARACTERS = 131_000  # the csv module refuses a longer cell
+_BLOCK_CHARACTERS = 1 << 23
+_LONGEST_CELL_LINES = 1000
+
+
+class DelimitedFile:
+    """A text table whose encoding, delimiter and header are found from its first lines."""
+
+    def __init__(
+        self, open_bytes: Callable[[], IO[bytes]], name: str, encoding: str | None, skip: int | None
+    ) -> None:
+        with open_bytes() as stream:
+            encoding = encoding or find_encoding(stream.read(_SAMPLED_BYTES), name)
+        self.name = name
+        self._open = lambda: io.TextIOWrapper(open_bytes(), encoding)
+        with self._open() as text:
+            lines = list(itertools.islice(text, skip or 0, (skip or 0) + 3 * SAMPLED_ROWS))
+        room = np.searchsorted(np.cumsum(list(map(len, lines))), _SAMPLED_CHARACTERS) or 1
+        lines = [line.lstrip("\ufeff").replace("\0", "") for line in lines[:room]]
+        self.delimiter = mark = _find_delimiter([line for line in lines if line.strip()][:40])
+
+        reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+        numbered = [(reader.line_num, row) for row in reader if not is_blank(row)][:SAMPLED_ROWS]
+        ends, rows = [end for end, _ in numbered], [row for _, row in numbered]
+        header, start = find_header(rows, name, skip)
+        sample = rows[start:]
+        firsts = {row[0] for row in sample if len(row) == len(header) + 1 and row[0].isdigit()}
+        if 1 < len(firsts) == len(sample) and any(row[-1] for row in sample):
+            header = ["", *header]  # R's write.table gives its row numbers no name
+        if 2 * sum(not is_blank(row[len(header) :]) for row in sample) > len(sample):
+            raise InputError(
+                f"{name}: the header names {len(header)} columns but the rows hold more; "
+                f"complete it, or give the number of lines above it with {option('skip')}"
+            )
+        self.headers = tidy_headers(header)
+        self._header, self._lines_above = header, (skip or 0) + ends[start - 1]
+        self._spaced = any(f'{mark} "' in line for line in lines) and all(
+            f"{mark} " in lines[end - 1] for end in ends[start - 1 : start + 1]
+        )
+        full = [row for row in sample if len(row) == len(header) and row != header]
+        self._numeric = numeric_places(full)
+        # Where empty last cells are written out, a short row has lost a cell somewhere else.
+        self._ends_are_written = {bool(row[-1]) for row in full} == {True, False}
+
+    def blocks(self) -> Iterator[pa.Table]:
+        """The data rows. One whose cells cannot be matched to the columns is empty, not lost."""
+        done = 0
+        broken: list[int] = []
+        with self._open() as text, ThreadPoolExecutor(1) as helper:
+            for _ in range(self._lines_above):
+                text.readline()
+            # Arrow parses one block while the next is decoded and the last is typed.
+            jobs = (helper.submit(self._parse, block) for block in _read_blocks(text))
+            for job, _ in itertools.pairwise(itertools.chain(jobs, [None])):
+                table, is_broken = job.result()  # type: ignore[union-attr]
+                self._require_closed_quotes(table, done)
+                broken += (done + 1 + np.flatnonzero(is_broken)).tolist()
+                done += len(table)
+                if len(table):
+                    yield table.rename_columns(self.headers)
+        if not done:
+            yield pa.schema(dict.fromkeys(self.headers, pa.large_string())).empty_table()
+        if broken:
+            more = f" and {len(broken) - 5:,} more" if broken[5:] else ""
+            warn(
+                f"{self.name}: the cells of row {', '.join(map(str, broken[:5]))}{more} do not "
+                f"line up with the {len(self.headers)} columns, so they are read as missing"
+            )
+
+    def _parse(self, block: str) -> tuple[pa.Table, np.ndarray]:
+        """The data rows, and which of them are broken and so left empty."""
+        if self._spaced:  # Arrow takes a quotation mark for one only straight after the delimiter
+            block = block.replace(f'{self.delimiter} "', f'{self.delimiter}"')
+        ragged: dict[int, Row | None] = {}
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            ragged[row.number - 1] = self._mend(row.text)
+            return "skip"
+
+        data, names = block.encode(), list(map(str, range(len(self._header))))
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            # Only one thread knows the numbers of rows.
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+            ),
+        )
+        blank = [""] * len(names)
+        broken = np.zeros(len(table) + len(ragged), bool)
+        if ragged:
+            broken[list(ragged)] = [cells is None for cells in ragged.values()]
+            mended = zip(*(cells or blank for cells in ragged.values()), strict=True)
+            places = np.append(np.delete(np.arange(len(broken)), list(ragged)), list(ragged))
+            table = pa.concat_tables([table, pa.table(list(mended), schema=table.schema)])
+            table = table.take(places.argsort(kind="stable"))
+        idle = _rows_like(table, blank)
+        if not all(fits_number(self._header[place]) for place in self._numeric):
+            idle |= _rows_like(table, self._header)  # files joined end to end repeat their header
+        kept = broken | ~idle
+        return (table, broken) if kept.all() else (table.filter(kept), broken[kept])
+
+    def _mend(self, text: str) -> Row | None:
+        """A row that only lacks or adds empty cells at its end; None for any other."""
+        width = len(self._header)
+        if self._holds_rows(text) or len(text) > _SAMPLED_CHARACTERS:
+            return [text] + [""] * (width - 1)  # for _require_closed_quotes
+        cells = next(csv.reader([text], delimiter=self.delimiter))
+        lost = len(cells) < width and self._ends_are_written and not is_blank(cells)
+        padded = (cells + [""] * width)[:width]
+        return None if lost or not is_blank(cells[width:]) or not self._fits(padded) else padded
+
+    def _fits(self, cells: Row) -> bool:
+        return all(fits_number(cells[place].strip('"')) for place in self._numeric)
+
+    def _holds_rows(self, text: str) -> bool:
+        """Whether most lines of one row would be rows too, if its quotation marks were text."""
+        width = len(self._header)
+        lines = [line.split(self.delimiter) for line in text.split("\n") if line][:SAMPLED_ROWS]
+        rows = sum(
+            len(cells) > width or (len(cells) == width and self._fits(cells)) for cells in lines
+        )
+        return width > 1 and rows > 1 and 2 * rows > len(lines)
+
+    def _require_closed_quotes(self, table: pa.Table, done: int) -> None:
+        spread = [
+            np.flatnonzero(pc.match_substring(column, "\n"))
+            for column in table.columns
+            if any(b"\n" in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+        ]
+        for row in sorted(set(itertools.chain(*spread))):
+            text = self.delimiter.join(column[row].as_py() for column in table.columns)
+            if self._holds_rows(text):
+                lines = text.rstrip(f"{self.delimiter}\n").split("\n")
+                raise InputError(
+                    f"{self.name}: a quotation mark in row {done + row + 1:,} ({lines[0][:60]}) "
+                    f"is not closed on its line, so {len(lines):,} lines could be one row or as "
+                    "many; close the mark or remove it"
+                )
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    from clevercsv import Detector
+
+    text = "".join(lines)
+    marks = [mark for mark in ",;\t|" if mark in text]
+    if not marks and text and all(" " in line.strip() for line in lines):
+        marks = [" "]  # as R's write.table has it
+    dialect = Detector().detect(text, delimiters=marks) if marks else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _read_blocks(text: TextIO) -> Iterator[str]:
+    """Pieces of the text that end with a row, and not within a quoted cell."""
+    while block := text.read(_BLOCK_CHARACTERS):
+        lines = [block, text.readline()]
+        quotes = sum(line.count('"') for line in lines if '"' in line)
+        while quotes % 2 and len(lines) < _LONGEST_CELL_LINES:
+            lines.append(text.readline())
+            quotes += lines[-1].count('"')
+        block = "".join(lines).replace("\0", "").removesuffix("\x1a")
+        if block and not block.isspace():
+            yield block
+
+
+def _rows_like(table: pa.Table, cells: Row) -> np.ndarray:
+    alike = np.ones(len(table), bool)
+    for column, cell in zip(table.columns, cells, strict=True):
+        alike &= pc.equal(pc.ascii_trim_whitespace(column), cell.strip()).to_numpy()
+        if not alike.any():
+            break
+    return alike
