@@ -70,7 +70,11 @@ fill_cells <- function(levels, page) {
   if (all(is.na(levels))) {
     return()
   }
-  image <- spatstat.geom::im(levels, xrange = page$frame[c(1, 3)], yrange = page$frame[c(2, 4)])
+  # Drawn in units of cells: far from the origin, rounding makes R call the grid irregular.
+  cells <- c(0, ncol(levels), 0, nrow(levels))
+  map_units <- graphics::par(usr = cells)
+  on.exit(graphics::par(map_units))
+  image <- spatstat.geom::im(levels, xrange = cells[1:2], yrange = cells[3:4])
   # Plain colours, because plot.im fails on a colour map when every cell is in one level.
   plot(
     image,

@@ -60,7 +60,7 @@ def _number_rows(
     for row in range(rows):
         code = np.uint64(0)
         for c in range(width):
-            # Zeros and NaNs each have several spellings in bits, so they hash alike.
+            # 0.0 and -0.0 differ in their bits, as NaNs can, but must hash alike.
             word = bits[row, c] if abs(values[row, c]) > 0 else np.uint64(1)
             code = (code ^ word ^ (word >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
             code ^= code >> np.uint64(29)

@@ -17,7 +17,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.np.arrayobj import make_array, populate_array
 
-# Its stub would have callers pass the typing context too.
+# Untyped, because numba's annotation wrongly asks callers for the first argument, `typing`.
 intrinsic: Any = extending.intrinsic
 
 LANES = 8

@@ -106,4 +106,8 @@ class Result(Printable):
 
     def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
         """Why `engine` differs from this native result, where a harmless cause can be proven."""
+        return self.known_defect(theirs) if engine == "r" else None
+
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        """Proof that this result is the exact one, and that a defect of R's gives `theirs`."""
         return None

@@ -6,7 +6,7 @@ import difflib
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 # Names in R or SciPy that look nothing like pykit's, in lower case and without punctuation.
@@ -31,7 +31,19 @@ _COUNTERPARTS = {
     "n": ("classes",),
     "dimyx": ("shape",),
     "eps": ("cell",),
+    "gridsize": ("shape",),
     "bandwidth": ("sigma", "H"),
+    "bw": ("sigma", "H"),
+    "diggle": ("edge",),
+    "w": ("weights",),
+    "evalpoints": ("at",),
+    "xmin": ("bounds",),
+    "xmax": ("bounds",),
+    "intervalclosure": ("closure",),
+    "cmap": ("palette",),
+    "hpi": ("plugin",),
+    "hns": ("normal",),
+    "ripley": ("isotropic",),
     "ward": ("ward.D2",),
     "cityblock": ("manhattan",),
 }
@@ -60,21 +72,22 @@ def suggesting(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*args, **kwargs)
         except TypeError:
-            parameters = inspect.signature(function).parameters.values()
-            known = [
-                p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
-            ]
-            unknown = [name for name in kwargs if name not in known]
-            if not unknown or any(p.kind is p.VAR_KEYWORD for p in parameters):
-                raise
-        known = [name for name in known if name not in ("self", "cls")]
-        hint = suggestion(unknown[0], known) or f". It takes {', '.join(known) or 'none'}"
-        raise TypeError(
-            f"{function.__qualname__}() got an unexpected keyword argument {unknown[0]!r}{hint}"
-        )
+            spec = inspect.getfullargspec(inspect.unwrap(function))
+            if not spec.varkw:
+                known = [n for n in (*spec.args, *spec.kwonlyargs) if n not in ("self", "cls")]
+                refuse_unknown(function.__qualname__, kwargs, known)
+            raise
 
     call.suggests_spelling = True  # type: ignore[attr-defined]
     return call
+
+
+def refuse_unknown(function: str, keywords: Iterable[str], known: Sequence[str]) -> None:
+    for name in keywords:
+        if name not in known:
+            hint = suggestion(name, known) or f". It takes {', '.join(known) or 'none'}"
+            message = f"{function}() got an unexpected keyword argument {name!r}{hint}"
+            raise TypeError(message) from None
 
 
 def suggest_in_methods(cls: type) -> None:

@@ -58,7 +58,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 @contextlib.contextmanager
 def drawing(
-    ax: Any, width: float, height: float, rows: int = 1, columns: int = 1, **subplots: Any
+    ax: Any, width: float, height: float, rows: int = 1, columns: int = 1, **ratios: Any
 ) -> Iterator[Any]:
     """The axes on which a ``plot(ax=)`` draws, and which it returns: an array if it has panels.
 
@@ -71,9 +71,9 @@ def drawing(
         figure = pyplot.figure(
             figsize=(width, height), layout="constrained", FigureClass=LiteralFigure
         )
-        ax = figure.subplots(rows, columns, **subplots)
+        ax = figure.subplots(rows, columns, **ratios)
     elif isinstance(ax, Axes) and rows * columns > 1 and (place := ax.get_subplotspec()):
-        panels = place.subgridspec(rows, columns).subplots(**subplots)
+        panels = place.subgridspec(rows, columns, **ratios).subplots()
         ax.remove()
         ax = panels
     elif np.size(ax) != rows * columns or not all(isinstance(a, Axes) for a in np.ravel(ax)):

@@ -24,6 +24,8 @@ DISTANCES = [
     [1, 4, 10, 3, 9, 6],
     squareform(pdist(ROWS)),
     pd.DataFrame(squareform(pdist(ROWS))),
+    np.tril(squareform(pdist(ROWS))),
+    np.triu(squareform(pdist(ROWS))),
     pairwise_distances(ROWS.astype(np.float32)),
     1 - np.corrcoef(ROWS),
 ]
@@ -38,7 +40,7 @@ def test_bare_distances_are_never_clustered_as_data(method):
 
 def test_each_way_that_the_message_names_works():
     vector = pdist([[0.0], [1], [4], [10]])
-    for X in (vector, squareform(vector)):
+    for X in (vector, square := squareform(vector), np.tril(square), np.triu(square)):
         assert pk.hclust(X, metric="precomputed").heights.tolist() == [1, 4, 10]
     for column in (vector[:, None], pd.Series(vector)):
         assert pk.hclust(column, method="single").heights.tolist() == [1, 1, 2, 2, 3]

@@ -4,12 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import pykit as pk
 from pykit.bridge.worker.client import RScript
-from pykit.core.random.stream import SAMPLE_KINDS, resolve_seed, seed_of
+from pykit.core.random.stream import SAMPLE_KINDS, resolve_seed
 from tests.support import r_functions
 
 JUDGE = r_functions(Path(__file__).with_name("random_judge.R"))
@@ -75,14 +73,6 @@ def test_a_copy_and_a_saved_state_carry_on_alike():
 def test_the_recorded_seed_repeats_the_draws(seed):
     stream, recorded = resolve_seed(seed)
     assert np.array_equal(stream.runif(3), resolve_seed(recorded)[0].runif(3))
-
-
-@given(st.integers(-(2**31) + 1, 2**31 - 1))
-def test_the_seed_is_recovered_from_a_fresh_state_only(seed):
-    stream = pk.RandomStream(seed)
-    assert seed_of(stream.state) == seed
-    stream.runif(1)
-    assert seed_of(stream.state) is None
 
 
 @pytest.mark.parametrize(

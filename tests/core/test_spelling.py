@@ -24,6 +24,10 @@ X = [[0, 1], [1, 1], [8, 9], [9, 9]]
         (lambda: pk.kmedoids(X, 2, sampsize=3), "sample_size"),
         (lambda: pk.distance(X, method="manhattan"), "metric"),
         (lambda: pk.hclust(X).cut(h=2), "height"),
+        (lambda: pk.ks_kde(X, gridsize=9), "shape"),
+        (lambda: pk.grade([1, 2], intervalClosure="left"), "closure"),
+        (lambda: pk.kde(pk.Points(X), engine="native").plot(pallete="blue"), "palette"),
+        (lambda: pk.kde(pk.Points(X), engine="native").explore(titel="a"), "title"),
         (lambda: pk.RandomStream(sed=1), "seed"),
         (lambda: pk.RandomStream(1).sample(3, replce=True), "replace"),
         (lambda: pk.read_table("survey.csv", encodng="utf-8"), "encoding"),
@@ -41,13 +45,14 @@ def test_an_argument_gets_its_right_spelling(call, right):
         ("bw.CvL", "cvl"),
         ("ward_d2", "ward.D2"),
         ("ward", "ward.D2"),
+        ("Hpi", "plugin"),
         ("ave", "average"),
         ("avreage", "average"),
     ],
 )
 def test_a_choice_gets_its_right_spelling(given, right):
     with pytest.raises(pk.InputError, match=re.escape(f"Did you mean '{right}'?")):
-        one_of("method", given, ("cvl", "ward.D", "ward.D2", "average"))
+        one_of("method", given, ("cvl", "ward.D", "ward.D2", "average", "plugin"))
 
 
 def test_with_nothing_near_the_arguments_are_listed():

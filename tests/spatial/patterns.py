@@ -2,12 +2,14 @@
 
 import functools
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import shapely
 
 import pykit as pk
+from pykit.parity.verdicts import judge, worst
 from tests.support import r_functions
 
 SPATSTAT = r_functions(Path(__file__).with_name("spatstat_judge.R"))
@@ -76,3 +78,10 @@ def assert_close(ours, theirs, tolerance=1e-9):
     """Equal within `tolerance` of the peak, and missing in the same places."""
     peak = np.abs(np.asarray(theirs)[np.isfinite(theirs)]).max()
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * peak)
+
+
+def verdict(ours, **theirs):
+    """The verdict on an R that gives these values, and ours for the other quantities."""
+    mine = ours.quantities()
+    given = {name: replace(mine[name], values=values) for name, values in theirs.items()}
+    return worst(finding.verdict for finding in judge(ours, "r", {**mine, **given}))

@@ -8,9 +8,9 @@ from numba.core.dispatcher import Dispatcher
 import pykit.spatial.warmup
 
 pykit.spatial.warmup.warm()
-for module in pkgutil.iter_modules(pykit.spatial.__path__):
+for module in pkgutil.walk_packages(pykit.spatial.__path__, "pykit.spatial."):
     if not module.name.endswith("_kernels"):
-        for name, value in vars(importlib.import_module(f"pykit.spatial.{module.name}")).items():
+        for name, value in vars(importlib.import_module(module.name)).items():
             if isinstance(value, Dispatcher) and not value.signatures:
                 print(name)
 """

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 import pykit as pk
 from pykit.report.figures import to_png
@@ -170,3 +171,10 @@ def test_whole_percentages_that_fall_short_are_not_taken_for_a_population():
     with pytest.raises(pk.InputError, match=r"90\.0%"):
         pk.rake(sample, {"sex": {"m": 60, "f": 30}})
     assert pk.rake(sample.head(10), {"sex": {"m": 60, "f": 30}}).weights.sum() == pytest.approx(90)
+
+
+def test_the_plot_divides_one_axes_between_its_panels():
+    raked = pk.rake(pd.DataFrame({"sex": list("mmf")}), {"sex": {"m": 0.5, "f": 0.5}})
+    figure = Figure()
+    shares, spread = raked.plot(ax=figure.subplots())
+    assert figure.axes == [shares, spread] and shares.has_data() and spread.has_data()

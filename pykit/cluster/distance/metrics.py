@@ -224,11 +224,20 @@ def check_condensed_size(size: int, way_out: str) -> None:
         )
 
 
+def is_triangle(square: np.ndarray) -> bool:
+    """Whether only one side of the diagonal is filled in, as when distances are printed."""
+    return any(
+        not any(row[number:].any() for number, row in enumerate(side))
+        for side in (square, square.T)
+    )
+
+
 def _condensed(X: Any) -> tuple[np.ndarray, int]:
     values = floats("X (the distances)", X, ndim=None)
     if values.ndim == 2 and values.shape[0] == values.shape[1] and values.size:
         from scipy.spatial.distance import squareform
 
+        values = values + values.T if is_triangle(values) else values
         rounding = 1e-9 * values.max()
         if np.abs(values.diagonal()).max() > rounding or (values - values.T).max() > rounding:
             raise InputError("X must be symmetric with a zero diagonal to be a distance matrix")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pykit.cluster.distance.metrics import Space, prepare
+from pykit.cluster.distance.metrics import Space, is_triangle, prepare
 from pykit.core.errors import InputError
 from pykit.core.options import option
 
@@ -36,7 +36,7 @@ def shape_of_distances(X: Any, values: np.ndarray) -> str | None:
     rows, columns = values.shape
     if rows == columns > 2 and _is_distance_matrix(values):
         return "matrix"
-    # A Series is a column of data, and so are three whole numbers.
+    # A Series, or a vector of only three integers, is far more likely to be a column of data.
     bare = columns == 1 and np.ndim(X) == 1 and not hasattr(X, "iloc")
     if bare and (rows > 3 or np.asarray(X).dtype.kind == "f") and _is_condensed(values[:, 0]):
         return "vector"
@@ -47,7 +47,9 @@ def _is_distance_matrix(values: np.ndarray) -> bool:
     rounding = _ROUNDING * np.fmax.reduce(values, axis=None)
     if not rounding > 0 or (np.abs(values.diagonal()) > rounding).any():
         return False
-    return not ((values < -rounding).any() or (values - values.T > rounding).any())
+    if (values < -rounding).any():
+        return False
+    return not (values - values.T > rounding).any() or is_triangle(values)
 
 
 def _is_condensed(vector: np.ndarray) -> bool:

@@ -96,7 +96,7 @@ def first_least(values: np.ndarray) -> tuple[int, float]:
 
 @kernel
 def _read(distances: np.ndarray, shift: int, places: np.ndarray, out: np.ndarray) -> None:
-    # A bare loop keeps many reads from memory in flight.
+    # A loop that only reads lets the processor fetch many values at once.
     for k in range(len(places)):
         out[k] = distances[np.uint64(places[k] + shift)]
 

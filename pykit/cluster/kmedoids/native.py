@@ -22,7 +22,7 @@ from pykit.core.threads import run_split
 _EPSILON = float(np.finfo(float).eps)
 # R's pam ignores a swap that saves less than this share of the objective.
 PAM_LEAST_SAVING = 16 * _EPSILON
-# Moves this near, as a share of the largest sum of distances, could change places by rounding.
+# Rounding could reverse the order of two moves this close, as a share of the largest total.
 _NEARLY_TIED = 1e-9
 _PAIRS_A_THREAD = 200_000
 

@@ -127,7 +127,7 @@ class RandomStream:
         if replace or size < 2:
             kernels.fill_indices(self._state, n, rounding, out)
         elif n > _HASHED_ABOVE and size <= n / 2:
-            # From so many, R draws with replacement and skips the repeats.
+            # From a population this large, R draws with replacement and skips the repeats.
             drawn: dict[int, None] = {}
             while len(drawn) < size:
                 drawn.update(dict.fromkeys(self.sample(n, size - len(drawn), replace=True)))
@@ -168,16 +168,6 @@ def resolve_seed(seed: int | RandomStream | None) -> tuple[RandomStream, int | l
     stream = RandomStream(seed)
     assert stream.seed is not None
     return stream, stream.seed
-
-
-def seed_of(state: Any) -> int | None:
-    """The seed for which ``RandomStream(seed).state`` is `state`, if there is one."""
-    state = RandomStream.from_state(state).state
-    word, backwards = state[2], pow(_MULTIPLIER, -1, 2**32)
-    for _ in range(_DISCARDED + 1):
-        word = (word - 1) * backwards % 2**32
-    seed = word - 2**32 if word > LARGEST_INTEGER else word
-    return seed if seed >= -LARGEST_INTEGER and RandomStream(seed).state == state else None
 
 
 def _shares(prob: Any, n: int, needed: int) -> np.ndarray:

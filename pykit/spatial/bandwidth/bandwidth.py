@@ -10,9 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.smoothing.exact import nearest_distances
-from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
 from pykit.core.arguments import floats, one_of, positive, whole
 from pykit.core.errors import InputError
@@ -20,8 +17,11 @@ from pykit.core.method import Engine
 from pykit.core.notices import warn
 from pykit.core.result import Excuse, Quantity, Result
 from pykit.spatial.bandwidth import criteria
+from pykit.spatial.bandwidth.duplicates import without_duplicates
 from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.smoothing.exact import nearest_distances
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax
+from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,11 +70,11 @@ class Bandwidth(Result):
     rerun: Rerun | None = None
 
     def quantities(self) -> dict[str, Quantity]:
-        names = ("sigma", "sigmas", "criterion") if len(self.sigmas) else ("sigma",)
-        return {name: Quantity(getattr(self, name)) for name in names}
+        curve = {"sigmas": Quantity(self.sigmas), "criterion": Quantity(self.criterion, "surface")}
+        return {"sigma": Quantity(self.sigma), **(curve if len(self.sigmas) else {})}
 
-    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        if engine != "r" or self.rerun is None:
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        if self.rerun is None:
             return None
         points, r = self.rerun.points, np.linspace(0, self.settings["rmax"], self.settings["steps"])
         exact = criteria.mean_square_error(points, r, k_from_arcs(points, r))

@@ -6,17 +6,17 @@ import functools
 from typing import Any
 
 import numpy as np
-from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.smoothing.edges import Edge
-from pykit.spatial.smoothing.estimate import Estimate
-from pykit.spatial.smoothing.exact import Neighbours
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.bridge.worker.client import RScript
 from pykit.core.method import Method, native_engine
 from pykit.core.threads import run_each
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.smoothing.edges import Edge
+from pykit.spatial.smoothing.estimate import Estimate
+from pykit.spatial.smoothing.exact import Neighbours
+from pykit.spatial.smoothing.smoother import Smoother
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, KEST_LIMITS, estimate_k
 
 BANDWIDTH_R = RScript("patterns", "bandwidth")

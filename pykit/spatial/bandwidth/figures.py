@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 from matplotlib.axes import Axes
-from pykit.spatial.geometry.figures import ACCENT, INK
 
 from pykit.report.figures import drawing
+from pykit.spatial.geometry.figures import ACCENT, INK
 
 
 def draw_criterion(

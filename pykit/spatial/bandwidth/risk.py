@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.smoothing.exact import Neighbours, nearest_distances
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.threads import run_each
 from pykit.spatial.bandwidth.bandwidth import Curve, read_curve, warn_at_limit
 from pykit.spatial.bandwidth.criteria import BANDWIDTH_R, search_steps
+from pykit.spatial.bandwidth.duplicates import without_duplicates
 from pykit.spatial.geometry.points import Points, refuse_degrees
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.smoothing.exact import Neighbours, nearest_distances
+from pykit.spatial.smoothing.smoother import Smoother
 
 _NAME = "the cross-validation of relative risk"
 _SIGMAS_TRIED = 32
@@ -31,7 +31,8 @@ def cross_validated(cases: Points, controls: Points, pooled: Points, engine: str
         if min(is_case.sum(), (~is_case).sum()) < 2:
             raise InputError("give sigma: cross-validation needs two or more points of each kind")
         points = pooled.with_locations(pooled.x[rows], pooled.y[rows])
-        return read_curve(*_CURVE.run(engine, points, is_case)[0], _NAME)
+        (sigmas, losses), _ = _CURVE.run(engine, points, is_case)
+        return read_curve(sigmas, losses, _NAME)
 
     sigma, limit = select(np.arange(len(pooled)), engine)
     warn_at_limit(_NAME, sigma, limit)

@@ -13,6 +13,8 @@ from pykit.core.errors import InputError
 
 MAX_CELLS = 25_000_000
 DEFAULT_SHAPE = (128, 128)
+# Along each axis. Such a grid can still be explored and written as GeoJSON.
+MOST_DEFAULT_CELLS = 1024
 
 Bounds = tuple[float, float, float, float]
 
@@ -113,6 +115,11 @@ class Grid:
             np.clip(across, 0, columns - 1)
         )
         return np.where(on, cell, -1).astype(np.int64)
+
+
+def cells_for_kernel(cells: int, side: float, sigma: float) -> int:
+    """`cells` along `side`, or one for each sigma if they are so wide as to miss peaks."""
+    return cells if side / cells <= 2 * sigma else math.ceil(min(side / sigma, MOST_DEFAULT_CELLS))
 
 
 def pair(name: str, value: Any) -> tuple[Any, Any]:

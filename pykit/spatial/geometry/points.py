@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _NOTABLE_DISTORTION = 0.01
 _SHORTEST_LENGTH_IN_METRES = 8
 _SAMPLE = 400
+_DEGREE_WORDS = (r"lon|lng|long|longitude|经度", r"lat|latitude|纬度")
 
 
 class Points(Printable):
@@ -70,6 +72,7 @@ class Points(Printable):
     window: Window
     window_given: bool
     planar: bool = False
+    named_as_degrees: bool = False
     crs: pyproj.CRS | None
     projection: Projection | None
 
@@ -84,6 +87,7 @@ class Points(Printable):
         planar: bool = False,
     ) -> None:
         vars(self).update(window_given=window is not None, planar=bool(planar))
+        vars(self)["named_as_degrees"] = _named_as_degrees(x, y)
         if y is None:
             if isinstance(weights, str) and weights in getattr(x, "columns", ()):
                 weights = x[weights]
@@ -245,7 +249,7 @@ class Points(Printable):
     ) -> Points:
         """Other points in the same plane, which must lie in this window or the one given."""
         points = Points.__new__(Points)
-        vars(points).update(window_given=self.window_given, planar=self.planar)
+        vars(points).update(vars(self))
         inside = np.ones(len(x), bool)
         points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
         return points
@@ -344,15 +348,24 @@ def refuse_degrees(points: Points, length: float | None = None) -> None:
     xy = np.array([points.x, points.y])
     low, high = np.quantile(xy, [0.05, 0.95], axis=1)
     spread, from_origin = np.hypot(*(high - low)), np.hypot(*np.clip(0, low, high))
-    # Plots and simulations lie about their own origin, or on round numbers; places do neither.
+    # Field plots and simulations tend to lie about (0, 0) or on round numbers, unlike places.
     own_origin = from_origin <= max(2, spread / 2) or (points.window_given and xmin == ymin == 0)
-    if own_origin or (xy.round(1) == xy).all() or (length is not None and length <= 2 * spread):
+    looks_planar = own_origin or (xy.round(1) == xy).all()
+    if looks_planar and not points.named_as_degrees:
+        return
+    if length is not None and length <= 2 * spread:
         return
     raise InputError(
         f"x and y look like degrees{'' if in_order else ', with latitude first'} "
         f"({xy[0, 0]:.7g}, {xy[1, 0]:.7g}), which are not lengths. If they are longitude and "
         f"latitude use Points.from_lonlat(lon, lat); if not, give Points {option('planar', True)}"
     )
+
+
+def _named_as_degrees(x: Any, y: Any) -> bool:
+    names = getattr(x, "columns", None)
+    text = " ".join(map(str, [getattr(v, "name", "") for v in (x, y)] if names is None else names))
+    return all(re.search(f"(?<![a-z])({words})(?![a-z])", text.lower()) for words in _DEGREE_WORDS)
 
 
 def _coordinates(source: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """Lambert's azimuthal equal-area projection of the ellipsoid (Snyder 1987, section 24).
 
-pyproj gives the same numbers in six times the CPU time: 8 s more for the ends of 36 million
-trips, a quarter of all that `pykit flow` takes for them.
+pyproj gives the same numbers, but takes 7 s more CPU time for the ends of 36 million trips, for
+which all of `pykit flow` takes 16 s on two cores.
 """
 
 from __future__ import annotations

@@ -26,14 +26,15 @@ def is_box(window: Any) -> bool:
     return listed and not any(isinstance(item, shapely.Geometry) for item in window)
 
 
-def read_areas(source: Any, crs: pyproj.CRS | None) -> Areas:
+def read_areas(source: Any, crs: pyproj.CRS | None, encoding: str | None = None) -> Areas:
     """Polygons for points in `crs`. A file that states no CRS takes that one if it needs to."""
     try:
-        return read_geometry(source, crs=crs if crs is not None and crs.is_geographic else None)
+        degrees = crs if crs is not None and crs.is_geographic else None
+        return read_geometry(source, crs=degrees, encoding=encoding)
     except InputError:
         if crs is None:
             raise
-        return read_geometry(source, crs=crs)
+        return read_geometry(source, crs=crs, encoding=encoding)
 
 
 def shapes_of(window: Any, crs: pyproj.CRS | None = None) -> tuple[Any, pyproj.CRS | None]:

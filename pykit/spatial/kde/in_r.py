@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import shapely
-from pykit.spatial.reference.spatstat import too_many
-from pykit.spatial.smoothing.binning import raster_share, read_pixels
-from pykit.spatial.smoothing.estimate import Estimate
 
 from pykit.bridge.worker.client import RScript
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid
+from pykit.spatial.reference.spatstat import too_many
+from pykit.spatial.smoothing.binning import raster_share, read_pixels
+from pykit.spatial.smoothing.estimate import Estimate
 
 Queries = Sequence[tuple[np.ndarray, np.ndarray]]
 

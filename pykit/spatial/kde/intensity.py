@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from pykit.spatial.smoothing.estimate import Estimate
 
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
+from pykit.spatial.smoothing.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +75,7 @@ class PointIntensity(Result, Smoothed):
     values: np.ndarray
 
     def quantities(self) -> dict[str, Quantity]:
-        return {"values": Quantity(self.values)}
+        return {"values": Quantity(self.values, "surface")}
 
     def headline(self) -> str:
         own = "each left out of its own sum" if self.settings["leave_one_out"] else "none left out"
@@ -129,9 +129,9 @@ class IntensityBatch(Result):
         )
 
     def quantities(self) -> dict[str, Quantity]:
-        found = {"values": Quantity(self.values)}
+        found = {"values": Quantity(self.values, "surface")}
         if (queried := np.concatenate(self.at_values)).size:
-            found["at_values"] = Quantity(queried)
+            found["at_values"] = Quantity(queried, "surface")
         return found
 
     def headline(self) -> str:

@@ -6,20 +6,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
+from pykit.core.arguments import one_of, positive, read_only
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.notices import warn
+from pykit.core.options import option
+from pykit.core.threads import run_each
+from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
+from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid, cells_for_kernel, pair
+from pykit.spatial.geometry.points import Points, as_points, locations, refuse_degrees
+from pykit.spatial.kde import in_r
+from pykit.spatial.kde.intensity import Intensity, IntensityBatch, PointIntensity
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.smoothing.estimate import Estimate
 from pykit.spatial.smoothing.smoother import Smoother
-
-from pykit.core.arguments import one_of, read_only
-from pykit.core.errors import InputError
-from pykit.core.method import Method, native_engine
-from pykit.core.threads import run_each
-from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
-from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points, as_points, locations, refuse_degrees
-from pykit.spatial.kde import in_r
-from pykit.spatial.kde.intensity import Intensity, IntensityBatch, PointIntensity
 
 METHODS = ("exact", "binned")
 MAX_BATCH_VALUES = 250_000_000
@@ -96,7 +98,8 @@ def kde(
     cell : float or (width, height), optional
         The exact size of a cell. The grid is centred on the window and covers it.
     shape : int or (rows, columns), optional
-        In place of `cell`, the number of cells over the window's bounding box; 128 by default.
+        In place of `cell`, the number of cells over the window's bounding box. By default 128,
+        or for the exact method up to 1,024 if those would be wider than two sigmas.
     edge : {"none", "uniform", "diggle"}
         Divide by the share of the kernel inside the window: at each cell ("uniform", spatstat's
         default) or at each point ("diggle", which keeps the total mass).
@@ -131,10 +134,9 @@ def kde(
     points = as_points(points)
     one_of("method", method, METHODS)
     correction = Edge.of(edge, edge_raster if method == "exact" else None)
-    grid = points.window.grid(cell, shape)
-    refuse_degrees(points, 0 if cell is None else grid.dx)
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     estimate = Estimate(points, smoother, correction)
+    grid = choose_grid(points, smoother, cell, shape, method)
     values, ran = KDE.run(engine, estimate, grid, method)
     return Intensity(
         **ran.record(**estimate.settings(), method=method, **grid.settings()),
@@ -241,7 +243,7 @@ def kde_batch(
         )
     smoother = Smoother.of(kernel, sigma, radius)
     refuse_degrees(max(patterns, key=len), smoother.sx)
-    grid = grid or patterns[0].window.grid(cell, shape)
+    grid = grid or choose_grid(patterns[0], smoother, cell, shape)
     if len(patterns) * grid.size > MAX_BATCH_VALUES:
         raise InputError(
             f"{len(patterns):,} surfaces of {grid.size:,} cells are above the limit of "
@@ -256,6 +258,25 @@ def kde_batch(
         grid=grid,
         estimates=estimates,
     )
+
+
+def choose_grid(
+    points: Points, smoother: Smoother, cell: Any, shape: Any, method: str = "exact"
+) -> Grid:
+    """The grid asked for, or by default one that resolves the kernel; "binned" keeps R's."""
+    window, sigmas = points.window, (smoother.sx, smoother.sy)
+    if cell is not None:
+        refuse_degrees(points, positive("cell", pair("cell", cell)[0]))
+    if cell is not None or shape is not None or method == "binned":
+        return window.grid(cell, shape)
+    columns, rows = map(cells_for_kernel, DEFAULT_SHAPE, window.sides, sigmas)
+    grid = window.grid(shape=(rows, columns))
+    if grid.dx > 2 * sigmas[0] or grid.dy > 2 * sigmas[1]:
+        warn(
+            f"even {rows:,} by {columns:,} cells are too coarse for a sigma of {min(sigmas):.3g}, "
+            f"so maps and totals miss peaks. Give a smaller window, or {option('cell')}"
+        )
+    return grid
 
 
 def choose_smoother(

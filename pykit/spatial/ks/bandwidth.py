@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 from pykit.bridge.engines import r_engine
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import EngineDefect, InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
-from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
+from pykit.spatial.bandwidth.duplicates import without_duplicates
 from pykit.spatial.geometry.points import Points, as_points
 from pykit.spatial.ks.binning import DEFECTS, KS_R, SHIFT, determinant, is_binned, ks_shifts
 from pykit.spatial.ks.selectors import Selector
+from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SELECTORS = {"plugin": "Plug-in", "scv": "Smoothed cross-validation", "normal": "Normal-scale"}
 _STEPS_A_PAIR = {"plugin": 200, "scv": 1250, "normal": 0}
-# The search differences its criterion and stops on a small change, which magnifies rounding.
+# The search takes finite differences and stops on a small change, which magnifies rounding.
 SEARCH_TOLERANCE = 1e-6
 _SHIFTED_PILOT = (
     'ks always bins the pilot of "scv", and this version shifts it by a cell. Use engine '
@@ -42,9 +42,11 @@ class KsBandwidth(Result):
     selector: Selector
 
     def quantities(self) -> dict[str, Quantity]:
-        if self.settings["method"] == "normal":
-            return {"H": Quantity(self.H)}
-        return {"H": Quantity(self.H, tolerance=SEARCH_TOLERANCE)}
+        # Against its largest entry, because a covariance may be near 0.
+        searched = self.settings["method"] != "normal"
+        return {
+            "H": Quantity(self.H, "surface", SEARCH_TOLERANCE if searched else DEFAULT_TOLERANCE)
+        }
 
     def with_defect(self, defect: str) -> KsBandwidth:
         """What a ks with one of `DEFECTS` gives for these settings."""
@@ -58,9 +60,9 @@ class KsBandwidth(Result):
         direct = replace(self.selector, pairs=DirectPairs)
         return relative_error(self.H, direct.choose(self.settings["method"]))
 
-    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
         tolerance = self.quantities()["H"].tolerance
-        for defect in DEFECTS if engine == "r" else ():
+        for defect in DEFECTS:
             gap = largest_gap(self.with_defect(defect).quantities(), theirs)
             if gap <= tolerance and (error := self.error()) <= tolerance:
                 evidence = {

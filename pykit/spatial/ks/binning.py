@@ -22,7 +22,7 @@ SHIFT = "ks moves a binned sum up by one cell along each axis with an even kerne
 SHORT_KERNEL = (
     "ks 1.14 ends a binned kernel by its widest axis, though a tilted one reaches further"
 )
-# What each of these does is copied on request, to prove that it explains a difference.
+# The native engine can imitate each of these defects, to prove that it explains a difference.
 DEFECTS = (SHIFT, SHORT_KERNEL)
 
 

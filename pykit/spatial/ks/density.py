@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
@@ -17,6 +16,7 @@ from pykit.spatial.ks.bandwidth import KsBandwidth
 from pykit.spatial.ks.binning import DEFECTS
 from pykit.spatial.ks.estimate import KsEstimate
 from pykit.spatial.maps.surface import Surface
+from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,18 +87,18 @@ class KsDensity(Surface):
         )
 
     def quantities(self) -> dict[str, Quantity]:
-        found = {**super().quantities(), "H": Quantity(self.H), "cont": Quantity(self.cont)}
-        if self.estimates is not None:
-            found["estimates"] = Quantity(self.estimates)
+        own = {"H": self.H, "cont": self.cont, "estimates": self.estimates}
+        found = super().quantities()
+        found.update({name: Quantity(v, "surface") for name, v in own.items() if v is not None})
         if self.bandwidth is None:
             return found
         # Each engine may have searched for its own H, so all else agrees only as well as that.
         tolerance = self.bandwidth.quantities()["H"].tolerance
         return {name: replace(q, tolerance=tolerance) for name, q in found.items()}
 
-    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
         tolerance = self.quantities()["values"].tolerance
-        for defect in DEFECTS if engine == "r" else ():
+        for defect in DEFECTS:
             # R's H has the defect too if R chose it.
             for H in [self.H, *([self.bandwidth.with_defect(defect).H] if self.bandwidth else [])]:
                 estimate = replace(self.estimate, H=H)

@@ -8,8 +8,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pykit.spatial.smoothing.exact import sum_at, sum_on_grid
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.notices import warn
 from pykit.core.threads import run_split, thread_count
@@ -26,6 +24,8 @@ from pykit.spatial.ks.binning import (
     widest_sd,
 )
 from pykit.spatial.ks.binning_kernels import sum_in_boxes
+from pykit.spatial.smoothing.exact import sum_at, sum_on_grid
+from pykit.spatial.smoothing.smoother import Smoother
 
 _WHOLE_KERNEL = 8.5  # standard deviations
 

@@ -13,7 +13,7 @@ from pykit.core.arguments import case_weights, floats, one_of, positive, whole
 from pykit.core.errors import EngineDefect, InputError
 from pykit.core.method import Method, library_engine, native_engine
 from pykit.core.notices import warn
-from pykit.spatial.geometry.grid import pair
+from pykit.spatial.geometry.grid import cells_for_kernel, pair
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.ks.bandwidth import KS_BANDWIDTH, SELECTORS, KsBandwidth, as_sample, ks_bandwidth
 from pykit.spatial.ks.binning import NODES, determinant, is_binned
@@ -54,7 +54,7 @@ def ks_kde(
     H: Any = "plugin",
     *,
     weights: Any = None,
-    shape: Any = NODES,
+    shape: Any = None,
     bounds: Any = None,
     at: Any = None,
     binned: bool | str = False,
@@ -71,8 +71,9 @@ def ks_kde(
         The kernel's covariance matrix, or a method of `ks_bandwidth`.
     weights : array_like of shape (n,), optional
         Only their proportions count.
-    shape : int or (rows, columns)
-        The number of nodes: R's ``gridsize``, reversed.
+    shape : int or (rows, columns), optional
+        The number of nodes: R's ``gridsize``, reversed. By default 151, or with neither of
+        R's shortcuts up to 1,024 if those would be over two bandwidths apart.
     bounds : (xmin, ymin, xmax, ymax), optional
         The outermost nodes. By default 3.7 bandwidths beyond the points, as in R.
     at : array_like of shape (m, 2), optional
@@ -108,7 +109,8 @@ def ks_kde(
     xy, points = as_sample(xy)
     if weights is None and points is not None:
         weights = points.weights
-    rows, columns = (whole("shape", nodes, minimum=2) for nodes in pair("shape", shape))
+    sides = pair("shape", NODES if shape is None else shape)
+    rows, columns = (whole("shape", nodes, minimum=2) for nodes in sides)
     if isinstance(H, str):
         searcher = engine if engine in ("auto", *KS_BANDWIDTH.engines) else "native"
         try:
@@ -132,6 +134,10 @@ def ks_kde(
     )
     if estimate.binned and bounds is not None:
         estimate = _clipped(estimate)
+    if shape is None and not estimate.binned and support is None:
+        spans, sigmas = estimate.nodes.high - estimate.nodes.low, np.sqrt(np.diag(estimate.H))
+        columns, rows = map(cells_for_kernel, estimate.size, spans, sigmas)
+        estimate = replace(estimate, size=(columns, rows))
 
     answer, ran = KS_KDE.run(engine, estimate)
     mass = answer["values"].sum() * estimate.grid.cell_area

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermevander
-from pykit.spatial.smoothing.exact import sum_on_grid
-from pykit.spatial.smoothing.smoother import GAUSSIAN_REACH, Smoother
 
 from pykit.core.errors import InputError
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.ks.binning import KERNEL_REACH, SHIFT, Nodes, gaussian, widest_sd
+from pykit.spatial.smoothing.exact import sum_on_grid
+from pykit.spatial.smoothing.smoother import GAUSSIAN_REACH, Smoother
 
 MAX_LATTICE_NODES = 20_000_000
 WHOLE_REACH = 9.5  # standard deviations, beyond which even a sixth derivative is lost in rounding

@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from pykit.spatial.maps.levels.classes import Grading
-from pykit.spatial.maps.mappable import Mappable
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
@@ -24,6 +22,8 @@ from pykit.io.geometry import read_geometry
 from pykit.report.folders import whole_file
 from pykit.spatial.geometry.projection import Projection
 from pykit.spatial.geometry.window_sources import reprojected
+from pykit.spatial.maps.levels.classes import Grading
+from pykit.spatial.maps.mappable import Mappable
 from pykit.spatial.maps.palettes import INK, LINE
 from pykit.spatial.maps.sheet import Layer, MapSheet, broken_line, graded_sheets, rings_of
 
@@ -166,7 +166,7 @@ CHOROPLETH = Method(
 @CHOROPLETH
 def choropleth(
     source: Any,
-    grading: Grading | str | None = None,
+    grading: Grading | str | list[Any] | None = None,
     *,
     column: Any = None,
     ax: Any = None,
@@ -187,8 +187,8 @@ def choropleth(
         A list of them, or a dict by title, is drawn as panels with one scale and one legend.
     grading : Grading, optional
         Give several maps one grading of their pooled values to make them comparable.
-    column : str, optional
-        The GeoDataFrame's column to map. It may also be given in the place of `grading`.
+    column : str or list, optional
+        The GeoDataFrame's column to map, or several as panels. It may take `grading`'s place.
     ax : matplotlib axes, optional
         Draw on these at once; for panels, one to divide or one for each.
     path : str or Path, optional
@@ -219,15 +219,17 @@ def choropleth(
     >>> drawn.levels.shape, int(drawn.levels.max())
     ((128, 128), 5)
     """
-    if isinstance(grading, str):
+    if isinstance(grading, str | list):
         grading, column = None, grading
+    if isinstance(column, list) and hasattr(source, "geometry"):
+        source, units = {name: _layer(source, name) for name in column}, units or "value"
     several = isinstance(source, list | tuple | Mapping) and len(source)
     sources = (source.values() if isinstance(source, Mapping) else source) if several else [source]
     titles: Any = title
     if isinstance(source, Mapping):
         titles = [str(name) if title is None else f"{title}: {name}" for name in source]
     look = {"palette": palette, "title": titles, "units": units, "outlines": outlines}
-    layers = [_layer(each, column) for each in sources]
+    layers = [each if isinstance(each, Layer) else _layer(each, column) for each in sources]
     first, *rest = graded_sheets(
         layers, grading, classes=classes, style=style, engine=engine, **look
     )
@@ -262,7 +264,6 @@ def _layer(source: Any, column: Any) -> Layer:
         plane = Projection.around(lon, lat, crs)
         shapes, crs = reprojected(shapes, crs, plane.crs), plane.crs
     values = floats(f"column {column!r}", source[column], missing=True).copy()
-    names = (
-        areas.names if areas.attributes.isin(areas.names).any(axis=None) else ()
-    )  # not made-up ones
+    # Rows with no column of names are numbered, and those numbers are not worth drawing.
+    names = areas.names if areas.attributes.isin(areas.names).any(axis=None) else ()
     return Layer(values, str(column), False, False, crs, plane, shapes=shapes, names=names)

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from pykit.spatial.maps.mappable import Mappable
 
 from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.io.geometry import read_geometry
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.maps.mappable import Mappable
 from pykit.spatial.maps.regions import Regions, in_plane
 from pykit.spatial.maps.sheet import Layer
 from pykit.spatial.maps.surface import Surface
 
-# Of a cell: a district that takes less only touches it.
+# A district that covers less than this share of a cell only touches it.
 _SLIVER = 1e-9
 
 

@@ -34,7 +34,7 @@ def draw_maps(sheets: Sequence[MapSheet], ax: Any = None) -> Any:
     """The axes of one map, or a flat array of those of several panels with one legend."""
     width, height, rows, columns = layout(sheets)
     if np.size(ax) > 1:  # the user's own arrangement
-        ax, rows, columns = np.ravel(ax), 1, len(sheets)
+        ax, rows, columns = np.ravel(ax)[: len(sheets)], 1, len(sheets)
     alone = ax is None or (isinstance(ax, Axes) and len(ax.figure.axes) == 1)
     with drawing(ax, width, height, rows, columns) as drawn:
         panels = np.ravel(drawn)

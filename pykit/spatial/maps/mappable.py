@@ -5,10 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any
 
-from pykit.spatial.maps.levels.classes import Grading
-
+from pykit.core.spelling import refuse_unknown
 from pykit.spatial.maps.interactive import chart_of
+from pykit.spatial.maps.levels.classes import Grading
 from pykit.spatial.maps.sheet import Layer, graded_sheets
+
+_OPTIONS = ("classes", "style", "palette", "title", "units", "outlines", "engine")
 
 
 class Mappable(ABC):
@@ -21,6 +23,7 @@ class Mappable(ABC):
         from pykit.report.figures import save_figure
         from pykit.spatial.maps.figures import draw_maps
 
+        refuse_unknown("plot", options, ("grading", "ax", "path", *_OPTIONS))
         path = options.pop("path", None)
         axes = draw_maps(graded_sheets([self.layer()], grading, **options), ax)
         if path is not None:
@@ -36,4 +39,5 @@ class Mappable(ABC):
         >>> surface = pk.kde(pk.Points([2, 3, 8], [2, 3, 6]), sigma=1)
         >>> surface.explore(classes=5).write_html("map.html")
         """
+        refuse_unknown("explore", options, ("grading", *_OPTIONS))
         return chart_of(*graded_sheets([self.layer()], grading, **options))

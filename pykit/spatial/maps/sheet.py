@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from pykit.spatial.maps.levels.classes import Grading, format_numbers
 
 from pykit.core.errors import InputError
 from pykit.io.geometry import read_geometry
@@ -17,6 +16,7 @@ from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.projection import Projection, is_true_to_scale
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.levels.breaks import pretty
+from pykit.spatial.maps.levels.classes import Grading, format_numbers
 from pykit.spatial.maps.levels.grade import grading_for
 from pykit.spatial.maps.palettes import level_colours
 from pykit.spatial.maps.regions import Regions, in_plane
@@ -215,7 +215,7 @@ def graded_sheets(
     classes: int | None = None,
     style: str | None = None,
     palette: str = "purple",
-    title: str | Sequence[str] | None = None,
+    title: Any = None,
     units: str | None = None,
     outlines: Any = None,
     engine: str = "native",

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 import shapely
-from pykit.spatial.maps.levels.classes import Grading
-from pykit.spatial.maps.mappable import Mappable
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
@@ -19,6 +17,8 @@ from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.projection import Projection, degrees
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.export import write_features, write_geotiff
+from pykit.spatial.maps.levels.classes import Grading
+from pykit.spatial.maps.mappable import Mappable
 from pykit.spatial.maps.sheet import Layer
 
 if TYPE_CHECKING:
@@ -119,11 +119,7 @@ class Surface(Result, Mappable):
         return total / np.where((share > 1e-9) & (self.grid.cell_of(x, y) >= 0), share, np.nan)
 
     def quantities(self) -> dict[str, Quantity]:
-        return {
-            "values": Quantity(self.values, "surface"),
-            "x": Quantity(self.x),
-            "y": Quantity(self.y),
-        }
+        return {name: Quantity(getattr(self, name), "surface") for name in ("values", "x", "y")}
 
     def headline(self) -> str:
         rows, columns = self.grid.shape

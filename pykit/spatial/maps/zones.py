@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 import shapely
-from pykit.spatial.maps.levels.classes import Grading
 
 from pykit.core.arguments import whole
 from pykit.core.errors import InputError
+from pykit.spatial.maps.levels.classes import Grading
 from pykit.spatial.maps.levels.grade import grading_for
 from pykit.spatial.maps.palettes import accent
 from pykit.spatial.maps.regions import Regions

@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from pykit.core.arguments import one_of, positive
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity
 from pykit.spatial.bandwidth.risk import cross_validated
+from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.kde import in_r
+from pykit.spatial.kde.kde import METHODS, choose_grid, choose_smoother
+from pykit.spatial.maps.districts import count_in
+from pykit.spatial.maps.surface import Surface
 from pykit.spatial.reference.gaps import largest_gap
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.smoothing.estimate import Estimate
 from pykit.spatial.smoothing.exact import tree_of
 from pykit.spatial.smoothing.smoother import Smoother
-
-from pykit.core.arguments import one_of, positive
-from pykit.core.errors import InputError
-from pykit.core.method import Method, native_engine
-from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity
-from pykit.spatial.geometry.points import Points, as_points
-from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde import in_r
-from pykit.spatial.kde.kde import METHODS, choose_smoother
-from pykit.spatial.maps.districts import count_in
-from pykit.spatial.maps.surface import Surface
 
 RELATIVE_RISK = Method(
     "relative_risk",
@@ -59,9 +59,9 @@ class Risk(Surface):
         value = cases / (controls if self.settings["relative"] else cases + controls)
         return pd.DataFrame({"cases": cases, "controls": controls, "value": value})
 
-    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
         """``relrisk`` itself gives a ratio of tails and rounding errors where pykit gives NaN."""
-        if engine != "r" or self.settings["method"] != "binned" or "values" not in theirs:
+        if self.settings["method"] != "binned" or "values" not in theirs:
             return None
         values = np.array(theirs["values"].values, float)
         if values.shape != self.values.shape:
@@ -182,16 +182,17 @@ def relative_risk(
         "near": None if near is None else positive("near", near),
         "floor": positive("floor", floor, or_zero=True),
     }
-    grid = cases.window.grid(cell, shape)
     pooled = cases.with_locations(np.append(cases.x, controls.x), np.append(cases.y, controls.y))
     if sigma is None and radius is None and varcov is None:
         sigma = cross_validated(cases, controls, pooled, engine)
     smoother = choose_smoother(pooled, kernel, sigma, radius, varcov, adjust, engine)
+    grid = choose_grid(pooled, smoother, cell, shape, method)
     kinds = tuple(Estimate(k, smoother, correction, true_tails=True) for k in (cases, controls))
     intensities, ran = RELATIVE_RISK.run(engine, kinds, grid, method)
+    x, y = np.meshgrid(grid.x, grid.y)
     return Risk(
         **ran.record(**{**kinds[0].settings(), "edge": edge}, **settings, **grid.settings()),
-        values=_ratio(kinds, intensities, *np.meshgrid(grid.x, grid.y), settings),
+        values=_ratio(kinds, intensities, x, y, settings),
         grid=grid,
         name="relative risk" if relative else "probability of a case",
         per_area=False,

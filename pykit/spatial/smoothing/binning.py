@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import reduce
 
 import numpy as np
-from pykit.spatial.smoothing.binning_kernels import count_in_pixels
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_split, thread_count
 from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.smoothing.binning_kernels import count_in_pixels
+from pykit.spatial.smoothing.smoother import Smoother
 
 _FFT_NOISE = 1e-15
 _TAIL = 1.1  # times the reach, where a Gaussian is below rounding

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pykit.spatial.smoothing.binning import raster_share, read_pixels
-from pykit.spatial.smoothing.edges_kernels import share_in_polygon
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.arguments import one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.threads import run_split
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid, pair
 from pykit.spatial.geometry.window import Window
+from pykit.spatial.smoothing.binning import raster_share, read_pixels
+from pykit.spatial.smoothing.edges_kernels import share_in_polygon
+from pykit.spatial.smoothing.smoother import Smoother
 
 EDGES = ("none", "uniform", "diggle")
 

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.smoothing.binning import binned_intensity
 from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.smoothing.exact import Neighbours, sum_at, sum_on_grid
 from pykit.spatial.smoothing.smoother import Smoother
-
-from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from pykit.spatial.smoothing.exact_kernels import gather, scatter, spread, sum_in_strip
-from pykit.spatial.smoothing.smoother import Smoother
 
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_each, run_split, thread_count
 from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.smoothing.exact_kernels import gather, scatter, spread, sum_in_strip
+from pykit.spatial.smoothing.smoother import Smoother
 
 # A Gaussian is the convolution of two of half its variance, and on a lattice with this step (in
 # sigmas) and this many nodes across a kernel, the trapezoid rule gives that to 1e-14.

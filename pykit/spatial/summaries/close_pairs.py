@@ -7,13 +7,13 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
-from pykit.spatial.reference.spatstat import too_many
 
 from pykit.core.errors import InputError
 from pykit.core.threads import run_split
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
+from pykit.spatial.reference.spatstat import too_many
 from pykit.spatial.summaries import ripley_kernels
 
 # Each with spatstat's name for it, best first.
@@ -42,7 +42,7 @@ def _listed_pairs(points: Points, r: np.ndarray, corrections: Collection[str]) -
     return 0 if counted else points.pairs_within(r[-1])
 
 
-# For a job of the arguments of `estimate_k`.
+# The R engine's limits, as functions of the arguments of `estimate_k`.
 KEST_LIMITS: dict[str, Any] = {
     "steps": lambda points, r, c: 4 * points.pairs_within(r[-1]) + 80 * _listed_pairs(points, r, c),
     "refuses": lambda *job: too_many(_listed_pairs(*job)),

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 import shapely
-from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
+from pykit.spatial.reference.gaps import largest_gap, relative_error
 
 _NUDGE = 1e-6  # of the window's longer side
 

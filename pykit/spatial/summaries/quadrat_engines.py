@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import shapely
-from pykit.spatial.reference.spatstat import spatstat_engine
 
 from pykit.bridge.worker.client import RScript
 from pykit.core.errors import InputError
-from pykit.core.method import native_engine
+from pykit.core.method import Method, native_engine
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
+from pykit.spatial.reference.spatstat import spatstat_engine
 
 _R = RScript("patterns", "quadrats")
 _CLIPPING_STEPS = 1e9  # spatstat clips polygons on a lattice this fine
@@ -107,5 +107,10 @@ def residuals(counts: np.ndarray, areas: np.ndarray) -> np.ndarray:
     return (counts - expected) / np.sqrt(expected)
 
 
-COUNTERS = spatstat_engine(_count_in_r, steps=_steps, refuses=_beyond_r), native_engine(_count)
-TESTERS = spatstat_engine(_test_in_r, steps=_steps, refuses=_beyond_r), native_engine(_test)
+_LIMITS = {"steps": _steps, "refuses": _beyond_r}
+QUADRAT_COUNTS: Method = Method(
+    "quadrat_counts", spatstat_engine(_count_in_r, **_LIMITS), native_engine(_count)
+)
+QUADRAT_TEST: Method = Method(
+    "quadrat_test", spatstat_engine(_test_in_r, **_LIMITS), native_engine(_test)
+)

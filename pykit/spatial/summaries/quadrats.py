@@ -11,12 +11,11 @@ import shapely
 
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
-from pykit.core.method import Method
 from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.points import Points, as_points, unweighted
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.summaries import quadrat_engines
+from pykit.spatial.summaries.quadrat_engines import QUADRAT_COUNTS, QUADRAT_TEST, residuals
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,7 +54,7 @@ class QuadratCounts(Result):
         return self.counts / np.where(self.areas > 0, self.areas, np.nan)
 
     def quantities(self) -> dict[str, Quantity]:
-        return {"counts": Quantity(self.counts, "exact"), "areas": Quantity(self.areas)}
+        return {"counts": Quantity(self.counts, "exact"), "areas": Quantity(self.areas, "surface")}
 
     def headline(self) -> str:
         quadrats = np.count_nonzero(self.areas)
@@ -115,11 +114,11 @@ class QuadratTest(QuadratCounts):
     @property
     def residuals(self) -> np.ndarray:
         """Pearson's residuals; NaN for a quadrat that misses the window."""
-        return quadrat_engines.residuals(self.counts, self.areas)
+        return residuals(self.counts, self.areas)
 
     def quantities(self) -> dict[str, Quantity]:
-        figures = ("expected", "statistic", "df", "p_value")
-        return {**super().quantities(), **{name: Quantity(getattr(self, name)) for name in figures}}
+        figures = {name: Quantity(getattr(self, name)) for name in ("statistic", "df", "p_value")}
+        return {**super().quantities(), "expected": Quantity(self.expected, "surface"), **figures}
 
     def headline(self) -> str:
         p = f"p = {self.p_value:.4g}" if self.p_value > 1e-300 else "p < 1e-300"
@@ -130,10 +129,6 @@ class QuadratTest(QuadratCounts):
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(residual=self.residuals[self.areas > 0])
-
-
-QUADRAT_COUNTS = Method("quadrat_counts", *quadrat_engines.COUNTERS)
-QUADRAT_TEST = Method("quadrat_test", *quadrat_engines.TESTERS)
 
 
 @QUADRAT_COUNTS

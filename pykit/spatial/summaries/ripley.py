@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
 from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, positive
@@ -18,7 +16,9 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Excuse, Quantity, Result
 from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, KEST_LIMITS, default_rmax, estimate_k
+from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,10 +71,11 @@ class Ripley(Result):
         return next(iter(self.estimates.values()))
 
     def quantities(self) -> dict[str, Quantity]:
-        return {str(name): Quantity(column.to_numpy()) for name, column in self.to_frame().items()}
+        names = ("r", "theoretical", *self.estimates)
+        return {name: Quantity(getattr(self, name), "surface") for name in names}
 
-    def excuse(self, engine: str, theirs: Mapping[str, Quantity]) -> Excuse | None:
-        if engine != "r" or self.rerun is None or "isotropic" not in theirs:
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        if self.rerun is None or "isotropic" not in theirs:
             return None
         k = k_from_arcs(self.rerun.points, self.r)
         exact = np.sqrt(k / np.pi) if self.function == "L" else k

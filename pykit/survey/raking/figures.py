@@ -23,7 +23,7 @@ def raking_plot(table: pd.DataFrame, weights: np.ndarray, effective_size: float,
     with drawing(ax, 10, max(3.5, 1.4 + 0.24 * len(table)), 1, 2, width_ratios=(3, 2)) as ax:
         shares, spread = ax
 
-        # Half a line parts the variables.
+        # A gap of half a row separates one variable from the next.
         lines = (
             np.arange(len(table)) + 0.5 * (table["variable"] != table["variable"].shift()).cumsum()
         )

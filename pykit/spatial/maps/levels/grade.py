@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from pykit.spatial.maps.levels.classes import Grading, values_of
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
@@ -17,6 +16,7 @@ from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import RandomStream, resolve_seed
 from pykit.core.threads import run_each
 from pykit.spatial.maps.levels.breaks import class_breaks, class_levels, merge_tied_breaks
+from pykit.spatial.maps.levels.classes import Grading, values_of
 
 STYLES = ("equal", "quantile", "pretty", "sd", "fisher", "jenks", "fixed")
 MAX_CLASSES = 256

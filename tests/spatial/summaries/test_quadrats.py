@@ -20,7 +20,7 @@ def test_no_point_on_a_polygons_edge_is_lost():
     quadrats = pk.quadrat_counts(points, nx=2)
     assert quadrats.counts.tolist() == [[0, 3], [2, 1]]
     np.testing.assert_allclose(quadrats.areas, [[0, 4], [4, 4]], rtol=1e-8)
-    assert len(quadrats.to_frame()) == len(quadrats.plot().axes[0].texts) == 3
+    assert len(quadrats.to_frame()) == len(quadrats.plot().texts) == 3
 
 
 def test_the_test_is_pearsons():

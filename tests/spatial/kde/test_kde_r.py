@@ -88,6 +88,7 @@ def test_an_anisotropic_sum_from_r_is_the_true_one(kernel):
 def test_masks_agree_where_centres_lie_on_edges(window, edge):
     points = pk.Points([4, 5], [6, 7], window=window)
     pk.crosscheck(pk.kde, points, cell=1, edge=edge, method="binned").assert_agrees()
+    assert pk.kde(points, cell=1, edge=edge, method="binned").engine == "native"
 
 
 @pytest.mark.parametrize("x", [[], [3.3], [3.0] * 5])

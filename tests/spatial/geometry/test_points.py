@@ -198,5 +198,5 @@ def test_degrees_are_refused_under_distances_in_metres():
 def test_warnings_point_at_the_callers_line():
     with pytest.warns(pk.PykitWarning) as caught:
         points = pk.Points.from_lonlat([*LON, *LON], [*LAT, *LAT], window=DISTRICT)
-        pk.kde(points, sigma="diggle", engine="native")
-    assert [warning.filename for warning in caught] == [__file__] * 2
+        pk.kde(points, sigma="diggle", shape=4, engine="native")
+    assert [warning.filename for warning in caught] == [__file__] * 3

@@ -1,17 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
 import pykit as pk
 from pykit.core.errors import EngineUnsupported
-from pykit.core.result import Quantity
-from pykit.parity.verdicts import judge, worst
-from pykit.spatial.reference.gaps import relative_error
+from pykit.spatial.ks import direct
 from pykit.spatial.ks.binning import SHIFT, SHORT_KERNEL, ks_shifts
+from pykit.spatial.ks.estimate import KsEstimate
 from pykit.spatial.ks.pair_means import Pairs, normal_derivatives
+from pykit.spatial.reference.gaps import relative_error
+from tests.spatial import patterns
 from tests.support import r_functions
 
-pytestmark = pytest.mark.filterwarnings("ignore:ks moves")
+pytestmark = pytest.mark.filterwarnings("ignore:ks moves", "ignore:duplicates")
 KS = r_functions(__file__.replace("test_ks.py", "ks_judge.R"))
 IN_R = {"plugin": "Hpi", "scv": "Hscv", "normal": "Hns"}
 TILTED = np.array([[0.3, 0.2], [0.2, 0.5]])
@@ -29,7 +32,7 @@ def brute_force(xy, H, at, weights=None):
 
 
 def verdict(ours, theirs):
-    return worst(f.verdict for f in judge(ours, "r", {k: Quantity(v) for k, v in theirs.items()}))
+    return patterns.verdict(ours, **theirs)
 
 
 def with_even_kernel(xy, even):
@@ -68,7 +71,7 @@ def test_contours_hold_their_share_of_the_weight():
     heights = density.at(*xy.T)
     shares = [np.average(heights >= level, weights=weights) for level in density.contour_levels()]
     np.testing.assert_allclose(shares, [0.25, 0.5, 0.75], atol=0.002)
-    assert len(density.plot_contours().axes[0].get_legend().get_texts()) == 3
+    assert len(density.plot_contours().get_legend().get_texts()) == 3
 
 
 def test_points_bring_their_weights_and_crs():
@@ -80,7 +83,7 @@ def test_points_bring_their_weights_and_crs():
     assert np.average(density.to_frame()["lon"], weights=density.values.ravel()) == pytest.approx(
         np.average(lon, weights=np.arange(40)), abs=1e-5
     )
-    assert density.bandwidth.plot().axes and density.plot().axes
+    assert len(density.bandwidth.plot().lines) == 2
 
 
 @pytest.mark.parametrize("outlier", [0, 5000])
@@ -174,23 +177,56 @@ def test_a_binned_surface_is_a_known_defect_only_where_r_shifts_it(even):
     assert pk.ks_kde(xy, H, binned=True).engine == "native"
 
 
-def test_the_excuse_shows_both_sides_and_covers_nothing_else():
+def with_defect(density, defect):
+    copied = replace(density, **density.estimate.natively(defect))
+    return {name: quantity.values for name, quantity in copied.quantities().items()}
+
+
+def test_a_shifted_surface_is_excused_and_nothing_else():
     xy = sample(700)
-    ours = pk.ks_kde(xy, with_even_kernel(xy, True), binned=True, engine="native")
-    shifted = ours.estimate.natively(SHIFT)["values"]
-    np.testing.assert_allclose(shifted[1:, 1:], ours.values[:-1, :-1], atol=1e-15)
-    evidence = ours.excuse("r", {"values": Quantity(shifted)}).evidence
-    assert evidence["R against the exact sum"] > 10 * evidence["native against the exact sum"]
-    assert verdict(ours, {"values": ours.values}) == "identical"  # a repaired ks
-    for planted in (np.roll(ours.values, -1, 0), ours.values.T, shifted * 1.0001):
-        assert verdict(ours, {"values": planted}) == "different"
+    ours = pk.ks_kde(xy, with_even_kernel(xy, True), binned=True, at=xy[:4], engine="native")
+    theirs = with_defect(ours, SHIFT)
+    np.testing.assert_allclose(theirs["values"][1:, 1:], ours.values[:-1, :-1], atol=1e-15)
+    assert verdict(ours, theirs) == verdict(ours, with_defect(ours, SHORT_KERNEL)) == "known-defect"
+    for planted in (np.roll(ours.values, -1, 0), ours.values.T, theirs["values"] * 1.0001):
+        assert verdict(ours, {**theirs, "values": planted}) == "different"
+    for name in ("values", "estimates"):
+        assert verdict(replace(ours, **{name: getattr(ours, name) * 1.0001}), theirs) == "different"
     exact = pk.ks_kde(xy, ours.H, engine="native")
     assert verdict(exact, {"values": np.roll(exact.values, (1, 1), (0, 1))}) == "different"
-    older = {"values": Quantity(ours.estimate.natively(SHORT_KERNEL)["values"])}
-    assert "1.14" in ours.excuse("r", older).reason
-    selected = pk.ks_bandwidth(xy, binned=True, engine="native")
-    assert verdict(selected, {"H": selected.with_defect(SHIFT).H}) == "known-defect"
-    assert verdict(selected, {"H": selected.with_defect(SHIFT).H * 1.0001}) == "different"
+
+
+def test_a_native_engine_that_shifts_the_other_way_is_not_excused(monkeypatch):
+    xy, sound = sample(700), KsEstimate._convolved
+    monkeypatch.setattr(
+        KsEstimate, "_convolved", lambda e, defect: np.roll(sound(e, defect), 0 if defect else -1)
+    )
+    ours = pk.ks_kde(xy, with_even_kernel(xy, True), binned=True, engine="native")
+    assert verdict(ours, with_defect(ours, SHIFT)) == "different"
+
+
+def test_a_shifted_matrix_is_excused_only_beside_a_right_one(monkeypatch):
+    ours = pk.ks_bandwidth(sample(700), binned=True, engine="native")
+    theirs = ours.with_defect(SHIFT).H
+    assert verdict(ours, {"H": theirs}) == "known-defect"
+    assert verdict(ours, {"H": theirs * 1.0001}) == "different"
+    assert verdict(replace(ours, H=ours.H * 1.0001), {"H": theirs}) == "different"
+    sound = Pairs.derivatives
+    monkeypatch.setattr(
+        Pairs, "derivatives", lambda p, *a: sound(p, *a) * (1 if p.defect else 1.01)
+    )
+    faulty = pk.ks_bandwidth(sample(700), binned=True, engine="native")
+    assert verdict(faulty, {"H": theirs}) == "different"
+
+
+@pytest.mark.parametrize("options", [{}, {"support": 3.7}, {"binned": True}])
+@pytest.mark.parametrize("method", ["plugin", "scv"])
+def test_direct_sums_give_the_native_result(method, options):
+    xy = sample(90) * [1, 1e4] + 1e5
+    ours = pk.ks_kde(xy, method, weights=np.arange(90), at=xy[:4], engine="native", **options)
+    assert ours.bandwidth.error() < 1e-6
+    for name, values in direct.density(ours.estimate).items():
+        assert relative_error(getattr(ours, name), values) < 1e-9
 
 
 @pytest.mark.r
@@ -210,6 +246,14 @@ def test_binning_within_bounds_reports_the_points_that_it_drops():
     with pytest.warns(pk.PykitWarning, match="beyond bounds"):
         check = pk.crosscheck(pk.ks_kde, sample(200), TILTED, binned=True, bounds=(-1, -1, 2, 3))
     check.assert_agrees()
+
+
+def test_default_nodes_hold_the_mass_despite_an_outlier(recwarn):
+    xy = [*sample(5), (300, 200)]
+    assert pk.ks_kde(xy, TILTED, engine="native").mass == pytest.approx(1, abs=1e-3)
+    assert not recwarn
+    with pytest.warns(pk.PykitWarning, match="too far apart"):
+        assert pk.ks_kde(xy, TILTED, shape=151, engine="native").values.shape == (151, 151)
 
 
 def test_nodes_too_far_apart_are_reported():

@@ -77,7 +77,7 @@ def test_zones_of_a_known_surface():
         [2, 36, 6, 184, 9, 3],
     ]
     assert shapely.get_num_interior_rings(found.shapes).tolist() == [0, 0, 1]
-    assert found.plot().axes
+    assert len(found.plot().lines) == 2
 
 
 def test_nested_zones_take_in_the_levels_above():

@@ -24,15 +24,15 @@ def spike(crs, x, y):
 
 
 @pytest.mark.parametrize(("crs", "datum", "x", "y"), PLACES)
-def test_geojson_keeps_the_datum(tmp_path, crs, datum, x, y):
+def test_geojson_is_in_wgs_84(tmp_path, crs, datum, x, y):
     surface = spike(crs, x, y)
     grading = pk.grade(surface, 4, engine="native")
     surface.to_geojson(tmp_path / "cells.geojson", grading=grading)
     pk.zones(surface, grading).to_geojson(tmp_path / "zones.geojson")
-    place = shapely.Point(pyproj.Transformer.from_crs(crs, datum, always_xy=True).transform(x, y))
+    place = shapely.Point(pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(x, y))
     for name, column in (("cells", "value"), ("zones", "peak")):
         frame = geopandas.read_file(tmp_path / f"{name}.geojson")
-        assert frame.crs.equals(datum, ignore_axis_order=True)
+        assert "crs" not in json.loads((tmp_path / f"{name}.geojson").read_text())
         top = frame.loc[frame[column].idxmax()]
         assert (top[column], top["level"]) == (surface.values.max(), 1)
         assert top.geometry.distance(place) < 1e-8
@@ -51,17 +51,20 @@ def test_geotiff_puts_each_value_in_its_place(tmp_path, crs, datum, x, y):
         assert next(raster.sample([where]))[0] == pytest.approx(surface.values.max())
 
 
-def test_cells_on_the_date_line_stay_small(tmp_path):
+def test_cells_on_the_date_line_are_cut_there(tmp_path):
     points = pk.Points.from_lonlat([179.99, -179.99], [-17.0, -17.01])
     pk.kde(points, sigma=300, shape=5, engine="native").to_geojson(tmp_path / "cells.geojson")
-    west, _, east, _ = geopandas.read_file(tmp_path / "cells.geojson").total_bounds
-    assert east - west < 0.03
+    cells = geopandas.read_file(tmp_path / "cells.geojson")
+    west, _, east, _ = shapely.bounds(shapely.get_parts(cells.geometry.values)).T
+    assert (len(cells), len(west), west.min(), east.max()) == (25, 30, -180, 180)
+    assert (east - west).max() < 0.005
 
 
 def test_districts_without_a_crs_or_a_value_are_strict_json(tmp_path):
     points = pk.Points([1, 3], [1, 3])
     districts = pk.by_district(points, [shapely.box(0, 0, 4, 4), shapely.box(5, 5, 6, 6)])
-    districts.to_geojson(tmp_path / "districts.geojson")
+    with pytest.warns(pk.PykitWarning, match="no CRS"):
+        districts.to_geojson(tmp_path / "districts.geojson")
     near, far = json.loads((tmp_path / "districts.geojson").read_text())["features"]
     assert (near["properties"]["points"], far["properties"]["value"]) == (2, None)
     assert shapely.geometry.shape(far["geometry"]).bounds == (5, 5, 6, 6)
@@ -80,4 +83,14 @@ def test_cells_off_the_globe_have_no_geometry(tmp_path):
         for cell in json.loads((tmp_path / "cells.geojson").read_text())["features"]
     ]
     assert None in shapes
-    assert np.isfinite([shape["coordinates"] for shape in shapes if shape]).all()
+    corners = shapely.get_coordinates([shapely.geometry.shape(shape) for shape in shapes if shape])
+    assert (np.abs(corners) <= (180, 90)).all()
+
+
+def test_names_and_tiny_values_are_written_as_they_are(tmp_path):
+    name, box = '静安区 "a"', shapely.box(5e5, 5e6, 9e5, 6e6)
+    frame = geopandas.GeoDataFrame({"name": [name]}, geometry=[box], crs=32632)
+    points = pk.Points([6e5], [5.5e6], [1 / 3], window=box, crs=32632)
+    pk.by_district(points, frame).to_geojson(path := tmp_path / "a.geojson")
+    found = json.loads(path.read_text(encoding="utf-8"))["features"][0]["properties"]
+    assert (found["district"], found["value"]) == (name, pytest.approx(1 / 12e11, rel=1e-14, abs=0))

@@ -4,6 +4,7 @@ import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from hypothesis import given
@@ -11,8 +12,8 @@ from hypothesis import strategies as st
 
 import pykit as pk
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.kde.kde import kde_batch
+from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.smoothing.smoother import Smoother
 from tests.spatial.patterns import (
     KERNELS,
@@ -258,10 +259,63 @@ def test_weightless_neighbours_do_not_hide_a_distant_one():
         (pk.kde_at_points, {"edge": "uniform", "edge_raster": True, "leave_one_out": False}),
     ],
 )
-def test_the_default_engine_never_divides_by_noise(function, options):
+def test_the_default_engine_never_divides_by_noise(function, options, monkeypatch):
+    monkeypatch.delenv("PYKIT_ENGINE")
     # The second point lies on a spur that holds no pixel's centre.
     window = shapely.box(0, 0, 64, 128) | shapely.box(64, 50.1, 128, 50.3)
     points = pk.Points([30, 100], [30, 50.2], window=window)
     ours, default = (function(points, sigma=1, **options, engine=e) for e in ("native", "auto"))
     assert default.engine == "native"
     assert_close(default.values, ours.values)
+
+
+EUROPE = np.random.default_rng(0).uniform((-10, 36), (30, 60), (100, 2))
+CHOOSING_A_LENGTH = [
+    pk.kde,
+    pk.kde_at_points,
+    pk.bandwidth,
+    pk.ripley_k,
+    lambda points: pk.kde(points, sigma="scott"),
+    lambda points: pk.relative_risk(points, points),
+]
+
+
+@pytest.mark.filterwarnings("ignore:.*limit of its search")
+@pytest.mark.parametrize("function", CHOOSING_A_LENGTH)
+@pytest.mark.parametrize("xy", [SHANGHAI, SHANGHAI[:, ::-1], -SHANGHAI, EUROPE])
+def test_no_length_is_chosen_for_bare_degrees_unless_they_are_called_planar(function, xy):
+    with pytest.raises(pk.InputError, match=r"from_lonlat.*planar=True"):
+        function(pk.Points(xy))
+    assert function(pk.Points(xy, planar=True)).engine == "native"
+
+
+@pytest.mark.parametrize("xy", [SHANGHAI % 1, EUROPE.round(1), EUROPE - (10, 48), EUROPE * 100])
+def test_ordinary_planar_data_get_the_default_bandwidth(xy):
+    assert pk.kde(pk.Points(xy), shape=4).sigma == pytest.approx(np.ptp(xy, axis=0).min() / 8)
+
+
+@pytest.mark.parametrize("xy", [EUROPE.round(1), EUROPE - (10, 48)])
+def test_columns_named_as_degrees_are_refused_wherever_they_lie(xy):
+    frame = pd.DataFrame(xy, columns=["start_lng", "Start Lat"])
+    for points in (frame, pk.Points(frame["start_lng"], frame["Start Lat"])):
+        with pytest.raises(pk.InputError, match="from_lonlat"):
+            pk.kde(points)
+    assert pk.kde(pk.Points(frame, planar=True), shape=4).sigma == np.ptp(xy, axis=0).min() / 8
+
+
+@pytest.mark.parametrize(("sigma", "shape"), [(4, (128, 128)), (2, (128, 500)), (1, (300, 1000))])
+def test_default_cells_resolve_the_kernel(sigma, shape, recwarn):
+    points = pk.Points([101.5, 502.1, 777], [100, 150.3, 210], window=(0, 0, 1000, 300))
+    options = {"sigma": sigma, "engine": "native"}
+    surface = pk.kde(points, **options)
+    assert surface.values.shape == shape
+    assert surface.mass == pytest.approx(3, rel=0.02)
+    assert pk.kde_batch([points], **options).grid == surface.grid
+    assert pk.relative_risk(points, points, **options).grid == surface.grid
+    assert pk.kde(points, method="binned", **options).values.shape == (128, 128)
+    assert not recwarn
+
+
+def test_a_kernel_too_narrow_for_any_default_grid_is_named():
+    with pytest.warns(pk.PykitWarning, match="too coarse"):
+        pk.kde(random_points(1), sigma=0.001, engine="native")

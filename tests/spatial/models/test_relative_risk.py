@@ -1,10 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import shapely
 
 import pykit as pk
-from pykit.core.result import Quantity
-from pykit.parity.verdicts import judge
-from tests.spatial.patterns import SPATSTAT, assert_close, brute_force, data_set, random_points
+from pykit.spatial.smoothing import estimate
+from tests.spatial.patterns import (
+    SPATSTAT,
+    assert_close,
+    brute_force,
+    data_set,
+    random_points,
+    verdict,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*limit of its search")
 
@@ -19,7 +28,7 @@ def test_the_ratio_is_right_far_into_the_tails_and_missing_beyond():
     cases, controls = (
         pk.Points(random.normal(centre, 1, (2000, 2)), window=(0, 0, 30, 30)) for centre in (10, 11)
     )
-    risk = pk.relative_risk(cases, controls, sigma=1, shape=40, engine="native")
+    risk = pk.relative_risk(cases, controls, sigma=1, shape=40, near=None, engine="native")
     cells = risk.to_frame()
     a, b = (
         brute_force(kind, "gaussian", np.eye(2), cells["x"], cells["y"])
@@ -65,7 +74,12 @@ def test_bad_input_is_named(controls, message):
 )
 def test_spatstats_own_calls_on_its_own_data(name, options):
     ours = pk.relative_risk(
-        *cases_and_controls(name), method="binned", edge="uniform", engine="native", **options
+        *cases_and_controls(name),
+        method="binned",
+        edge="uniform",
+        near=None,
+        engine="native",
+        **options,
     )
     assert_close(ours.values, SPATSTAT.call("on_data_set", fun="relrisk.ppp", name=name, **options))
 
@@ -95,5 +109,43 @@ def test_relrisks_noise_is_a_known_defect_and_excuses_nothing_else(relative):
         *cases_and_controls("chorley"), method="binned", engine="native", **options
     )
     theirs = SPATSTAT.call("on_data_set", fun="relrisk.ppp", name="chorley", **options)
-    for values, verdict in ((theirs, "known-defect"), (theirs * 1.001, "different")):
-        assert judge(ours, "r", {"values": Quantity(values)})[0].verdict == verdict
+    assert verdict(ours, values=theirs) == "known-defect"
+    assert verdict(ours, values=theirs * 1.001) == "different"
+    assert verdict(ours, values=theirs, sigma=0.5) == "different"
+    holed = ours.values.copy()
+    holed.flat[np.nanargmax(holed < 0.5)] = np.nan
+    for fault in (holed, ours.values * 1.001):
+        assert verdict(replace(ours, values=fault), values=theirs) == "different"
+
+
+@pytest.mark.r
+def test_a_hole_in_the_native_pixels_is_no_known_defect(monkeypatch):
+    sound, kinds = estimate.binned_intensity, cases_and_controls("chorley")
+    monkeypatch.setattr(estimate, "binned_intensity", lambda *a: sound(*a) * (np.arange(128) != 64))
+    ours = pk.relative_risk(*kinds, method="binned", sigma=2, engine="native")
+    theirs = SPATSTAT.call("on_data_set", fun="relrisk.ppp", name="chorley", sigma=2)
+    assert verdict(ours, values=theirs) == "different"
+
+
+@pytest.mark.parametrize("method", ["exact", "binned"])
+@pytest.mark.parametrize("sigma", [1, (0.5, 2)])
+def test_there_is_a_risk_just_where_a_point_is_near(method, sigma):
+    window = (0, 0, 30, 30)
+    cases = pk.Points([5.1, 25], [5.2, 25], [500, 0], window)
+    controls = pk.Points([9.3], [5.2], [500], window)
+    risk = pk.relative_risk(cases, controls, sigma=sigma, shape=60, method=method, engine="native")
+    (x, y), (sx, sy) = risk.grid.centres(), np.broadcast_to(sigma, 2)
+    near = np.hypot((x[:, None] - [5.1, 9.3]) / sx, (y[:, None] - 5.2) / sy).min(axis=1) <= 3
+    np.testing.assert_array_equal(np.isfinite(risk.values).ravel(), near)
+    assert np.isnan(risk.at(25, 25))
+
+
+@pytest.mark.parametrize(("relative", "values"), [(False, [0.2, 1]), (True, [0.25, np.inf])])
+def test_a_districts_risk_is_that_among_its_points(relative, values):
+    window = (0, 0, 30, 10)
+    cases = pk.Points([2, 8, 15], [2, 8, 5], window=window)
+    controls = pk.Points([5] * 8, [5] * 8, window=window)
+    risk = pk.relative_risk(cases, controls, sigma=1, relative=relative, engine="native")
+    found = pk.by_district(risk, [shapely.box(x, 0, x + 10, 10) for x in (0, 10, 20)]).to_frame()
+    assert found[["cases", "controls"]].to_numpy().tolist() == [[2, 8], [1, 0], [0, 0]]
+    np.testing.assert_array_equal(found["value"], [*values, np.nan])

@@ -159,7 +159,7 @@ def test_a_result_outlives_changes_to_its_input():
     grading = pk.grade(values, breaks=breaks, engine="native")
     breaks[1] = 9
     assert (grading.breaks[1], grading.levels.tolist()) == (3, [2, 1, 0])
-    assert grading.plot().axes[0].get_yticklabels()[0].get_text() == "1:  3 and over"
+    assert grading.plot().get_yticklabels()[0].get_text() == "1:  3 and over"
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 import io
 from dataclasses import replace
 
+import geopandas
 import numpy as np
 import pytest
 import shapely
 from matplotlib import colors, image
+from matplotlib.figure import Figure
 
 import pykit as pk
 
@@ -22,8 +24,6 @@ def surface():
 
 @pytest.fixture(scope="module")
 def districts(surface):
-    import geopandas
-
     shapes = [shapely.box(x, 0, x + 2000, 3000) for x in (0, 2000, 5000)]
     frame = geopandas.GeoDataFrame({"name": [HOSTILE, "b", "c"]}, geometry=shapes, crs=surface.crs)
     return pk.by_district(surface, frame)
@@ -61,8 +61,8 @@ def test_each_format_takes_hostile_labels(districts, tmp_path, engine, kind, sta
 
 
 def test_legend_units_and_scale(surface):
-    figure = surface.plot(pk.grade(surface, breaks=[0, 2.5e-7, 5e-7, 1e-6], engine="native"))
-    legend = figure.axes[0].get_legend()
+    axes = surface.plot(pk.grade(surface, breaks=[0, 2.5e-7, 5e-7, 1e-6], engine="native"))
+    legend = axes.get_legend()
     assert legend.get_title().get_text() == "points per km²"
     words = [text.get_text() for text in legend.get_texts()]
     assert words == ["1:  0.5 and over", "2:  0.25 to 0.5", "3:  under 0.25"]
@@ -137,3 +137,88 @@ def test_a_narrow_map_has_two_ticks_or_more():
     points = pk.Points.from_lonlat([121.421, 121.479], [31.21, 31.32])
     sheet = pk.choropleth(pk.kde(points, engine="native"), engine="native").sheet
     assert len(sheet.axes[0].labels) > 1
+
+
+@pytest.mark.r
+def test_r_draws_a_window_of_any_shape():
+    random = np.random.default_rng(0)
+    for tallness in [*random.uniform(0.8, 3, 60), *10 ** random.uniform(-7, 7, 20)]:
+        width, west = 10 ** random.uniform(-2, 6), random.choice([0, 5e5])
+        points = pk.Points([west], [0], window=(west, 0, west + width, width * tallness))
+        shape = random.integers(1, 6, 2)
+        blank = pk.kde(points, sigma=width, shape=shape, engine="native")
+        drawn = pk.choropleth(blank, pk.grade([0, 1], engine="native"), engine="r")
+        assert drawn._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.fixture
+def frame():
+    shapes = [shapely.box(x, 60, x + 0.1, 60.05) for x in (10, 10.1, 10.2)]
+    rate = geopandas.pd.array([1, 9, None], "Int64")
+    return geopandas.GeoDataFrame({"name": list("abc"), "rate": rate}, geometry=shapes, crs=4326)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_column_of_the_users_own_frame(frame, engine):
+    drawn = pk.choropleth(frame, "rate", classes=2, style="equal", engine=engine)
+    assert (drawn.levels.tolist(), drawn.sheet.units) == ([2, 1, 0], "rate")
+    assert drawn.sheet.tallness == pytest.approx(1 / 3, abs=0.04)  # to scale, not in degrees
+    assert sorted(text.get_text() for text in drawn.plot().texts) == list("abc")
+    assert 0.3 < where_drawn(drawn._repr_png_(), drawn.sheet.colours[0])[0] < 0.6
+
+
+def test_several_columns_are_panels_with_one_scale(frame):
+    drawn = pk.choropleth(
+        frame.assign(later=[9, 17, 1]), ["rate", "later"], classes=2, style="equal"
+    )
+    assert (drawn.breaks.tolist(), drawn.levels.tolist()) == ([1, 9, 17], [2, 1, 0, 1, 1, 2])
+    panels = drawn.plot(ax=Figure().subplots(2, 2))
+    assert [axes.get_title("left") for axes in panels] == ["rate", "later"]
+
+
+def test_a_frame_that_cannot_be_mapped_is_named(frame):
+    holed = frame.set_geometry([None, *frame.geometry[1:]])
+    for source, column, message in [
+        (frame, None, "column="),
+        (frame, "rates", "rate"),
+        (frame, "name", "column 'name'"),
+        (holed, "rate", "without a polygon"),
+    ]:
+        with pytest.raises(pk.InputError, match=message):
+            pk.choropleth(source, column=column)
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_panels_share_one_scale(surface, count):
+    surfaces = {
+        f"day {n}": replace(surface, values=surface.values * n) for n in range(1, count + 1)
+    }
+    peak = np.nanmax(surface.values)
+    assert pk.choropleth(surfaces, style="equal").breaks[-1] == peak * count
+    drawn = pk.choropleth(surfaces, pk.grade([], breaks=peak * (np.arange(count + 1) + 0.5)))
+    for ax in (None, Figure().subplots(), Figure().subplots(count)):
+        panels = drawn.plot(ax=ax)
+        assert [axes.get_title("left") for axes in panels] == list(surfaces)
+        assert [axes.images[0].get_array().min() for axes in panels] == list(range(count, 0, -1))
+        assert sum(axes.get_legend() is not None for axes in panels) == 1
+        assert panels[0].figure.axes == list(panels)
+
+
+def test_panels_in_unlike_units_are_refused(surface):
+    with pytest.raises(pk.InputError, match="one unit"):
+        pk.choropleth([surface, replace(surface, crs=None)])
+
+
+def test_every_plot_draws_on_the_axes_given(surface, districts, monkeypatch):
+    monkeypatch.setenv("PYKIT_ENGINE", "native")
+    points = pk.Points(np.random.default_rng(0).normal(size=(60, 2)))
+    density = pk.ks_kde(points)
+    methods = pk.kde_at_points, pk.bandwidth, pk.ripley_k, pk.quadrat_counts, pk.ks_bandwidth
+    results = [points, surface, districts, density, *(method(points) for method in methods)]
+    results += [method(surface) for method in (pk.grade, pk.zones, pk.choropleth)]
+    for plot in [density.plot_contours, *(result.plot for result in results)]:
+        ax = Figure().subplots()
+        assert plot(ax=ax) is ax
+        assert ax.has_data()
+    pk.choropleth(surface, ax=(ax := Figure().subplots()))
+    assert len(ax.images) == 1

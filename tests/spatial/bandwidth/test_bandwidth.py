@@ -1,10 +1,13 @@
+import warnings
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import pykit as pk
-from tests.spatial.patterns import DATA_SETS, SPATSTAT, data_set, random_points
+from tests.spatial.patterns import DATA_SETS, SPATSTAT, data_set, random_points, verdict
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*limit of its search")
+pytestmark = pytest.mark.filterwarnings("ignore:.*limit of its search", "ignore:duplicates")
 IN_R = {"scott": "bw.scott", "diggle": "bw.diggle", "ppl": "bw.ppl", "cvl": "bw.CvL"}
 
 
@@ -100,7 +103,7 @@ def test_kde_takes_a_selector_or_its_result(selector):
 @pytest.mark.parametrize("selector", ["diggle", "ppl", "cvl"])
 def test_the_plot_marks_the_choice_on_the_curve(selector):
     chosen = pk.bandwidth(random_points(1), selector, engine="native")
-    curve, mark = chosen.plot().axes[0].lines
+    curve, mark = chosen.plot().lines
     np.testing.assert_array_equal(curve.get_xdata(), chosen.to_frame()["sigma"])
     assert mark.get_xdata()[0] == chosen.sigma
 
@@ -123,3 +126,45 @@ def test_ignored_weights_are_named():
 def test_every_engine_refuses_alike(points, options, message, engine):
     with pytest.raises(pk.InputError, match=message):
         pk.bandwidth(points, engine=engine, **options)
+
+
+@pytest.mark.r
+def test_chorleys_duplicates_are_named():
+    with pytest.warns(pk.PykitWarning, match="330 of 1,036 points repeat a place"):
+        chosen = pk.bandwidth(data_set("chorley"))
+    assert round(1000 * chosen.sigma) == 73
+    assert round(1000 * chosen.sigma_without_duplicates) == 115
+    assert "without duplicates" in repr(chosen)
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        lambda points: pk.bandwidth(points, "diggle", engine="native"),
+        lambda points: pk.bandwidth(points, "ppl", engine="native"),
+        lambda points: pk.ks_bandwidth(points, "plugin", engine="native"),
+        lambda points: pk.relative_risk(points, random_points(2), shape=4, engine="native"),
+    ],
+)
+def test_duplicates_are_named_only_where_they_drive_the_choice(select):
+    points = random_points(1)
+    few, many = np.r_[: len(points), :2], np.tile(np.arange(len(points)), 8)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "duplicates")
+        select(points.with_locations(points.x[few], points.y[few]))
+    with pytest.warns(pk.PykitWarning, match="duplicates drive"):
+        select(points.with_locations(points.x[many], points.y[many]))
+
+
+def test_rs_spelling_gets_ours_suggested():
+    with pytest.raises(pk.InputError, match=r"mean .cvl"):
+        pk.bandwidth(random_points(1), "CvL")
+
+
+@pytest.mark.r
+def test_missed_crossings_excuse_a_criterion_only_if_it_is_right():
+    check = pk.crosscheck(pk.bandwidth, data_set("chorley"), correction="isotropic")
+    assert check.verdict == "known-defect"
+    ours, theirs = check.results["native"], check.results["r"].criterion
+    for fault in ({"criterion": ours.criterion * 1.0001}, {"sigma": ours.sigmas[99]}):
+        assert verdict(replace(ours, **fault), criterion=theirs, sigma=ours.sigma) == "different"

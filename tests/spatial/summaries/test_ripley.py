@@ -6,7 +6,16 @@ import shapely
 
 import pykit as pk
 from pykit.parity.verdicts import judge
-from tests.spatial.patterns import DATA_SETS, SPATSTAT, assert_close, data_set, random_points
+from pykit.spatial.summaries import close_pairs
+from pykit.spatial.summaries.missed_crossings import k_from_arcs
+from tests.spatial.patterns import (
+    DATA_SETS,
+    SPATSTAT,
+    assert_close,
+    data_set,
+    random_points,
+    verdict,
+)
 
 COLUMNS = {
     "r": "r",
@@ -49,7 +58,7 @@ def test_l_of_a_uniform_pattern_is_r():
     curve = pk.ripley_l(points, engine="native")
     for estimate in curve.estimates.values():
         np.testing.assert_allclose(estimate, curve.r, atol=0.003)
-    assert len(curve.plot().axes[0].lines) == 4
+    assert len(curve.plot().lines) == 4
 
 
 @pytest.mark.r
@@ -92,6 +101,29 @@ def test_spatstats_missed_crossings_are_a_known_defect_and_excuse_nothing_else()
         (ours, replace(theirs, isotropic=theirs.isotropic * 1.001)),
     ]:
         assert "different" in {finding.verdict for finding in judge(a, "r", b.quantities())}
+    assert verdict(replace(ours, theoretical=ours.r), **dict(theirs.to_frame())) == "different"
+
+
+@pytest.mark.r
+def test_a_native_fault_that_a_wider_window_hides_is_no_known_defect(monkeypatch):
+    points, sound = data_set("chorley"), close_pairs._directed
+
+    def faulty(window):
+        return sound(window)[1:] if window == points.window else sound(window)
+
+    monkeypatch.setattr(close_pairs, "_directed", faulty)
+    check = pk.crosscheck(pk.ripley_k, points, correction="isotropic", rmax=2)
+    assert check.verdict == "different"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_measured_arcs_give_the_native_k(seed):
+    lattice = np.random.default_rng(seed).integers(0, 21, (80, 2))
+    ell = shapely.box(0, 0, 20, 20) - shapely.box(0, 0, 10, 10)
+    on_edges = pk.Points(lattice[lattice.max(axis=1) >= 10], window=ell)
+    for points in (random_points(seed, polygon=True), on_edges):
+        k = pk.ripley_k(points, correction="isotropic", engine="native")
+        assert_close(k_from_arcs(points, k.r), k.values)
 
 
 @pytest.mark.r
