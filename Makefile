@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Suggests in DESCRIPTION: only the tests need these.
+TEST_R_PACKAGES := fpc knitr lme4 MASS nlme readxl
 
 .PHONY: demo test lint docs bench install setup
 
 demo: setup  ## Run both papers' workflows on synthetic data
 	$(BIN)/pykit demo --out out/demo
 
-test: setup  ## Run the tests, the docstring examples and the vignettes
+test: install  ## Run the tests, the docstring examples and the vignettes
+	$(BIN)/pykit setup $(TEST_R_PACKAGES:%=--r-package %) || echo "Going on without R's test packages."
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: install

@@ -18,7 +18,7 @@ import pykit
 from pykit.core.errors import PykitError
 from pykit.core.options import naming_flags
 
-COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate")
+COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate", "compare")
 
 # Plain help, because loading rich would triple the time that --help takes.
 app = typer.Typer(

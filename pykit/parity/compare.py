@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from pykit.bridge.session.session import r
 from pykit.core.arguments import one_of, positive
 from pykit.parity.findings import Finding, findings_table, mismatch
 from pykit.parity.hints.explain import explain
@@ -95,6 +96,7 @@ def compare(
     data : optional
         What both were computed from: an array, a frame, or a tuple or dict of them. It lets
         `hints` show causes that the answers alone cannot, such as a quantile's type.
+        The inputs of the last call of `pk.r` are tried anyway.
 
     Returns
     -------
@@ -117,4 +119,4 @@ def compare(
     empty = all(f.quantity == "value" and f.sides and not f.sides[0].array.size for f in findings)
     if (ours is None and theirs is None) or (empty and all(f.error == 0 for f in findings)):
         findings = [mismatch("value", "there is nothing to compare")]
-    return Comparison(findings, walk.not_compared, data)
+    return Comparison(findings, walk.not_compared, (data, r.last_inputs))

@@ -13,7 +13,7 @@ from pykit.core.result import DEFAULT_TOLERANCE, Quantity, Result
 from pykit.parity.findings import Estimate, Finding, judge_values, mismatch
 from pykit.parity.names import listed, match_names
 from pykit.parity.pairs.registry import is_r_object, plain, quantities_of
-from pykit.parity.values import NotComparable, as_values, label, names_of
+from pykit.parity.values import NotComparable, as_values, label, labels, names_of
 from pykit.parity.verdicts import judge, judge_quantities
 
 
@@ -28,6 +28,7 @@ class Walk:
 
     def findings(self, ours: Any, theirs: Any, path: str = "") -> Iterator[Finding]:
         ours, theirs = plain(ours), plain(theirs)
+        ours, theirs = _numbers_as_names(ours, theirs), _numbers_as_names(theirs, ours)
         if isinstance(ours, pd.DataFrame) and isinstance(theirs, pd.DataFrame):
             ours, theirs = _keys_as_columns(ours, theirs), _keys_as_columns(theirs, ours)
             if not match_names(ours.columns, theirs.columns).unmatched():
@@ -146,6 +147,17 @@ class Walk:
 
 def _join(path: str, name: Any) -> str:
     return f"{path}${label(name)}" if path else str(label(name))
+
+
+def _numbers_as_names(value: Any, other: Any) -> Any:
+    """Whole numbers are names where they are just the other side's, as the keys of a table are."""
+    if isinstance(value, pd.Series | pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame):
+        for axis, (index, names) in enumerate(zip(value.axes, other.axes, strict=False)):
+            if len(index) == len(names) and names_of(index) is None and names_of(names) is not None:
+                spelled = pd.Index(labels(index), name=index.name)
+                if set(spelled) == set(labels(names)):
+                    value = value.set_axis(spelled, axis=axis)
+    return value
 
 
 def _keys_as_columns(frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

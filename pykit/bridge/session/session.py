@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
-import shutil
 import sys
 import weakref
 from collections.abc import Iterator, Mapping
@@ -13,7 +11,7 @@ from typing import Any
 
 from pykit.bridge.session.handles import Handle
 from pykit.bridge.session.pages import Pages
-from pykit.bridge.setup.environment import Reference, find_reference
+from pykit.bridge.setup.environment import Reference, user_reference
 from pykit.bridge.values import RObject, RValue, from_python, to_python
 from pykit.bridge.values.tree import LISTS, named_list, numbers
 from pykit.bridge.worker.client import Connection, Worker, lasting
@@ -40,7 +38,9 @@ class RSession:
 
     def __init__(self) -> None:
         self._rscript: Path | None = None
-        self._connection = lasting(Connection(self._reference))
+        self._connection = lasting(Connection(lambda: user_reference(self._rscript)))
+        # `compare` tests its hints on these.
+        self.last_inputs: tuple[Any, ...] = ()
         self._pages = Pages()
         self._released: weakref.WeakKeyDictionary[Worker, list[int]] = weakref.WeakKeyDictionary()
 
@@ -64,6 +64,7 @@ class RSession:
         """
         if not (isinstance(function, RObject) or (isinstance(function, str) and function)):
             raise InputError(f"function must be the name of an R function, got {function!r}")
+        self.last_inputs = (*arguments, *keywords.values())
         request = {
             "called": function,
             "arguments": _Items(value for value in arguments if not _is_stream(value)),
@@ -88,10 +89,8 @@ class RSession:
 
         It needs R 4.0 or later and no package. A change of R starts a fresh session.
         """
-        found = None if rscript is None else shutil.which(Path(rscript).expanduser())
-        if rscript is not None and found is None:
-            raise InputError(f"rscript must be the path of an Rscript program, got {rscript}")
-        chosen = Path(found).absolute() if found else None
+        reference = None if rscript is None else user_reference(rscript)
+        chosen = reference.rscript if reference else None
         if chosen != self._rscript:
             self._rscript = chosen
             self.restart()
@@ -99,19 +98,15 @@ class RSession:
     def restart(self) -> None:
         """End this R, with its variables and handles. The next call starts a fresh one."""
         self._connection.close()
+        self.last_inputs = ()
 
     def __repr__(self) -> str:
         return f"<R session in {self._rscript or 'the reference R'}>"
 
-    def _reference(self) -> Reference | None:
-        if self._rscript:
-            return Reference(Path(sys.executable), False, self._rscript, for_user_code=True)
-        reference = find_reference()
-        return reference and dataclasses.replace(reference, for_user_code=True)
-
     def _run(
         self, code: str, values: Mapping[str, Any], print_last: bool = False, inline: bool = False
     ) -> Any:
+        self.last_inputs = tuple(values.values()) or self.last_inputs
         request = {
             "code": _text("code", code),
             "values": _without_streams(values),

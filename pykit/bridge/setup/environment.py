@@ -6,12 +6,14 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.parser import HeaderParser
 from pathlib import Path
 
-from pykit.core.errors import EngineUnavailable
+from pykit.core.errors import EngineUnavailable, InputError
+from pykit.core.options import option
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries these inside the package; a checkout keeps them beside it.
@@ -77,6 +79,19 @@ def find_reference() -> Reference | None:
             raise EngineUnavailable(f"PYKIT_REFERENCE_PYTHON is {own}, which is not a program")
         return Reference(Path(python).absolute(), private=False)
     return private_reference() if ready_marker().exists() else None
+
+
+def user_reference(rscript: str | os.PathLike[str] | None) -> Reference | None:
+    """Where the user's own code runs: in `rscript`, or else in the reference R."""
+    if rscript is None:
+        reference = find_reference()
+        return reference and replace(reference, for_user_code=True)
+    program = shutil.which(Path(rscript).expanduser())
+    if program is None:
+        raise InputError(
+            f"{option('rscript')} must be the path of an Rscript program, got {rscript}"
+        )
+    return Reference(Path(sys.executable), False, Path(program).absolute(), for_user_code=True)
 
 
 def required_r_packages() -> dict[str, str]:

@@ -60,7 +60,8 @@ def n_or_one_less(case: Case) -> str | None:
         n = np.round(1 / (1 - ratio**power))
         # Some n fits any ratio near 1, so one that no data confirm must fit far better than n + 1.
         slack = np.where(np.isin(n, known), 1e-11, np.minimum(1e-11, 1e-3 / n**2))
-        fits = (ratio > 0) & (n > 2) & (np.abs(ratio**power - (n - 1) / n) <= slack)
+        possible = (n > 2) & (np.isin(n, known) | (n <= 1e5))
+        fits = (ratio > 0) & possible & (np.abs(ratio**power - (n - 1) / n) <= slack)
         if not fits.all() or not (sized.all() or agree(a, b * np.median(ratio))):
             continue
         sizes = ", ".join(str(int(size)) for size in np.unique(n)[:5])
@@ -103,6 +104,8 @@ def rounding(case: Case) -> str | None:
         for unit, what, first in ((1, "decimals", 0), (magnitude * 10, "significant digits", 2)):
             for digits in range(first, 10):
                 if agree(x, np.round(other / unit, digits) * unit, 1e-13):
+                    if np.nanmax(np.abs(x - other) / unit) < 1e-3 * 0.1**digits:
+                        return None  # a number that is short anyway, beside one that is just off
                     return (
                         f"{side} is rounded to {digits} {what}: "
                         "compare the values before rounding, or round both."

@@ -18,6 +18,9 @@ _OF_OBJECTS = (
     objects.continuity_correction,
     objects.sums_of_squares,
     objects.other_coding,
+    objects.t_or_normal,
+    objects.observed_information,
+    objects.uncentred_r_squared,
     objects.default_penalty,
     objects.scaled_components,
 )

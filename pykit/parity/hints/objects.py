@@ -37,9 +37,9 @@ class Objects:
     def agree_on(self, name: str, tolerance: float = 1e-9) -> bool:
         return self.have(name) and agree(self.ours[name], self.theirs[name], tolerance)
 
-    def same_fit(self) -> bool:
+    def same_fit(self, tolerance: float = 1e-6) -> bool:
         measures = [name for name in ("fitted", "sigma", "deviance") if self.have(name)]
-        return bool(measures) and self.agree_on(measures[0], 1e-6)
+        return bool(measures) and self.agree_on(measures[0], tolerance)
 
 
 def _values(owner: Any) -> dict[str, Any]:
@@ -154,6 +154,53 @@ def other_coding(pair: Objects) -> str | None:
     return (
         "The same fit with other contrasts or another basis: write C(x, Sum) for contr.sum, "
         "C(x, Helmert) for contr.helmert, or C(x, Treatment(level)) for a reference level."
+    )
+
+
+def t_or_normal(pair: Objects) -> str | None:
+    if not pair.have("p_values", "residual_df") or not pair.agree_on("statistics", 1e-3):
+        return None
+    from scipy import stats
+
+    sizes = np.abs(pair.theirs["statistics"])
+    by_t = 2 * stats.t.sf(sizes, pair.theirs["residual_df"])
+    if getattr(pair.python, "use_t", True) or not agree(by_t, pair.theirs["p_values"]):
+        return None
+    return (
+        "R estimates the dispersion and so takes p-values from t, where ours are from the normal "
+        "distribution: use .fit(use_t=True)."
+    )
+
+
+def observed_information(pair: Objects) -> str | None:
+    model = getattr(pair.python, "model", None)
+    if type(model).__name__ != "Probit" or not pair.have("std_errors") or not pair.same_fit(1e-3):
+        return None
+    from scipy import stats
+
+    X = model.exog
+    linear = X @ np.asarray(pair.python.params)
+    weights = stats.norm.pdf(linear) ** 2 / (stats.norm.cdf(linear) * stats.norm.sf(linear))
+    errors = np.sqrt(np.diag(np.linalg.inv(X.T @ (X * weights[:, None]))))
+    if not agree(np.sort(errors), np.sort(pair.theirs["std_errors"]), 1e-3):
+        return None
+    return (
+        "Probit's errors come from the observed information and glm's from the expected: "
+        "use sm.GLM with sm.families.Binomial(sm.families.links.Probit())."
+    )
+
+
+def uncentred_r_squared(pair: Objects) -> str | None:
+    if not pair.have("r_squared", "fitted") or not pair.same_fit() or pair.agree_on("r_squared"):
+        return None
+    model = getattr(pair.python, "model", None)
+    if model is None or not agree(
+        1 - pair.python.ssr / pair.python.uncentered_tss, pair.theirs["r_squared"]
+    ):
+        return None
+    return (
+        "With no intercept R measures R² and F from zero, where statsmodels finds a constant among "
+        "the terms: pass hasconst=False, or keep the intercept."
     )
 
 

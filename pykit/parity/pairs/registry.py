@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.bridge.values import to_python
+from pykit.bridge.values.tree import ATOMIC
 from pykit.core.result import Quantity, Result
 from pykit.parity.pairs import models, scikit_learn, significance, tables
 
@@ -34,6 +36,7 @@ REDUCERS: dict[str, Callable[[Any], Mapping[str, Any] | None]] = {
 # Containers that hold what a frame, an array or a dict does.
 _PLAIN: dict[str, Callable[[Any], Any]] = {
     "polars.DataFrame": lambda table: table.to_pandas(),
+    "pandas.GroupBy": lambda groups: groups.obj,
     "polars.Series": lambda column: column.to_pandas(),
     "pyarrow._PandasConvertible": lambda table: table.to_pandas(),
     "scipy._spbase": lambda matrix: matrix.toarray(),
@@ -69,6 +72,8 @@ def plain(value: Any) -> Any:
     names = _type_names(value)
     if convert := next((_PLAIN[name] for name in names if name in _PLAIN), None):
         return convert(value)
+    if is_r_object(value) and not value.estimates and value.value.type in ATOMIC:
+        return to_python(value.value.of_class())  # numbers with a class, such as a time series
     if isinstance(value, Result | pd.DataFrame | type) or is_r_object(value) or _reducer(value):
         return value
     if isinstance(value, tuple) and hasattr(value, "_asdict"):

@@ -22,6 +22,11 @@ def significance(result: Any) -> dict[str, Any]:
         found["statistic"] = Estimate(result.statistic, tolerance=1e-7, reason=reason)
     elif hasattr(result, "correlation"):
         found["correlation"] = Estimate(result.statistic, scale=1e-3)
+    elif kind == "F_onewayResult":
+        found["statistic"] = result.statistic
+        # As the rows of R's table: the factor's, then the residual's.
+        found["f_statistics"] = [result.statistic, None]
+        found["f_p_values"] = Estimate([result.pvalue, None], p_value=True)
     elif kind == "BinomTestResult":
         found["estimate"] = result.statistic
     elif kind == "SignificanceResult":
