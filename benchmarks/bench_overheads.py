@@ -38,7 +38,7 @@ def cases(scale: float) -> Iterator[Case]:
         yield Case("pykit --help", partial(_python, "-m", "pykit", "--help"))
         yield Case("pykit doctor", partial(_python, "-m", "pykit", "doctor"))
     values = np.random.default_rng(0).normal(size=round(10_000 * scale))
-    echo = partial(RScript("bridge").call, "identity", x=values)
+    echo = partial(RScript("random").call, "identity", x=values)
     yield Case(f"to a warm worker and back, {len(values):,} values", echo)
     yield Case(
         f"crosscheck of grade, {len(values):,} values", lambda: pk.crosscheck(pk.grade, values)

@@ -21,14 +21,13 @@ PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGE
 AREAS = {
     "spatial": "Point patterns and maps",
     "cluster": "Clustering",
-    "weighting": "Weighting",
-    "flow": "Bicycle flow control",
-    "survey": "Survey segmentation",
+    "survey": "Weighting",
+    "workflows": "Bicycle flows and survey segmentation",
     "parity": "Cross-checking",
     "migration": "Migration",
     "io": "Reading files",
-    "engines": "Engines",
-    "errors": "Errors and warnings",
+    "bridge": "Asking R",
+    "core": "Random numbers, errors and warnings",
 }
 
 project = "pykit"
@@ -54,7 +53,7 @@ nb_code_prompt_hide = "Hide the code"
 autosummary_generate = False
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
-autodoc_default_options = {"exclude-members": "quantities, excuse, headline, summary"}
+autodoc_default_options = {"exclude-members": "quantities, excuse, known_defect, headline, summary"}
 napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False
 napoleon_use_rtype = False
@@ -94,7 +93,9 @@ def _reference():
         directive = f".. autofunction:: {name}"
         if inspect.isclass(public):
             directive = f".. autoclass:: {name}\n   :members:"
-        entries[public.__module__.split(".")[1]][name] = directive
+        elif not callable(public):
+            continue  # pk.r, which its class documents
+        entries[inspect.unwrap(public).__module__.split(".")[1]][name] = directive
     return "".join(
         f"\n\n## {AREAS[area]}\n\n```{{eval-rst}}\n.. currentmodule:: pykit\n\n"
         ".. autosummary::\n   :signatures: none\n\n"

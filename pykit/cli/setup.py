@@ -1,12 +1,9 @@
 from __future__ import annotations
 
-import importlib
 import logging
 from typing import Annotated
 
 from typer import Option
-
-_AREAS_WITH_KERNELS = ("spatial", "cluster", "workflows.flow")
 
 
 def command(
@@ -18,12 +15,13 @@ def command(
     """Install R and scikit-learn-extra privately under PYKIT_HOME. Safe to repeat."""
     from pykit.bridge.setup.environment import home
     from pykit.bridge.setup.install import set_up
+    from pykit.core.threads import warmups
 
     inventory = set_up(r_package or (), say=_say)
     logging.getLogger("pykit").setLevel(logging.ERROR)  # the next lines say that it is compiling
-    for area in _AREAS_WITH_KERNELS:
+    for area, warm in warmups().items():
         _say(f"Compiling the native kernels: {area}")
-        importlib.import_module(f"pykit.{area}.warmup").warm()
+        warm()
     versions = ", ".join(f"{name} {version}" for name, version in inventory.versions.items())
     print(f"Ready in {home()}: {versions}")
 

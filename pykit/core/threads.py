@@ -6,10 +6,12 @@ run on a pool made for the call.
 
 from __future__ import annotations
 
+import importlib
 import itertools
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -46,6 +48,15 @@ def kernel(
             return numba.njit(**settings)(function)
 
     return compiled(function) if function else compiled
+
+
+def warmups() -> dict[str, Callable[[], None]]:
+    """By folder, the `warm` of every warmup.py, which compiles kernels ahead of their first use."""
+    root = Path(__file__).parents[1]
+    areas = sorted(
+        ".".join(file.parent.relative_to(root).parts) for file in root.rglob("warmup.py")
+    )
+    return {area: importlib.import_module(f"pykit.{area}.warmup").warm for area in areas}
 
 
 def thread_count() -> int:

@@ -5,9 +5,12 @@ import sys
 CHECK = """
 import importlib, pkgutil
 from numba.core.dispatcher import Dispatcher
-import pykit.spatial.warmup
+import pykit.spatial
+from pykit.core.threads import warmups
 
-pykit.spatial.warmup.warm()
+for area, warm in warmups().items():
+    if area.startswith("spatial"):
+        warm()
 for module in pkgutil.walk_packages(pykit.spatial.__path__, "pykit.spatial."):
     if not module.name.endswith("_kernels"):
         for name, value in vars(importlib.import_module(module.name)).items():

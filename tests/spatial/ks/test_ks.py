@@ -249,11 +249,12 @@ def test_binning_within_bounds_reports_the_points_that_it_drops():
 
 
 def test_default_nodes_hold_the_mass_despite_an_outlier(recwarn):
-    xy = [*sample(5), (300, 200)]
-    assert pk.ks_kde(xy, TILTED, engine="native").mass == pytest.approx(1, abs=1e-3)
+    xy = [*sample(5), (400, 300)]
+    density = pk.ks_kde(xy, TILTED, engine="native")
+    assert density.mass == pytest.approx(1, abs=1e-3)
+    assert density.values[-20:, -20:].sum() * density.cell_area == pytest.approx(1 / 6, abs=1e-3)
     assert not recwarn
-    with pytest.warns(pk.PykitWarning, match="too far apart"):
-        assert pk.ks_kde(xy, TILTED, shape=151, engine="native").values.shape == (151, 151)
+    assert pk.ks_kde(xy, TILTED, shape=151, engine="native").values.shape == (151, 151)
 
 
 def test_nodes_too_far_apart_are_reported():
