@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
@@ -19,6 +20,7 @@ from pykit.io.values import to_numbers
 
 Row: TypeAlias = Sequence[str]
 SAMPLED_ROWS = 100
+_MOST_SUMMARY_ROWS = 12
 
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _MEASUREMENT = re.compile(r"-?\d+[.,]\d{3,}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T]\d.*")
@@ -131,43 +133,54 @@ def _describes(row: Row, data: Sequence[Row]) -> bool:
 
 
 def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
-    """How many rows at the end hold the sums, means and so on of the rows above them."""
-    tail = cells[-len(_STATISTICS) - 1 :].to_pylist()[::-1]
-    rows = [["" if cell is None else str(cell) for cell in row.values()] for row in tail]
-    numbered = len(cells) > 1 and bool(_NUMBER.fullmatch(str(cells[0][0]).strip()))
-    claims = []
-    for row in rows[: max(0, len(cells) - 2)]:
-        label = _filled(row)[0].rstrip(":：") if _filled(row) else ""
-        named = [key for key, word in _STATISTICS.items() if re.fullmatch(word, label.casefold())]
-        if not named and not (numbered and (not row[0] or not fits_number(row[0]))):
-            break
-        claims.append(named or (["sum", "mean"] if row[0] else ["sum"]))
-    numbers = typed.select_dtypes("number", exclude="timedelta").astype(float)
-    if claims:
-        numbers = pd.DataFrame({name: to_numbers(typed[name]) for name in typed})
-    # With no label to go by, only several exact sums are proof.
-    trials = [(claims[:size], 1) for size in range(len(claims), 0, -1)]
-    for claimed, least in trials or [([["sum"]], 2)] * (len(cells) > 5):
-        body = numbers[: -len(claimed)]
-        if all(
-            any(_is_statistic(numbers.iloc[-back], body.agg(key), key, least) for key in keys)
-            for back, keys in enumerate(claimed, 1)
-        ):
-            labels = ", ".join(_filled(row)[0] for row in rows[: len(claimed)][::-1])
-            warn(f"the last rows ({labels}) are left out: they are totals or means of the others")
-            return len(claimed)
-    if claims and numbered and rows[0][0] and len(claims[0]) == 1:
-        warn(f"the last row ({_filled(rows[0])[0]}) is kept: it is no {claims[0][0]} of the others")
+    """How many rows at the end hold the sums and means of the rows above, and notes on those."""
+    if len(cells) < 3:
+        return 0
+    tail = cells[-min(_MOST_SUMMARY_ROWS, len(cells) - 2) :].to_pylist()
+    rows = [["" if cell is None else str(cell).strip() for cell in row.values()] for row in tail]
+    labels = [next(filter(None, row), "") for row in rows]
+    claims = [_claims(row, bool(_NUMBER.fullmatch(str(cells[0][0]).strip()))) for row in rows]
+    numbers = typed if any(claims) else typed.select_dtypes("number", exclude="timedelta")
+    numbers = pd.DataFrame({name: to_numbers(numbers[name]) for name in numbers})
+    for size in range(len(rows), 0, -1):
+        if claims[-size]:
+            above = pc.unique(cells[rows[-size].index(labels[-size])][:-size]).to_pylist()
+            if labels[-size] in above:
+                continue  # an answer, such as Average on a scale
+        elif size > 1 or len(cells) <= 5:
+            continue
+        last = [row[np.isfinite(row)] for _, row in numbers[-size:].iterrows()]
+        figures = zip(last, claims[-size:], strict=True)
+        found = {_statistic(row, numbers[:-size], keys) for row, keys in figures if len(row)}
+        if len(last[0]) and None not in found and found & {"sum", "mean"}:
+            shown = ", ".join(label[:30] for label in labels[-size:])
+            warn(f"the last rows ({shown}) are left out: they are totals or means of the others")
+            return size
+    if claims[-1] in (["sum"], ["mean"]) and _NUMBER.fullmatch(str(cells[0][0])) and rows[-1][0]:
+        warn(f"the last row ({labels[-1]}) is kept: it is no {claims[-1][0]} of the others")
     return 0
 
 
-def _is_statistic(row: pd.Series, exact: pd.Series, key: str, least: int) -> bool:
-    """Whether at least half of a row's numbers are the exact ones, to the digits written."""
-    row = row[np.isfinite(row)]
-    digits = [len(np.format_float_positional(value).partition(".")[2]) for value in row]
-    slack = 0.1 ** np.array(digits) * (0.51 if key == "sum" else 0.99)
-    hits = (abs(row - exact[row.index]) <= slack + 1e-9 * abs(row)) & (abs(row) >= 10 * (least > 1))
-    return bool(hits.sum() >= max(least, len(row) / 2))
+def _claims(row: Row, numbered: bool) -> list[str]:
+    """The statistics that a row's label stands for, or may do in a table of `numbered` rows."""
+    label = next(filter(None, row), "").rstrip(":：").casefold()
+    named = [key for key, words in _STATISTICS.items() if re.fullmatch(words, label)]
+    if named or not numbered or _NUMBER.fullmatch(row[0]):
+        return named
+    return ["sum", "mean"] if row[0] else ["sum"]
+
+
+def _statistic(row: pd.Series, body: pd.DataFrame, claims: list[str]) -> str | None:
+    """The claim that most of a row's numbers bear out, to the digits written."""
+    digits = np.array([len(np.format_float_positional(x).partition(".")[2]) for x in row])
+    for key in claims or ["sum"]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = abs(row - body[row.index].agg(key))
+        hits = gaps <= 0.1**digits * (0.51 if key == "sum" else 0.99) + 1e-9 * abs(row)
+        # A row of totals may hold other figures too. With no label, it takes two exact sums.
+        if hits.mean() >= (0.5 if key == "sum" else 0.75) and (claims or sum(row[hits] >= 10) > 1):
+            return key
+    return None
 
 
 def _filled(row: Row) -> list[str]:

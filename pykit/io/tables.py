@@ -117,8 +117,7 @@ def count_rows(source: Table) -> int | None:
 
 
 def _typed_whole(table: pa.Table, wanted: list[str], of: Source, options: Options) -> pd.DataFrame:
-    cells = CellReader(options.decimal, of.delimiter)
-    frame = cells.read(table, wanted)
+    frame = CellReader(options.decimal, of.delimiter).read(table, wanted)
     if summary := count_summary_rows(table, frame):
-        return cells.read(table[:-summary], wanted)
+        return CellReader(options.decimal, of.delimiter).read(table[:-summary], wanted)
     return frame

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -12,8 +13,7 @@ from pykit.core.errors import InputError, PykitError
 from pykit.core.notices import notify_once
 from pykit.core.options import option
 
-# chardet's scores are low for tables, which are mostly digits. Below these it is often wrong.
-_LEAST_SCORE = 0.008
+# chardet's best answer must lead any that reads otherwise by this factor.
 _LEAST_LEAD = 1.25
 
 
@@ -50,15 +50,14 @@ def find_encoding(data: bytes, name: object) -> str:
     """chardet's answer, or an error where chardet is not sure of it."""
     import chardet
 
-    best, *others = chardet.detect_all(
-        data, True, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1
-    )
-    if best["encoding"] is None or best["confidence"] < _LEAST_SCORE:
+    if b"\0" not in data:  # a table is mostly digits, which drown the words that tell
+        cells = [] if data.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", data))
+        data = b" ".join(cell for cell in cells if not cell.isascii())
+    best, *others = chardet.detect_all(data, True, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    close = [best, *(o for o in others if o["confidence"] * _LEAST_LEAD > best["confidence"])]
+    if not best["encoding"] or len({data.decode(o["encoding"], "replace") for o in close}) > 1:
         raise _unknown_encoding(name)
-    close = [found for found in others if found["confidence"] * _LEAST_LEAD > best["confidence"]]
-    if len({data.decode(found["encoding"], "replace") for found in (best, *close)}) > 1:
-        raise _unknown_encoding(name)
-    encoding = codecs.lookup(best["encoding"]).name.replace("ascii", "utf-8")
+    encoding = codecs.lookup(best["encoding"]).name
     if not encoding.startswith("utf"):
         notify_once(f"Reading {name} as {encoding}. If it looks wrong, give {option('encoding')}")
     return encoding

@@ -14,6 +14,8 @@ save_examples <- function(folder) {
   note <- "not a table"
   saveRDS(tibble, file.path(folder, "answers.rds"))
   save(answers, scores, note, file = file.path(folder, "both.RData"), compress = "xz")
+  fit <- glm(am ~ wt, binomial, mtcars)
+  save(fit, scores, file = file.path(folder, "ascii.RData"), ascii = TRUE)
   TRUE
 }
 
@@ -49,6 +51,10 @@ save_kinds <- function(folder) {
   bytes <- as.raw(1:5)
   attached <- as.environment("package:stats")
   path <- file.path(folder, "workspace.RData")
-  suppressWarnings(save(fit, helper, curve, bytes, attached, table, file = path))
+  account <- methods::setRefClass("Account", fields = list(a = "numeric"), where = globalenv())
+  many <- paste0("v", 1:2000)
+  for (name in many) assign(name, 1)
+  others <- c("fit", "helper", "curve", "bytes", "attached", "account", many)
+  suppressWarnings(save(list = c(others, "table"), file = path))
   TRUE
 }

@@ -158,11 +158,13 @@ def test_files_saved_by_r(tmp_path):
         ]
     scores = read_table(tmp_path / "both.RData", sheet="scores")
     assert scores.to_dict("list") == {"a": [1, 2], "b": [3, 4]}
+    assert read_table(tmp_path / "ascii.RData").equals(scores)
     with pytest.raises(InputError, match=r"'answers', 'scores'.*--sheet"):
         read_table(tmp_path / "both.RData")
 
 
 @pytest.mark.r
+@pytest.mark.filterwarnings("ignore:.*package.stats")
 def test_whatever_r_saves_for_a_table_opens(tmp_path):
     r_functions(Path(__file__).with_name("saved_by_r.R")).call("save_kinds", folder=str(tmp_path))
     with pytest.warns(PykitWarning, match="'fits' is left out"):

@@ -34,9 +34,8 @@ def test_geojson(tmp_path, encoding):
     assert (list(areas.shapes), areas.names, areas.crs.to_epsg()) == (DEGREES, NAMES, 4326)
 
 
-def test_geojson_in_an_encoding_that_cannot_be_told_is_refused(tmp_path):
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read_geometry(geojson(tmp_path / "a.geojson", DEGREES, "gbk"))
+def test_geojson_in_a_code_page_keeps_its_names(tmp_path):
+    assert read_geometry(geojson(tmp_path / "a.geojson", DEGREES, "gbk")).names == NAMES
 
 
 def test_metres_need_a_crs(tmp_path):

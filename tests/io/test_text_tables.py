@@ -87,6 +87,7 @@ VARIATIONS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*is read as missing, not as an answer")
 @pytest.mark.parametrize("variation", VARIATIONS)
 def test_variation_gives_the_clean_table(saved, variation):
     pd.testing.assert_frame_equal(read_table(saved(VARIATIONS[variation])), EXPECTED)
@@ -105,6 +106,9 @@ def labelled_rows(labels, rows):
         ("gbk", ["静安区", "黄浦区"]),
         ("big5", ["非常滿意", "不滿意"]),
         ("cp1252", ["Männlich", "Weiblich"]),
+        ("gbk", ["男", "女"]),
+        ("cp1252", ["Orléans", "Nîmes", "Paris"]),
+        ("cp1252", ["Don’t know", "18–24"]),
         ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
         ("cp1251", ["Москва", "Казань"]),
         ("shift_jis", ["東京", "大阪"]),
@@ -113,11 +117,13 @@ def labelled_rows(labels, rows):
 def test_a_few_labels_among_many_digits(saved, encoding, labels):
     frame = read_table(saved(labelled_rows(labels, 500).encode(encoding)))
     assert frame["label"].unique().tolist() == labels
+    once = labelled_rows(["plain"], 500) + "".join(f"0,1.5,{label}\n" for label in labels)
+    assert read_table(saved(once.encode(encoding)))["label"][500:].tolist() == labels
 
 
 @pytest.mark.parametrize(
     ("encoding", "labels"),
-    [("gbk", ["男", "女"]), ("gbk", ["静安区", "Jing'an"]), ("cp1252", ["Sí", "No", "España"])],
+    [("cp1251", ["м", "ж"]), ("cp1252", ["Sí", "No", "España"])],
 )
 def test_an_encoding_in_doubt_must_be_named(saved, encoding, labels):
     path = saved(labelled_rows(labels, 500).encode(encoding))
@@ -200,7 +206,10 @@ PEOPLE = "id,income,age\n1,100,30\n2,250,41\n3,175,52\n4,90,28\n"
 
 @pytest.mark.parametrize(
     "ending",
-    ["Total,615,151", "Total,615,151\nMean,153.8,38", "Yhteensä,615,151", ",615,", "Sum,615,37.75"],
+    [
+        *("Total,615,151", "Total,615,151\nMean,153.8,38", "Yhteensä,615,151", ",615,"),
+        *("Sum,615,37.75", "Average,153.75,37.75\nMax,250,52\nSource: our survey,,"),
+    ],
 )
 def test_summary_rows_are_known_by_their_values(saved, ending):
     path = saved(PEOPLE + ending)
@@ -215,6 +224,19 @@ def test_a_total_that_does_not_add_up_or_is_not_last_stays(saved):
     assert len(read_table(saved(PEOPLE + "Total,615,151\n5,1,1\n"))) == 6
     stations = read_table(saved("brand,lon,lat\nAvia,4.1,50.1\nQ8,4.3,50.3\nTotal,4.2,50.2\n"))
     assert stations["brand"].tolist() == ["Avia", "Q8", "Total"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,age\nAnn,10\nBob,30\nCy,20\nMax,30\n",
+        "quality,age,visits\nPoor,30,2\nAverage,50,4\nGood,40,3\nAverage,40,3\n",
+        "quality,age,visits\nPoor,30,2\nGood,50,4\nGood,40,3\nAverage,61,3\n",
+        "view,score\nA,1\nSA,2\nD,3\nSD,1\n",
+    ],
+)
+def test_a_last_respondent_whose_answer_names_a_statistic_stays(saved, content):
+    pd.testing.assert_frame_equal(read_table(saved(content)), pd.read_csv(io.StringIO(content)))
 
 
 @pytest.mark.parametrize("title", ["", "Our survey\n"])

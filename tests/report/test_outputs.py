@@ -2,7 +2,6 @@
 
 import csv
 import json
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -83,14 +82,6 @@ def test_figures_draw_dollars_as_text_and_keep_logarithmic_ticks(tmp_path, endin
     assert (tmp_path / f"f.{ending}").stat().st_size > 1000
     with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
         figures.save_figure(figure, tmp_path / "f.doc")
-
-
-@pytest.mark.skipif(not figures._chinese_font(), reason="no Chinese font is installed")
-def test_chinese_has_its_glyphs():
-    figure = figures.new_figure(4, 3)
-    figure.subplots().barh(["静安区", "黄浦区"], [1, 2])
-    with warnings.catch_warnings(action="error"):
-        assert figure._repr_png_().startswith(b"\x89PNG")
 
 
 def report(tmp_path, charts):

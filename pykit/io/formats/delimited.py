@@ -21,7 +21,7 @@ from pykit.io.columns import tidy_headers
 from pykit.io.layout import SAMPLED_ROWS, Row, find_header, fits_number, is_blank, numeric_places
 from pykit.io.text import find_encoding
 
-_SAMPLED_BYTES = 1 << 18
+_SAMPLED_BYTES = 1 << 22
 _SAMPLED_CHARACTERS = 131_000  # the csv module refuses a longer cell
 _BLOCK_CHARACTERS = 1 << 23
 _LONGEST_CELL_LINES = 1000

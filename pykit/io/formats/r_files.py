@@ -9,7 +9,9 @@ import bz2
 import gzip
 import lzma
 import re
+import sys
 import warnings
+import zoneinfo
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,6 +39,7 @@ _UNPACK: dict[bytes, Any] = {
 # raw bytes as a string. The numbers are those of R Internals, "Serialization Formats".
 _STAND_INS = {252: 253, 250: 253, 248: 249, 24: 9}
 _BYTECODE = {2, 6, 21, 239, 240, 243, 244}  # in byte code, no flags follow these types
+_DEEPEST = 100_000  # rdata recurses once for each object of a workspace
 
 
 @dataclass
@@ -99,23 +102,35 @@ def read_r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
 
 
 def _parse(data: bytes) -> Any:
-    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
-    from rdata.parser._xdr import ParserXDR
-
-    class Parser(ParserXDR):
-        def parse_R_object(self, seen: Any = None, shared: Any = None, info_int: Any = None) -> Any:
-            if info_int not in _BYTECODE:
-                shared = None  # a function within byte code has byte code of its own
-                with self.file.getbuffer() as view:
-                    at = self.file.tell() + 3
-                    view[at] = _STAND_INS.get(view[at], view[at])
-            return super().parse_R_object(seen, shared, info_int)
+    from rdata.parser import DEFAULT_ALTREP_MAP, _ascii, _xdr
 
     data = _UNPACK.get(data[:2], bytes)(data)
-    if not (start := re.match(rb"(RDX\d\n)?X\n", data)):
-        return parse_data(data)
+    if not (start := re.match(rb"(?:RD[XA]\d\r?\n)?([XA])\r?\n", data)):
+        raise ValueError("it is not a file that saveRDS() or save() wrote")
+    base: Any = _xdr.ParserXDR if start[1] == b"X" else _ascii.ParserASCII
+
+    class Parser(base):
+        at_flags = False
+
+        def parse_int(self) -> int:
+            value, at_flags, self.at_flags = super().parse_int(), self.at_flags, False
+            kind = value & 255
+            return value - kind + _STAND_INS.get(kind, kind) if at_flags else value
+
+        def parse_R_object(self, seen: Any = None, shared: Any = None, info_int: Any = None) -> Any:
+            if info_int in _BYTECODE:
+                return super().parse_R_object(seen, shared, info_int)
+            self.at_flags = True
+            return super().parse_R_object(seen)  # an object within byte code stands by itself
+
     body = memoryview(data)[start.end() :]
-    return Parser(body, expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP).parse_all()
+    parser = Parser(body, expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP)
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(depth, _DEEPEST))
+    try:
+        return parser.parse_all()
+    finally:
+        sys.setrecursionlimit(depth)
 
 
 def _is_table(node: _Node) -> bool:
@@ -144,11 +159,16 @@ def _columns(name: str, node: _Node) -> Iterator[tuple[str, pd.Series]]:
         degrees = system and str(system.values[0]).startswith("GEOG")
         for axis, key in enumerate(("lon", "lat") if degrees else ("x", "y")):
             yield key, pd.Series([point.values[axis] for point in node.values], dtype=float)
-    elif "sfc" not in classes and all(item.kind in (*_ATOMIC, "NILVALUE") for item in node.values):
+    elif _lists_answers(node):
         answers = (map(str, _vector(item).dropna()) for item in node.values)
         yield name, pd.Series(["; ".join(a.removesuffix(".0") for a in row) for row in answers])
     else:
         warn(f"column {name!r} is left out: it holds shapes or other objects, not values")
+
+
+def _lists_answers(node: _Node) -> bool:
+    plain = all(item.kind in (*_ATOMIC, "NILVALUE") for item in node.values)
+    return node.kind == "VEC" and plain and "sfc" not in node.get("class")
 
 
 def _vector(node: _Node) -> pd.Series:
@@ -170,7 +190,8 @@ def _vector(node: _Node) -> pd.Series:
         return pd.Series(pd.arrays.IntegerArray(whole.copy(), whole == np.iinfo("int64").min))
     if {"Date", "POSIXct", "difftime"} & set(classes):
         unit = "days" if "Date" in classes else (node.get("units") or ["secs"])[0]
-        micro = np.rint(column.to_numpy(float, na_value=np.nan) * _SECONDS[unit] * 1e6)
+        with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+            micro = np.rint(column.to_numpy(float, na_value=np.nan) * _SECONDS[unit] * 1e6)
         spans = pd.Series(np.where(np.isfinite(micro), micro, np.nan).astype("m8[us]"))
         if "difftime" in classes:
             return spans
@@ -202,5 +223,8 @@ def _clock_times(node: _Node) -> pd.Series:
     return times.dt.as_unit("us").dt.tz_localize(_zone(node), summer, "shift_forward")
 
 
-def _zone(node: _Node) -> str | None:
-    return next(iter(node.get("tzone")), None) or None
+def _zone(node: _Node) -> zoneinfo.ZoneInfo | None:
+    try:
+        return zoneinfo.ZoneInfo(node.get("tzone")[0])
+    except (LookupError, ValueError, TypeError):  # none, the writer's own, or one such as UTC+3
+        return None
