@@ -64,7 +64,7 @@ def command(
 
     check_folder(out, FILES, command="kde", inputs=paths_among(points, area))
     table = read_table(points, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    for used in ("points", "out", "encoding", "skip", "sheet", "decimal"):
+    for used in ("points", "out", "skip", "sheet", "decimal"):
         del given[used]
     spots = hot_spots(table, points, **given)
     save(spots, out)

@@ -32,7 +32,7 @@ class Checks(Mapping[str, Crosscheck]):
         except (EngineUnsupported, EngineUnavailable) as error:
             self.skip(part, str(error))
 
-    def skip(self, part: str, reason: str = "pykit alone computes this") -> None:
+    def skip(self, part: str, reason: str = "pykit alone computes these") -> None:
         self.not_checked[part] = reason
 
     @property

@@ -207,3 +207,14 @@ def test_shanghai_starts(real_data, run):
     summary = run(pd.read_csv(real_data / "shanghai/all_trips_without_times.csv"))
     assert (summary["points"], summary["rejected"]) == (102_361, 0)
     assert peak_of(summary) == pytest.approx((121.515, 31.303), abs=0.01)
+
+
+def test_encoding_reaches_a_shapefile_that_states_none(places, run, tmp_path):
+    shapes = [shapely.box(x, 31.2, x + 0.03, 31.25) for x in (121.41, 121.44)]
+    frame = geopandas.GeoDataFrame({"name": ["м", "ж"]}, geometry=shapes, crs=4326)
+    frame.to_file(area := tmp_path / "area.shp", encoding="cp1251")
+    area.with_suffix(".cpg").unlink()
+    run(places, "--area", area, "--encoding", "cp1251")
+    assert pd.read_csv(tmp_path / "out/districts.csv")["district"].tolist() == ["м", "ж"]
+    flow = pk.flow_control(pk.synthetic_trips(500), area=area, encoding="cp1251", engine="native")
+    assert sorted(flow.districts["district"]) == ["ж", "м"]

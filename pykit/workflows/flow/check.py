@@ -59,7 +59,7 @@ def check_engines(run: Run, store: EventStore, *, replay: bool) -> Checks:
     own = ["reading and rejecting trips", "the order of events in a cell", "the stock", "trucks"]
     own += ["the stock trigger"] * (run.settings.trigger == "stock") + ["the replay"] * replay
     own += ["the forecast" + " and the prices from it" * (run.settings.rates == "forecast")]
-    checks.skip("; ".join(own), "pykit alone computes these")
+    checks.skip("; ".join(own))
     return checks
 
 
@@ -82,12 +82,13 @@ def _stages(engine: str, run: Run, pieces: list[Piece], periods: list[int]) -> d
         places = [onto(site.grid, events.x, events.y) for events in sampled]
         rates = np.concatenate(estimator.at(sets[kind], places))
         against = [thresholds[kind, row, site.position(*xy)] for row, xy in enumerate(places)]
+        # All are rates or differences of rates, so each is judged against its peak.
         found |= {
-            f"{name} surfaces": Quantity(surfaces[kind]),
-            f"{name} breaks": Quantity(levels.breaks[kind]),
+            f"{name} surfaces": Quantity(surfaces[kind].ravel(), "surface"),
+            f"{name} breaks": Quantity(levels.breaks[kind].ravel(), "surface"),
             f"{name} levels": Quantity(levels.levels[kind], "exact"),
-            f"{name} rates at trips": Quantity(rates),
-            f"{name} first prices": Quantity(price(rates, np.concatenate(against), 1)),
+            f"{name} rates at trips": Quantity(rates, "surface"),
+            f"{name} first prices": Quantity(price(rates, np.concatenate(against), 1), "surface"),
         }
     return found
 

@@ -143,7 +143,7 @@ def flow_control(
     Engines(engine, _METHODS).settle("kde", KDE_BATCH)  # refuses a missing engine before long work
     if check:
         require_r(FLOW)
-    study_area = None if area is None else Area.read(area, crs)
+    study_area = None if area is None else Area.read(area, crs, encoding)
     parked = read_stock(stock)
     reading: dict[str, Any] = {
         "timezone": timezone,

@@ -197,9 +197,9 @@ class FlowControl(Result):
 
     def quantities(self) -> dict[str, Quantity]:
         return {
-            "cells": Quantity(self._run.flows.rates),
+            "cells": Quantity(self._run.flows.rates, "surface"),
             "levels": Quantity(self._run.levels.levels, "exact"),
-            "incentives": Quantity(self.incentives["total"].to_numpy()),
+            "incentives": Quantity(self.incentives["total"].to_numpy(), "surface"),
             "stock": Quantity(self._run.ledger.closing, "exact"),
         }
 

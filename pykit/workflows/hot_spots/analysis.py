@@ -191,7 +191,7 @@ def _analyse(
             "the zones",
             *["the districts"] * (districts is not None),
         ]
-        checks.skip("; ".join(own), "pykit alone computes these")
+        checks.skip("; ".join(own))
     return HotSpots(
         path=path,
         area=area,

@@ -55,6 +55,7 @@ def read_points(
     area: Any = None,
     crs: Any = None,
     planar: bool = False,
+    encoding: str | None = None,
 ) -> PointTable:
     """The points of a tidy table. It warns wherever the columns could be read another way."""
     if table.empty:
@@ -64,7 +65,7 @@ def read_points(
     if not (known := np.isfinite(x) & np.isfinite(y)).any():
         raise InputError(f"no row has numbers in both of {listed(roles.values())}")
     crs = None if crs is None else to_crs(crs)
-    areas = None if area is None else read_areas(area, crs)
+    areas = None if area is None else read_areas(area, crs, encoding)
     lonlat = not planar and _are_degrees(x[known], y[known], roles, crs)
     if lonlat or crs is None or crs.is_geographic:
         crs = (crs if crs is not None and crs.is_geographic else "EPSG:4326") if lonlat else None

@@ -57,7 +57,8 @@ def test_the_command_runs_on_a_cluster(trips, alone, cluster, tmp_path):
     trips[:9000].to_parquet(tmp_path / "a.parquet", row_group_size=4000)
     trips[9000:].to_csv(tmp_path / "b.csv", index=False)
     files = tmp_path / "a.parquet", tmp_path / "b.csv"
-    ran = run_pykit("flow", *files, "--out", tmp_path, "--scheduler", cluster.scheduler_address)
+    flags = "--trigger", "rate", "--scheduler", cluster.scheduler_address
+    ran = run_pykit("flow", *files, "--out", tmp_path, *flags)
     assert ran.returncode == 0, ran.stderr
     paid = pd.read_csv(tmp_path / "incentives.csv")
     assert np.allclose(paid["total"], alone.incentives["total"], rtol=1e-15, atol=0)

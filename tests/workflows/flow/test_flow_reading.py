@@ -188,7 +188,8 @@ def test_only_a_handful_of_trips_years_away_are_strays(trips, early, rejected):
     moved = trips[:early].assign(**{name: trips[name] - pd.DateOffset(years=6) for name in TIMES})
     result = flow(pd.concat([moved, trips[early:]]), period=24)
     assert result.rejected["row"].tolist() == list(range(1, rejected + 1))
-    named = f"2010-08-13 ({early} trips) and 2016-08-12 to 2016-08-13 ({200 - early} trips)"
+    last = moved["start_time"].max().date()
+    named = f"{last} ({early} trips) and 2016-08-12 to 2016-08-13 ({200 - early} trips)"
     assert (named in result.headline()) == (not rejected)
 
 

@@ -212,5 +212,5 @@ def test_incentives_help_where_a_short_walk_undoes_the_flow():
 
 def test_the_replay_has_a_stated_limit(monkeypatch):
     monkeypatch.setattr(replay, "MAX_REPLAY_TRIPS", 100)
-    with pytest.raises(pk.InputError, match="--simulate"):
+    with pytest.raises(pk.InputError, match="leave out simulate=True"):
         flow(random_trips(0), simulate=True)

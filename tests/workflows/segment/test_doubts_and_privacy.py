@@ -34,6 +34,15 @@ def written(folder):
         (range(12), [-3, -2, -1]),
         ([0, 1], [9]),
         (range(18, 80), [99]),
+        (range(11), [55, 66]),
+        (range(150), [996]),
+        (range(60), [97, 98, 99]),
+        (range(40), [-11, -10]),
+        (range(1950, 2005), [0]),
+        (np.arange(18, 35, 0.5), [99.9]),
+        (range(10_000, 150_000, 1000), [99999]),
+        (range(0, 101, 5), []),
+        (range(18, 57), []),
         (range(1, 11), []),
         (range(101), []),
         (range(-3, 4), []),
@@ -57,6 +66,7 @@ def test_customary_codes_are_noticed_where_they_stand_apart(answers, codes):
         {"WTINT2YR": RANDOM.uniform(4e3, 9e4, ROWS), "SDMVPSU": STRATUM + 1},
         {"kind": np.take(list("EMH"), STRATUM), "pw": np.take([44.2, 20.4, 15.1], STRATUM)},
         {"school_id": RANDOM.integers(100, 130, ROWS)},
+        {"_STSTR": np.resize(range(11, 40), ROWS), "household_no": np.arange(ROWS) // 2 + 100},
         {"years": ["65+"] * 20 + [str(age) for age in RANDOM.integers(18, 65, ROWS - 20)]},
         {"paid": [f"{'$€'[n % 2]}{n % 90}" for n in range(ROWS)]},
         {"ease": RANDOM.choice(["Low", "Medium", "High", "Ask my wife"], ROWS)},
@@ -98,6 +108,9 @@ def test_nothing_personal_reaches_a_file_whatever_its_column_is_called(method, t
         q7=among(["a;b", "a", "b"], "a;Zelda"),
         q8=pd.Categorical(among(["x", "y"], "Zelda")),
         q9=[f"415-555-01{n % 6:02}" for n in range(ROWS)],
+        q10=pd.Categorical(among(["none"], "Zelda a", "Zelda b"), ordered=True),
+        q11=among([np.nan], 4155550101, 4155550102),
+        q12=among([np.nan], *range(4155550101, 4155550170, 10)),
     )
     result = run(survey, method=method, spec={"variables": {"q5": {"role": "numeric"}}})
     assert result.spec.variables["q3"].levels == ("bus", "car", "(rare answers)")
@@ -105,7 +118,7 @@ def test_nothing_personal_reaches_a_file_whatever_its_column_is_called(method, t
     assert (pk.assign(first, survey).labels == result.labels).all()
     survey.loc[9, "colour"] = "Zelda's"
     text = written(first) + written(pk.assign(first, survey).save(tmp_path / "second"))
-    assert "zelda" not in text.lower() and "415-555" not in text
+    assert "zelda" not in text.lower() and "415-555" not in text and "41555501" not in text
 
     told = "privacy" in json.loads((first / "model.json").read_text())
     assert told == ("real respondents' answers" in result.headline()) == (method == "kmedoids")
@@ -121,3 +134,8 @@ def test_a_rare_answer_that_the_spec_names_is_kept():
         "green",
         "red",
     )
+
+
+def test_a_reversed_rating_is_linked_to_its_source():
+    rating = np.random.default_rng(1).integers(1, 6, ROWS)
+    assert run(independent().assign(a=rating, b=6 - rating)).spec.variables["b"].source == "a"

@@ -213,7 +213,7 @@ def test_facts_about_the_interview_only_describe():
 def test_year_of_birth_shares_the_say_of_age():
     survey = independent(ROWS)
     survey["born"] = 2023 - survey["age"] - np.arange(ROWS) % 2
-    found = inferred(survey.assign(twin=survey["rating"]))
+    found = inferred(survey.assign(agrees=survey["rating"].where(survey.index % 20 > 0, 3)))
     assert {name: v.source for name, v in found.items() if v.source} == {"born": "age"}
 
 

@@ -31,13 +31,13 @@ class Area:
     names: list[str]
 
     @classmethod
-    def read(cls, source: Any, crs: Any) -> Area:
+    def read(cls, source: Any, crs: Any, encoding: str | None = None) -> Area:
         if _is_box(source):
             box = numbers("area", source)
             if len(box) != 4 or box[0] >= box[2] or box[1] >= box[3] or not can_be_degrees(*box):
                 raise InputError(f"area must be WEST,SOUTH,EAST,NORTH in degrees, got {source!r}")
             return cls(np.array([shapely.box(*box)]), [])
-        areas = read_geometry(source, crs=crs)
+        areas = read_geometry(source, crs=crs, encoding=encoding)
         if len(areas) > MAX_DISTRICTS:
             raise InputError(f"area has over {MAX_DISTRICTS:,} polygons; merge some of them")
         shapes = areas.shapes

@@ -70,7 +70,8 @@ def link_derived(spec: Spec, table: pd.DataFrame, inferred: list[str]) -> Spec:
             variables[name] = replace(variable, reason=f"{variable.reason} {source}")
     for name, variable in variables.items():  # a source may itself have proved to be derived
         while name in free and variable.source and (root := variables[variable.source].source):
-            variables[name] = variable = replace(variable, source=root)
+            reason = variable.reason.removesuffix(variable.source) + root
+            variables[name] = variable = replace(variable, source=root, reason=reason)
     return spec.with_variables(variables.values())
 
 
@@ -99,7 +100,8 @@ def _relabellings(
             question = f"it may be a stratum, as {weight.name} has one value for each answer"
             found |= {v.name: stratum_doubt(v.name, question) for v in (first, *others)}
         for twin in [] if weight else others:
-            if {first.role, twin.role} != {"numeric"}:
+            # Ratings of two or three points may simply agree.
+            if {first.role, twin.role} != {"numeric"} or groups[twin.name].max() >= 3:
                 found[twin.name] = replace(twin, source=first.name, reason=f"restates {first.name}")
     return {name: variable for name, variable in found.items() if name in free}
 

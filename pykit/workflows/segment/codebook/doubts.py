@@ -14,20 +14,23 @@ _LONG_CODES = [
     sign * int(digit * repeats + last)
     for sign in (1, -1)
     for repeats in range(1, 9)
-    for digit, last in ("99", "98", "97", "88", "77")
-]
+    for digit, last in ("99", "98", "97", "96", "95", "88", "77", "66", "55")
+] + [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _NEGATIVE_CODES = [*range(-9, 0), *_LONG_CODES]
+_MORE_NEGATIVE_CODES = [*_NEGATIVE_CODES, *range(-21, -9)]  # where only a few are negative
 # Among fewer answers, a gap before a 7, 8 or 9 is often luck.
 _LEAST_ANSWERS = 30
 _WEIGHT = re.compile(
     r"weight|wgh?t|\bwt|wt\b|\b(p|s|d|fin|samp)w\b|^w( \d+)?$|gewicht|poids|\bpeso|\bpond(er|\b)|"
-    r"expansion|\bfexp\b|权重|权数"
+    r"expansion|\b(fexp|rim|raked|ipt?w)\b|^factor$|权重|权数"
 )
 _PHYSICAL = re.compile(r"\b(kgs?|g|lbs?|pounds|kilo\w*|grams|body|birth|[ck][eu]rb|loss|gain)\b")
 _DESIGN = re.compile(
-    r"strat(um|a|ification)?\b|stra\b|[ps]su\b|\bfpc|\bclust(er)?\b|sampling|enumeration area|"
-    r"^(hh|[cdsp])(id|num)$|\b(id|hhid)\b"
+    r"strat(um|a|ification)?\b|stra\b|[ps]su\b|\bfpc|\bclust(er)?(id)?\b|sampling|enumeration area|"
+    r"^(hh|[cdsp])(id|num|x)$|\b(id|hhid|(st|ve|var)str)\b"
 )
+# A number under such a name tells places or households apart, and measures nothing.
+_UNIT = re.compile(r"(school|village|clinic|site|tract|ea)( n[or]| num)?|(household|hh) n[or]")
 
 
 def in_doubt(name: str, question: str, *readings: tuple[str, str]) -> Variable:
@@ -49,7 +52,8 @@ def design_doubt(name: str, numbers: np.ndarray | None) -> Variable | None:
                 ('role = "weight"', "to weight the rows by it"),
                 ('role = "numeric"', "if it is an answer"),
             )
-    if _DESIGN.search(header) and (numbers is None or not (numbers % 1).any() or "fpc" in header):
+    design = _DESIGN.search(header) or (numbers is not None and _UNIT.fullmatch(header))
+    if design and (numbers is None or not (numbers % 1).any() or "fpc" in header):
         return stratum_doubt(name, "it may be a stratum, a cluster or another id")
     return None
 
@@ -65,7 +69,8 @@ def possible_codes(numbers: np.ndarray) -> list[str]:
     coded = _long_codes(values, counts)
     rest, negative = values[~coded], (values < 0) & ~coded
     two_sided = len(rest) > 3 and rest[0] == -rest[-1]  # a scale such as -3 to 3
-    if not two_sided and rest[-1] >= 0 and np.isin(values[negative], _NEGATIVE_CODES).all():
+    customary = _MORE_NEGATIVE_CODES if negative.sum() <= 7 else _NEGATIVE_CODES
+    if not two_sided and rest[-1] >= 0 and np.isin(values[negative], customary).all():
         coded |= negative
     rest = values[~coded]
     scale = rest[rest == rest[0] + np.arange(len(rest))]
@@ -82,12 +87,15 @@ def possible_codes(numbers: np.ndarray) -> list[str]:
 
 
 def _long_codes(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Codes a whole range beyond the rest, repeated after a gap, or heaped among varied values."""
+    """Codes that lie beyond the rest after a gap, or are heaped among varied values."""
     coded = np.isin(values, _LONG_CODES)
+    if len(values) > 10 and values[0] == 0 and values[1] > 0.85 * np.median(values):
+        coded[0] = True  # as among years of birth
     rest = values[~coded]
     if not len(rest):
         return ~coded
     gap = np.maximum(values - rest[-1], rest[0] - values)
-    repeated = (counts > 2) & (gap > 3 * np.diff(rest).max(initial=0))
-    heaped = (len(rest) > 20) & (counts > 3 * counts[~coded].max() + 1)
-    return coded & ((gap > np.ptp(rest)) | repeated | heaped)
+    apart = (gap > 3 * np.diff(rest).max(initial=0)) & ((counts > 2) | (gap > np.ptp(rest) / 2))
+    heaped = counts > 3 * counts[~coded].max() + 1
+    unrounded = (counts > 1) & (values > 9000) & (np.mean(rest % 10 == 0) > 0.8)
+    return coded & ((gap > np.ptp(rest)) | apart | ((len(rest) > 20) & (heaped | unrounded)))

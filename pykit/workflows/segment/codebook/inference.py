@@ -153,6 +153,8 @@ def _infer(name: str, column: pd.Series) -> Variable:
         return (
             _from_one_answer(name, column) if distinct else Variable(name, "ignore", reason="empty")
         )
+    if len(answers) < min(privacy.FEW_PEOPLE, privacy.FEW_SHARE * len(column)):
+        return Variable(name, "ignore", reason="too few answer it to be shown")
     if answers.dtype.kind in "iuf":
         variable = _from_numbers(name, to_numbers(answers))
     else:
@@ -210,7 +212,7 @@ def _from_numbers(name: str, numbers: np.ndarray) -> Variable:
     real = ('role = "numeric"', "if not")
     if codes := possible_codes(numbers):
         missing = (f"missing = [{', '.join(codes)}]", "if so")
-        return in_doubt(name, f"{' and '.join(codes)} may mean no answer", missing, real)
+        return in_doubt(name, f"{', '.join(codes)} may mean no answer", missing, real)
     if privacy.may_be_serial(numbers):
         return in_doubt(name, "it may be an identifier", ('role = "identifier"', "if so"), real)
     cap = _cap(numbers)
@@ -253,7 +255,9 @@ def _from_labels(name: str, answers: pd.Series, rows: int) -> Variable:
         return Variable(name, "ignore", reason=reason)
     if doubt := design_doubt(name, None):
         return doubt
-    if declared and answers.cat.ordered:
+    # Levels in the alphabet's order were made from the answers, and may be anyone's own words.
+    from_answers = declared and answers.cat.categories.is_monotonic_increasing
+    if declared and answers.cat.ordered and not (from_answers and _written_in(counts, rows)):
         spelled = {folded(x): label_of(x) for x in [*answers.cat.categories, *counts.index]}
         opt_outs = tuple(label for label in spelled.values() if is_opt_out(label))
         if len(levels := tuple(x for x in spelled.values() if x not in opt_outs)) > 1:
@@ -285,17 +289,23 @@ def _from_written_numbers(
     )
 
 
-def _from_categories(name: str, counts: pd.Series, rows: int) -> Variable:
+def _written_in(counts: pd.Series, rows: int) -> list[str]:
+    """The private labels that hold words of the respondent's own."""
     private = privacy.is_private(counts, rows)
-    common = sorted(counts.index[~private], key=folded)
-    written_in = [x for x in counts.index[private] if not is_stock_wording(x, common)]
+    common = list(counts.index[~private])
+    return [label for label in counts.index[private] if not is_stock_wording(label, common)]
+
+
+def _from_categories(name: str, counts: pd.Series, rows: int) -> Variable:
+    written_in = _written_in(counts, rows)
     labels = sorted(counts.index.difference(written_in), key=folded)
     opt_outs = tuple(label for label in labels if is_opt_out(label))
     scale = [label for label in labels if label not in opt_outs]
     if len(scale) > 2 and not written_in and (order := in_order(scale)):
         reason = "its labels have an order"
         return Variable(name, "ordinal", levels=tuple(order), missing=opt_outs, reason=reason)
-    if not common or sum(len(label.split()) > 2 for label in written_in) > 2:
+    phrases = sum(len(label.split()) > 2 for label in written_in)
+    if phrases > 2 or privacy.is_private(counts, rows).all():
         return in_doubt(name, "it may be free text", ('role = "text"', "if so"), _NOMINAL)
     if len(counts) >= 15 and counts.median() < 2 * privacy.FEW_PEOPLE > counts.max() / 3:
         question = f"its {len(counts)} labels, with few rows each, may be names or ids"

@@ -65,8 +65,8 @@ def is_identifier(name: str, answers: pd.Series, distinct: int) -> bool:
 
 def may_be_serial(numbers: np.ndarray) -> bool:
     """Whole numbers that rise with every row, or long ones of one length that are not round."""
-    if len(numbers) < 20 or (numbers % 1).any() or numbers.min() < 0:
+    if (numbers % 1).any() or numbers.min() < 0:
         return False
     same_length = len(f"{numbers.min():.0f}") == len(f"{numbers.max():.0f}")
     long = numbers.min() >= 1e6 and same_length and (numbers % 10).any()
-    return bool(long or (np.diff(numbers) > 0).all())
+    return bool(long or (len(numbers) >= 20 and (np.diff(numbers) > 0).all()))
