@@ -1,1 +1,8 @@
-"""R's behaviour on ordinary Python values: what ported scripts import."""
+"""R's behaviour on ordinary Python values, where no library call gives R's answer.
+
+Ported scripts import this as ``base``. Its names are listed in ``__init__.pyi``.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -27,11 +27,12 @@ def command(
     ] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Check an R script in Python, and write the Python. It runs with your rights."""
-    from pykit.migration.migrate import FILES, migrate
+    """Port an R script to Python, and prove it. The script runs with your rights."""
+    from pykit.migration.migrate import migrate
+    from pykit.migration.result import FILES
     from pykit.report.folders import check_folder
 
-    check_folder(out, FILES)
+    check_folder(out, FILES, command="migrate", inputs=[script])
     migration = migrate(
         script,
         args=args or (),
@@ -41,13 +42,12 @@ def command(
         encoding=encoding,
     )
     migration.save(out)
-    print(migration.conclusion(), *migration.recording.remarks, sep="\n")
+    print(migration.conclusion())
     if (table := migration.summary()) is not None:
-        print(table.to_string(index=False))
-    for site, step in {s.call.site: s for s in migration.steps if s.reason}.items():
-        print(f"Line {site.line}, {step.function}, {step.verdict}: {step.reason}")
+        for row in table.to_dict("records"):
+            print(f"  {row.get('file', '')} line {row['line']}: {row['reason']}")
     print(f"Wrote {out / 'analysis.py'} and {out / 'report.html'}")
     if migration.failure:
-        raise InputError(migration.failure)
+        raise InputError("\n".join(filter(None, [migration.failure, migration.missing_packages()])))
     if migration.verdict == "different":
         raise Exit(1)

@@ -1,0 +1,61 @@
+"""Values on their way to the statements that stay in R, and what a port carries in ``data``."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.bridge.values import RValue, from_python, read_value, to_python
+from pykit.bridge.values.tree import numbers, texts
+from pykit.core.arguments import one_of
+
+if TYPE_CHECKING:
+    from pykit.core.random.stream import RandomStream
+
+FORMS = ("vector", "matrix", "table", "tibble", "list", "date")
+
+
+def as_r(value: Any, form: str) -> RValue:
+    """`value` for `pk.r`, as a kind of R object that Python does not tell from another.
+
+    `form` is "vector" (with no names), "matrix", "table", "tibble", "list" or "date".
+    """
+    match one_of("form", form, FORMS):
+        case "vector":
+            return from_python(pd.Series(value).reset_index(drop=True))
+        case "tibble":
+            return from_python(value.reset_index(drop=True)).of_class("tbl_df", "tbl", "data.frame")
+        case "list":
+            return RValue("list", [from_python(item) for item in value])
+        case "date":
+            days = np.atleast_1d(np.asarray(value, "M8[D]"))
+            return numbers(np.where(np.isnat(days), np.nan, days.astype(float))).of_class("Date")
+    axes = value.axes
+    sides = [RValue("NULL") if _is_bare(axis) else texts(map(str, axis)) for axis in axes]
+    labels = RValue("list", sides)
+    if form == "table" or any(axis.name for axis in axes):
+        labels = labels.having({"names": texts(axis.name or "" for axis in axes)})
+    shape = {"dim": numbers(value.shape, "integer"), "dimnames": labels}
+    array = from_python(value.to_numpy()).having(shape)
+    return array.of_class("table") if form == "table" else array
+
+
+def _is_bare(axis: pd.Index) -> bool:
+    return axis.dtype.kind == "i" and axis.name is None
+
+
+def read_data(path: str | PathLike[str]) -> Any:
+    """One of R's data sets, as `migrate` saved it."""
+    return to_python(read_value(path))
+
+
+def read_stream(path: str | PathLike[str]) -> RandomStream:
+    """The random stream at the state that `migrate` saved for a script that sets no seed."""
+    from pykit.core.random.stream import RandomStream
+
+    return RandomStream.from_state(json.loads(Path(path).read_bytes()))

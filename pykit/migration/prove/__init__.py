@@ -1,0 +1,1 @@
+"""Running the Python and judging it against the recording."""

@@ -1,0 +1,91 @@
+"""Statements that do not take part in the analysis, and those whose results never repeat."""
+
+from __future__ import annotations
+
+from pykit.migration.record.recording import Statement
+from pykit.migration.record.syntax import Call, Name, Syntax, is_call, walk
+
+_PACKAGES = {"library", "require", "requireNamespace", "install.packages", "p_load"}
+_NO_EFFECT = {
+    *("setwd", "View", "view", "?", "help", "rm", "remove", "gc", "flush.console"),
+    *("sessionInfo", "getwd", "ls", "citation", "packageVersion"),
+}
+# What may surround them, as in ``if (!require(x)) install.packages("x")``.
+_AROUND = {
+    *("{", "(", "if", "for", "!", "c", "%in%", "[", "length", "rownames", "lapply", "sapply"),
+    *("invisible", "suppressMessages", "suppressWarnings", "suppressPackageStartupMessages"),
+    *("installed.packages", "dirname", "$", "getActiveDocumentContext", "getSourceEditorContext"),
+}
+# They change only the layout of what R prints. `digits` and `scipen` also change `cat`.
+_PRINT_OPTIONS = {"width", "max.print", "warn", "error", "show.signif.stars", "repos", "encoding"}
+_PRINT_OPTION_FAMILIES = ("repr.", "tibble.", "pillar.", "knitr.", "dplyr.", "readr.")
+# Settings that R must have too, if any later statement is left to it.
+_SETTINGS = {
+    *("options", "par", "layout", "palette", "theme_set", "theme_update", "spatstat.options"),
+    *("Sys.setenv", "Sys.setlocale"),
+}
+# What these return is of no interest, though R prints it.
+_UNSHOWN = ("dev.off", "dev.set", "dev.new", "graphics.off")
+_VARYING = {
+    *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
+    *("tempdir", "getwd", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
+    *("microbenchmark", "ls", "sessionInfo", "search", "gc", "object.size"),
+}
+
+
+def called_in(syntax: Syntax) -> set[str]:
+    return {part.name for part in walk(syntax) if isinstance(part, Call) and part.name}
+
+
+def is_dropped(statement: Statement, own: set[str]) -> bool:
+    """`own` are the script's own functions, which may have any of these names."""
+    syntax, effects = statement.syntax, statement.effects
+    if statement.sources:
+        return True
+    if statement.moves_to or effects.written or effects.sheets or effects.stream:
+        return False
+    if isinstance(syntax, Call) and syntax.name == "options":
+        names = [name or "" for name, _ in syntax.arguments]
+        return all(n in _PRINT_OPTIONS or n.startswith(_PRINT_OPTION_FAMILIES) for n in names)
+    if _sets_chunk_options(syntax):
+        return True
+    called = called_in(syntax)
+    if is_call(syntax, "View", "view", "?", "help", "setwd", "rm") and not called & own:
+        return not effects.assigned
+    if is_call(syntax, "lapply", "sapply", "invisible"):
+        called |= {part.name for part in walk(syntax) if isinstance(part, Name)} & _PACKAGES
+    idle = called & (_PACKAGES | _NO_EFFECT)
+    counter = is_call(syntax, "for") and len(effects.assigned) == 1
+    return (
+        bool(idle)
+        and called - idle <= _AROUND
+        and not called & own
+        and (counter or not effects.assigned)
+    )
+
+
+def _sets_chunk_options(syntax: Syntax) -> bool:
+    if not (isinstance(syntax, Call) and is_call(syntax.function, "$")):
+        return False
+    owner = syntax.function.operands[0]  # type: ignore[attr-defined]
+    return Call(owner, ()).name in ("opts_chunk", "opts_knit")
+
+
+def replay_of(statement: Statement) -> str | None:
+    """What R must run in its place, if it is not run in R itself."""
+    syntax = statement.syntax
+    if is_call(syntax, "library") and "character.only" not in statement.text:
+        return statement.text if statement.attaches else None
+    if is_call(syntax, "<-", "="):
+        syntax = syntax.operands[1]  # type: ignore[attr-defined]
+    if is_call(syntax, *_SETTINGS) and "error" not in dict(syntax.arguments):  # type: ignore[attr-defined]
+        return statement.text
+    return "\n".join(f"library({package})" for package in statement.attaches) or None
+
+
+def shows_nothing(statement: Statement) -> bool:
+    return is_call(statement.syntax, *_UNSHOWN)
+
+
+def varies(syntax: Syntax) -> bool:
+    return bool(called_in(syntax) & _VARYING)

@@ -1,0 +1,356 @@
+"""Translating a script statement by statement, each run and judged before the next is begun.
+
+A statement that stays in R is not run: its recorded values stand in for what it will give.
+"""
+
+from __future__ import annotations
+
+import ast
+import copy
+import os
+import shutil
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pykit.migration.rules  # noqa: F401
+from pykit.bridge.values import RObject, read_value, to_python
+from pykit.core.errors import InputError
+from pykit.core.random.stream import RandomStream
+from pykit.migration.prove import housekeeping
+from pykit.migration.prove.data_sets import DataSets
+from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
+from pykit.migration.prove.judging import Judge, verdict_of
+from pykit.migration.prove.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
+from pykit.migration.prove.single_calls import SingleCalls
+from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
+from pykit.migration.record.recording import Effects, Recording, Statement
+from pykit.migration.record.surroundings import Surroundings
+from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
+from pykit.migration.translate.code import Code, NoRule, source, store, variable
+from pykit.migration.translate.functions import OwnFunction
+from pykit.migration.translate.names import DATA, STREAM, Names
+from pykit.migration.translate.names import os as os_
+from pykit.migration.translate.scope import Scope, Script, current, entered
+from pykit.migration.translate.statements import ALWAYS, IF_VISIBLE, statement, translate
+
+# A translation may take this long, and this many times R's time more.
+LEAST_SECONDS, TIMES_R = 30, 30
+
+
+class Fault(Exception):
+    """A translation crashed, or disagrees with R."""
+
+
+class Trial:
+    """`in_r` gives the statements that must stay in R by number, each with (reason, fault)."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        surroundings: Surroundings,
+        port: Path,
+        in_r: Mapping[int, tuple[str, bool]],
+        varying: set[int],
+    ) -> None:
+        self.recording, self._in_r, self._varying = recording, in_r, varying
+        self._watcher = Watcher(surroundings, str(port / "analysis.py"), importing=True)
+        self._namespace = self._watcher.namespace
+        self._words = [words_in(s.syntax) for s in recording.statements]
+        self.names = Names(set().union(*self._words))
+        self._judge = Judge(self._watcher, recording.path, self.names)
+        self._data_sets = DataSets(recording, port / "data")
+        self._single_calls = SingleCalls(self.names)
+        in_place = set().union(*(changed_in_place(s.syntax) for s in recording.statements))
+        self._script = Script(self.names, self._namespace, in_place, data_set=self._data_set)
+        self._script.notes["collation"] = recording.collation
+        self.pieces: list[Piece] = []
+        self._makers: dict[str, Piece] = {}
+        self._latest: dict[str, int] = {}
+        self._opaque: set[str] = set()
+        self._functions: dict[Piece, OwnFunction] = {}
+        self._sheets_in_r: dict[str, Piece] = {}
+        self.stream_crosses = all(map(_is_known_stream, _streams(recording)))
+        self._namespace[DATA] = port / "data"
+        if self.stream_crosses:
+            self._namespace[STREAM] = RandomStream.from_state(recording.stream)
+
+    def run(self, starting: Callable[[int], None]) -> list[Piece]:
+        for number, one in enumerate(self.recording.statements):
+            starting(number)
+            self.pieces.append(piece := self._prepared(one, number))
+            if housekeeping.is_dropped(one, set(self._script.functions)):
+                piece.state, piece.reads, piece.makes, piece.expected = (
+                    DROPPED,
+                    {},
+                    set(),
+                    Effects(),
+                )
+            else:
+                self._attempt(piece)
+                self._conclude(piece)
+        self._settle_functions()
+        return self.pieces
+
+    def _prepared(self, one: Statement, number: int) -> Piece:
+        piece = Piece(one, number, replay=housekeeping.replay_of(one))
+        if not defined_function(one.syntax):
+            piece.reads = reads_of(one.syntax, self._makers, self._opaque)
+        self._latest |= one.effects.assigned
+        piece.makes = (may_assign(one.syntax, piece.reads) & self._latest.keys()).union(
+            one.effects.assigned
+        )
+        assigned = {name: self._latest[name] for name in sorted(piece.makes)}
+        piece.expected = replace(one.effects, assigned=assigned)
+        if housekeeping.shows_nothing(one):
+            piece.expected = replace(piece.expected, shown=[], texts=[""], printed="")
+        following = (s for s in self.recording.statements[number + 1 :] if s.effects.stream)
+        drawn_from = next(following, None)
+        if not self.stream_crosses or not drawn_from or is_call(drawn_from.syntax, "set.seed"):
+            piece.expected.stream = one.effects.stream if is_call(one.syntax, "set.seed") else None
+        if not self.stream_crosses:
+            piece.expected.stream = None
+        piece.varies = number in self._varying or self._is_varying(piece)
+        piece.varies |= any(
+            maker.varies and maker not in self._functions for maker in piece.reads.values()
+        )
+        return piece
+
+    def _is_varying(self, piece: Piece) -> bool:
+        code = [piece, *(maker for maker in piece.reads.values() if maker in self._functions)]
+        return any(housekeeping.varies(one.statement.syntax) for one in code)
+
+    def _why_r(self, piece: Piece) -> tuple[str, bool] | None:
+        one = piece.statement
+        if piece.number in self._in_r:
+            return self._in_r[piece.number]
+        if one.error:
+            return f"it fails in R too: {one.error}", False
+        if one.diverted and not is_call(one.syntax, "<-", "="):
+            return "its output goes to a sink", False
+        if one.effects.stream and not self.stream_crosses:
+            return "the script uses a generator other than the Mersenne-Twister", False
+        for sheet in one.effects.sheets:
+            if sheet in self._sheets_in_r:
+                return _shares_plot(self._sheets_in_r[sheet]), False
+        return None
+
+    def _attempt(self, piece: Piece) -> None:
+        if why := self._why_r(piece):
+            piece.reason, piece.fault = why
+            return
+        undo, limit = self._remembered(piece), LEAST_SECONDS + TIMES_R * piece.statement.seconds
+        try:
+            nodes = self._translated(piece, limit)
+            seen = self._watcher.run(ast.parse(source(nodes)).body, limit)
+            if (
+                not self._is_varying(piece)
+                or seen.error
+                or defined_function(piece.statement.syntax)
+            ):
+                findings = self._judge.findings(seen, piece.expected, in_r=False)
+                piece.verdict, piece.reason = verdict_of(findings)
+            else:
+                piece.reason = "its result changes from run to run"
+            if piece.verdict == "different":
+                how = "failed" if seen.error else "differs from R"
+                raise Fault(f"its translation {how}: {piece.reason}\n{source(nodes)}")
+        except NoRule as reason:
+            piece.reason = str(reason)
+        except Fault as fault:
+            piece.reason, piece.fault = str(fault), True
+        except (Exception, TooSlow) as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            piece.reason, piece.fault = f"pykit failed on it: {error!r} ({where})", True
+        else:
+            piece.nodes, piece.state = nodes, PYTHON
+            piece.makes |= self._script.made
+            if self._single_calls.reasons:
+                piece.state, piece.reason = R, self._single_calls.reasons[0]
+            return
+        if self._single_calls.reasons:
+            piece.reason, piece.fault = self._single_calls.reasons[0], False
+        piece.verdict = NOT_CHECKED
+        undo()
+
+    def _translated(self, piece: Piece, limit: float) -> list[ast.stmt]:
+        one, script = piece.statement, self._script
+        self._single_calls.start(piece, self.pieces, self._opaque)
+        script.meanings, script.whole_statement, script.made = one.meanings, one.syntax, set()
+        script.in_r = self._single_calls.in_r
+        script.used_later = set().union(*self._words[piece.number + 1 :])
+        comments = self.recording.comments.get(one.file, ())
+        script.comments = {n: text for n, text in comments if one.line <= n < one.last_line}
+        if is_call(one.syntax, "data") and one.effects.assigned:
+            script.variables |= piece.makes
+            return [self._reading(name, number) for name, number in one.effects.assigned.items()]
+        if is_call(one.syntax, "setwd") and one.moves_to:
+            here = Path.cwd().relative_to(self._watcher.surroundings.root)
+            given = one.syntax.operands[0]  # type: ignore[attr-defined]
+            written = None if given.__class__.__name__ == "Name" else word(given)
+            target = written or os.path.relpath(one.moves_to, Path("/", here))
+            return [ast.Expr(os_.chdir(os.path.expanduser(target))._node)]  # noqa: PTH111
+        shown = ALWAYS if one.visible and not housekeeping.shows_nothing(one) else ""
+        if is_call(one.syntax, "if", "{"):
+            shown = IF_VISIBLE
+        undo = self._values_remembered(piece)
+        try:
+            with entered(self._scope()), self._watcher.aside(), time_limit(limit):
+                nodes = statement(one.syntax, shown=shown)
+        finally:
+            undo()
+        if name := defined_function(one.syntax):
+            self._functions[piece] = script.functions[name]
+        # The functions that it calls may have been translated anew, and need watching too.
+        self._define(f for f in script.functions.values() if f.translated)
+        return nodes
+
+    def _scope(self) -> Scope:
+        return Scope(self._script, translate, self._namespace)
+
+    def _define(self, functions: Any) -> None:
+        self._watcher.run(ast.parse(source(function.node for function in functions)).body)
+
+    def _values_remembered(self, piece: Piece) -> Callable[[], None]:
+        """Let the statement work on copies of what it may change; gives what brings them back."""
+        before = dict(self._namespace)
+        for name in {*map(self.names, piece.makes), STREAM} & before.keys():
+            deep = name == STREAM or isinstance(before[name], list | dict)
+            if deep or isinstance(
+                before[name], np.ndarray | pd.DataFrame | pd.Series | pd.Categorical
+            ):
+                self._namespace[name] = (copy.deepcopy if deep else copy.copy)(before[name])
+
+        def undo() -> None:
+            self._namespace.clear()
+            self._namespace.update(before | self._data_sets.loaded(before))
+
+        return undo
+
+    def _remembered(self, piece: Piece) -> Callable[[], None]:
+        script = self._script
+        kept = ("variables", "functions", "complete", "attached", "notes")
+        state = {name: copy.copy(getattr(script, name)) for name in kept}
+        steps = [function.remembered() for function in script.functions.values()]
+        steps.append(self._values_remembered(piece))
+
+        def undo() -> None:
+            vars(script).update(state)
+            for step in steps:
+                step()
+
+        return undo
+
+    def _data_set(self, name: str) -> Code:
+        holder = self.names(name)
+        if holder not in self._data_sets.values:
+            reading = self._reading(name, self.recording.data.get(name))
+            self._watcher.run([reading])
+            self.pieces[-1].preamble.append(reading)
+            self._data_sets.values[holder] = self._namespace[holder]
+        current().values.setdefault(holder, self._data_sets.values[holder])
+        return variable(holder)
+
+    def _reading(self, name: str, number: int | None) -> ast.stmt:
+        return store(variable(self.names(name)), self._data_sets.reader(name, number))
+
+    def _conclude(self, piece: Piece) -> None:
+        """Leave the namespace and the files as the statement will leave them in the port."""
+        effects, script = piece.statement.effects, self._script
+        if (piece.state == R and not piece.nodes) or self._is_varying(piece):
+            self._stand_in(piece)
+        if effects.stream and self.stream_crosses:
+            self._namespace[STREAM] = RandomStream.from_state(effects.stream)
+        for name in piece.makes:
+            held = piece.values[name] = self._namespace.get(self.names(name))
+            self._makers[name] = piece
+            plain = isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical)
+            is_data = plain or isinstance(held, int | float | np.generic | list | dict)
+            is_formula = "~" in housekeeping.called_in(piece.statement.syntax)
+            is_data |= isinstance(held, str) and not is_formula
+            (self._opaque.discard if is_data else self._opaque.add)(name)
+        if piece.state == R and not piece.nodes:
+            script.complete -= set(map(self.names, piece.makes))
+            self._keep_sheets_in_r(piece)
+
+    def _stand_in(self, piece: Piece) -> None:
+        one, surroundings = piece.statement, self._watcher.surroundings
+        for name, number in piece.expected.assigned.items():
+            if piece not in self._functions:
+                self._script.functions.pop(name, None)
+                self._script.variables.add(name)
+                self._namespace[self.names(name)] = _stand_in(self.recording.path(number))
+        for path, number in one.effects.written.items():
+            surroundings.place(path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.recording.path(number), surroundings.place(path))
+        if one.moves_to:
+            surroundings.place(one.moves_to).mkdir(parents=True, exist_ok=True)
+            os.chdir(surroundings.place(one.moves_to))
+
+    def _keep_sheets_in_r(self, piece: Piece) -> None:
+        """One page cannot be drawn by both."""
+        sheets = set(piece.statement.effects.sheets) - self._sheets_in_r.keys()
+        self._sheets_in_r |= dict.fromkeys(sheets, piece)
+        for other in self.pieces:
+            if other.state == PYTHON and sheets.intersection(other.statement.effects.sheets):
+                other.state, other.nodes, other.reason = R, [], _shares_plot(piece)
+                self._keep_sheets_in_r(other)
+
+    def _settle_functions(self) -> None:
+        """A function is Python if Python calls it, or if nothing does and it can be translated."""
+        for piece, function in self._functions.items():
+            users = [
+                p for p in self.pieces if piece in p.reads.values() and p not in self._functions
+            ]
+            in_python = [user for user in users if user.nodes]
+            if piece.state != PYTHON:
+                continue
+            if in_python and function.translated:
+                judged = [user.verdict for user in in_python if user.verdict != NOT_CHECKED]
+                piece.verdict = "close" if "close" in judged else next(iter(judged), NOT_CHECKED)
+            elif users:
+                line = users[0].statement.line
+                piece.state, piece.nodes = R, []
+                piece.reason = f"it is called by line {line}, which stays in R"
+            else:
+                self._translate_uncalled(piece, function)
+
+    def _translate_uncalled(self, piece: Piece, function: OwnFunction) -> None:
+        piece.verdict, piece.reason = NOT_CHECKED, "it is never called"
+        self._script.in_r = None
+        try:
+            with entered(self._scope()), self._watcher.aside(), time_limit(LEAST_SECONDS):
+                function.as_value()
+        except (Exception, TooSlow):
+            piece.state, piece.nodes = R, []
+            piece.reason = "it is never called, so the kinds of its arguments are not known"
+
+
+def _stand_in(path: Path) -> Any:
+    recorded = read_value(path)
+    try:
+        return to_python(recorded)
+    except (InputError, ValueError, TypeError):
+        return RObject(recorded)
+
+
+def _shares_plot(piece: Piece) -> str:
+    return f"it draws on the same page as line {piece.statement.line}, which stays in R"
+
+
+def _streams(recording: Recording) -> list[list[int]]:
+    return [recording.stream, *(s.effects.stream for s in recording.statements if s.effects.stream)]
+
+
+def _is_known_stream(state: list[int]) -> bool:
+    try:
+        RandomStream.from_state(state)
+    except InputError:
+        return False
+    return True

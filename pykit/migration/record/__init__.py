@@ -1,0 +1,1 @@
+"""Running a script once in R, and keeping what each statement did."""

@@ -1,0 +1,136 @@
+"""R's results as `migrate` stores them, and the assertions that the generated tests make."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pykit.core.result import Quantity, Result
+from pykit.migration.released.inputs import read_versioned
+from pykit.parity.findings import Finding
+from pykit.parity.verdicts import judge_quantities as compare
+
+FORMAT = 1
+_INDEX = "results.json"
+_LONGEST_INLINE = 1000
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What R gave for one call.
+
+    `at` holds the locations where a function was read. `right` holds the verified values where
+    R's are a known defect.
+    """
+
+    r: Mapping[str, np.ndarray]
+    at: Mapping[str, np.ndarray] | None = None
+    right: Mapping[str, np.ndarray] | None = None
+
+    def ours(self, result: Any) -> dict[str, Quantity]:
+        if self.at:
+            return {"values": Quantity(result.at(self.at["x"], self.at["y"]))}
+        if isinstance(result, Result):
+            return result.quantities()
+        if np.asarray(result).dtype == float:
+            return {"values": Quantity(result, "surface")}
+        return {"labels": Quantity(result, "labels" if np.ndim(result) == 1 else "exact")}
+
+    def gap(self) -> float:
+        """How far R is from the right values, as a share of their peak."""
+        right = {name: Quantity(values) for name, values in (self.right or {}).items()}
+        findings = compare(shaped_like(right, self.r), right)
+        return max((finding.error for finding in findings), default=0.0)
+
+
+def shaped_like(ours: Mapping[str, Quantity], values: Mapping[str, Any]) -> dict[str, Quantity]:
+    """R's values as quantities of the same kinds and tolerances as ours."""
+    return {name: replace(ours.get(name, Quantity(0)), values=v) for name, v in values.items()}
+
+
+class RecordedResults:
+    """R's results for a migrated script, as `migrate` saved them in `folder`. Needs no R.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> _ = Path("a.R").write_text("d <- dist(c(1, 4, 6))")
+    >>> _ = pk.migrate("a.R").save("ported")
+    >>> pk.RecordedResults("ported/recorded").assert_agrees("d", pk.distance([1, 4, 6]))
+    """
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self._folder = Path(folder)
+        self._entries = read_versioned(self._folder / _INDEX, FORMAT)["results"]
+
+    def assert_agrees(self, name: str, result: Any, *, r_gap: float = 0.0) -> None:
+        """Assert that `result`, or each in a loop's list, agrees with what was recorded.
+
+        Where R's result is a known defect, the right values are asserted, and that R is
+        `r_gap` of the peak away from them.
+        """
+        __tracebackhide__ = True
+        results = result if isinstance(result, list) else [result]
+        recorded = [self._load(entry) for entry in self._entries[name]]
+        if len(results) != len(recorded):
+            raise AssertionError(f"{name} has {len(results)} results; R had {len(recorded)}")
+        for position, (one, expected) in enumerate(zip(results, recorded, strict=True)):
+            ours = expected.ours(one)
+            findings = compare(ours, shaped_like(ours, expected.right or expected.r))
+            if faults := [finding for finding in findings if finding.verdict == "different"]:
+                label = f"{name}[{position}]" if isinstance(result, list) else name
+                raise AssertionError(f"{label} differs from the recording: {explain(faults)}")
+        gap = max(expected.gap() for expected in recorded)
+        if not math.isclose(gap, r_gap, rel_tol=1e-5):
+            raise AssertionError(f"R's gap from the right {name} is {gap:.6g}, not {r_gap:.6g}")
+
+    def _load(self, entry: dict[str, Any]) -> Expected:
+        def array(item: Any) -> np.ndarray:
+            if isinstance(item, str):
+                return np.load(self._folder / item, allow_pickle=False)
+            return np.array(item, dtype=float)
+
+        return Expected(**{k: {name: array(v) for name, v in entry[k].items()} for k in entry})
+
+
+def explain(findings: Sequence[Finding]) -> str:
+    return "; ".join(f"{f.quantity}: {f.note} (error {f.error:.2g})" for f in findings)
+
+
+def save_recorded(
+    results: Mapping[str, Sequence[Expected]], versions: Mapping[str, str], folder: Path
+) -> None:
+    folder.mkdir()
+
+    numbers = itertools.count(1)
+
+    def stored(values: np.ndarray, label: str) -> Any:
+        if values.size <= _LONGEST_INLINE and np.isfinite(values).all():
+            return values.tolist()
+        file = f"{next(numbers)}-{label}.npy"
+        np.save(folder / file, values)
+        return file
+
+    entries = {
+        name: [
+            {
+                part: {q: stored(np.asarray(v), f"{name}-{q}") for q, v in vs.items()}
+                for part, vs in vars(expected).items()
+                if vs
+            }
+            for expected in calls
+        ]
+        for name, calls in results.items()
+    }
+    # A line for each variable keeps the file short and its changes easy to review.
+    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(e)}" for name, e in entries.items())
+    head = json.dumps({"format": FORMAT, "versions": dict(versions)})[:-1]
+    (folder / _INDEX).write_text(f'{head}, "results": {{\n{lines}\n}}}}\n', encoding="utf-8")

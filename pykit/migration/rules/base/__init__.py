@@ -1,0 +1,1 @@
+"""Rules for R's base package."""

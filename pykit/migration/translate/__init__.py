@@ -1,0 +1,1 @@
+"""Turning R's syntax into Python's, by rules that can see their operands."""

@@ -1,0 +1,134 @@
+"""What an operand is, for rules to ask. Each answer is false where the operand is not known."""
+
+from __future__ import annotations
+
+import ast
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.migration.translate.code import Code, node_of
+from pykit.migration.translate.scope import UNKNOWN, current, value
+
+# Code that gives no NA if its operands hold none. Rules add to these.
+KEEPS_COMPLETE = {"np.array", "np.abs", "abs", "np.exp", "np.sum", "np.cumsum", "np.floor"}
+ALWAYS_COMPLETE = {"len", "range", "np.arange", "np.zeros", "np.ones", "pd.isna", "pd.notna"}
+
+
+def is_known(x: Any) -> bool:
+    return value(x) is not UNKNOWN
+
+
+def is_null(x: Any) -> bool:
+    return value(x) is None
+
+
+def is_frame(x: Any) -> bool:
+    """A data frame, or a matrix with names."""
+    return isinstance(value(x), pd.DataFrame)
+
+
+def is_series(x: Any) -> bool:
+    """A frame's column, or a vector with names."""
+    return isinstance(value(x), pd.Series)
+
+
+def is_named(x: Any) -> bool:
+    """A vector with names. An index of whole numbers is only a frame's row numbers."""
+    return is_series(x) and value(x).index.dtype.kind != "i"
+
+
+def is_array(x: Any) -> bool:
+    return isinstance(value(x), np.ndarray) and value(x).ndim == 1
+
+
+def is_matrix(x: Any) -> bool:
+    """A matrix without names."""
+    return isinstance(value(x), np.ndarray) and value(x).ndim == 2
+
+
+def is_factor(x: Any) -> bool:
+    return isinstance(getattr(value(x), "dtype", None), pd.CategoricalDtype)
+
+
+def is_vector(x: Any) -> bool:
+    return is_array(x) or isinstance(
+        value(x), pd.Series | pd.Index | pd.api.extensions.ExtensionArray
+    )
+
+
+def is_list(x: Any) -> bool:
+    return isinstance(value(x), list)
+
+
+def is_dict(x: Any) -> bool:
+    return isinstance(value(x), dict)
+
+
+def is_scalar(x: Any) -> bool:
+    return (
+        isinstance(value(x), numbers.Number | str | np.generic | pd.Timestamp) or value(x) is pd.NA
+    )
+
+
+def is_number(x: Any) -> bool:
+    """One number."""
+    return is_scalar(x) and holds(x, "iuf")
+
+
+def is_whole(x: Any) -> bool:
+    """One number of a type that Python takes as a position."""
+    return is_scalar(x) and holds(x, "iu")
+
+
+def is_string(x: Any) -> bool:
+    return isinstance(value(x), str)
+
+
+def holds(x: Any, kinds: str) -> bool:
+    """Whether its elements are of one of these NumPy kinds, with "T" for text and "C" for a factor."""
+    held = value(x)
+    if isinstance(held, pd.DataFrame):
+        return all(_kind(dtype) in kinds for dtype in held.dtypes)
+    if isinstance(held, numbers.Number | str):
+        held = np.asarray(held)
+    return hasattr(held, "dtype") and _kind(held.dtype) in kinds
+
+
+def _kind(dtype: Any) -> str:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "C"
+    return "T" if dtype.kind in "OUT" else dtype.kind
+
+
+def is_complete(x: Any) -> bool:
+    """Whether it can hold no NA on any data: it is made of constants, counts and random draws."""
+
+    def complete(node: ast.AST) -> bool:
+        match node:
+            case ast.Constant():
+                return True
+            case ast.Name(name):
+                return name in current().script.complete and not current().in_function
+            case ast.Call(ast.Attribute(ast.Name("rng"))) | ast.Attribute(_, "shape" | "size"):
+                return True
+            case ast.Call(function, arguments):
+                name = ast.unparse(function)
+                keeps = name in KEEPS_COMPLETE and all(map(complete, arguments))
+                return keeps or name in ALWAYS_COMPLETE
+            case ast.BinOp() | ast.UnaryOp() | ast.Compare() | ast.List() | ast.Subscript():
+                children = ast.iter_child_nodes(node)
+                return all(complete(child) for child in children if isinstance(child, ast.expr))
+        return False
+
+    return complete(node_of(x))
+
+
+def root_name(x: Code) -> str | None:
+    """The variable at the root of ``frame["a"].iloc[0]`` and the like."""
+    node = node_of(x)
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None

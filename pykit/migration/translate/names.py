@@ -1,0 +1,81 @@
+"""What a port imports, and the Python name of each R variable."""
+
+from __future__ import annotations
+
+import keyword
+import re
+import unicodedata
+
+from pykit.migration.translate.code import Code, variable
+
+IMPORTS = {
+    "copy": "import copy",
+    "math": "import math",
+    "os": "import os",
+    "sys": "import sys",
+    "warnings": "import warnings",
+    "Path": "from pathlib import Path",
+    "plt": "import matplotlib.pyplot as plt",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "sm": "import statsmodels.api as sm",
+    "smf": "import statsmodels.formula.api as smf",
+    "special": "from scipy import special",
+    "stats": "from scipy import stats",
+    "pk": "import pykit as pk",
+    "base": "from pykit import base",
+}
+# The last lines of a port, each for code in which this pattern is found.
+ENDINGS: dict[str, str] = {}
+STREAM, DATA = "rng", "DATA"
+# The only built-in names that rules may write, so that a script keeps the others for itself.
+BUILTINS = (
+    *("abs", "all", "any", "bool", "dict", "enumerate", "float", "globals", "int", "isinstance"),
+    *("len", "list", "max", "min", "print", "range", "round", "str", "sum", "zip"),
+    *("Exception", "RuntimeError"),
+)
+
+copy, math, os, sys, warnings, Path = map(
+    variable, ("copy", "math", "os", "sys", "warnings", "Path")
+)
+plt, np, pd, sm, smf = map(variable, ("plt", "np", "pd", "sm", "smf"))
+special, stats, pk, base = map(variable, ("special", "stats", "pk", "base"))
+rng = variable(STREAM)
+
+
+class _Builtins:
+    def __getattr__(self, name: str) -> Code:
+        if name not in BUILTINS:
+            raise AttributeError(name)
+        return variable(name)
+
+
+py = _Builtins()
+
+
+class Names:
+    """``.`` becomes ``_``, and a name that clashes gets a trailing ``_``."""
+
+    def __init__(self, words: set[str]) -> None:
+        self._words = words
+        self._given: dict[str, str] = {}
+
+    def __call__(self, name: str) -> str:
+        if name not in self._given:
+            plain = unicodedata.normalize("NFKC", name)
+            spelled = "".join(c if f"_{c}".isidentifier() else "_" for c in plain)
+            spelled = re.sub(r"^__+", "_", spelled if spelled.isidentifier() else f"_{spelled}")
+            while self._is_taken(spelled) or (spelled != name and spelled in self._words):
+                spelled += "_"
+            self._given[name] = spelled
+        return self._given[name]
+
+    def spare(self, name: str, in_use: set[str]) -> str:
+        """A name like `name` that the script does not use."""
+        while self._is_taken(name) or name in self._words or name in in_use:
+            name += "_"
+        return name
+
+    def _is_taken(self, name: str) -> bool:
+        reserved = name in (*IMPORTS, *BUILTINS, STREAM, DATA) or keyword.iskeyword(name)
+        return reserved or name in self._given.values()

@@ -1,0 +1,261 @@
+"""Where code is being translated: the variables in reach, with a real value for each.
+
+The port runs as it is translated, so a rule learns what an operand is by looking at it.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.migration.record.recording import Meanings
+from pykit.migration.record.syntax import Call, Syntax
+from pykit.migration.translate.code import Code, NoRule, code, node_of, store, variable
+from pykit.migration.translate.names import Names
+
+
+class _Unknown:
+    def __repr__(self) -> str:
+        return "UNKNOWN"
+
+
+# The value of code that cannot be run yet, or whose kind changes from one use to the next.
+UNKNOWN: Any = _Unknown()
+
+
+@dataclass
+class Script:
+    """What the translation of one script's statements shares."""
+
+    names: Names
+    namespace: dict[str, Any]
+    changed_in_place: set[str] = field(default_factory=set)
+    meanings: Meanings = field(default_factory=Meanings)
+    # The names that the statements after this one use.
+    used_later: set[str] = field(default_factory=set)
+    # Of the statement in hand: its file's comments, by line.
+    comments: dict[int, str] = field(default_factory=dict)
+    # The script's variables, and of those that are its own functions the definitions.
+    variables: set[str] = field(default_factory=set)
+    functions: dict[str, Any] = field(default_factory=dict)
+    # The Python variables that can hold no NA, whatever the data.
+    complete: set[str] = field(default_factory=set)
+    # The variables that are columns of an attached frame, and those that a rule has just made.
+    attached: set[str] = field(default_factory=set)
+    made: set[str] = field(default_factory=set)
+    whole_statement: Syntax | None = None
+    # What rules want to remember from one statement to the next, under a key of their own.
+    notes: dict[str, Any] = field(default_factory=dict)
+    data_set: Callable[[str], Code] | None = None
+    in_r: Callable[[Call, NoRule], Code] | None = None
+
+
+@dataclass
+class Scope:
+    """The top level, a function's body, or a place where some names mean other code."""
+
+    script: Script
+    # How this scope's own syntax is translated. Kept here so that rules can ask for it.
+    translate: Callable[..., Any]
+    values: dict[str, Any]
+    locals: set[str] = field(default_factory=set)
+    aliases: dict[str, Any] = field(default_factory=dict)
+    functions: dict[str, Any] = field(default_factory=dict)
+    unsettled: set[str] = field(default_factory=set)
+    kinds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # Statements that must come before the one being translated; None where none can.
+    before: list[ast.stmt] | None = None
+    in_function: bool = False
+    at_top: bool = True
+
+    def within(self, **changes: Any) -> Scope:
+        inner = copy.copy(self)
+        vars(inner).update(changes, at_top=False)
+        return inner
+
+    def has(self, name: str) -> bool:
+        return name in self.aliases or name in self.locals or name in self.script.variables
+
+    def bind(self, name: str, value: Any) -> None:
+        """Let the Python variable `name` hold `value` from here on."""
+        if value is UNKNOWN:
+            self.values.pop(name, None)
+        else:
+            self.values[name] = value
+            self.kinds[name].add(kind_of(value))
+
+    def run(self, statement: ast.stmt) -> None:
+        """Run an assignment, so that later code can see its result. No shared value changes."""
+        names = [n for n in ast.walk(statement) if isinstance(n, ast.Name)]
+        targets = {n.id for n in names if isinstance(n.ctx, ast.Store)}
+        for target in getattr(statement, "targets", ()):
+            while isinstance(target, ast.Subscript | ast.Attribute):
+                target = target.value
+                if isinstance(target, ast.Name) and target.id in self.values:
+                    self.values[target.id] = copy.copy(self.values[target.id])
+        try:
+            exec(compiled([statement]), self.values)
+        except Exception:
+            for name in targets:
+                self.bind(name, UNKNOWN)
+        else:
+            for name in targets:
+                self.bind(name, self.values.get(name, UNKNOWN))
+
+
+_current: ContextVar[Scope] = ContextVar("scope")
+current = _current.get
+
+
+@contextlib.contextmanager
+def entered(scope: Scope) -> Iterator[Scope]:
+    token = _current.set(scope)
+    try:
+        yield scope
+    finally:
+        _current.reset(token)
+
+
+def compiled(statements: list[ast.stmt]) -> Any:
+    # By way of the text, which is what the port will run.
+    module = ast.fix_missing_locations(ast.Module(statements, []))
+    return compile(ast.unparse(module), "<port>", "exec")
+
+
+def value(item: Any) -> Any:
+    """What this code gives on the recorded data, or `UNKNOWN`.
+
+    Look at its type, its columns' names and the like, never at its numbers or its length:
+    next month's data has others.
+    """
+    if not isinstance(item, Code):
+        return item
+    scope, node = current(), item._node
+    if isinstance(node, ast.Name) and node.id in scope.unsettled:
+        return UNKNOWN
+    if not item._value:
+        try:
+            item._value.append(eval(ast.unparse(node), scope.values))
+        except Exception:
+            item._value.append(UNKNOWN)
+    return item._value[0]
+
+
+def kind_of(item: Any) -> str:
+    """What rules tell apart. Code is translated again for a value of a new kind."""
+    if isinstance(item, pd.DataFrame):
+        return "frame"
+    if isinstance(item, pd.Series | np.ndarray):
+        named = isinstance(item, pd.Series) and item.index.dtype.kind != "i"
+        return f"{type(item).__name__} {item.ndim} {item.dtype.kind} {item.dtype == 'category'} {named}"
+    if isinstance(item, int | np.integer) and not isinstance(item, bool):
+        return "whole"
+    return type(item.item() if isinstance(item, np.generic) else item).__name__
+
+
+def translate(syntax: Syntax, *, columns_of: Code | None = None, **aliases: Any) -> Code:
+    """The code for some syntax that a rule took unevaluated.
+
+    With `columns_of`, that frame's columns hide the script's variables, as in ``with``.
+    """
+    scope = current()
+    if columns_of is not None:
+        table = value(columns_of)
+        if not isinstance(table, pd.DataFrame | Mapping):
+            raise NoRule("the columns of the table are not known")
+        aliases = {name: columns_of[name] for name in table if isinstance(name, str)} | aliases
+    with entered(scope.within(aliases=scope.aliases | aliases)):
+        return scope.translate(syntax)
+
+
+def emit(statement: ast.stmt | Code) -> None:
+    """Put a statement before the one being translated."""
+    scope = current()
+    if scope.before is None:
+        raise NoRule("it needs a statement of its own, and here there is no place for one")
+    if isinstance(statement, Code):
+        scope.before.append(ast.Expr(node_of(statement)))
+    else:
+        scope.before.append(statement)
+        scope.run(statement)
+
+
+def spare(name: str) -> Code:
+    """A variable like `name` that hides nothing in use."""
+    scope = current()
+    return variable(scope.script.names.spare(name, scope.locals))
+
+
+def define(name: str, item: Any) -> ast.stmt:
+    """The statement that makes the R variable `name`, for a call such as ``load`` that does so."""
+    scope = current()
+    if not scope.in_function:
+        scope.script.variables.add(name)
+        scope.script.made.add(name)
+    return store(variable(scope.script.names(name)), item)
+
+
+def named(item: Any, name: str) -> Code:
+    """`item` if it is cheap and safe to write twice; else a new variable that holds it."""
+    simple = ast.Name | ast.Constant | ast.Subscript | ast.Attribute | ast.Load | ast.List
+    if all(isinstance(node, simple) for node in ast.walk(node_of(item))):
+        return code(item)
+    holder = spare(name)
+    current().locals.add(repr(holder))
+    emit(store(holder, item))
+    return holder
+
+
+def loop_variables(**samples: Any) -> contextlib.AbstractContextManager[list[Code]]:
+    """New variables for a comprehension or a lambda, each holding a sample of its values."""
+    return holding({repr(spare(name)): sample for name, sample in samples.items()})
+
+
+@contextlib.contextmanager
+def holding(samples: dict[str, Any]) -> Iterator[list[Code]]:
+    outer = current()
+    held = {name: value(sample) for name, sample in samples.items()}
+    inner = outer.within(
+        values=dict(outer.values),
+        locals=outer.locals | set(held),
+        unsettled=outer.unsettled - set(held),
+        kinds=defaultdict(set),
+        before=None,
+    )
+    for name, sample in held.items():
+        inner.bind(name, sample)
+    with entered(inner):
+        yield [variable(name) for name in held]
+
+
+def kept(item: Code, target: str | None = None) -> Code:
+    """`item`, copied if storing it would let a later assignment change two variables at once."""
+    node = root = item._node
+    while isinstance(root, ast.Subscript | ast.Attribute):
+        root = root.value
+    script = current().script
+    changed = {script.names(name) for name in script.changed_in_place}
+    if not (isinstance(root, ast.Name) and {root.id, target} & changed):
+        return item
+    held = value(item)
+    # pandas copies a part when it is written to, but not what a list or a dict holds.
+    parent = value(Code(node.value)) if isinstance(node, ast.Subscript | ast.Attribute) else None
+    if isinstance(held, pd.DataFrame | pd.Series) and isinstance(parent, pd.DataFrame | pd.Series):
+        return item
+    if isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical | list | dict):
+        return item.copy()
+    return variable("copy").copy(item) if held is UNKNOWN else item
+
+
+def statements_of(syntax: Syntax, *, returning: bool = False) -> list[ast.stmt]:
+    """The statements for some syntax that a rule took unevaluated, such as a block."""
+    return current().translate(syntax, returning=returning)

@@ -1,0 +1,159 @@
+"""The text of analysis.py and of its tests."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import secrets
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pykit.core.errors import EngineError
+from pykit.migration.prove.piece import Piece, R
+from pykit.migration.record.recording import Recording
+from pykit.migration.translate.code import comment, source
+from pykit.migration.translate.names import DATA, ENDINGS, IMPORTS, STREAM
+
+LINE_LENGTH = 100
+_STATE = "random-state.json"
+# Names that the script's author chose, and steps that they left unused.
+_AUTHORS_OWN = "E741,E743,F811,F841,B007,B018,B020,B023"
+
+TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
+
+from pathlib import Path
+
+import pytest
+
+import pykit as pk
+
+PORT = pk.PortCheck(Path(__file__).parent)
+
+
+@pytest.mark.parametrize("statement", PORT.statements)
+def test_statement(statement):
+    PORT.assert_agrees(statement)
+'''
+
+
+def write_analysis(
+    pieces: Sequence[Piece], recording: Recording, rscript: str | None, folder: Path
+) -> None:
+    """Also leaves each piece with its code as the file has it."""
+    marker = f"# {secrets.token_hex(8)}"
+    formatted = _ruff("format", "".join(f"{marker}\n{piece.code}\n" for piece in pieces))
+    for piece, code in zip(pieces, formatted.split(f"{marker}\n")[1:], strict=True):
+        piece.code = code.strip("\n")
+    body = "\n".join(_with_comments(pieces, recording))
+    opening = list(_opening(pieces, recording, rscript, folder, body))
+    ending = [line for pattern, line in ENDINGS.items() if re.search(pattern, body)]
+    code = "\n".join([*opening, "", body, "", *ending])
+    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    if DATA in used:
+        used.add("Path")
+        code = f'{DATA} = Path(__file__).parent / "data"\n{code}'
+    imports = "\n".join(line for name, line in IMPORTS.items() if name in used)
+    title = f"Ported from {Path(recording.script).name}."
+    text = f"{source([ast.Expr(ast.Constant(title))])}\n\n{imports}\n\n{code}\n"
+    text = _ruff("check", text, "--fix-only", "--select", "I001,F541", "--quiet")
+    found = _ruff("check", text, "--exit-zero", "--select", _AUTHORS_OWN, "--output-format", "json")
+    if codes := sorted({finding["code"] for finding in json.loads(found)}):
+        text = f"# ruff: noqa: {', '.join(codes)}\n{text}"
+    (folder / "analysis.py").write_text(_ruff("format", text), encoding="utf-8")
+    (folder / "test_analysis.py").write_text(TESTS, encoding="utf-8")
+    (folder / "ruff.toml").write_text(
+        f'line-length = {LINE_LENGTH}\nlint.isort.known-first-party = ["pykit"]\n', encoding="utf-8"
+    )
+
+
+def _opening(
+    pieces: Sequence[Piece], recording: Recording, rscript: str | None, folder: Path, body: str
+) -> Iterator[str]:
+    if recording.failure:
+        yield _comment(f"The port ends where R did. {recording.failure}")
+    if rscript and any(piece.state == R for piece in pieces):
+        yield f"pk.r.use({rscript!r})"
+    if _draws_unseeded(body):
+        (folder / "data").mkdir(exist_ok=True)
+        (folder / "data" / _STATE).write_text(json.dumps(recording.stream), encoding="utf-8")
+        yield "# The script set no seed. This is the state that R happened to start from."
+        yield f"{STREAM} = base.read_stream({DATA} / {_STATE!r})"
+
+
+def _draws_unseeded(body: str) -> bool:
+    """Whether the stream may be used before it is first set."""
+    in_functions = False
+    for node in ast.parse(body).body:
+        uses = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id == STREAM]
+        if isinstance(node, ast.FunctionDef):
+            in_functions |= bool(uses)
+        elif isinstance(node, ast.Assign) and uses == node.targets:
+            return False
+        elif uses or (in_functions and any(isinstance(n, ast.Call) for n in ast.walk(node))):
+            return True
+    return False
+
+
+def _with_comments(pieces: Sequence[Piece], recording: Recording) -> Iterator[str]:
+    """The pieces' code, among the author's comments and blank lines."""
+    reached = dict.fromkeys(recording.comments, 0)
+    left = {file: list(reversed(comments)) for file, comments in recording.comments.items()}
+
+    def up_to(file: str, line: int) -> Iterator[tuple[int, str]]:
+        while left[file] and left[file][-1][0] <= line:
+            yield left[file].pop()
+
+    def gap(file: str, line: int, last: int) -> list[str]:
+        before, reached[file] = reached[file], last
+        return [""] if line > before + 1 else []
+
+    for piece in pieces:
+        one = piece.statement
+        for line, text in up_to(one.file, one.line - 1):
+            yield from [*gap(one.file, line, line), _comment(text)]
+        yield from gap(one.file, one.line, one.last_line)
+        within = [_comment(text) for _, text in up_to(one.file, one.last_line)]
+        kept = piece.code.replace(" ", "")
+        within = [text for text in within if text.replace(" ", "") not in kept]
+        if (
+            len(within) == 1
+            and 0 < len(piece.code) + len(within[0]) < LINE_LENGTH - 2
+            and (piece.code and "\n" not in piece.code)
+        ):
+            yield f"{piece.code}  {within[0]}"
+            continue
+        yield from within
+        if one.sources:
+            yield _comment(f"From {Path(one.sources).name}:")
+        if piece.code:
+            yield piece.code
+    if recording.script in left and not recording.failure:
+        for line, text in up_to(recording.script, sys.maxsize):
+            yield from [*gap(recording.script, line, line), _comment(text)]
+
+
+def _comment(text: str) -> str:
+    return source([comment(text)])
+
+
+def _ruff(action: str, text: str, *options: str) -> str:
+    from ruff.__main__ import find_ruff_bin
+
+    settings = [
+        f"--line-length={LINE_LENGTH}",
+        "--config",
+        'lint.isort.known-first-party=["pykit"]',
+    ]
+    done = subprocess.run(
+        [find_ruff_bin(), action, "--isolated", "--no-cache", *settings, *options, "-"],
+        input=text,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        raise EngineError(f"the generated code could not be formatted: {done.stderr.strip()}")
+    return done.stdout

@@ -1,0 +1,88 @@
+# What a statement changes: variables, printed output, files and the random state.
+
+STAND_INS <- "pykit:recorder"
+MOST_SHOWN <- 100L
+MOST_WATCHED_ALWAYS <- 500L
+WRITERS <- "write|save|sink|cat|dev\\.off|close|file|dput|dump|export|source"
+
+seen <- new.env()
+seen$kept <- 0L
+seen$variables <- list()
+
+keep <- function(value) {
+  seen$kept <- seen$kept + 1L
+  write_value(value, file.path(job$folder, "values", seen$kept))
+  seen$kept
+}
+
+changed_variables <- function() {
+  now <- mget(setdiff(names(globalenv()), ".Random.seed"), globalenv())
+  before <- seen$variables
+  seen$variables <- now
+  # An untouched variable is the same object, which identical() sees at once.
+  same <- vapply(names(now), function(name) {
+    name %in% names(before) && identical(now[[name]], before[[name]], ignore.srcref = FALSE)
+  }, NA)
+  lapply(now[!same], keep)
+}
+
+changed_stream <- function() {
+  before <- seen$stream
+  seen$stream <- globalenv()$.Random.seed
+  if (!identical(before, seen$stream)) as.list(seen$stream)
+}
+
+output_position <- function() {
+  flush(stdout())
+  file.size(job$output)
+}
+
+# Prints a value, and notes it with the stretch of output that shows it.
+show_value <- function(value, printing) {
+  if (isTRUE(seen$printing) || length(seen$shown) > MOST_SHOWN || Sys.getpid() != seen$process) {
+    return(invisible(printing))
+  }
+  seen$printing <- TRUE
+  on.exit(seen$printing <- FALSE)
+  force(value)
+  start <- output_position()
+  printing
+  seen$shown[[length(seen$shown) + 1L]] <- list(keep(value), start, output_position())
+  invisible(printing)
+}
+
+# The script finds these before base R's own. Packages do not.
+attach_stand_ins <- function() {
+  seen$process <- Sys.getpid()
+  skipped <- function(...) invisible()
+  attach(name = STAND_INS, warn.conflicts = FALSE, list(
+    .conflicts.OK = TRUE,
+    print = function(x, ...) show_value(force(x), base::print(x, ...)),
+    str = function(object, ...) show_value(force(object), utils::str(object, ...)),
+    setwd = function(dir) if (isTRUE(try(dir.exists(dir), silent = TRUE))) base::setwd(dir) else skipped(),
+    install.packages = skipped, View = skipped, `?` = skipped, help = skipped,
+    commandArgs = function(trailingOnly = FALSE) {
+      c(if (!trailingOnly) c("R", paste0("--file=", job$script), if (length(job$args)) "--args"), job$args)
+    }
+  ))
+}
+
+file_states <- function() {
+  inside <- list.files(job$watched, recursive = TRUE, full.names = TRUE)
+  paths <- unique(c(inside, job$watched[utils::file_test("-f", job$watched)]))
+  states <- file.info(paths, extra_cols = FALSE)
+  stats::setNames(sprintf("%.0f %.6f", states$size, as.numeric(states$mtime)), paths)
+}
+
+# Each file written since the last look, with a copy of it as it now is.
+written_files <- function(called) {
+  before <- seen$files
+  if (length(before) > MOST_WATCHED_ALWAYS && !any(grepl(WRITERS, called))) return(NULL)
+  now <- seen$files <- file_states()
+  paths <- names(now)[is.na(before[names(now)]) | now != before[names(now)]]
+  lapply(stats::setNames(nm = paths), function(path) {
+    seen$kept <- seen$kept + 1L
+    file.copy(path, file.path(job$folder, "values", seen$kept))
+    seen$kept
+  })
+}

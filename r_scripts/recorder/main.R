@@ -1,0 +1,13 @@
+# Rscript main.R JOB: records the script that the file JOB describes, leaving the workspace to it.
+local(envir = new.env(parent = baseenv()), {
+  here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[[1]]))
+  here <- gsub("~+~", " ", here, fixed = TRUE)
+  for (part in c("../bridge/values", "../bridge/estimates", "syntax", "lookup", "plots", "effects", "statements")) {
+    sys.source(file.path(here, paste0(part, ".R")), envir = environment())
+  }
+  job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])
+  job$args <- as.character(unlist(job$args))
+  job$watched <- as.character(unlist(job$watched))
+  record_script()
+  invisible()
+})
