@@ -30,6 +30,8 @@ def _in_worker(
         if not inventory.versions and not inventory.problems:
             return "the reference engines are not installed; `pykit setup` adds them."
         for need in needs:
+            if need in inventory.unbuilt:
+                return f"{need} has no build for this platform."
             if need not in inventory.versions:
                 return f"{need} is unusable; see `pykit doctor`, or use `pykit setup`."
         return None

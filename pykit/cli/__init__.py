@@ -47,7 +47,7 @@ def _root(
 ) -> None:
     """R's own numbers in Python: kernel density, clustering and migration of R scripts.
 
-    Exits 0 on success, 1 when engines differ and 2 on bad input or usage.
+    Exits 0 on success, 1 on a difference and 2 on bad input or usage.
     """
     context.with_resource(naming_flags())
 

@@ -14,10 +14,11 @@ def command(
 ) -> None:
     """Show which engines work, with their versions."""
     from pykit.bridge.setup.environment import find_reference, home
-    from pykit.bridge.setup.inventory import Inventory, take_inventory
+    from pykit.bridge.setup.inventory import Inventory, installed, take_inventory
 
     reference = find_reference()
-    inventory = take_inventory(reference) if reference else Inventory()
+    unbuilt = installed().unbuilt if reference and reference.private else ()
+    inventory = take_inventory(reference, unbuilt=unbuilt) if reference else Inventory()
     engines = {
         "native": True,
         "r": "R" in inventory.versions,
@@ -33,6 +34,7 @@ def command(
             "engines": engines,
             "versions": inventory.versions,
             "problems": inventory.problems,
+            "unbuilt": list(unbuilt),
         }
         print(json.dumps(facts, indent=2))
         return
@@ -44,6 +46,8 @@ def command(
     print(f"Reference Python: {reference.python}\nRscript: {inventory.rscript or 'none'}")
     for name, version in inventory.versions.items():
         print(f"  ok      {name} {version}")
+    for name in unbuilt:
+        print(f"  absent  {name}: it has no build for this platform")
     for name, problem in inventory.problems.items():
         print(f"  FAILED  {name}: {problem}")
     if inventory.problems and reference.private:

@@ -24,6 +24,8 @@ def command(
         warm()
     versions = ", ".join(f"{name} {version}" for name, version in inventory.versions.items())
     print(f"Ready in {home()}: {versions}")
+    for name in inventory.unbuilt:
+        print(f"{name} has no build for this platform, so kmedoids has its other two engines.")
 
 
 def _say(step: str) -> None:

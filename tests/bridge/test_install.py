@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from pykit.bridge.setup import install
 from pykit.bridge.setup.environment import R_SCRIPTS, required_r_packages
 from tests.support import run_pykit, run_rscript
 
@@ -14,6 +15,7 @@ from tests.support import run_pykit, run_rscript
 def test_setup_survives_a_space_a_kill_a_race_and_a_repeat(tmp_path):
     home = tmp_path / "my home"
     env = {**os.environ, "PYKIT_HOME": str(home), "PYKIT_REFERENCE_PYTHON": ""}
+    env["RATTLER_CACHE_DIR"] = str(install._cache())  # saves downloading it all again
     program = "from pykit.bridge.setup.install import set_up; set_up(say=print)"
 
     def start():
@@ -35,6 +37,19 @@ def test_setup_survives_a_space_a_kill_a_race_and_a_repeat(tmp_path):
     assert facts["engines"] == {"native": True, "r": True, "sklearn-extra": True}
     assert not facts["problems"]
     assert subprocess.check_output([facts["rscript"], "-e", "cat(1 + 1)"]) == b"2"
+
+    # As on a platform for which scikit-learn-extra is not built.
+    program = (
+        "from pykit.bridge.setup import install; install._MEDOIDS = ['scikit-learn-extra >99']; "
+        "install.set_up(['MASS']); install.set_up(say=print); import pykit as pk; "
+        "print(pk.crosscheck(pk.kmedoids, [[0], [1], [3], [9], [11], [12]], 2).headline())"
+    )
+    said = start().communicate()[0]
+    assert "Installing" not in said
+    assert "native against r: identical" in said
+    assert "scikit-learn-extra has no build for this platform" in said
+    doctor = run_pykit("doctor", env=env).stdout
+    assert ("absent  scikit-learn-extra" in doctor, "FAILED" in doctor) == (True, False)
 
 
 def test_setup_leaves_a_folder_that_is_not_its_own(tmp_path):
@@ -71,8 +86,9 @@ def test_r_accepts_the_description_and_reads_the_same_packages():
     assert ["R", *done.stdout.split()] == list(required_r_packages()), done.stderr
 
 
-def test_an_unknown_package_is_one_line_and_changes_nothing(tmp_path):
+def test_an_unknown_package_is_one_line_and_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.delenv("RATTLER_CACHE_DIR", raising=False)
     done = run_pykit("setup", "--r-package", "no.such.package", env={"PYKIT_HOME": str(tmp_path)})
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "nothing changed" in done.stderr
-    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == ["cache"]

@@ -15,28 +15,34 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from pykit.bridge.setup.channel import find_channel, without_secrets
 from pykit.bridge.setup.environment import (
     home,
     private_reference,
     ready_marker,
     required_r_packages,
 )
-from pykit.bridge.setup.inventory import MARKER_FORMAT, Inventory, take_inventory
+from pykit.bridge.setup.inventory import (
+    MARKER_FORMAT,
+    MEDOIDS,
+    Inventory,
+    installed,
+    take_inventory,
+)
 from pykit.core.errors import EngineError, InputError
 
-CHANNEL = "conda-forge"
-# scikit-learn-extra 0.3 fails to import under NumPy 2 and under scikit-learn 1.10.
-_RUNTIME = ("python 3.11.*", "numpy <2", "scikit-learn <1.10", "scikit-learn-extra 0.3.*")
-_R_RUNTIME = ("r-base 4.5.*", "rpy2 3.6.*")
-# The release series that the twins are tested against; DESCRIPTION holds the minimums.
+_RUNTIME = ("python 3.11.*", "numpy", "r-base 4.5.*", "rpy2 3.6.*")
+# It fails to import under NumPy 2 and under scikit-learn 1.10.
+_MEDOIDS = ("python 3.11.*", "numpy <2", "scikit-learn <1.10", "scikit-learn-extra ==0.3.0")
+# The releases whose defects the twins know; DESCRIPTION holds the minimums for one's own R.
 _TESTED = {
-    "classInt": "0.4.*",
-    "cluster": "2.1.*",
-    "dbscan": "1.2.*",
-    "ks": "1.15.*",
-    "spatstat.explore": "3.8.*",
-    "spatstat.geom": "3.8.*",
-    "survey": "4.5.*",
+    "classInt": "==0.4_11",
+    "cluster": "2.1.8.*",
+    "dbscan": "==1.2.4",
+    "ks": "==1.15.1",
+    "spatstat.explore": "==3.8_2",
+    "spatstat.geom": "==3.8_2",
+    "survey": "==4.5",
 }
 
 
@@ -76,13 +82,15 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
     sound = False
     if ready_marker().exists():
         say("Checking the installed engines")
-        inventory = take_inventory(private_reference())
+        inventory = take_inventory(private_reference(), unbuilt=installed().unbuilt)
         sound = not inventory.problems
         if sound and json.loads(ready_marker().read_text())["specs"] == specs:
             return inventory
 
-    say(f"Resolving packages from {CHANNEL}")
-    records = _resolve(specs)
+    channel = find_channel()
+    say(f"Resolving packages from {without_secrets(channel)}")
+    records = _resolve(channel, specs)
+    unbuilt = [] if any(r.name.normalized == MEDOIDS for r in records) else [MEDOIDS]
     _replace(additions_file, "\n".join(additions))
     ready_marker().unlink(missing_ok=True)
     if not sound and prefix.exists():
@@ -91,7 +99,7 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
     _install(records, prefix)
 
     say("Calling each engine")
-    inventory = take_inventory(private_reference())
+    inventory = take_inventory(private_reference(), unbuilt=unbuilt)
     if inventory.problems:
         problems = "; ".join(f"{name}: {why}" for name, why in inventory.problems.items())
         raise EngineError(f"the new environment does not work ({problems})")
@@ -100,6 +108,7 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
         "specs": specs,
         "versions": inventory.versions,
         "rscript": inventory.rscript,
+        "unbuilt": unbuilt,
     }
     _replace(ready_marker(), json.dumps(marker, indent=1))
     return inventory
@@ -111,28 +120,50 @@ def _specs(additions: Sequence[str]) -> list[str]:
         for name, minimum in required_r_packages().items()
         if name != "R"
     ]
-    return [*_RUNTIME, *_R_RUNTIME, *required, *(f"r-{name}" for name in additions)]
+    return [*_RUNTIME, *required, *(f"r-{name}" for name in additions)]
 
 
-def _resolve(specs: Sequence[str]) -> list[Any]:
+def _resolve(channel: str, specs: Sequence[str]) -> list[Any]:
+    """The packages, with scikit-learn-extra if this platform has a build of it."""
     import rattler
+    from rattler.exceptions import SolverError
+
+    def solve(*wanted: str) -> list[Any]:
+        return _await(rattler.solve([channel], wanted, gateway, virtual_packages=platform))
 
     try:
+        gateway = rattler.Gateway.from_config(_network(), _cache() / "repodata")
         platform = rattler.VirtualPackage.detect()
-        return _await(rattler.solve([CHANNEL], specs, virtual_packages=platform))
+        try:
+            solve(*_MEDOIDS)
+        except SolverError:
+            return solve(*specs)
+        return solve(*specs, *_MEDOIDS)
     except Exception as error:  # rattler's errors share no base class
-        reason = " ".join(str(error).split())
+        reason = without_secrets(" ".join(str(error).split()))
         raise EngineError(f"could not resolve the packages; nothing changed: {reason}") from None
 
 
 def _install(records: list[Any], prefix: Path) -> None:
     import rattler
 
-    progress = sys.stderr.isatty()
+    how: dict[str, Any] = {"execute_link_scripts": True, "show_progress": sys.stderr.isatty()}
     try:
-        _await(rattler.install(records, prefix, execute_link_scripts=True, show_progress=progress))
+        _await(rattler.install(records, prefix, _cache() / "pkgs", config=_network(), **how))
     except Exception as error:
-        raise EngineError(f"the install failed; run `pykit setup` again: {error}") from None
+        reason = without_secrets(str(error))
+        raise EngineError(f"the install failed; run `pykit setup` again: {reason}") from None
+
+
+def _network() -> Any:
+    """The mirrors, proxies and certificates that the user has set for pixi and its kin."""
+    import rattler
+
+    return rattler.Config.load_from_default_locations("pixi")
+
+
+def _cache() -> Path:
+    return Path(os.environ.get("RATTLER_CACHE_DIR") or home() / "cache").expanduser()
 
 
 def _await(job: Coroutine[Any, Any, Any]) -> Any:

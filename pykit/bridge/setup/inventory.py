@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pykit.bridge.setup.environment import (
@@ -16,15 +17,20 @@ from pykit.bridge.setup.environment import (
 from pykit.core.errors import EngineError
 
 MARKER_FORMAT = 1
+MEDOIDS = "scikit-learn-extra"
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """The version of each usable component, and the reason for each unusable one."""
+    """The version of each usable component, and the reason for each unusable one.
+
+    What is `unbuilt` does not exist for this platform, which is no fault of the environment.
+    """
 
     versions: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     rscript: str | None = None
+    unbuilt: Sequence[str] = ()
 
 
 def installed() -> Inventory:
@@ -35,10 +41,12 @@ def installed() -> Inventory:
     if not reference.private:
         return _surveyed_once(reference)
     marker = json.loads(ready_marker().read_text(encoding="utf-8"))
-    return Inventory(marker["versions"], rscript=marker["rscript"])
+    return Inventory(marker["versions"], {}, marker["rscript"], marker.get("unbuilt", ()))
 
 
-def take_inventory(reference: Reference, *, load: bool = True) -> Inventory:
+def take_inventory(
+    reference: Reference, *, load: bool = True, unbuilt: Sequence[str] = ()
+) -> Inventory:
     """Ask a fresh worker for each component; with `load`, also load each R package."""
     from pykit.bridge.worker.client import Connection, RScript
 
@@ -50,7 +58,9 @@ def take_inventory(reference: Reference, *, load: bool = True) -> Inventory:
     problems: dict[str, str] = {}
     rscript = None
     try:
-        for module, name in (("rpy2", "rpy2"), ("sklearn_extra.cluster", "scikit-learn-extra")):
+        for module, name in (("rpy2", "rpy2"), ("sklearn_extra.cluster", MEDOIDS)):
+            if name in unbuilt:
+                continue
             try:
                 versions[name] = connection.request("version", module=module, distribution=name)
             except EngineError as error:
@@ -73,7 +83,7 @@ def take_inventory(reference: Reference, *, load: bool = True) -> Inventory:
                 problems[name] = str(error)
     finally:
         connection.close()
-    return Inventory(versions, problems, rscript)
+    return Inventory(versions, problems, rscript, unbuilt)
 
 
 @functools.cache

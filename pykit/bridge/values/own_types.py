@@ -11,10 +11,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import pykit
-from pykit.bridge.values.tree import RValue, named_list, numbers, texts
-from pykit.bridge.values.vectors import as_floats
+from pykit.bridge.values.tree import ATOMIC, NA_INTEGER, RValue, named_list, numbers, texts
+from pykit.bridge.values.vectors import as_floats, vector_from_r, vector_to_r
 from pykit.core.errors import InputError
 
 # The types are immutable, so one that came from R goes back as it came: with its labels, units
@@ -87,10 +88,20 @@ def _window(value: RValue) -> Any:
 def _points(value: RValue) -> Any:
     parts = value.parts()
     window, x, y = _window(parts["window"]), _floats(parts["x"]), _floats(parts["y"])
-    marked = "marks" in parts and parts["marks"].type != "NULL"
-    if marked or window is None or not window.contains(x, y).all():
+    if window is None or not window.contains(x, y).all():
         return None
-    return pykit.Points(x, y, window=window, planar=True)
+    points = pykit.Points(x, y, window=window, planar=True)
+    if "marks" in parts and parts["marks"].type != "NULL":
+        vars(points)["marks"] = _marks(parts["marks"])
+    return points
+
+
+def _marks(value: RValue) -> Any:
+    if value.type in ATOMIC:
+        return vector_from_r(value)
+    if "data.frame" not in value.classes:
+        raise TypeError("pykit has no place for these marks")
+    return pd.DataFrame({name: _marks(column) for name, column in value.parts().items()})
 
 
 def _surface(value: RValue) -> Any:
@@ -164,17 +175,29 @@ def _owin(window: Any) -> RValue:
     return named_list(parts | {"units": _no_unit()}).of_class("owin")
 
 
+def _vector(values: Any) -> RValue:
+    vector = vector_to_r(values)
+    assert vector is not None  # weights are numbers, and marks came from R
+    return vector
+
+
 def _ppp(points: Any) -> RValue:
     """Weights go as marks."""
+    marks = points.marks if points.weights is None else points.weights
+    table = isinstance(marks, pd.DataFrame)
     parts = {
         "window": _owin(points.window),
         "n": numbers(len(points), "integer"),
         "x": numbers(points.x),
         "y": numbers(points.y),
-        "markformat": texts(["none" if points.weights is None else "vector"]),
+        "markformat": texts(["none" if marks is None else "dataframe" if table else "vector"]),
     }
-    if points.weights is not None:
-        parts["marks"] = numbers(points.weights)
+    if table:
+        columns = named_list({name: _vector(column) for name, column in marks.items()})
+        rows = numbers([NA_INTEGER, -len(marks)], "integer")
+        parts["marks"] = columns.having({"row.names": rows}).of_class("data.frame")
+    elif marks is not None:
+        parts["marks"] = _vector(marks)
     return named_list(parts).of_class("ppp")
 
 

@@ -39,6 +39,9 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "pandas.GroupBy": lambda groups: groups.obj,
     "polars.Series": lambda column: column.to_pandas(),
     "pyarrow._PandasConvertible": lambda table: table.to_pandas(),
+    "pykit.Points": lambda points: {
+        name: getattr(points, name) for name in ("x", "y", "weights", "marks", "window")
+    },
     "scipy._spbase": lambda matrix: matrix.toarray(),
     "shapely.BaseGeometry": lambda shape: _coordinates(shape),
     "builtins.dict_keys": list,

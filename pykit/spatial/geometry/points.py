@@ -52,6 +52,8 @@ class Points(Printable):
     ----------
     x, y, weights : ndarray
         Of the points in the window. `weights` is None if none were given.
+    marks : array, DataFrame or None
+        The marks of a pattern that came from R. No method uses them unasked.
     window : Window
     crs : pyproj.CRS or None
     projection : Projection or None
@@ -71,6 +73,7 @@ class Points(Printable):
     weights: np.ndarray | None
     window: Window
     window_given: bool
+    marks: Any = None
     planar: bool = False
     named_as_degrees: bool = False
     crs: pyproj.CRS | None
@@ -249,7 +252,7 @@ class Points(Printable):
     ) -> Points:
         """Other points in the same plane, which must lie in this window or the one given."""
         points = Points.__new__(Points)
-        vars(points).update(vars(self))
+        vars(points).update(vars(self), marks=None)
         inside = np.ones(len(x), bool)
         points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
         return points
