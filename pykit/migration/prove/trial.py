@@ -254,6 +254,7 @@ class Trial:
             self._watcher.run([reading])
             self.pieces[-1].preamble.append(reading)
             self._data_sets.values[holder] = self._namespace[holder]
+            self._note_classes(holder, self.recording.data.get(name))
         current().values.setdefault(holder, self._data_sets.values[holder])
         return variable(holder)
 
@@ -270,6 +271,7 @@ class Trial:
         for name in piece.makes:
             held = piece.values[name] = self._namespace.get(self.names(name))
             self._makers[name] = piece
+            self._note_classes(self.names(name), piece.expected.assigned.get(name))
             plain = isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical)
             is_data = plain or isinstance(held, int | float | np.generic | list | dict)
             is_formula = "~" in housekeeping.called_in(piece.statement.syntax)
@@ -278,6 +280,11 @@ class Trial:
         if piece.state == R and not piece.nodes:
             script.complete -= set(map(self.names, piece.makes))
             self._keep_sheets_in_r(piece)
+
+    def _note_classes(self, holder: str, number: int | None) -> None:
+        self._script.classes.pop(holder, None)
+        if number is not None and isinstance(self._namespace.get(holder), pd.DataFrame | pd.Series):
+            self._script.classes[holder] = read_value(self.recording.path(number)).classes
 
     def _stand_in(self, piece: Piece) -> None:
         one, surroundings = piece.statement, self._watcher.surroundings

@@ -15,6 +15,13 @@ from pykit.migration.translate.scope import UNKNOWN, current, value
 # Code that gives no NA if its operands hold none. Rules add to these.
 KEEPS_COMPLETE = {"np.array", "np.abs", "abs", "np.exp", "np.sum", "np.cumsum", "np.floor"}
 ALWAYS_COMPLETE = {"len", "range", "np.arange", "np.zeros", "np.ones", "pd.isna", "pd.notna"}
+# The classes of what these functions and methods give, where that is not their operand's.
+CLASSES_MADE: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("T", "corr", "cov", "as_matrix", "matrix", "scale", "cor", "dot"), ()),
+    **dict.fromkeys(("table", "cross_table"), ("table",)),
+    **dict.fromkeys(("data_frame", "as_frame", "read_csv", "read_table"), ("data.frame",)),
+    **dict.fromkeys(("bind_columns", "bind_rows", "merge", "aggregate"), ("data.frame",)),
+}
 
 
 def is_known(x: Any) -> bool:
@@ -28,6 +35,53 @@ def is_null(x: Any) -> bool:
 def is_frame(x: Any) -> bool:
     """A data frame, or a matrix with names."""
     return isinstance(value(x), pd.DataFrame)
+
+
+def r_classes(x: Any) -> tuple[str, ...] | None:
+    """R's classes for a DataFrame or a Series, by the variable or call that it comes from."""
+    scope, node = current(), node_of(x)
+    while True:
+        match node:
+            case ast.Name(name):
+                return None if name in scope.locals else scope.script.classes.get(name)
+            case ast.Attribute(_, name) | ast.Call(ast.Attribute(_, name)) if name in CLASSES_MADE:
+                return CLASSES_MADE[name]
+            case ast.BinOp(_, ast.MatMult()):
+                return ()
+            case ast.Call(ast.Attribute(ast.Name("base" | "np" | "pk")), [first, *_]):
+                node = first
+            case ast.BinOp(left, _, right):
+                node = left if is_frame(Code(left)) or not is_frame(Code(right)) else right
+            case ast.Call(inner) | ast.Attribute(inner) | ast.UnaryOp(_, inner):
+                node = inner
+            case ast.Subscript(inner) | ast.Compare(inner) if not is_dict(Code(inner)):
+                node = inner
+            case _:
+                return None
+
+
+def is_table(x: Any) -> bool:
+    """A table of counts or shares. Those that `base.table` makes have a name on every axis."""
+    if not (is_frame(x) or is_named(x)):
+        return False
+    if (classes := r_classes(x)) is None:
+        return all(name is not None for axis in value(x).axes for name in axis.names)
+    return "table" in classes
+
+
+def is_data_frame(x: Any) -> bool:
+    """A DataFrame that is not known to be a matrix or a table in R."""
+    classes = r_classes(x)
+    return is_frame(x) and (not is_table(x) if classes is None else "data.frame" in classes)
+
+
+def is_named_matrix(x: Any) -> bool:
+    """A DataFrame that is a matrix or a table in R."""
+    return is_frame(x) and not is_data_frame(x)
+
+
+def is_tibble(x: Any) -> bool:
+    return is_frame(x) and "tbl_df" in (r_classes(x) or ())
 
 
 def is_series(x: Any) -> bool:

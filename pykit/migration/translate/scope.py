@@ -52,6 +52,8 @@ class Script:
     # The variables that are columns of an attached frame, and those that a rule has just made.
     attached: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)
+    # R's classes for each Python variable that holds a DataFrame or a Series. A matrix has none.
+    classes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     whole_statement: Syntax | None = None
     # What rules want to remember from one statement to the next, under a key of their own.
     notes: dict[str, Any] = field(default_factory=dict)
