@@ -70,9 +70,7 @@ def migrate(
     own_r = fspath(rscript) if rscript else None
     if own_r and (found := shutil.which(Path(own_r).expanduser())):
         own_r = str(Path(found).absolute())
-    text = code = read_text(path, encoding=encoding)
-    if path.suffix.lower() in NOTEBOOK_SUFFIXES:
-        code = "\n".join(notebook_code(text.split("\n")))
+    text, code = code_of(path, encoding, own_r)
 
     holder = tempfile.TemporaryDirectory(prefix="pykit-migrate-")
     scratch = Path(holder.name).resolve()
@@ -92,3 +90,11 @@ def migrate(
         job = (recording, surroundings, arguments, own_r, scratch / "port", scratch)
         steps = run("pykit.migration.prove.rounds:port_script", *job)
     return Migration(steps, recording, text, own_r, scratch / "port", holder)
+
+
+def code_of(path: Path, encoding: str | None, rscript: str | None) -> tuple[str, str]:
+    """A file's text, and its R code with every line where it was."""
+    text = read_text(path, encoding=encoding)
+    if path.suffix.lower() in NOTEBOOK_SUFFIXES:
+        return text, "\n".join(notebook_code(text.split("\n")))
+    return text, text

@@ -39,13 +39,13 @@ def forked(work: Callable[[Callable[[int], None]], T]) -> T:
                 answer = pickle.dumps((True, work(starting)))
             except Exception:
                 answer = pickle.dumps((False, traceback.format_exc()))
-            with open(writing, "wb") as pipe:
+            with os.fdopen(writing, "wb") as pipe:
                 pipe.write(answer)
             r.restart()
         finally:
             os._exit(0)
     os.close(writing)
-    with open(reading, "rb") as pipe:
+    with os.fdopen(reading, "rb") as pipe:
         answer = pipe.read()
     _, status = os.waitpid(child, 0)
     worked, result = pickle.loads(answer) if answer else (False, f"it ended with status {status}")

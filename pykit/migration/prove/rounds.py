@@ -62,7 +62,8 @@ def port_script(*details: Any) -> list[Step]:
         done = _round(job, lessons)
         if not (wrong := _first_wrong(done)):
             return _finished(job, done)
-        if all([_learn(piece, done.outcomes[piece.number], lessons) for piece in wrong]):
+        learnt = [_learn(piece, done.outcomes[piece.number], lessons) for piece in wrong]
+        if all(learnt):
             continue
         if tried_all_r:
             break

@@ -32,7 +32,7 @@ STREAM, DATA = "rng", "DATA"
 BUILTINS = (
     *("abs", "all", "any", "bool", "dict", "enumerate", "float", "globals", "int", "isinstance"),
     *("len", "list", "max", "min", "print", "range", "round", "str", "sum", "zip"),
-    *("Exception", "RuntimeError"),
+    *("object", "Exception", "RuntimeError"),
 )
 
 copy, math, os, sys, warnings, Path = map(

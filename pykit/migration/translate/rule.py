@@ -112,12 +112,15 @@ class Rule:
 RULES: dict[str, list[Rule]] = defaultdict(list)
 
 
-def rule(*names: str, opaque: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Make a function the rule for these R functions, each named as ``package::function``."""
+def rule(*names: str, opaque: bool = False, first: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make a function the rule for these R functions, each named as ``package::function``.
+
+    A rule for one class of a generic goes `first`, ahead of the rule for any value.
+    """
 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         for name in names:
-            RULES[name].append(Rule(function, opaque))
+            RULES[name].insert(0 if first else len(RULES[name]), Rule(function, opaque))
         return function
 
     return register

@@ -28,6 +28,7 @@ import pytest
 
 from pykit.bridge.values import read_value, to_python
 from pykit.migration.prove.checking import enter
+from pykit.migration.prove.housekeeping import shows_nothing
 from pykit.migration.prove.judging import Judge, verdict_of
 from pykit.migration.prove.trial import Trial
 from pykit.migration.prove.watching import Watcher
@@ -123,7 +124,7 @@ def _faults(trial, run):
             if piece.state == "python":
                 seen = watcher.run(ast.parse(source(piece.nodes)).body, 60)
                 expected = replace(one.effects, assigned=made)
-                if not piece.expected.shown and one.visible != bool(piece.expected.printed):
+                if shows_nothing(one):
                     expected = replace(expected, shown=[], texts=[""])
                 found = [] if piece.varies else judge.findings(seen, expected, in_r=False)
                 verdict, note = verdict_of(found)

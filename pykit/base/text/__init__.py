@@ -1,0 +1,1 @@
+"""Text and dates as R writes, reads and matches them."""

@@ -1,0 +1,1 @@
+"""Rules for strings, printing, dates, paths and pipes."""

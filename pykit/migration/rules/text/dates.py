@@ -1,0 +1,134 @@
+"""Dates and times."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from pykit.migration.record.syntax import Call, Syntax, is_call, word
+from pykit.migration.translate import names
+from pykit.migration.translate.code import Code, NoRule, code, literal
+from pykit.migration.translate.kinds import holds, is_number, is_scalar, is_series
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import match, rule
+from pykit.migration.translate.scope import translate, value
+
+
+def is_time(x: Any) -> bool:
+    return isinstance(value(x), pd.Timestamp) or value(x) is pd.NaT or holds(x, "M")
+
+
+def _is_duration(x: Any) -> bool:
+    return isinstance(value(x), pd.Timedelta) or holds(x, "m")
+
+
+def _is_date(x: Code) -> bool:
+    """As against a time of day, for which R counts in seconds."""
+    times = pd.DatetimeIndex([value(x)] if is_scalar(x) else value(x)).dropna()
+    return times.tz is None and bool((times == times.normalize()).all())
+
+
+@rule("base::as.Date")
+def as_date(x: Code, format_: Code | None = None, *, origin: Code | None = None) -> Code:
+    return base.as_date(x, *([] if format_ is None else [format_]), origin=origin)
+
+
+@rule("base::as.POSIXct")
+def as_time(x: Code, tz: Code | None = None, *, format_: Code | None = None) -> Code | None:
+    if holds(x, "iuf"):
+        return None
+    return base.as_time(x, *([] if format_ is None else [format_]), tz=tz)
+
+
+@rule("base::strptime")
+def strptime(x: Code, format_: Code, tz: Code | None = None) -> Code:
+    return base.as_time(x, format_, tz=tz)
+
+
+@rule("base::format", "base::strftime", "base::as.character", "base::format.Date", first=True)
+def format_time(x: Code, format_: Code) -> Code | None:
+    if not is_time(x):
+        return None
+    plain = is_series(x) and not re.search("%[FTDOh]", literal(format_))
+    return x.dt.strftime(format_) if plain else base.format_time(x, format_)
+
+
+@rule("base::weekdays")
+def weekdays(x: Code, abbreviate: Any = False) -> Code | None:
+    return format_time(x, code("%a" if abbreviate else "%A"))
+
+
+@rule("base::months")
+def months(x: Code, abbreviate: Any = False) -> Code | None:
+    return format_time(x, code("%b" if abbreviate else "%B"))
+
+
+rule("base::Sys.time")(lambda: names.pd.Timestamp.now())
+rule("base::Sys.Date")(lambda: names.pd.Timestamp.now().normalize())
+
+
+def _span(time: Code, amount: Code) -> Code:
+    unit = "days" if _is_date(time) else "seconds"
+    return (
+        names.pd.Timedelta(**{unit: amount})
+        if is_number(amount)
+        else names.pd.to_timedelta(amount, unit=unit)
+    )
+
+
+@rule("base::+", first=True)
+def later(e1: Code, e2: Code) -> Code | None:
+    return e1 + _span(e1, e2) if is_time(e1) and holds(e2, "iuf") else None
+
+
+@rule("base::-", first=True)
+def earlier(e1: Code, e2: Code) -> Code | None:
+    if is_time(e1) and is_time(e2):
+        return e1 - e2
+    return e1 - _span(e1, e2) if is_time(e1) and holds(e2, "iuf") else None
+
+
+@rule("base::difftime")
+def difftime(time1: Code, time2: Code, *, units: Code | None = None) -> Code | None:
+    """A duration does not remember its unit, and everything else takes it for days."""
+    return time1 - time2 if units is None or literal(units) == "days" else None
+
+
+@rule("base::as.numeric", "base::as.double", first=True)
+def as_number(x: Code) -> Code | None:
+    if is_time(x) and _is_date(x):
+        return base.difftime(x, names.pd.Timestamp(0))
+    if not _is_duration(x):
+        return None
+    if (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
+        raise NoRule("R chooses the unit of a time difference by its size")
+    return x / names.pd.Timedelta(days=1)
+
+
+@rule("base::as.numeric", "base::as.double", first=True)
+def difference_as_number(x: Syntax, *, units: Syntax | None = None) -> Code | None:
+    if isinstance(x, Call) and is_call(x, "difftime"):
+        given, _ = match(x.arguments, ["time1", "time2", "units"], ["time1", "time2"])
+        if unit := word(units or given.get("units", x)):
+            whole = next(
+                u for u in ("secs", "mins", "hours", "days", "weeks") if u.startswith(unit)
+            )
+            return base.difftime(translate(given["time1"]), translate(given["time2"]), whole)
+    return None
+
+
+@rule("base::seq", "base::seq.Date", first=True)
+def sequence(
+    from_: Code, to: Code | None = None, by: Code | None = None, *, length_out: Code | None = None
+) -> Code | None:
+    if not is_time(from_) or by is None:
+        return None
+    found = re.fullmatch(r"(\d+)? ?(day|week|month|year)s?|(\d+)", str(literal(by)))
+    if not found:
+        return None
+    step = names.pd.DateOffset(**{f"{found[2] or 'day'}s": int(found[1] or found[3] or 1)})
+    if found[2] in ("month", "year") and value(from_).day > 28:
+        raise NoRule("R runs over into the next month from such a day")
+    return names.pd.date_range(from_, end=to, periods=length_out, freq=step)

@@ -1,0 +1,46 @@
+"""Paths, folders and the command line."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pykit.migration.record.syntax import Syntax
+from pykit.migration.translate.code import Code, literal
+from pykit.migration.translate.kinds import is_string
+from pykit.migration.translate.names import Path, base, np, os, py, sys
+from pykit.migration.translate.rule import Effect, rule
+
+
+@rule("base::commandArgs")
+def command_args(trailingOnly: Any = False) -> Code | None:
+    return np.array(sys.argv[1:], dtype=py.object) if trailingOnly else None
+
+
+@rule("base::basename")
+def basename(path: Code) -> Code:
+    return Path(path).name if is_string(path) else base.sub(".*/", "", path)
+
+
+@rule("base::file.exists")
+def file_exists(path: Code) -> Code | None:
+    return Path(path).exists() if is_string(path) else None
+
+
+@rule("base::dir.exists")
+def dir_exists(paths: Code) -> Code | None:
+    return Path(paths).is_dir() if is_string(paths) else None
+
+
+@rule("base::dir.create")
+def dir_create(path: Code, showWarnings: Syntax | None = None, recursive: Any = False) -> Effect:
+    return Effect(Path(path).mkdir(parents=True if recursive else None, exist_ok=True))
+
+
+@rule("base::Sys.getenv")
+def getenv(x: Code, unset: Any = "") -> Code | None:
+    return os.environ.get(x, unset) if is_string(x) else None
+
+
+@rule("base::list.files", "base::dir")
+def list_files(path: Any = ".", pattern: Code | None = None, *, full_names: Any = False) -> Code:
+    return base.list_files(path, pattern=pattern, full_names=literal(full_names) or None)
