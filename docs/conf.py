@@ -13,7 +13,7 @@ from pykit.core.result import Printable
 ROOT = Path(__file__).parents[1]
 # Other pages follow these, in alphabetical order.
 MANUAL_ORDER = [
-    *("commands", "input-files", "engines", "crosscheck"),
+    *("commands", "input-files", "engines", "calling-r", "crosscheck"),
     *("migration", "r-to-python", "differences"),
     *("point-patterns", "ks", "maps", "clustering", "medoids-trees-density"),
 ]
@@ -23,7 +23,7 @@ AREAS = {
     "cluster": "Clustering",
     "survey": "Weighting",
     "workflows": "Bicycle flows and survey segmentation",
-    "parity": "Cross-checking",
+    "parity": "Checking against R",
     "migration": "Migration",
     "io": "Reading files",
     "bridge": "Asking R",

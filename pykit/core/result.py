@@ -30,8 +30,8 @@ class Provenance(TypedDict):
 class Quantity:
     """One thing on which engines must agree.
 
-    "numbers" agree within `tolerance` of the reference's largest magnitude, and so does a
-    "surface", which is also drawn. "exact" values must be equal. "labels" may be renumbered,
+    "numbers" each agree within `tolerance` of the reference's own, and a "surface", which is also
+    drawn, of its peak. "exact" values must be equal. "labels" may be renumbered,
     and rows of a quantity marked `by_cluster` are then matched up the same way.
     """
 
