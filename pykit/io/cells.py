@@ -70,7 +70,7 @@ class CellReader:
                 bare = _bare(_without(texts, GAPS).drop_null())
                 if len(bare) and all_match(bare, "|".join(_NUMBER.values())):
                     self._writes_na |= "NA" in _found(texts, GAPS)
-                    if (mark := _shown_mark(bare)) and not self._may_be_ticks(bare):
+                    if len(mark := _shown_marks(bare)) == 1 and not self._may_be_ticks(bare):
                         self._proven[name] = mark
 
     def _column(self, name: str, cells: pa.ChunkedArray) -> pd.Series:
@@ -107,7 +107,7 @@ class CellReader:
     ) -> tuple[str | None, frozenset[str]]:
         """The column's decimal mark (None if it holds labels) and its words for missing."""
         sample = _sample(present.drop_null())
-        signs = count(matches(sample, r"^\++$")) or len(_found(texts, _DASHES)) > 1
+        signs = count(matches(sample, r"^(\++|\+/?-|-/?\+|±)$")) or len(_found(texts, _DASHES)) > 1
         if 2 * count(matches(_bare(sample), "|".join(_NUMBER.values()))) <= len(sample):
             missing = _MISSING if signs else _MISSING | _DASHES
             # Among codes of places, NA is North America or Namibia.
@@ -125,7 +125,7 @@ class CellReader:
         if mark is None or signs:
             return None, _MISSING
         # Among counts that start near one, None is the answer for zero.
-        counts = all_match(distinct, r"^[1-9]\d*\+?$") and count(matches(distinct, "^[1-5]$"))
+        counts = count(matches(distinct, "^[1-5]$")) and not count(matches(distinct, "^[-0]|[.,]"))
         return mark, GAPS - _NONE if counts else GAPS
 
     def _mark(self, name: str, texts: pa.Array) -> str | None:
@@ -143,13 +143,17 @@ class CellReader:
                 raise InputError(doubt)
             self._said[name] = f"{doubt}. It is read as {'a number' if elsewhere else 'answers'}"
             return "," if elsewhere else None
-        if mark := self._stated or _shown_mark(bare):
-            return mark
-        doubtful = bare.filter(matches(bare, _EITHER_WAY))
-        if not len(doubtful):
-            return ""
+        if self._stated:
+            return self._stated
+        doubtful, shown = bare.filter(matches(bare, _EITHER_WAY)), _shown_marks(bare)
+        if len(shown) == 1 or not len(doubtful):
+            return shown[:1]
         example = doubtful[0].as_py()
         seen = example[-4]
+        whole = example.replace(seen, "")
+        doubt = _two_readings(name, example, f"{float(example.replace(',', '.')):g}", whole)
+        if shown:  # other cells use both marks
+            raise InputError(doubt)
         if len(elsewhere) == 1 or count(matches(texts, r"[$£¥] ?\d+,")):
             return elsewhere if len(elsewhere) == 1 else "."
         # Fractions are written either all to one length or with no closing zeros.
@@ -163,8 +167,6 @@ class CellReader:
             thousands = (uneven and rounded) or rounded >= 10
         else:
             thousands = uneven or rounded >= 3
-        whole = example.replace(seen, "")
-        doubt = _two_readings(name, example, f"{float(example.replace(',', '.')):g}", whole)
         if not thousands:
             raise InputError(doubt)
         self._said[name] = f"{doubt}. It is read as {whole}"
@@ -227,10 +229,11 @@ def _two_readings(name: str, example: str, one: str, other: str) -> str:
     )
 
 
-def _shown_mark(texts: pa.Array) -> str:
+def _shown_marks(texts: pa.Array) -> str:
+    """The decimal marks that some cell needs, the commoner first."""
     point, comma = (matches(texts, _NUMBER[mark]) for mark in ".,")
-    lead = count(pc.and_not(point, comma)) - count(pc.and_not(comma, point))
-    return "." if lead > 0 else "," if lead else ""
+    needs = {".": count(pc.and_not(point, comma)), ",": count(pc.and_not(comma, point))}
+    return "".join(mark for mark in sorted(needs, key=lambda mark: -needs[mark]) if needs[mark])
 
 
 def _plain_numbers(texts: pa.Array, point: bool) -> pa.Array | None:

@@ -40,6 +40,7 @@ _STATISTICS = {
     "std": r"sd|st(d|andard)?\.? ?(dev(iation)?)?",
     "count": "n|count",
 }
+_LABEL = r"(overall )?(%s)( score| values?| of .*| ?\(.*\))?[:：]?"
 
 
 def is_blank(row: Row) -> bool:
@@ -116,10 +117,11 @@ def _has_options(rows: Sequence[Row]) -> bool:
     if not upper[0].strip() or _is_remark(upper) or not _is_words(upper):
         return False
     no_id = not lower[0].strip() and all(row[0].strip() for row in data)
+    options = [b.strip() for a, b in zip(upper, lower, strict=True) if not a.strip()]
     if plain := sum(cell.strip() in _NO_OPTION for cell in lower):
-        return (no_id or plain > 1) and not any(set(_NO_OPTION) & set(row) for row in data)
-    options = [b for a, b in zip(upper, lower, strict=True) if not a.strip()]
-    return no_id and bool(_filled(options)) and _is_words(lower)
+        recurs = any(set(_NO_OPTION) & set(row) for row in data)
+        return (no_id or plain > 1 or any(options)) and not recurs
+    return no_id and any(options) and (_is_words(lower) or all(options))
 
 
 def _describes(row: Row, data: Sequence[Row]) -> bool:
@@ -129,7 +131,10 @@ def _describes(row: Row, data: Sequence[Row]) -> bool:
         return not any(labels & set(later) for later in data)
     above_numbers = [row[place].strip() for place in numeric_places(data) if place < len(row)]
     described = sum(bool(_UNIT_OR_QUESTION.fullmatch(cell)) for cell in above_numbers)
-    return described > 1 and _is_words(row) and not any(set(cells) & set(later) for later in data)
+    # An export's labels all differ, as a respondent's words for "no answer" seldom do.
+    labelled = len(set(cells) - GAPS) == len(row) > 2 and (described or len(above_numbers) > 1)
+    recurs = any(set(cells) & set(later) for later in data)
+    return bool(described > 1 or labelled) and _is_words(row) and not recurs
 
 
 def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
@@ -147,10 +152,12 @@ def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
             above = pc.unique(cells[rows[-size].index(labels[-size])][:-size]).to_pylist()
             if labels[-size] in above:
                 continue  # an answer, such as Average on a scale
-        elif size > 1 or len(cells) <= 5:
+        elif size > 2 or len(cells) <= 5:
             continue
         last = [row[np.isfinite(row)] for _, row in numbers[-size:].iterrows()]
-        figures = zip(last, claims[-size:], strict=True)
+        figures = zip(
+            last, [claims[-size], *(c or ["mean"] for c in claims[-size:][1:])], strict=True
+        )
         found = {_statistic(row, numbers[:-size], keys) for row, keys in figures if len(row)}
         if len(last[0]) and None not in found and found & {"sum", "mean"}:
             shown = ", ".join(label[:30] for label in labels[-size:])
@@ -163,11 +170,11 @@ def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
 
 def _claims(row: Row, numbered: bool) -> list[str]:
     """The statistics that a row's label stands for, or may do in a table of `numbered` rows."""
-    label = next(filter(None, row), "").rstrip(":：").casefold()
-    named = [key for key, words in _STATISTICS.items() if re.fullmatch(words, label)]
-    if named or not numbered or _NUMBER.fullmatch(row[0]):
-        return named
-    return ["sum", "mean"] if row[0] else ["sum"]
+    label = next(filter(None, row), "").casefold()
+    named = [key for key, words in _STATISTICS.items() if re.fullmatch(_LABEL % words, label)]
+    if named or not row[0]:
+        return named or ["sum"]
+    return ["sum", "mean"] if numbered and not _NUMBER.fullmatch(row[0]) else []
 
 
 def _statistic(row: pd.Series, body: pd.DataFrame, claims: list[str]) -> str | None:
@@ -178,7 +185,10 @@ def _statistic(row: pd.Series, body: pd.DataFrame, claims: list[str]) -> str | N
             gaps = abs(row - body[row.index].agg(key))
         hits = gaps <= 0.1**digits * (0.51 if key == "sum" else 0.99) + 1e-9 * abs(row)
         # A row of totals may hold other figures too. With no label, it takes two exact sums.
-        if hits.mean() >= (0.5 if key == "sum" else 0.75) and (claims or sum(row[hits] >= 10) > 1):
+        # A small whole number is near the mean by chance too often.
+        telling = hits & ((row != 0) if key != "mean" else (digits > 0) | (abs(row) >= 10))
+        enough = telling.any() if claims else sum(row[hits] >= 10) > 1
+        if enough and hits.mean() >= (0.5 if key == "sum" else 0.75):
             return key
     return None
 

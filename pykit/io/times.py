@@ -1,4 +1,4 @@
-"""Times and durations, however they are written."""
+"""Times, however they are written."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from pykit.core.notices import notify_once
 from pykit.core.options import option
 from pykit.io import clock_text
 from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, AmbiguousDates
-from pykit.io.columns import words
 from pykit.io.values import PLAIN_NUMBER, count, matches, to_numbers, to_texts
 
 _ORDERS = (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
@@ -22,20 +21,6 @@ _EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
 _EXCEL_ZERO = np.datetime64("1899-12-30", "us")
 _EPOCH_SECONDS = (1e8, 1e10)  # 1973 to 2286
 _COMPACT = r"^(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?$"
-_SECONDS_IN = {
-    **dict.fromkeys(("ms", "msec", "millis", "milliseconds", "毫秒"), 0.001),
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1.0),
-    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分", "分钟"), 60.0),
-    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours", "小时"), 3600.0),
-}
-# Between them these zones put their clocks back when most of the world's cities do.
-_SAMPLE_ZONES = (
-    "America/New_York",
-    "Europe/London",
-    "Europe/Paris",
-    "Europe/Athens",
-    "Australia/Sydney",
-)
 
 
 def to_times(
@@ -81,7 +66,7 @@ def to_times(
     shifts = np.nan_to_num(offsets).astype("int64").astype("m8[m]")
     aware = (times - shifts).dt.tz_localize("UTC").dt.tz_convert(zone)
     local = np.isnan(offsets) & ~np.isnat(clocks)
-    return aware.mask(local, _localise(times, zone)) if local.any() else aware
+    return aware.mask(local, localise(times, zone)) if local.any() else aware
 
 
 def settle_date_format(columns: Iterable[pd.Series]) -> str | None:
@@ -128,72 +113,6 @@ def join_date_time(dates: pd.Series, clocks: pd.Series) -> pd.Series:
     return joined.set_axis(dates.index).rename(dates.name)
 
 
-def to_durations(series: pd.Series, *, name: str, unit: str | None = None) -> pd.Series:
-    """A column as durations, NaT where it is missing or unreadable.
-
-    Text such as 0:14:26, 14min 26sec or PT14M carries its unit. Numbers are in `unit` ("ms",
-    "s", "min" or "h"), by default that of `duration_unit`; for batches, get that once.
-
-    >>> to_durations(pd.Series([1.5]), name="Duration (min)").tolist()
-    [Timedelta('0 days 00:01:30')]
-    """
-    if series.dtype.kind == "m":
-        return series.dt.as_unit("us")
-    scale = _SECONDS_IN[unit or duration_unit(series, name)]
-    seconds = to_numbers(series) * scale
-    written = np.isnan(seconds) & series.notna().to_numpy()
-    if series.dtype.kind == "O" and written.any():
-        codes, texts = pd.factorize(series[written].astype("str").str.strip())
-        two_parts = r"\1:00" if scale == 3600 else r"0:\1"
-        texts = texts.str.replace(r"^(\d+:\d\d)$", two_parts, regex=True)
-        texts = texts.str.replace(r"([a-z])\.", r"\1", regex=True)
-        seconds[written] = pd.to_timedelta(texts, errors="coerce").total_seconds().to_numpy()[codes]
-    seconds = np.where(np.abs(seconds) < 1e11, seconds, np.nan)
-    return pd.Series(np.rint(seconds * 1e6).astype("m8[us]"), index=series.index, name=series.name)
-
-
-def duration_unit(series: pd.Series, name: str) -> str:
-    """The unit that the header names; or seconds, if the values are typical of trips in seconds."""
-    for word in reversed(words(name)):
-        if word in _SECONDS_IN:
-            return word
-    values = to_numbers(series) if series.dtype.kind != "m" else np.array([])
-    values = values[values > 0]
-    if len(values) and not 100 <= (typical := np.median(values)) <= 50_000:
-        raise InputError(
-            f"column {name!r} does not say its unit, and a typical {typical:g} is unlikely to be "
-            f"seconds; rename it {name}_ms, {name}_seconds, {name}_minutes or {name}_hours"
-        )
-    return "s"
-
-
-def wall_clock(times: pd.Series) -> pd.Series:
-    """Naive times as the local clock showed them, from which periods are cut."""
-    return times if times.dt.tz is None else times.dt.tz_localize(None)
-
-
-def elapsed(start: pd.Series, end: pd.Series, timezone: str | None = None) -> pd.Series:
-    """`end - start`, where a trip through the hour that the clocks repeat is not negative.
-
-    >>> start, end = (pd.Series(pd.to_datetime([f"2021-11-07 {t}"])) for t in ("01:50", "01:05"))
-    >>> elapsed(start, end, "America/Chicago").tolist()
-    [Timedelta('0 days 00:15:00')]
-    """
-    if start.dt.tz is not None and end.dt.tz is not None:
-        return end - start
-    start, end = wall_clock(start), wall_clock(end)
-    spans = end - start
-    backwards = np.flatnonzero((spans < pd.Timedelta(0)) & (spans > -pd.Timedelta(hours=1)))
-    if len(backwards):
-        for zone in [find_zone(timezone)] if timezone else _SAMPLE_ZONES:
-            real = _localise(end.iloc[backwards], zone, summer=False) - _localise(
-                start.iloc[backwards], zone
-            )
-            repeated = (real >= pd.Timedelta(0)).to_numpy()
-            spans.iloc[backwards[repeated]] = real.to_numpy()[repeated]
-    return spans
-
-
 def find_zone(timezone: str | None) -> zoneinfo.ZoneInfo | None:
     if timezone is None:
         return None
@@ -205,7 +124,7 @@ def find_zone(timezone: str | None) -> zoneinfo.ZoneInfo | None:
         ) from None
 
 
-def _localise(times: pd.Series, zone: object, summer: bool = True) -> pd.Series:
+def localise(times: pd.Series, zone: object, summer: bool = True) -> pd.Series:
     return times.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
 
 

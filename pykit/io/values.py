@@ -33,31 +33,6 @@ def fold_label(label: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split()).removesuffix(".")
 
 
-def unify_labels(series: pd.Series) -> pd.Series:
-    """Give labels that differ only in case or spaces their commonest spelling.
-
-    A categorical keeps its order. Anything but text is returned as it is.
-
-    >>> unify_labels(pd.Series(["Male", " male", "Male", "Female"])).tolist()
-    ['Male', 'Male', 'Male', 'Female']
-    """
-    if series.dtype.kind != "O":
-        return series
-    counts = series.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    commonest: dict[str, str] = {}
-    spelling = {
-        label: commonest.setdefault(fold_label(label), " ".join(label.split()))
-        if isinstance(label, str)
-        else label
-        for label in counts.index
-    }
-    if all(old == new for old, new in spelling.items()):
-        return series
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return relabel(series, [spelling[label] for label in series.cat.categories])
-    return series.map(spelling).astype(series.dtype)
-
-
 def relabel(series: pd.Series, labels: list[object]) -> pd.Series:
     """Rename a categorical's levels in order, merging equal names; None makes a level missing."""
     renumbered, levels = pd.factorize(pd.Series(labels))

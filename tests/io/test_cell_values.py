@@ -7,7 +7,7 @@ import pytest
 from pykit.core.errors import InputError, PykitWarning
 from pykit.io.columns import find_column
 from pykit.io.tables import read_table
-from pykit.io.values import to_numbers, unify_labels
+from pykit.io.values import to_numbers
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -37,6 +37,8 @@ def typed(tmp_path):
         (["Male", "NA", "n/a", "NULL"], ["Male", None, None, None]),
         (["1", "None", "3", "NA"], ["1", "None", "3", None]),
         (["++", "-", "--", "0", "+"], ["++", "-", "--", "0", "+"]),
+        (["None", "1", "2", "3 or more"], ["None", "1", "2", "3 or more"]),
+        (["-", "+/-", "-"], ["-", "+/-", "-"]),
         (["-", "-", ""], ["-", "-", None]),
         (["007", "012", "100"], ["007", "012", "100"]),
         (["9007199254740993", "", "1"], [9007199254740993, None, 1]),
@@ -85,6 +87,12 @@ def test_a_reading_that_has_a_rival_is_named(typed, cells, sep, expected, said):
         (["45,123", "52,871"], ";", [45_123, 52_871], [45.123, 52.871]),
         (["1,500", "2,000", "2,500"], ";", [1500, 2000, 2500], [1.5, 2, 2.5]),
         (["45.000", "950"], "\t", [45, 950], [45_000, 950]),
+        (
+            ["1.234", "1,5", "2.25", "3,5"],
+            ";",
+            ["1.234", "1,5", "2.25", "3,5"],
+            [1234, 1.5, 2.25, 3.5],
+        ),
         (["1,2", "2", "1,3", "3"], ";", ["1,2", "2", "1,3", "3"], [1.2, 2, 1.3, 3]),
     ],
 )
@@ -121,14 +129,6 @@ def test_a_frame_is_taken_as_it_is():
 def test_to_numbers_takes_any_column():
     for column in ([1, None], pd.array([1, None]), ["1", "x"], pd.Categorical(["1", None])):
         np.testing.assert_array_equal(to_numbers(pd.Series(column)), [1, np.nan])
-
-
-def test_unify_labels_keeps_a_factors_order_and_gaps():
-    levels = ["Low", "low ", "High", "HIGH."]
-    column = pd.Series(pd.Categorical(["High", "low ", "Low", None, "Low"], levels, ordered=True))
-    merged = unify_labels(column)
-    assert merged.dtype == pd.CategoricalDtype(["Low", "High"], ordered=True)
-    assert merged.cat.codes.tolist() == [1, 0, 0, -1, 0]
 
 
 def test_find_column_is_tolerant_but_never_guesses():

@@ -6,14 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pykit.core.errors import InputError
-from pykit.io.times import (
-    elapsed,
-    join_date_time,
-    settle_date_format,
-    to_durations,
-    to_times,
-    wall_clock,
-)
+from pykit.io.times import join_date_time, settle_date_format, to_times
 
 MOMENT = pd.Timestamp("2020-08-13 00:43:00")
 
@@ -138,22 +131,7 @@ def test_offsets_and_epochs_go_to_the_zone():
     ]
     for cells in (mixed, [1597279380], ["2020-08-13T02:43:00+02:00"], [MOMENT.tz_localize("UTC")]):
         times = to_times(pd.Series(cells), name="start", timezone="Asia/Shanghai")
-        assert (times == local).all() and (wall_clock(times).dt.hour == 8).all()
-
-
-@pytest.mark.parametrize("zone", [None, "America/Chicago"])
-@pytest.mark.parametrize(
-    ("start", "end", "minutes"),
-    [
-        ("2021-11-07 01:50", "2021-11-07 01:05", 15),
-        ("2021-11-07 01:50-05:00", "2021-11-07 01:05-06:00", 15),
-        ("2021-03-14 02:30", "2021-03-14 02:45", 15),
-        ("2021-11-08 01:50", "2021-11-08 01:05", -45),
-    ],
-)
-def test_daylight_saving_loses_no_trip(zone, start, end, minutes):
-    start, end = (to_times(pd.Series([cell]), name="t", timezone=zone) for cell in (start, end))
-    assert elapsed(start, end, zone).tolist() == [pd.Timedelta(minutes=minutes)]
+        assert (times == local).all() and (times.dt.hour == 8).all()
 
 
 @pytest.mark.parametrize("date", ["2020-08-13", "13/08/2020", 44056, 20200813, MOMENT.floor("D")])
@@ -163,26 +141,3 @@ def test_daylight_saving_loses_no_trip(zone, start, end, minutes):
 def test_date_and_time_in_separate_columns(date, clock):
     joined = join_date_time(pd.Series([date, date], [4, 2]), pd.Series([clock, None], [4, 2]))
     assert to_times(joined, name="start").to_dict() == {4: MOMENT, 2: pd.NaT}
-
-
-@pytest.mark.parametrize(
-    ("cell", "name"),
-    [
-        *(
-            (cell, "duration")
-            for cell in (870, "870", "0:14:30", "14:30", "PT14M30S", "14min. 30sec.")
-        ),
-        (14.5, "Duration (min)"),
-        (870_000, "duration_ms"),
-    ],
-)
-def test_durations(cell, name):
-    assert to_durations(pd.Series([cell, None]), name=name).tolist() == [
-        pd.Timedelta(seconds=870),
-        pd.NaT,
-    ]
-
-
-def test_durations_that_may_be_minutes_are_not_taken_for_seconds():
-    with pytest.raises(InputError, match="duration_minutes"):
-        to_durations(pd.Series([9, 14, 22]), name="duration")

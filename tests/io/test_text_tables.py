@@ -218,6 +218,29 @@ def test_summary_rows_are_known_by_their_values(saved, ending):
             pd.testing.assert_frame_equal(read(path), pd.read_csv(io.StringIO(PEOPLE)))
 
 
+@pytest.mark.parametrize(
+    "ending", ["Overall mean,16.5,1.5", "Total (all),165,15\nAverage score,16.5,1.5", ",165,"]
+)
+def test_summary_rows_below_named_rows(saved, ending):
+    people = "name,x,y\n" + "".join(f"p{n},{3 * n},{n % 4}\n" for n in range(1, 11))
+    with pytest.warns(PykitWarning, match="left out"):
+        assert read_table(saved(people + ending))["x"].tolist() == list(range(3, 31, 3))
+
+
+@pytest.mark.parametrize("labels", ["Age,Gender,Income", "What is your age?,Sex,Pay"])
+def test_a_row_of_labels_under_the_codes_is_no_respondent(saved, labels):
+    with pytest.warns(PykitWarning, match="under the header"):
+        frame = read_table(saved(f"Q1,Q2,Q3\n{labels}\n30,M,10\n40,F,20\n50,M,15\n45,F,12\n"))
+    assert frame["Q1"].tolist() == [30, 40, 50, 45]
+
+
+@pytest.mark.parametrize("first", [("Respondent ID", ""), ("Age", "Response")])
+def test_surveymonkey_options_may_be_numbers(saved, first):
+    rows = "11,2019,\n12,,2020\n13,2019,2020\n"
+    frame = read_table(saved("{},Years?,\n{},2019,2020\n".format(*first) + rows))
+    assert list(frame) == [first[0], "Years? - 2019", "Years? - 2020"] and len(frame) == 3
+
+
 def test_a_total_that_does_not_add_up_or_is_not_last_stays(saved):
     with pytest.warns(PykitWarning, match="Total.*is kept"):
         assert len(read_table(saved(PEOPLE + "Total,80,33\n"))) == 5
@@ -232,6 +255,8 @@ def test_a_total_that_does_not_add_up_or_is_not_last_stays(saved):
         "name,age\nAnn,10\nBob,30\nCy,20\nMax,30\n",
         "quality,age,visits\nPoor,30,2\nAverage,50,4\nGood,40,3\nAverage,40,3\n",
         "quality,age,visits\nPoor,30,2\nGood,50,4\nGood,40,3\nAverage,61,3\n",
+        "id,score\n1,2\n2,4\n3,3\n3b,3\n",
+        "source,age\nTV,30\nRadio,50\nPress,40\nSocial media,40\n",
         "view,score\nA,1\nSA,2\nD,3\nSD,1\n",
     ],
 )

@@ -14,6 +14,7 @@ from pykit.io.values import to_numbers
 from pykit.spatial.geometry.projection import Projection
 from pykit.workflows.flow.periods import Periods
 from pykit.workflows.flow.trips.area import OUTSIDE, Area
+from pykit.workflows.flow.trips.durations import elapsed, to_durations, wall_clock
 from pykit.workflows.flow.trips.events import KINDS, Events, Piece, file_by_period
 from pykit.workflows.flow.trips.sources import Layout
 
@@ -47,9 +48,9 @@ def parse(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -
         for axis in ("lon", "lat")
     )
     start, end = _times(frame, layout)
-    span = times.elapsed(start, end, layout.timezone)
+    span = elapsed(start, end, layout.timezone)
     instant: Pair = (_microseconds(start), _microseconds(start + span))
-    clock = tuple(_microseconds(times.wall_clock(time)) for time in (start, end))
+    clock = tuple(_microseconds(wall_clock(time)) for time in (start, end))
     if all(map(np.array_equal, instant, clock)):
         instant = clock
     district = tuple(map(area.district_of, lon, lat)) if area else None
@@ -68,10 +69,10 @@ def _times(frame: pd.DataFrame, layout: Layout) -> tuple[pd.Series, pd.Series]:
 
     start = read("start")
     if name := layout.columns.get("duration"):
-        return start, start + times.to_durations(frame[name], name=name, unit=layout.duration_unit)
+        return start, start + to_durations(frame[name], name=name, unit=layout.duration_unit)
     end = read("end")
     if "start_date" in layout.columns and "end_date" not in layout.columns:
-        past_midnight = times.elapsed(start, end, layout.timezone) < -pd.Timedelta(hours=1)
+        past_midnight = elapsed(start, end, layout.timezone) < -pd.Timedelta(hours=1)
         end = end.mask(past_midnight, end + pd.Timedelta(days=1))
     return start, end
 

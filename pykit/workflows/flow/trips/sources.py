@@ -19,6 +19,7 @@ from pykit.io.sources import parquet_files
 from pykit.io.values import to_numbers
 from pykit.workflows.flow.partitions import is_dask_frame
 from pykit.workflows.flow.trips.columns import find_columns
+from pykit.workflows.flow.trips.durations import duration_unit
 
 _SAMPLE_ROWS = 50_000
 _TIME_OF_DAY = r"(1899-12-3[01] |1970-01-01 |0 days )?\d{1,2}:\d\d"
@@ -137,7 +138,7 @@ def _fitted_to_values(source: Source) -> Source:
         )
     unit = None
     if "duration" in columns:
-        unit = times.duration_unit(sample[columns["duration"]], columns["duration"])
+        unit = duration_unit(sample[columns["duration"]], columns["duration"])
     return replace(source, layout=replace(source.layout, columns=columns, duration_unit=unit))
 
 
