@@ -11,7 +11,7 @@ import pykit as pk
 from pykit.cluster.distance.metrics import MAX_CONDENSED_ROWS, prepare
 from tests.support import r_functions
 
-JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))
+JUDGE = r_functions(Path(__file__).parents[1] / "distance_judge.R")
 
 
 def mixed_frame(seed, tied, rows=30):

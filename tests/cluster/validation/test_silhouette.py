@@ -13,7 +13,7 @@ import pykit as pk
 from pykit.core.errors import EngineUnsupported
 from tests.support import r_functions
 
-JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))
+JUDGE = r_functions(Path(__file__).parents[1] / "distance_judge.R")
 ENGINES = ("native", pytest.param("r", marks=pytest.mark.r))
 
 

@@ -7,7 +7,7 @@ import pytest
 import pykit as pk
 from tests.support import r_functions
 
-JUDGE = r_functions(Path(__file__).with_name("distance_judge.R"))
+JUDGE = r_functions(Path(__file__).parents[1] / "distance_judge.R")
 ENGINES = ("native", pytest.param("r", marks=pytest.mark.r))
 
 
