@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pykit.core.errors import InputError
 from pykit.core.options import option
-from pykit.io.values import keep, matches
+from pykit.io.values import count, keep, matches
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 _ORDERED = {
@@ -166,7 +166,10 @@ def _clocks(texts: pa.Array) -> np.ndarray:
         (r"^0?0(:.*AM)$", r"12\1"),
     ):
         texts = pc.replace_substring_regex(texts, old, new)
-    spans = _by_formats(texts.to_pandas(), _CLOCKS) - np.datetime64("1900-01-01")
+    # pandas is slow to fail, so the likelier half of the formats goes first.
+    twelve_hours = count(pc.ends_with(texts, "M")) > 0
+    formats = sorted(_CLOCKS, key=lambda form: form.endswith(("%p", "PM")) != twelve_hours)
+    spans = _by_formats(texts.to_pandas(), formats) - np.datetime64("1900-01-01")
     day_ends = matches(texts, "^24(:0+)+$").fill_null(False).to_numpy(zero_copy_only=False)
     return np.where(day_ends, np.timedelta64(1, "D"), spans)
 
