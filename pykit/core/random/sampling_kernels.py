@@ -11,7 +11,7 @@ from pykit.core.threads import kernel
 
 
 @kernel
-def _uniform(state: np.ndarray) -> float:
+def uniform(state: np.ndarray) -> float:
     if state[0] >= 624:
         for i in range(624):
             joined = (state[1 + i] & 0x80000000) | (state[1 + (i + 1) % 624] & 0x7FFFFFFF)
@@ -29,14 +29,14 @@ def _uniform(state: np.ndarray) -> float:
 @kernel
 def _index(state: np.ndarray, n: int, rounding: bool) -> int:
     if rounding:
-        return int(n * _uniform(state))
+        return int(n * uniform(state))
     bits = 0
     while 1 << bits < n:
         bits += 1
     while True:
         value = 0
         for _ in range(bits // 16 + 1):
-            value = value * 65536 + int(65536 * _uniform(state))
+            value = value * 65536 + int(65536 * uniform(state))
         value &= (1 << bits) - 1
         if value < n:
             return value
@@ -45,7 +45,7 @@ def _index(state: np.ndarray, n: int, rounding: bool) -> int:
 @kernel
 def fill_uniform(state: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(out)):
-        out[i] = _uniform(state)
+        out[i] = uniform(state)
 
 
 @kernel
@@ -92,7 +92,7 @@ def draw_in_turn(state: np.ndarray, shares: np.ndarray, order: np.ndarray, out: 
     total = 1.0
     for i in range(len(out)):
         last = len(shares) - i - 1
-        target, chosen, mass = total * _uniform(state), 0, shares[0]
+        target, chosen, mass = total * uniform(state), 0, shares[0]
         while chosen < last and mass < target:
             chosen += 1
             mass += shares[chosen]
@@ -127,10 +127,10 @@ def draw_aliased(
 ) -> None:
     for i in range(len(out)):
         if rounding:
-            position = _uniform(state) * len(cutoffs)
+            position = uniform(state) * len(cutoffs)
             slot = int(position)
             kept = position < cutoffs[slot] + slot
         else:
             slot = _index(state, len(cutoffs), rounding)
-            kept = _uniform(state) < cutoffs[slot]
+            kept = uniform(state) < cutoffs[slot]
         out[i] = slot if kept else aliases[slot]

@@ -10,6 +10,7 @@ import numpy as np
 from pykit.core.arguments import case_weights, floats, one_of, positive, whole
 from pykit.core.errors import InputError
 from pykit.core.random import sampling_kernels as kernels
+from pykit.core.random.distributions import INVERSION, Distributions
 
 SAMPLE_KINDS = ("Rounding", "Rejection")
 LARGEST_INTEGER = 2**31 - 1
@@ -18,16 +19,19 @@ _WORDS = 624
 # set.seed fills the words from a congruential generator.
 _MULTIPLIER, _DISCARDED = 69069, 51
 # The head of .Random.seed: the generator + 100 x the normal kind + 10000 x the sample kind.
-_MERSENNE_TWISTER, _INVERSION = 3, 4
+_MERSENNE_TWISTER = 3
 _HASHED_ABOVE = 10**7
 _ALIASED_ABOVE = 200
 
 
-class RandomStream:
+class RandomStream(Distributions):
     """R's default generator, the Mersenne-Twister, as ``set.seed(seed)`` leaves it.
 
     Pass one as `seed` to several calls and they draw in turn, as the lines of an R script do,
     whichever engine runs each. `copy.deepcopy` gives a stream that draws the same on its own.
+
+    `runif`, `rnorm`, `rbinom` and their like draw what R's functions do. Each gives an array of `n`
+    draws, or one number if `n` is left out. Their parameters may be arrays, which are recycled.
 
     Parameters
     ----------
@@ -55,7 +59,7 @@ class RandomStream:
         word = whole("seed", seed, minimum=-LARGEST_INTEGER, maximum=LARGEST_INTEGER)
         self.seed: int | None = word
         kind = SAMPLE_KINDS.index(one_of("sample_kind", sample_kind, SAMPLE_KINDS))
-        self._head = _MERSENNE_TWISTER + 100 * _INVERSION + 10000 * kind
+        self._head = _MERSENNE_TWISTER + 100 * INVERSION + 10000 * kind
         words = [word := (_MULTIPLIER * word + 1) % 2**32 for _ in range(_DISCARDED + _WORDS)]
         self._state = np.array([_WORDS, *words[_DISCARDED:]], np.int64)
 
@@ -96,16 +100,6 @@ class RandomStream:
     def for_r(self) -> np.ndarray:
         """`state` as the argument of ``with_stream`` in ``r_scripts/random.R``."""
         return np.array(self.state, np.float64)
-
-    def runif(self, n: int, low: float = 0.0, high: float = 1.0) -> np.ndarray:
-        """R's ``runif(n, low, high)``."""
-        out = np.zeros(whole("n", n, minimum=0))
-        low, high = floats("low and high", [low, high])
-        if low > high:
-            raise InputError(f"low must not be above high, got {low:g} and {high:g}")
-        if low < high:
-            kernels.fill_uniform(self._state, out)
-        return low + (high - low) * out
 
     def sample(
         self, n: int, size: int | None = None, *, replace: bool = False, prob: Any = None

@@ -1,0 +1,1 @@
+"""Random samples, models and tests."""
