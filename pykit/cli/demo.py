@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from pykit.cli.options import Out
 
 
@@ -10,7 +13,7 @@ def command(out: Out) -> None:
     import pykit as pk
     from pykit.report.folders import check_folder
 
-    demos = {
+    demos: dict[str, tuple[str, Callable[[], Any]]] = {
         "flow": (
             "Bicycle flow control",
             lambda: pk.flow_control(pk.synthetic_trips(), simulate=True),

@@ -164,9 +164,9 @@ class CellReader:
                 return "."
             thousands = False
         elif seen == "," and self._delimiter == ";":
-            thousands = (uneven and rounded) or rounded >= 10
+            thousands = bool(uneven and rounded) or rounded >= 10
         else:
-            thousands = uneven or rounded >= 3
+            thousands = bool(uneven) or rounded >= 3
         if not thousands:
             raise InputError(doubt)
         self._said[name] = f"{doubt}. It is read as {whole}"

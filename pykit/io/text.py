@@ -55,7 +55,8 @@ def find_encoding(data: bytes, name: object) -> str:
         data = b" ".join(cell for cell in cells if not cell.isascii())
     best, *others = chardet.detect_all(data, True, encoding_era=chardet.EncodingEra.MODERN_WEB)
     close = [best, *(o for o in others if o["confidence"] * _LEAST_LEAD > best["confidence"])]
-    if not best["encoding"] or len({data.decode(o["encoding"], "replace") for o in close}) > 1:
+    readings = {data.decode(o["encoding"], "replace") for o in close if o["encoding"]}
+    if not best["encoding"] or len(readings) > 1:
         raise _unknown_encoding(name)
     encoding = codecs.lookup(best["encoding"]).name
     if not encoding.startswith("utf"):

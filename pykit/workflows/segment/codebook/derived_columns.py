@@ -92,7 +92,7 @@ def _relabellings(
     for name, codes in groups.items():
         if 1 < codes.max() + 1 <= (codes >= 0).sum() / 10:
             alike.setdefault(codes.tobytes(), []).append(variables[name])
-    found = {}
+    found: dict[str, Variable] = {}
     for same in alike.values():
         weight = next((v for v in same if 'role = "weight"' in dict(v.readings)), None)
         first, *others = [v for v in same if v.clusters] or [same[0]]

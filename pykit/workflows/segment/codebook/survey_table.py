@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from pykit.io.tables import read_table
 
-Survey = str | os.PathLike[str] | pd.DataFrame
+Survey: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_survey(survey: Survey, **options: Any) -> pd.DataFrame:
