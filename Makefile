@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := fpc knitr lme4 MASS nlme readxl
+TEST_R_PACKAGES := fpc lme4 MASS nlme readxl
 
 .PHONY: demo test lint docs bench install setup
 

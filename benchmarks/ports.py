@@ -81,7 +81,8 @@ def measure(source: Path, out: Path, options: argparse.Namespace) -> dict[str, A
     lint = subprocess.run([sys.executable, "-m", "ruff", "check", "-n", port], capture_output=True)
     found = {
         "name": source.name,
-        "error": migration.failure or next((s.reason for s in steps if s.verdict == "different"), None),
+        "error": migration.failure
+        or next((s.reason for s in steps if s.verdict == "different"), None),
         "python": sum(s.state == "python" and s.verdict != "not-checked" for s in steps),
         "statements": sum(s.state != "dropped" for s in steps),
         "needs_r": migration.needs_r,
@@ -96,10 +97,15 @@ def measure(source: Path, out: Path, options: argparse.Namespace) -> dict[str, A
             folder = (_copy(source, out / "work") / script).parent
             began = time.perf_counter()
             done = subprocess.run(
-                command, cwd=folder, env=variables if side == "r" else os.environ, capture_output=True
+                command,
+                cwd=folder,
+                env=variables if side == "r" else os.environ,
+                capture_output=True,
             )
             found[f"{side}_seconds"] = None if done.returncode else time.perf_counter() - began
-    return found | (on_changed_data(source, script, out, options.rscript) if options.changed else {})
+    return found | (
+        on_changed_data(source, script, out, options.rscript) if options.changed else {}
+    )
 
 
 def _copy(source: Path, target: Path) -> Path:
@@ -117,7 +123,9 @@ def report(results: list[dict[str, Any]]) -> None:
     changed = [one for one in ported if one.get("changed")]
     timed = [one for one in ported if one.get("r_seconds") and one.get("python_seconds")]
     ratios = [one["r_seconds"] / one["python_seconds"] for one in timed if one["r_seconds"] > 2]
-    print(f"{len(results)} scripts; {sum(not one['error'] for one in results)} ports run to the end")
+    print(
+        f"{len(results)} scripts; {sum(not one['error'] for one in results)} ports run to the end"
+    )
     print(f"{python:,} of {statements:,} statements are Python: {python / max(statements, 1):.1%}")
     print(f"{sum(not one['needs_r'] for one in ported)} ports need no R")
     print(f"{sum(not one['ruff'] for one in ported)} pass ruff")

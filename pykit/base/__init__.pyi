@@ -70,3 +70,4 @@ from .tables.counting import table_rows as table_rows
 from .tables.counting import flat_table as flat_table
 from .tables.cutting import cut as cut
 from .tables.cutting import find_interval as find_interval
+from .crossing import with_nan as with_nan

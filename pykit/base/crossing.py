@@ -49,9 +49,23 @@ def _is_bare(axis: pd.Index) -> bool:
     return axis.dtype.kind == "i" and axis.name is None
 
 
+def with_nan(value: Any) -> Any:
+    """What R returned, with whole numbers as floats if an NA is among them, as files are read."""
+    if isinstance(value, dict):
+        return {name: with_nan(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [with_nan(part) for part in value]
+    if isinstance(value, pd.DataFrame):
+        gaps = {name: float for name, kind in value.dtypes.items() if kind == "Int64"}
+        return value.astype(gaps) if gaps else value
+    if str(getattr(value, "dtype", "")) != "Int64":
+        return value
+    return value.astype(float) if isinstance(value, pd.Series) else value.to_numpy(float)
+
+
 def read_data(path: str | PathLike[str]) -> Any:
     """One of R's data sets, as `migrate` saved it."""
-    return to_python(read_value(path))
+    return with_nan(to_python(read_value(path)))
 
 
 def read_stream(path: str | PathLike[str]) -> RandomStream:

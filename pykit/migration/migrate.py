@@ -16,6 +16,7 @@ from pykit.migration.record.runner import record
 from pykit.migration.record.surroundings import take_surroundings
 from pykit.migration.result import Migration
 from pykit.parity.scripts.notebook import NOTEBOOK_SUFFIXES, notebook_code
+from pykit.parity.scripts.r_side import find_r
 
 
 def migrate(
@@ -70,7 +71,7 @@ def migrate(
     own_r = fspath(rscript) if rscript else None
     if own_r and (found := shutil.which(Path(own_r).expanduser())):
         own_r = str(Path(found).absolute())
-    text, code = code_of(path, encoding, own_r)
+    text, code, chunks = code_of(path, encoding, own_r)
 
     holder = tempfile.TemporaryDirectory(prefix="pykit-migrate-")
     scratch = Path(holder.name).resolve()
@@ -86,15 +87,18 @@ def migrate(
             watched=watched,
             timeout=timeout,
         )
+        recording.text, recording.chunks = text, chunks
         surroundings.forget(file for one in recording.statements for file in one.effects.written)
         job = (recording, surroundings, arguments, own_r, scratch / "port", scratch)
         steps = run("pykit.migration.prove.rounds:port_script", *job)
-    return Migration(steps, recording, text, own_r, scratch / "port", holder)
+    return Migration(steps, recording, own_r, scratch / "port", holder)
 
 
-def code_of(path: Path, encoding: str | None, rscript: str | None) -> tuple[str, str]:
-    """A file's text, and its R code with every line where it was."""
+def code_of(
+    path: Path, encoding: str | None, rscript: str | None
+) -> tuple[str, str, list[tuple[int, int]] | None]:
+    """A file's text, its R code with every line where it was, and a notebook's chunks."""
     text = read_text(path, encoding=encoding)
     if path.suffix.lower() in NOTEBOOK_SUFFIXES:
-        return text, "\n".join(notebook_code(text.split("\n")))
-    return text, text
+        return text, *notebook_code(text, *find_r(rscript))
+    return text, text, None

@@ -14,7 +14,7 @@ import pandas as pd
 
 import pykit
 from pykit.core.result import Printable
-from pykit.migration.prove.piece import DROPPED, NOT_CHECKED, PYTHON, R, Step
+from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, R, Step
 from pykit.migration.record.recording import MESSAGES, OUTPUT, Recording
 from pykit.parity.verdicts import worst
 from pykit.report.folders import result_folder
@@ -37,7 +37,6 @@ class Migration(Printable):
 
     steps: list[Step]
     recording: Recording
-    text: str
     rscript: str | None
     _port: Path
     _scratch: tempfile.TemporaryDirectory[str]
@@ -131,7 +130,15 @@ class Migration(Printable):
                     with (recording.folder / name).open("rb") as part:
                         shutil.copyfileobj(part, output)
             write_json(self._summary_json(), staging / "summary.json")
-            write_report(self, staging)
+            write_report(
+                self.steps,
+                staging,
+                name=Path(recording.script).name,
+                conclusion=self.conclusion(),
+                failure=self.failure,
+                missing=self.missing_packages(),
+                r_version=recording.versions.get("R"),
+            )
         return Path(folder)
 
     def _summary_json(self) -> dict[str, Any]:

@@ -2,17 +2,34 @@
 
 STAND_INS <- "pykit:recorder"
 MOST_SHOWN <- 100L
+LARGE_TABLE <- 2e5
 MOST_WATCHED_ALWAYS <- 500L
 WRITERS <- "write|save|sink|cat|dev\\.off|close|file|dput|dump|export|source"
 
 seen <- new.env()
 seen$kept <- 0L
-seen$variables <- list()
+seen$variables <- seen$columns <- list()
 
 keep <- function(value) {
   seen$kept <- seen$kept + 1L
   write_value(value, file.path(job$folder, "values", seen$kept))
   seen$kept
+}
+
+# A large table is kept column by column, so that changing one does not store the others again.
+keep_variable <- function(value, name) {
+  if (!is.data.frame(value) || isS4(value) || prod(dim(value)) < LARGE_TABLE) return(keep(value))
+  columns <- unclass(value)
+  attributes(columns) <- NULL
+  before <- seen$columns[[name]]
+  numbers <- vapply(columns, function(column) {
+    same <- Position(function(old) identical(old, column), before$columns)
+    if (is.na(same)) keep(column) else before$numbers[[same]]
+  }, 0L)
+  seen$columns[[name]] <- list(columns = columns, numbers = numbers)
+  outline <- vector("list", length(columns))
+  attributes(outline) <- c(attributes_of(value, "list"), list(pykit.columns = numbers))
+  keep(outline)
 }
 
 changed_variables <- function() {
@@ -23,7 +40,7 @@ changed_variables <- function() {
   same <- vapply(names(now), function(name) {
     name %in% names(before) && identical(now[[name]], before[[name]], ignore.srcref = FALSE)
   }, NA)
-  lapply(now[!same], keep)
+  Map(keep_variable, now[!same], names(now)[!same])
 }
 
 changed_stream <- function() {
@@ -47,7 +64,7 @@ show_value <- function(value, printing) {
   force(value)
   start <- output_position()
   printing
-  seen$shown[[length(seen$shown) + 1L]] <- list(keep(value), start, output_position())
+  seen$shown[[length(seen$shown) + 1L]] <- list(keep(values_shown(value)), start, output_position())
   invisible(printing)
 }
 

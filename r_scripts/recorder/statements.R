@@ -55,7 +55,7 @@ run_file <- function(path, name, prints) {
 }
 
 run_statement <- function(code, prints) {
-  seen$shown <- list()
+  seen$shown <- seen$summaries <- list()
   start <- output_position()
   folder <- getwd()
   packages <- .packages()
@@ -101,6 +101,7 @@ run_statement <- function(code, prints) {
 
 record_script <- function() {
   attach_stand_ins()
+  watch_summaries()
   start_plots(job$plots)
   # An unseeded script starts from a state that its port can start from too.
   if (is.null(globalenv()$.Random.seed)) set.seed(NULL)

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pykit.migration.piece import NOT_CHECKED, R
 from pykit.migration.prove.judging import Judge, merged, verdict_of
-from pykit.migration.prove.piece import NOT_CHECKED, R
 from pykit.migration.prove.stored import Expectations
 from pykit.migration.prove.watching import Watcher
 from pykit.migration.record.surroundings import Surroundings

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pykit.base.crossing import FORMS, as_r
-from pykit.bridge.values import RValue, from_python, read_value
+from pykit.bridge.values import RValue, from_python
 from pykit.bridge.values.own_types import from_r
 from pykit.bridge.values.tree import CODE, LISTS
+from pykit.migration.record.recording import read_recorded
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.names import base
 
@@ -20,7 +21,7 @@ _IDLE = {"spec", "problems", "na.action", "pykit.types", "tzone", "row.names", "
 
 def crossing(holder: Code, value: Any, recorded: Path | None) -> Code | None:
     """The code that hands `value` to R in the recorded form; None if there is none."""
-    theirs = recorded and read_value(recorded)
+    theirs = recorded and read_recorded(recorded)
     if theirs and theirs.type in CODE:
         return None
     for form in (None, *FORMS):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from pykit.bridge.values import RObject, read_value, to_python
-from pykit.migration.record.recording import Recording
+from pykit.base.crossing import with_nan
+from pykit.bridge.values import RObject, to_python, write_value
+from pykit.migration.record.recording import Recording, read_recorded
 from pykit.migration.translate import names
 from pykit.migration.translate.code import Code, NoRule, variable
 
@@ -30,7 +30,7 @@ class DataSets:
         """Save a recorded value, and give the code that reads it."""
         if number is None:
             raise NoRule(f"the data set {name} was not recorded")
-        value = to_python(read_value(self._recording.path(number)))
+        value = with_nan(to_python(read_recorded(self._recording.path(number))))
         if isinstance(value, RObject):
             raise NoRule(f"{name} is an R {value.classes[0]}, which only R can compute with")
         self._folder.mkdir(exist_ok=True)
@@ -41,7 +41,7 @@ class DataSets:
         self._stems[number] = stem
         if type(value) is pd.DataFrame and _survives(value, self._folder / f"{stem}.parquet"):
             return names.pd.read_parquet(variable(names.DATA) / f"{stem}.parquet")
-        shutil.copyfile(self._recording.path(number), self._folder / f"{stem}.rvalue")
+        write_value(read_recorded(self._recording.path(number)), self._folder / f"{stem}.rvalue")
         return names.base.read_data(variable(names.DATA) / f"{stem}.rvalue")
 
 

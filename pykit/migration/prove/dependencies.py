@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
+from pykit.migration.piece import Piece
 from pykit.migration.prove.housekeeping import called_in
-from pykit.migration.prove.piece import Piece
 from pykit.migration.record.syntax import (
     Call,
     Constant,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pykit.bridge.values import RObject, RValue, read_value, to_python
+from pykit.bridge.values import RObject, RValue, to_python
 from pykit.bridge.values.tree import CODE
 from pykit.core.errors import InputError
 from pykit.io.tables import read_table
@@ -18,7 +18,7 @@ from pykit.migration.prove.drawing import judge_drawing
 from pykit.migration.prove.sketches import is_sketch, sketch
 from pykit.migration.prove.texts import judge_text, visible_length
 from pykit.migration.prove.watching import NO_VALUE, Seen, Watcher
-from pykit.migration.record.recording import Effects
+from pykit.migration.record.recording import Effects, read_recorded
 from pykit.migration.translate.names import STREAM
 from pykit.parity.compare import compare
 from pykit.parity.findings import Finding, mismatch
@@ -53,11 +53,11 @@ class Judge:
             if not expected.cut_short:
                 found.append(judge_text("the output", ours, expected.printed, any_layout=True))
             return found
-        marks = None if expected.marks is None else read_value(self.path(expected.marks))
+        marks = None if expected.marks is None else read_recorded(self.path(expected.marks))
         return [*found, *self._output(seen, expected), *judge_drawing(seen.drawn, marks)]
 
     def _variable(self, name: str, number: int, in_r: bool) -> list[Finding]:
-        theirs = read_value(self.path(number))
+        theirs = read_recorded(self.path(number))
         if theirs.type in CODE:  # a function or a formula is judged where it is used
             return []
         if self.names(name) not in self.watcher.namespace:
@@ -92,7 +92,7 @@ class Judge:
         before = ""
         for text, number in zip(expected.texts, expected.shown, strict=False):
             before += text
-            if (theirs := read_value(self.path(number))).type == "NULL":
+            if (theirs := read_recorded(self.path(number))).type == "NULL":
                 continue
             taken, needed = [], visible_length(before)
             while ours and (needed > 0 or _is_blank(*ours[-1], theirs)):

@@ -6,13 +6,14 @@ import ast
 import functools
 from collections.abc import Collection
 
+from pykit.bridge.values import RValue
+from pykit.migration.piece import PYTHON, Piece, R
 from pykit.migration.prove.crossing import crossing
 from pykit.migration.prove.dependencies import defined_function
-from pykit.migration.prove.piece import PYTHON, Piece, R
-from pykit.migration.record.recording import Recording
-from pykit.migration.record.syntax import is_call, word, words_in
+from pykit.migration.record.recording import Recording, read_recorded
+from pykit.migration.record.syntax import assigned_in, is_call, word, words_in
 from pykit.migration.translate.code import Code, comment, node_of, source, store, variable
-from pykit.migration.translate.names import STREAM, Names, copy, os, pk, rng
+from pykit.migration.translate.names import STREAM, Names, base, copy, os, pk, rng
 
 
 class Linker:
@@ -28,9 +29,17 @@ class Linker:
         self._held: dict[str, Piece] = {}
         self._waiting: list[Piece] = []
         self._provided: set[int] = set()
+        self._used_in_python: set[tuple[Piece, str]] = set()
 
     def link(self, pieces: list[Piece]) -> None:
         """Give each piece its `code`."""
+        self._used_in_python = {(m, n) for p in pieces if p.nodes for n, m in p.reads.items()}
+        used = {(maker, name) for piece in pieces for name, maker in piece.reads.items()}
+        for piece in filter(_is_all_r, pieces):
+            for name in assigned_in(piece.statement.syntax, ("for",)):
+                if (piece, name) not in used:
+                    piece.makes.discard(name)
+                    piece.expected.assigned.pop(name, None)
         last_in_r = max((piece.number for piece in pieces if piece.state == R), default=-1)
         for piece in reversed(pieces):
             replayed = piece.replay and piece.number < last_in_r
@@ -110,10 +119,17 @@ class Linker:
             direct = is_call(one.syntax, "<-", "=") and word(one.syntax.operands[0]) == made[0]  # type: ignore[attr-defined]
             if direct or made[0].replace(".", "_").isidentifier():
                 text += "" if direct else ("\n" if "\n" in text else "; ") + made[0]
-                return [store(variable(self._names(made[0])), self._run(text, piece, rng))]
+                return [self._taking(piece, made[0], self._run(text, piece, rng))]
         nodes = [_do(self._run(text, piece, rng))]
-        nodes += [store(variable(self._names(name)), pk.r.variable(name)) for name in made]
+        nodes += [self._taking(piece, name, pk.r.variable(name)) for name in made]
         return nodes + ([_do(os.chdir(one.moves_to))] if one.moves_to else [])
+
+    def _taking(self, piece: Piece, name: str, value: Code) -> ast.stmt:
+        number = piece.expected.assigned.get(name)
+        if (piece, name) in self._used_in_python and number:
+            whole = _has_integers(read_recorded(self._recording.path(number)))
+            value = base.with_nan(value) if whole else value
+        return store(variable(self._names(name)), value)
 
     def _run(self, text: str, piece: Piece, stream: Code) -> Code:
         words, given = words_in(piece.statement.syntax), {}
@@ -129,6 +145,12 @@ class Linker:
 
 def _is_all_r(piece: Piece) -> bool:
     return piece.state == R and not piece.nodes
+
+
+def _has_integers(value: RValue) -> bool:
+    if value.type == "list" and (not value.classes or "data.frame" in value.classes):
+        return any(map(_has_integers, value.values))
+    return value.type == "integer" and not value.classes and len(value.values) != 1
 
 
 def _do(call: Code) -> ast.stmt:

@@ -7,9 +7,9 @@ import tempfile
 from os import PathLike
 from pathlib import Path
 
+from pykit.migration.piece import DROPPED
 from pykit.migration.prove import stored
 from pykit.migration.prove.checking import Outcome, check
-from pykit.migration.prove.piece import DROPPED
 from pykit.migration.prove.process import own_process
 from pykit.migration.released.inputs import read_versioned
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pykit.bridge.session.session import r
+from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R, Step
 from pykit.migration.prove import stored
 from pykit.migration.prove.checking import Outcome, check, enter
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.forking import Died, forked
 from pykit.migration.prove.linking import Linker
-from pykit.migration.prove.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R, Step
 from pykit.migration.prove.trial import Trial
 from pykit.migration.record.recording import PLOTS, Recording
 from pykit.migration.record.surroundings import Surroundings
@@ -135,7 +135,7 @@ def _write(
     pieces = trial.run(starting)
     starting(-1)
     Linker(job.recording, trial.names, lessons.isolated, trial.stream_crosses).link(pieces)
-    write_analysis(pieces, job.recording, job.rscript, job.port)
+    write_analysis(pieces, job.recording, job.rscript, surroundings.workdir, job.port)
     for piece in pieces:
         piece.values = {}
     return pieces, stored.expectations_of(

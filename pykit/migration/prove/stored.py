@@ -11,11 +11,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from pykit.bridge.values import read_value, write_value
+from pykit.bridge.values import write_value
+from pykit.migration.piece import DROPPED, Piece
 from pykit.migration.prove.judging import PICTURES
-from pykit.migration.prove.piece import DROPPED, Piece
 from pykit.migration.prove.sketches import MOST_BYTES, sketched
-from pykit.migration.record.recording import Effects, Recording
+from pykit.migration.record.recording import Effects, Recording, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.released.inputs import read_versioned
 
@@ -86,11 +86,12 @@ def save(
         if digest not in numbers:
             numbers[digest] = len(numbers) + 1
             target = folder / "values" / str(len(numbers))
-            large = is_value and source.stat().st_size > MOST_BYTES
-            if large and (short := sketched(read_value(source))):
-                write_value(short, target)
-            else:
+            if not is_value:
                 shutil.copyfile(source, target)
+                return len(numbers)
+            write_value(value := read_recorded(source), target)
+            if target.stat().st_size > MOST_BYTES and (short := sketched(value)):
+                write_value(short, target)
         return numbers[digest]
 
     def renumbered(effects: Effects, in_python: bool) -> Effects:

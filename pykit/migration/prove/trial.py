@@ -19,17 +19,18 @@ import numpy as np
 import pandas as pd
 
 import pykit.migration.rules  # noqa: F401
-from pykit.bridge.values import RObject, read_value, to_python
+from pykit.base.crossing import with_nan
+from pykit.bridge.values import RObject, to_python
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
+from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove import housekeeping
 from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
 from pykit.migration.prove.judging import Judge, verdict_of
-from pykit.migration.prove.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove.single_calls import SingleCalls
 from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
-from pykit.migration.record.recording import Effects, Recording, Statement
+from pykit.migration.record.recording import Effects, Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
@@ -284,7 +285,7 @@ class Trial:
     def _note_classes(self, holder: str, number: int | None) -> None:
         self._script.classes.pop(holder, None)
         if number is not None and isinstance(self._namespace.get(holder), pd.DataFrame | pd.Series):
-            self._script.classes[holder] = read_value(self.recording.path(number)).classes
+            self._script.classes[holder] = read_recorded(self.recording.path(number)).classes
 
     def _stand_in(self, piece: Piece) -> None:
         one, surroundings = piece.statement, self._watcher.surroundings
@@ -340,9 +341,9 @@ class Trial:
 
 
 def _stand_in(path: Path) -> Any:
-    recorded = read_value(path)
+    recorded = read_recorded(path)
     try:
-        return to_python(recorded)
+        return with_nan(to_python(recorded))
     except (InputError, ValueError, TypeError):
         return RObject(recorded)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pykit.bridge.values import RValue, read_value
 from pykit.migration.record.syntax import Syntax, from_json, is_call
 
 EVENTS, VALUES, OUTPUT, MESSAGES, PLOTS = "events.jsonl", "values", "output", "messages", "plots"
@@ -65,7 +66,10 @@ class Statement:
 
 @dataclass
 class Recording:
-    """`statements` end before the `failure`, if there is one. `stream` is the first random state."""
+    """`statements` end before any `failure`. `stream` is the first random state.
+
+    A notebook has its `text`, and the first and last line of its `chunks`.
+    """
 
     folder: Path
     script: str
@@ -77,9 +81,19 @@ class Recording:
     collation: str = "C"
     missing_packages: list[str] = field(default_factory=list)
     failure: str | None = None
+    text: str = ""
+    chunks: list[tuple[int, int]] | None = None
 
     def path(self, number: int) -> Path:
         return self.folder / VALUES / str(number)
+
+
+def read_recorded(path: Path) -> RValue:
+    """A recorded value. A large table's columns are in files of their own."""
+    value = read_value(path)
+    if columns := value.attributes.pop("pykit.columns", None):
+        value.values = [read_value(path.with_name(str(number))) for number in columns.values]
+    return value
 
 
 def read_recording(folder: Path, script: str, ending: str | None) -> Recording:

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import shapely
 
 from pykit.core.errors import InputError
-from pykit.report.writers import write_csv, write_json
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 
@@ -22,25 +18,10 @@ FORMAT = 1
 _INDEX = "index.json"
 
 
-@dataclass(frozen=True)
-class Plain:
-    """A list too long to write in the code, such as a random state. It is saved as JSON."""
-
-    values: list[Any]
-
-
 class SavedInputs:
-    """The inputs that R prepared, by name, as `migrate` saved them in `folder`.
+    """The inputs that R prepared, by name, as `migrate` of release 0.1.0 saved them in `folder`.
 
     An input is a DataFrame, a vector or `Points`; one that changed in a loop is a list of them.
-
-    Examples
-    --------
-    >>> import pykit as pk
-    >>> _ = Path("a.R").write_text("flowers <- iris[1:4]; z <- scale(flowers)")
-    >>> _ = pk.migrate("a.R").save("ported")
-    >>> pk.SavedInputs("ported/data")["flowers"].shape
-    (150, 4)
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
@@ -87,58 +68,3 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
             f"{path} has format {content.get('format')}, and this pykit reads up to {newest}"
         )
     return content
-
-
-def save_inputs(inputs: Mapping[str, Any], folder: Path) -> None:
-    folder.mkdir()
-    entries: dict[str, Any] = {}
-    for name, value in inputs.items():
-        # Some file systems take x.csv and X.csv for one file.
-        clashes = sum(name.casefold() == earlier.casefold() for earlier in ["index", *entries])
-        stem = f"{name}-{clashes + 1}" if clashes else name
-        if isinstance(value, Plain):
-            entries[name] = {"file": f"{stem}.json", "kind": "list"}
-            (folder / f"{stem}.json").write_text(json.dumps(value.values), encoding="utf-8")
-        elif isinstance(value, list):
-            (folder / stem).mkdir()
-            entries[name] = [_save(v, folder, f"{stem}/{i}.csv") for i, v in enumerate(value)]
-        else:
-            entries[name] = _save(value, folder, f"{stem}.csv")
-    write_json({"format": FORMAT, "inputs": entries}, folder / _INDEX)
-
-
-def describe(value: Any) -> str:
-    if isinstance(value, Plain):
-        return f"a list of {len(value.values):,}"
-    if isinstance(value, list):
-        return f"one for each of {len(value)} calls"
-    if isinstance(value, Points):
-        return f"{len(value.x):,} points and their window"
-    return " by ".join(f"{size:,}" for size in value.shape) + " values"
-
-
-def _save(value: Any, folder: Path, file: str) -> dict[str, Any]:
-    entry: dict[str, Any] = {"file": file, "kind": "table"}
-    if isinstance(value, Points):
-        polygon = shapely.to_wkt(value.window.polygon, rounding_precision=-1)
-        entry |= {"kind": "points", "bounds": value.window.bounds, "polygon": polygon}
-        weights = {} if value.weights is None else {"weight": value.weights}
-        value = pd.DataFrame({"x": value.x, "y": value.y, **weights})
-    elif isinstance(value, np.ndarray):
-        entry["kind"], value = "vector", pd.DataFrame({"value": value})
-    entry["columns"] = {name: _column_type(dtype) for name, dtype in value.dtypes.items()}
-    write_csv(value.apply(_marked), folder / file)
-    return entry
-
-
-def _column_type(dtype: Any) -> Any:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return {"levels": list(dtype.categories), "ordered": bool(dtype.ordered)}
-    return str(dtype)
-
-
-def _marked(column: pd.Series) -> pd.Series:
-    """Reading removes one leading apostrophe, which is also what guards against formulas."""
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    return column.cat.rename_categories(lambda level: f"'{level}" if level[:1] in "'" else level)

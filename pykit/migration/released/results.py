@@ -1,9 +1,7 @@
-"""R's results as `migrate` stores them, and the assertions that the generated tests make."""
+"""R's results as release 0.1.0 stored them, and the assertions that its tests make."""
 
 from __future__ import annotations
 
-import itertools
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +18,6 @@ from pykit.parity.verdicts import judge_quantities as compare
 
 FORMAT = 1
 _INDEX = "results.json"
-_LONGEST_INLINE = 1000
 
 
 @dataclass(frozen=True)
@@ -57,15 +54,7 @@ def shaped_like(ours: Mapping[str, Quantity], values: Mapping[str, Any]) -> dict
 
 
 class RecordedResults:
-    """R's results for a migrated script, as `migrate` saved them in `folder`. Needs no R.
-
-    Examples
-    --------
-    >>> import pykit as pk
-    >>> _ = Path("a.R").write_text("d <- dist(c(1, 4, 6))")
-    >>> _ = pk.migrate("a.R").save("ported")
-    >>> pk.RecordedResults("ported/recorded").assert_agrees("d", pk.distance([1, 4, 6]))
-    """
+    """R's results as `migrate` of release 0.1.0 saved them in `folder`. Needs no R."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self._folder = Path(folder)
@@ -103,34 +92,3 @@ class RecordedResults:
 
 def explain(findings: Sequence[Finding]) -> str:
     return "; ".join(f"{f.quantity}: {f.note} (error {f.error:.2g})" for f in findings)
-
-
-def save_recorded(
-    results: Mapping[str, Sequence[Expected]], versions: Mapping[str, str], folder: Path
-) -> None:
-    folder.mkdir()
-
-    numbers = itertools.count(1)
-
-    def stored(values: np.ndarray, label: str) -> Any:
-        if values.size <= _LONGEST_INLINE and np.isfinite(values).all():
-            return values.tolist()
-        file = f"{next(numbers)}-{label}.npy"
-        np.save(folder / file, values)
-        return file
-
-    entries = {
-        name: [
-            {
-                part: {q: stored(np.asarray(v), f"{name}-{q}") for q, v in vs.items()}
-                for part, vs in vars(expected).items()
-                if vs
-            }
-            for expected in calls
-        ]
-        for name, calls in results.items()
-    }
-    # A line for each variable keeps the file short and its changes easy to review.
-    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(e)}" for name, e in entries.items())
-    head = json.dumps({"format": FORMAT, "versions": dict(versions)})[:-1]
-    (folder / _INDEX).write_text(f'{head}, "results": {{\n{lines}\n}}}}\n', encoding="utf-8")

@@ -12,12 +12,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pykit.core.errors import EngineError
-from pykit.migration.prove.piece import Piece, R
+from pykit.migration.piece import PYTHON, Piece, R
 from pykit.migration.record.recording import Recording
 from pykit.migration.translate.code import comment, source
 from pykit.migration.translate.names import DATA, ENDINGS, IMPORTS, STREAM
+from pykit.migration.write.notebook import write_notebook
 
 LINE_LENGTH = 100
+# R takes more lines than this for a table of which pandas might leave a part out.
+_PANDAS_SHOWS = 7
 _STATE = "random-state.json"
 # Names that the script's author chose, and steps that they left unused.
 _AUTHORS_OWN = "E741,E743,F811,F841,B007,B018,B020,B023"
@@ -40,14 +43,15 @@ def test_statement(statement):
 
 
 def write_analysis(
-    pieces: Sequence[Piece], recording: Recording, rscript: str | None, folder: Path
+    pieces: Sequence[Piece], recording: Recording, rscript: str | None, workdir: Path, folder: Path
 ) -> None:
     """Also leaves each piece with its code as the file has it."""
     marker = f"# {secrets.token_hex(8)}"
     formatted = _ruff("format", "".join(f"{marker}\n{piece.code}\n" for piece in pieces))
     for piece, code in zip(pieces, formatted.split(f"{marker}\n")[1:], strict=True):
         piece.code = code.strip("\n")
-    body = "\n".join(_with_comments(pieces, recording))
+    passages = list(_with_comments(pieces, recording))
+    body = "\n".join(text for _, text in passages)
     opening = list(_opening(pieces, recording, rscript, folder, body))
     ending = [line for pattern, line in ENDINGS.items() if re.search(pattern, body)]
     code = "\n".join([*opening, "", body, "", *ending])
@@ -56,6 +60,12 @@ def write_analysis(
         used.add("Path")
         code = f'{DATA} = Path(__file__).parent / "data"\n{code}'
     imports = "\n".join(line for name, line in IMPORTS.items() if name in used)
+    if recording.chunks is not None:
+        start = [f"{DATA} = Path('data').resolve()"] * (DATA in used)
+        start += [f"os.chdir({str(workdir)!r})  # where the data files are", *opening]
+        cell = "\n".join([IMPORTS["os"], imports, "", *start])
+        cell = _ruff("format", _ruff("check", cell, "--fix-only", "--select", "I001", "--quiet"))
+        write_notebook(recording, cell, passages, folder / "analysis.ipynb")
     title = f"Ported from {Path(recording.script).name}."
     text = f"{source([ast.Expr(ast.Constant(title))])}\n\n{imports}\n\n{code}\n"
     text = _ruff("check", text, "--fix-only", "--select", "I001,F541", "--quiet")
@@ -76,6 +86,9 @@ def _opening(
         yield _comment(f"The port ends where R did. {recording.failure}")
     if rscript and any(piece.state == R for piece in pieces):
         yield f"pk.r.use({rscript!r})"
+    printed = (p.expected.printed for p in pieces if p.state == PYTHON and p.expected.shown)
+    if any(text.count("\n") > _PANDAS_SHOWS for text in printed):
+        yield 'pd.set_option("display.max_rows", 1000, "display.max_columns", 100)'
     if _draws_unseeded(body):
         (folder / "data").mkdir(exist_ok=True)
         (folder / "data" / _STATE).write_text(json.dumps(recording.stream), encoding="utf-8")
@@ -97,42 +110,40 @@ def _draws_unseeded(body: str) -> bool:
     return False
 
 
-def _with_comments(pieces: Sequence[Piece], recording: Recording) -> Iterator[str]:
-    """The pieces' code, among the author's comments and blank lines."""
+def _with_comments(pieces: Sequence[Piece], recording: Recording) -> Iterator[tuple[int, str]]:
+    """The pieces' code among the author's comments and blank lines, each with its script line."""
     reached = dict.fromkeys(recording.comments, 0)
     left = {file: list(reversed(comments)) for file, comments in recording.comments.items()}
 
     def up_to(file: str, line: int) -> Iterator[tuple[int, str]]:
         while left[file] and left[file][-1][0] <= line:
-            yield left[file].pop()
+            at, text = left[file].pop()
+            if not text.startswith(("#|", "#!")):  # a chunk's options, and the interpreter
+                yield at, _comment(text)
 
-    def gap(file: str, line: int, last: int) -> list[str]:
-        before, reached[file] = reached[file], last
-        return [""] if line > before + 1 else []
+    def placed(file: str, line: int, last: int, *texts: str) -> list[tuple[int, str]]:
+        gap, reached[file] = line > reached[file] + 1, last
+        return [(reached[recording.script], text) for text in [""] * gap + list(texts)]
 
     for piece in pieces:
-        one = piece.statement
+        one, code = piece.statement, piece.code
         for line, text in up_to(one.file, one.line - 1):
-            yield from [*gap(one.file, line, line), _comment(text)]
-        yield from gap(one.file, one.line, one.last_line)
-        within = [_comment(text) for _, text in up_to(one.file, one.last_line)]
-        kept = piece.code.replace(" ", "")
-        within = [text for text in within if text.replace(" ", "") not in kept]
+            yield from placed(one.file, line, line, text)
+        within = [text for _, text in up_to(one.file, one.last_line)]
+        within = [text for text in within if text.replace(" ", "") not in code.replace(" ", "")]
         if (
             len(within) == 1
-            and 0 < len(piece.code) + len(within[0]) < LINE_LENGTH - 2
-            and (piece.code and "\n" not in piece.code)
+            and code
+            and "\n" not in code
+            and len(code + within[0]) < LINE_LENGTH - 1
         ):
-            yield f"{piece.code}  {within[0]}"
-            continue
-        yield from within
+            within, code = [], f"{code}  {within[0]}"
         if one.sources:
-            yield _comment(f"From {Path(one.sources).name}:")
-        if piece.code:
-            yield piece.code
+            within.append(_comment(f"From {Path(one.sources).name}:"))
+        yield from placed(one.file, one.line, one.last_line, *within, *filter(None, [code]))
     if recording.script in left and not recording.failure:
         for line, text in up_to(recording.script, sys.maxsize):
-            yield from [*gap(recording.script, line, line), _comment(text)]
+            yield from placed(recording.script, line, line, text)
 
 
 def _comment(text: str) -> str:

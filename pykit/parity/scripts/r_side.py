@@ -106,7 +106,7 @@ def run_r(
     code = script = copies.place(job.script)
     if script.suffix.lower() in NOTEBOOK_SUFFIXES:
         code, lines = folder / "chunks.R", script.read_text("utf-8-sig", "surrogateescape")
-        code.write_text("\n".join(notebook_code(lines.split("\n"))), "utf-8", "surrogateescape")
+        code.write_text(notebook_code(lines, *r)[0], "utf-8", "surrogateescape")
     request = {
         "script": script,
         "code": code,

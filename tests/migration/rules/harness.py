@@ -26,12 +26,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pykit.bridge.values import read_value, to_python
+from pykit import base
+from pykit.bridge.values import to_python
 from pykit.migration.prove.checking import enter
 from pykit.migration.prove.housekeeping import shows_nothing
 from pykit.migration.prove.judging import Judge, verdict_of
 from pykit.migration.prove.trial import Trial
 from pykit.migration.prove.watching import Watcher
+from pykit.migration.record.recording import read_recorded
 from pykit.migration.record.runner import record
 from pykit.migration.record.surroundings import take_surroundings
 from pykit.migration.translate.code import source
@@ -91,20 +93,6 @@ class Run:
         return files
 
 
-class TrialOnTables(Trial):
-    def _stand_in(self, piece):
-        super()._stand_in(piece)
-        for name in piece.makes:
-            self._namespace[self.names(name)] = _as_read(self._namespace[self.names(name)])
-
-
-def _as_read(value):
-    """Whole numbers with an NA among them are floats in a port."""
-    if isinstance(value, pd.DataFrame):
-        return value.astype({name: float for name, kind in value.dtypes.items() if kind == "Int64"})
-    return value
-
-
 def _faults(trial, run):
     """Each line whose translation does not give R's results in `run`, with the reason."""
     import pykit as pk
@@ -133,8 +121,8 @@ def _faults(trial, run):
                     spoilt |= piece.makes
             else:
                 for name, number in made.items():
-                    value = to_python(read_value(run.recording.path(number)))
-                    watcher.namespace[trial.names(name)] = _as_read(value)
+                    value = to_python(read_recorded(run.recording.path(number)))
+                    watcher.namespace[trial.names(name)] = base.with_nan(value)
         if one.effects.stream:
             watcher.namespace["rng"] = pk.RandomStream.from_state(one.effects.stream)
 
@@ -147,7 +135,7 @@ def results(code):
         runs = {case: Run(code, case, Path(scratch).resolve() / case.split()[0]) for case in ROWS}
         for seen in ("clean", "gaps"):
             run, opening = runs[seen], dict.fromkeys(range(OPENING_STATEMENTS), ("", False))
-            trial = TrialOnTables(run.recording, run.fresh_files(), run.folder, opening, set())
+            trial = Trial(run.recording, run.fresh_files(), run.folder, opening, set())
             for piece in trial.run(lambda number: None)[OPENING_STATEMENTS:]:
                 found.setdefault(piece.statement.line - OPENING_LINES, ([], []))[0].append(
                     (seen, piece)

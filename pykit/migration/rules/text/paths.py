@@ -44,3 +44,8 @@ def getenv(x: Code, unset: Any = "") -> Code | None:
 @rule("base::list.files", "base::dir")
 def list_files(path: Any = ".", pattern: Code | None = None, *, full_names: Any = False) -> Code:
     return base.list_files(path, pattern=pattern, full_names=literal(full_names) or None)
+
+
+@rule("base::quit", "base::q")
+def quit_(save: Syntax | None = None, status: Code | None = None) -> Effect:
+    return Effect(sys.exit() if status is None else sys.exit(status))
