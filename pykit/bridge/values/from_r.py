@@ -184,6 +184,8 @@ def _row_names(frame: RValue) -> pd.Index:
 def _columns(frame: RValue, wrap: Wrap) -> Iterator[tuple[str, Any]]:
     """A column that is a matrix or a frame spreads over several, named as R prints them."""
     for name, column in zip(frame.names or [""] * len(frame.values), frame.values, strict=True):
+        if column.type == "NULL":  # what R makes of the levels of an empty table
+            continue
         if "data.frame" in column.classes:
             yield from ((f"{name}.{inner}", array) for inner, array in _columns(column, wrap))
         elif "sfc" in column.classes and (shapes := features.shapes_from_r(column)) is not None:

@@ -1,0 +1,1 @@
+"""Making, joining, grouping and describing data frames as R does."""

@@ -1,0 +1,117 @@
+"""A first look at some data: R's `summary` and `str`."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.frames.columns import column, has_names, is_factor, is_text
+
+_FIGURES = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
+_MISSING = "NA's"
+_LEVELS_IN_FRAME, _LEVELS_ALONE = 7, 100
+_FIRST_VALUES = 10
+
+
+class Summaries(dict[str, pd.Series]):
+    """Each column's summary by its name. It prints the numeric ones as one table."""
+
+    def __repr__(self) -> str:
+        numeric = {name: s for name, s in self.items() if s.dtype.kind == "f"}
+        lines = []
+        if numeric:
+            figures = pd.DataFrame(list(numeric.values()), list(numeric))
+            figures = figures.fillna({_MISSING: 0})
+            lines.append(figures.to_string(float_format="{:.6g}".format))
+        width = max(map(len, self), default=0)
+        for name, found in self.items():
+            if name not in numeric:
+                counts = ", ".join(f"{label}: {count}" for label, count in found.items())
+                lines.append(f"{name:{width}}  {counts}")
+        return "\n".join(lines)
+
+
+def summary(x: Any, maxsum: int | None = None) -> Any:
+    """The quartiles and mean of numbers, or the counts of a factor's `maxsum` commonest levels.
+
+    A frame or a matrix gives a dict of these.
+    """
+    if np.ndim(x) == 2:
+        frame = pd.DataFrame(x)
+        if not has_names(frame.columns):
+            frame.columns = [f"V{at + 1}" for at in range(frame.shape[1])]
+        most = maxsum or _LEVELS_IN_FRAME
+        return Summaries({name: summary(values, most) for name, values in frame.items()})
+    values = column(x)
+    present, missing = values.dropna(), int(values.isna().sum())
+    if is_text(values):
+        return pd.Series({"Length": str(len(values)), "Class": "character", "Mode": "character"})
+    if is_factor(values):
+        found = _level_counts(present, int(maxsum or _LEVELS_ALONE) - (missing > 0))
+    elif values.dtype.kind == "b":
+        counts = {"FALSE": (~present).sum(), "TRUE": present.sum(), _MISSING: missing}
+        return pd.Series({"Mode": "logical"} | {key: str(n) for key, n in counts.items() if n})
+    elif values.dtype.kind in "Mm":
+        finer = present.dt.as_unit("us")
+        low, first, median, third, high = finer.quantile([0, 0.25, 0.5, 0.75, 1])
+        times = pd.Series([low, first, median, finer.mean(), third, high], _FIGURES, finer.dtype)
+        return times.dt.floor("D").dt.as_unit("s") if values.dtype == "M8[s]" else times
+    else:
+        numbers = present.to_numpy(float)
+        found = pd.Series(np.insert(_quartiles(numbers), 3, present.mean()), _FIGURES)
+    return pd.concat([found, pd.Series({_MISSING: missing})]) if missing else found
+
+
+def _quartiles(numbers: np.ndarray) -> np.ndarray:
+    """NumPy's own interpolation gives NaN beside an infinite value."""
+    if not len(numbers):
+        return np.full(5, np.nan)
+    ordered, places = np.sort(numbers), np.linspace(0, len(numbers) - 1, 5)
+    low, high, share = ordered[places.astype(int)], ordered[np.ceil(places).astype(int)], places % 1
+    with np.errstate(invalid="ignore"):
+        return np.where(low == high, low, (1 - share) * low + share * high)
+
+
+def _level_counts(factor: pd.Series, most: int) -> pd.Series:
+    levels = factor.cat.categories
+    counts = pd.Series(np.bincount(factor.cat.codes, minlength=len(levels)), levels)
+    if len(counts) <= most:
+        return counts
+    counts = counts.sort_values(ascending=False, kind="stable")
+    others = pd.Series({"(Other)": counts.iloc[most - 1 :].sum()})
+    return pd.concat([counts.iloc[: most - 1], others])
+
+
+def structure(x: Any) -> None:
+    """Print the size of `x`, and the type and first values of each of its parts."""
+    width = shutil.get_terminal_size((100, 0)).columns
+    for line in _outline(x):
+        print(line if len(line) <= width else f"{line[: width - 4]} ...")
+
+
+def _outline(x: Any) -> Iterator[str]:
+    if isinstance(x, pd.DataFrame | Mapping | list):
+        parts = list(enumerate(x) if isinstance(x, list) else x.items())
+        is_frame = isinstance(x, pd.DataFrame)
+        yield f"{len(x)} rows of {len(parts)} columns" if is_frame else f"{len(parts)} parts"
+        width = max((len(str(name)) for name, _ in parts), default=0)
+        for name, part in parts:
+            first, *others = [_first_values(part)] if is_frame else _outline(part)
+            yield f" {name!s:{width}}  {first}"
+            yield from (f"  {line}" for line in others)
+    elif hasattr(x, "dtype") or (pd.api.types.is_scalar(x) and x is not None):
+        yield f"{list(np.shape(x)) or ''} {_first_values(x)}".lstrip()
+    else:
+        yield "None" if x is None else type(x).__name__
+
+
+def _first_values(x: Any) -> str:
+    values = column(x)
+    kind = f"{len(values.cat.categories)} levels" if is_factor(values) else str(values.dtype)
+    spell = "{:.4g}".format if kind == "float64" else repr if is_text(values) else str
+    shown = [spell(item) for item in values.iloc[:_FIRST_VALUES]]
+    return f"{kind:9} {' '.join(shown)}{' ...' * (len(values) > _FIRST_VALUES)}"

@@ -1,0 +1,1 @@
+"""Tables of counts, and the classes that they count."""

@@ -1,0 +1,1 @@
+"""Rules for data frames, tables and files."""

@@ -1,0 +1,79 @@
+"""Tables of counts, and classes of numbers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas
+
+from pykit.base.frames.columns import listed
+from pykit.migration.record.syntax import Name, Syntax
+from pykit.migration.rules.frames.arguments import operand, passes, unless
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, as_list, literal
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import rule
+
+kinds.CLASSES_MADE |= {"as_table": ("table",), "table_rows": ("data.frame",)}
+
+
+@rule("base::table")
+def table(
+    dots: list[tuple[str | None, Syntax]],
+    *,
+    useNA: Code | None = None,
+    exclude: Code | None = None,
+    dnn: Code | None = None,
+) -> Code | None:
+    factors: list[Any] = [operand(item) for _, item in dots]
+    if not factors or any(map(kinds.is_list, factors)):
+        return None
+    names = [name or (item.name if isinstance(item, Name) else "") for name, item in dots]
+    if len(factors) == 1 and (kinds.is_data_frame(factors[0]) or kinds.is_dict(factors[0])):
+        names = []
+    else:
+        factors = [x.to_numpy() if kinds.is_frame(x) else x for x in factors]
+    if dnn is None and names and all(names) and len(set(names)) == len(names):
+        factors, names = [dict(zip(names, factors, strict=True))], []
+    use_na = None if useNA is None else _whole_word(literal(useNA), "no", "ifany", "always")
+    left_out = None if exclude is None else listed(literal(exclude))
+    if left_out is not None and use_na is None and not pandas.isna(left_out).any():
+        use_na = "ifany"
+    elif left_out and pandas.isna(left_out).any() and use_na not in (None, "no"):
+        return None
+    return base.table(
+        *factors,
+        names=as_list(dnn) if dnn is not None else names if any(names) else None,
+        use_na=unless(use_na, "no"),
+        exclude=[item for item in left_out or () if not pandas.isna(item)] or None,
+    )
+
+
+def _whole_word(start: str, *words: str) -> str:
+    if found := [word for word in words if word.startswith(start)]:
+        return found[0]
+    raise NoRule(f"{start!r} is none of {words}")
+
+
+def _is_counts(x: Code) -> bool:
+    return kinds.holds(x, "iuf")
+
+
+passes("base::prop.table base::proportions", "proportions", "x margin", when=_is_counts)
+passes("base::margin.table base::marginSums", "margin_sums", "x margin", when=_is_counts)
+passes("stats::addmargins", "add_margins", "A margin", when=_is_counts)
+passes("base::as.table", "as_table", "x", when=_is_counts)
+passes(
+    "base::cut",
+    "cut",
+    "x breaks labels include.lowest right dig.lab ordered_result",
+    leading=2,
+    when=lambda x, breaks: _is_counts(x) and _is_counts(breaks),
+)
+passes(
+    "base::findInterval",
+    "find_interval",
+    "x vec rightmost.closed all.inside left.open",
+    leading=2,
+    when=lambda x, vec: _is_counts(x),
+)
