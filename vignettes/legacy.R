@@ -1,15 +1,15 @@
 # Which US states have similar crime profiles?
-library(cluster)
+arrests <- read.csv("arrests.csv", row.names = "state")
+arrests <- na.omit(arrests)
+arrests$urban <- ifelse(arrests$UrbanPop > median(arrests$UrbanPop), "urban", "rural")
 
-crimes <- log(USArrests[, c("Murder", "Assault", "Rape")])
-z <- scale(crimes)
-d <- dist(z)
-
-tree <- hclust(d, method = "ward.D2")
-groups <- cutree(tree, k = 3)
-
+z <- scale(log(arrests[, c("Murder", "Assault", "Rape")]))
 set.seed(2009)
-fit <- kmeans(z, centers = 3, nstart = 20)
-widths <- silhouette(fit$cluster, d)
+arrests$group <- kmeans(z, centers = 3, nstart = 20)$cluster
+table(arrests$group, arrests$urban)
 
-print(table(ward = groups, kmeans = fit$cluster))
+# Do murders follow assaults?
+fit <- lm(Murder ~ Assault + urban, data = arrests)
+round(coef(fit), 3)
+plot(arrests$Assault, arrests$Murder, col = arrests$group, pch = 19)
+fligner.test(Murder ~ group, data = arrests)

@@ -14,7 +14,7 @@ import numpy as np
 from pykit.core.result import Quantity, Result
 from pykit.migration.released.inputs import read_versioned
 from pykit.parity.findings import Finding
-from pykit.parity.verdicts import judge_quantities as compare
+from pykit.parity.verdicts import judge_quantities
 
 FORMAT = 1
 _INDEX = "results.json"
@@ -43,14 +43,16 @@ class Expected:
 
     def gap(self) -> float:
         """How far R is from the right values, as a share of their peak."""
-        right = {name: Quantity(values) for name, values in (self.right or {}).items()}
-        findings = compare(shaped_like(right, self.r), right)
+        right = self.right or {}
+        ours = {name: Quantity(self.r[name], "surface") for name in right if name in self.r}
+        findings = _judged(ours, {name: right[name] for name in ours})
         return max((finding.error for finding in findings), default=0.0)
 
 
-def shaped_like(ours: Mapping[str, Quantity], values: Mapping[str, Any]) -> dict[str, Quantity]:
-    """R's values as quantities of the same kinds and tolerances as ours."""
-    return {name: replace(ours.get(name, Quantity(0)), values=v) for name, v in values.items()}
+def _judged(ours: Mapping[str, Quantity], values: Mapping[str, Any]) -> list[Finding]:
+    """The recorded values against ours, by our kinds and tolerances. Results have gained parts."""
+    theirs = {name: replace(ours.get(name, Quantity(0)), values=v) for name, v in values.items()}
+    return judge_quantities({name: ours[name] for name in theirs if name in ours}, theirs)
 
 
 class RecordedResults:
@@ -73,7 +75,7 @@ class RecordedResults:
             raise AssertionError(f"{name} has {len(results)} results; R had {len(recorded)}")
         for position, (one, expected) in enumerate(zip(results, recorded, strict=True)):
             ours = expected.ours(one)
-            findings = compare(ours, shaped_like(ours, expected.right or expected.r))
+            findings = _judged(ours, expected.right or expected.r)
             if faults := [finding for finding in findings if finding.verdict == "different"]:
                 label = f"{name}[{position}]" if isinstance(result, list) else name
                 raise AssertionError(f"{label} differs from the recording: {explain(faults)}")
