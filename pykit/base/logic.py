@@ -2,20 +2,141 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pykit import base
+from pykit.base.values import flat, floats, in_step, is_one, like, sort_of
+
+_SIGNS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
 
 def nullable(x: Any) -> Any:
     """`x` in a pandas type whose comparisons give NA for a missing value, as R's do."""
-    if np.ndim(x) == 0:
-        return pd.NA if pd.isna(x) else x
+    if is_one(x):
+        return pd.NA if x is pd.NA or x != x else x
     kind = "Float64" if x.dtype.kind in "biuf" else "string"
     return x.astype(kind) if isinstance(x, pd.Series) else pd.array(x, kind)
 
 
+def three_valued(truth: np.ndarray, missing: np.ndarray) -> Any:
+    """Flat logicals, with NA where `missing`."""
+    return pd.arrays.BooleanArray(truth & ~missing, missing) if missing.any() else truth
+
+
 def is_true(test: Any) -> Any:
     """Plain booleans, with False for NA."""
-    return test.fillna(False).astype(bool) if hasattr(test, "fillna") else test
+    if is_one(test):
+        return not pd.isna(test) and bool(test)
+    return like(np.abs(floats(test)) > 0, test)
+
+
+def holds(test: Any) -> bool:
+    """The condition of an ``if`` or a ``while``, which must be one value and not NA."""
+    if isinstance(test, bool | np.bool_):
+        return bool(test)
+    values = floats(test)
+    if len(values) != 1:
+        raise ValueError(f"a condition must be one value, and this has {len(values)}")
+    if np.isnan(values[0]):
+        raise ValueError("missing value where TRUE/FALSE needed")
+    return bool(values[0])
+
+
+def compare(a: Any, sign: str, b: Any) -> Any:
+    """``a < b`` and its kin for any two values: by position, recycled, and NA where either is."""
+    if isinstance(a, pd.DataFrame) and is_one(b):
+        columns = {at: compare(column, sign, b).array for at, (_, column) in enumerate(a.items())}
+        return pd.DataFrame(columns, a.index).set_axis(a.columns, axis=1)
+    (left, right), shape = in_step(a, b)
+    missing = pd.isna(left) | pd.isna(right)
+    left, right = _comparable(left[~missing], right[~missing], sign not in ("==", "!="))
+    truth = np.zeros(len(missing), bool)
+    truth[~missing] = _SIGNS[sign](left, right)
+    return like(three_valued(truth, missing), shape)
+
+
+def _comparable(left: Any, right: Any, ordering: bool) -> tuple[Any, Any]:
+    sorts = {sort_of(left), sort_of(right)}
+    if sorts <= {"number", "logical"} or not len(left):
+        return (floats(left), floats(right)) if len(left) else (np.zeros(0), np.zeros(0))
+    if "time" in sorts:
+        return _as_time(left, right), _as_time(right, left)
+    texts = [flat(base.as_text(side)) for side in (left, right)]
+    if not ordering:
+        return texts[0], texts[1]
+    factor = next((side for side in (left, right) if isinstance(side, pd.Categorical)), None)
+    if factor is not None and not factor.ordered:
+        raise TypeError("only an ordered factor has greater and smaller values")
+    order = base.collated({*texts[0], *texts[1]}) if factor is None else factor.categories
+    return pd.Index(order).get_indexer(texts[0]), pd.Index(order).get_indexer(texts[1])
+
+
+def _as_time(values: Any, other: Any) -> Any:
+    if sort_of(values) == "time":
+        return values
+    if sort_of(values) != "number":
+        return pd.to_datetime(np.asarray(values)).tz_localize(other.tz).array
+    if other.dtype.kind == "m":
+        return pd.to_timedelta(values, unit="D").array
+    raise TypeError("a date cannot be compared with a number")
+
+
+def not_(x: Any) -> Any:
+    """R's ``!``, which also takes numbers and keeps NA."""
+    values = floats(x)
+    return like(three_valued(values == 0, np.isnan(values)), x)
+
+
+def both(a: Any, b: Any) -> Any:
+    """R's ``&``: by position, recycled, and FALSE wherever either is."""
+    (left, right), shape = _as_numbers(a, b)
+    false = (left == 0) | (right == 0)
+    return like(three_valued(~false, ~false & (np.isnan(left) | np.isnan(right))), shape)
+
+
+def either(a: Any, b: Any) -> Any:
+    """R's ``|``: by position, recycled, and TRUE wherever either is."""
+    (left, right), shape = _as_numbers(a, b)
+    true = (np.abs(left) > 0) | (np.abs(right) > 0)
+    return like(three_valued(true, ~true & (np.isnan(left) | np.isnan(right))), shape)
+
+
+def _as_numbers(*operands: Any) -> tuple[list[np.ndarray], Any]:
+    parts, shape = in_step(*operands)
+    return [floats(part) for part in parts], shape
+
+
+def any_true(*tests: Any, na_rm: bool = False) -> Any:
+    """R's ``any``: NA if none is TRUE and some are missing."""
+    values = np.concatenate([floats(test) for test in tests])
+    found = bool((np.abs(values) > 0).any())
+    return found if found or na_rm or not np.isnan(values).any() else pd.NA
+
+
+def all_true(*tests: Any, na_rm: bool = False) -> Any:
+    """R's ``all``: NA if none is FALSE and some are missing."""
+    values = np.concatenate([floats(test) for test in tests])
+    held = not (values == 0).any()
+    return held if not held or na_rm or not np.isnan(values).any() else pd.NA
+
+
+def and_then(first: Any, second: Callable[[], Any]) -> Any:
+    """R's ``&&``: `second` is not called if `first` is FALSE."""
+    return False if is_true(not_(first)) else flat(both(first, second()))[0]
+
+
+def or_else(first: Any, second: Callable[[], Any]) -> Any:
+    """R's ``||``: `second` is not called if `first` is TRUE."""
+    return True if is_true(first) else flat(either(first, second()))[0]

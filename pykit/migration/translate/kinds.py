@@ -15,6 +15,30 @@ from pykit.migration.translate.scope import UNKNOWN, current, value
 # Code that gives no NA if its operands hold none. Rules add to these.
 KEEPS_COMPLETE = {"np.array", "np.abs", "abs", "np.exp", "np.sum", "np.cumsum", "np.floor"}
 ALWAYS_COMPLETE = {"len", "range", "np.arange", "np.zeros", "np.ones", "pd.isna", "pd.notna"}
+_TYPES = ("int", "float", "bool", "object")
+_COMPLETE_METHODS = ("isna", "notna", "isin", "dropna")
+_KEEPING_METHODS = (
+    "sum",
+    "mean",
+    "std",
+    "var",
+    "any",
+    "all",
+    "astype",
+    "copy",
+    "to_numpy",
+    "reshape",
+)
+_COMPOUNDS = (
+    ast.BinOp,
+    ast.UnaryOp,
+    ast.BoolOp,
+    ast.IfExp,
+    ast.Compare,
+    ast.List,
+    ast.Tuple,
+    ast.Dict,
+)
 # The classes of what these functions and methods give, where that is not their operand's.
 CLASSES_MADE: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("T", "corr", "cov", "as_matrix", "matrix", "scale", "cor", "dot"), ()),
@@ -165,14 +189,30 @@ def is_complete(x: Any) -> bool:
             case ast.Constant():
                 return True
             case ast.Name(name):
-                return name in current().script.complete and not current().in_function
+                return (
+                    name in current().script.complete and not current().in_function
+                ) or name in _TYPES
             case ast.Call(ast.Attribute(ast.Name("rng"))) | ast.Attribute(_, "shape" | "size"):
                 return True
+            case ast.Attribute(_, "ndim" | "columns"):
+                return True
+            case ast.Attribute(owner, "T" | "iloc" | "array"):
+                return complete(owner)
+            case ast.Call(ast.Attribute(_, method)) if method in _COMPLETE_METHODS:
+                return True
+            case ast.Call(ast.Attribute(owner, method)) if method in _KEEPING_METHODS and complete(
+                owner
+            ):
+                return True
+            case ast.Compare(_, [ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+                return True
+            case ast.Subscript(owner):
+                return complete(owner)
             case ast.Call(function, arguments):
                 name = ast.unparse(function)
                 keeps = name in KEEPS_COMPLETE and all(map(complete, arguments))
                 return keeps or name in ALWAYS_COMPLETE
-            case ast.BinOp() | ast.UnaryOp() | ast.Compare() | ast.List() | ast.Subscript():
+            case _ if isinstance(node, _COMPOUNDS):
                 children = ast.iter_child_nodes(node)
                 return all(complete(child) for child in children if isinstance(child, ast.expr))
         return False

@@ -49,6 +49,10 @@ class Script:
     functions: dict[str, Any] = field(default_factory=dict)
     # The Python variables that can hold no NA, whatever the data.
     complete: set[str] = field(default_factory=set)
+    # The least and the greatest number that a Python variable can hold, whatever the data.
+    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # Set once a statement's plain translation has failed: rules then write their general form.
+    cautious: bool = False
     # The variables that are columns of an attached frame, and those that a rule has just made.
     attached: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)

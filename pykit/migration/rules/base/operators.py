@@ -7,12 +7,44 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.translate.code import Code, node_of
-from pykit.migration.translate.kinds import is_complete
-from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import rule
+import numpy
 
-_ARITHMETIC = {"*": operator.mul, "/": operator.truediv, "^": operator.pow}
+from pykit.migration.record.syntax import Syntax
+from pykit.migration.rules.base.operands import (
+    bare,
+    is_cautious,
+    is_numeric,
+    is_plain,
+    is_two_way,
+    rows_of,
+)
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import (
+    Code,
+    and_,
+    as_list,
+    code,
+    in_,
+    is_literal,
+    literal,
+    node_of,
+    not_,
+    or_,
+)
+from pykit.migration.translate.kinds import holds, is_complete, is_scalar
+from pykit.migration.translate.names import base, py
+from pykit.migration.translate.rule import rule
+from pykit.migration.translate.scope import current, entered, translate, value
+
+_ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "%%": operator.mod,
+    "%/%": operator.floordiv,
+}
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -21,30 +53,169 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+_OPPOSITES = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
+_ALL = slice(None)
 
 
-def _arithmetic(operate: Callable[..., Any]) -> Callable[..., Code]:
-    return lambda e1, e2: operate(e1, e2)
+def by_position(a: Code, b: Code) -> tuple[Code, Code] | None:
+    """The operands as Python's operators can take them; None if R would recycle one.
+
+    Lengths that agree here and not on other data make NumPy and pandas raise an error.
+    """
+    if not (kinds.is_known(a) and kinds.is_known(b)) or kinds.is_null(a) or kinds.is_null(b):
+        return None
+    if is_scalar(a) or is_scalar(b):
+        return a, b
+    if is_cautious():
+        return None
+    shapes = numpy.shape(value(a)), numpy.shape(value(b))
+    if shapes[0] == shapes[1]:
+        indexed = [kinds.is_series(x) or kinds.is_frame(x) for x in (a, b)]
+        if not all(indexed) or (kinds.is_series(a) and rows_of(a) == rows_of(b)):
+            return a, b
+        return (bare(a), b) if kinds.is_named(b) and not kinds.is_named(a) else (a, bare(b))
+    if is_two_way(a) and shapes[1] == shapes[0][:1] and is_numeric(b):
+        return a, bare(b)[_ALL, None]
+    if is_two_way(b) and shapes[0] == shapes[1][:1] and is_numeric(a):
+        return bare(a)[_ALL, None], b
+    return None
 
 
-def _comparison(compare: Callable[..., Any]) -> Callable[..., Code]:
-    return lambda e1, e2: compare(*(x if is_complete(x) else base.nullable(x) for x in (e1, e2)))
+def as_number(x: Code) -> Code:
+    """A logical as 0 and 1, since NumPy adds logicals as "or". Anything else is unchanged."""
+    if not holds(x, "b"):
+        return x
+    if is_complete(x) and not is_scalar(x):
+        return x.astype(py.int)
+    return py.int(x) if is_complete(x) else base.zero_one(x)
 
 
-for _name, _operate in (_ARITHMETIC | {"&": operator.and_, "|": operator.or_}).items():
-    rule(f"base::{_name}")(_arithmetic(_operate))
-for _name, _operate in _COMPARISONS.items():
-    rule(f"base::{_name}")(_comparison(_operate))
+def _arithmetic(sign: str) -> Callable[..., Code | None]:
+    def translated(e1: Code, e2: Code | None = None) -> Code | None:
+        if e2 is None:
+            usable = holds(e1, "biufm") or not kinds.is_known(e1)
+            return None if not usable else as_number(e1) if sign == "+" else -as_number(e1)
+        if not all(is_plain(x) and not holds(x, "TCMm") for x in (e1, e2)):
+            return None
+        a, b = as_number(e1), as_number(e2)
+        if _is_literal_number(b) and not kinds.is_known(a) and not is_cautious() and sign != "^":
+            return _ARITHMETIC[sign](a, b)
+        if _is_literal_number(a) and not kinds.is_known(b) and not is_cautious() and sign in "+-*":
+            return _ARITHMETIC[sign](a, b)
+        pair = by_position(a, b) if is_numeric(a) and is_numeric(b) else None
+        if pair is None or (is_cautious() and not _is_literal_number(b)):
+            return base.calculate(e1, sign, e2)
+        return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)
+
+    return translated
 
 
-@rule("base::+")
-def add(e1: Code, e2: Code | None = None) -> Code:
-    return e1 if e2 is None else e1 + e2
+def _is_literal_number(x: Code) -> bool:
+    return is_literal(x) and kinds.is_number(x)
 
 
-@rule("base::-")
-def subtract(e1: Code, e2: Code | None = None) -> Code:
-    return -e1 if e2 is None else e1 - e2
+def _power(a: Code, b: Code) -> Code:
+    """Whole numbers overflow, and NumPy refuses them a negative power."""
+    small = _is_literal_number(b) and 0 <= literal(b) <= (3 if not is_literal(a) else 18)
+    if small or not (holds(a, "iu") and holds(b, "iu")):
+        return a**b
+    if is_literal(a) and is_scalar(a):
+        return code(float(literal(a))) ** b
+    return (py.float(a) if is_scalar(a) else a.astype(py.float)) ** b
+
+
+def _comparison(sign: str) -> Callable[..., Code | None]:
+    def translated(e1: Code, e2: Code) -> Code | None:
+        if not (is_plain(e1) and is_plain(e2)):
+            return None
+        if (
+            holds(e1, "TC")
+            and _is_literal_number(e2)
+            and kinds.is_whole(e2)
+            and abs(literal(e2)) < 1e5
+        ):
+            e2 = code(str(literal(e2)))
+        sorts = ["biuf", *(["TC"] if sign in ("==", "!=") else [])]
+        alike = any(holds(e1, sort) and holds(e2, sort) for sort in sorts)
+        pair = by_position(e1, e2) if alike else None
+        if pair and all(map(is_complete, pair)) and not (holds(e1, "C") or holds(e2, "C")):
+            return _COMPARISONS[sign](*pair)
+        if not pair or is_two_way(e1) or is_two_way(e2):
+            return base.compare(e1, sign, e2)
+        return _COMPARISONS[sign](
+            *(x if is_complete(x) and not holds(x, "C") else base.nullable(x) for x in pair)
+        )
+
+    return translated
+
+
+def _logic(operate: Callable[..., Any], general: Code) -> Callable[..., Code | None]:
+    def translated(e1: Code, e2: Code) -> Code | None:
+        if not (is_plain(e1) and is_plain(e2)):
+            return None
+        simple = all(holds(x, "b") and (is_complete(x) or not is_two_way(x)) for x in (e1, e2))
+        pair = by_position(e1, e2) if simple else None
+        return operate(*pair) if pair else general(e1, e2)
+
+    return translated
+
+
+for _sign in _ARITHMETIC:
+    rule(f"base::{_sign}")(_arithmetic(_sign))
+for _sign in _COMPARISONS:
+    rule(f"base::{_sign}")(_comparison(_sign))
+rule("base::&")(_logic(operator.and_, base.both))
+rule("base::|")(_logic(operator.or_, base.either))
+
+
+@rule("base::!")
+def negation(x: Code) -> Code | None:
+    if not holds(x, "b") or ((is_scalar(x) or is_two_way(x)) and not is_complete(x)):
+        return base.not_(x) if is_plain(x) else None
+    match node_of(x):
+        case ast.Call(ast.Attribute(owner, "isna"), arguments):
+            return Code(owner).notna(*map(Code, arguments))
+    return _opposite(x) if is_scalar(x) else ~x
+
+
+def _opposite(test: Code) -> Code:
+    match node_of(test):
+        case ast.Compare(left, [sign], right) if type(sign) in _OPPOSITES:
+            return Code(ast.Compare(left, [_OPPOSITES[type(sign)]()], right))
+    return not_(test)
+
+
+@rule("base::xor")
+def exclusive_or(x: Code, y: Code) -> Code:
+    return base.compare(base.not_(x), "!=", base.not_(y))
+
+
+def _short_circuit(join: Callable[..., Code], general: Code) -> Callable[..., Code]:
+    def translated(x: Syntax, y: Syntax) -> Code:
+        a = translate(x)
+        with entered(current().within(before=None)):
+            b = translate(y)
+        plain = all(holds(side, "b") and is_complete(side) for side in (a, b))
+        return join(a, b) if plain else general(a, Code(ast.Lambda(_NO_ARGUMENTS, node_of(b))))
+
+    return translated
+
+
+_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
+rule("base::&&")(_short_circuit(and_, base.and_then))
+rule("base::||")(_short_circuit(or_, base.or_else))
+
+
+@rule("base::%in%", "base::is.element")
+def is_in(x: Code, table: Code) -> Code | None:
+    if not (is_plain(x) and is_plain(table)):
+        return None
+    alike = any(holds(x, a) and holds(table, b) for a, b in (("iuf", "iuf"), ("TC", "T")))
+    if alike and kinds.is_series(x) and is_literal(table) and is_complete(table):
+        return x.isin([table] if is_scalar(table) else as_list(table))
+    if alike and is_scalar(x) and is_complete(x) and is_literal(table) and not is_scalar(table):
+        return in_(x, as_list(table))
+    return base.is_in(x, as_list(table))
 
 
 def where_true(test: Code) -> Code:
@@ -54,13 +225,60 @@ def where_true(test: Code) -> Code:
         match node:
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as sign, right):
                 return Code(ast.BinOp(node_of(plain(left)), sign, node_of(plain(right))))
-            case ast.Compare(left, [sign], [right]) if not isinstance(sign, ast.NotEq):
+            case ast.Compare(left, [sign], [right]) if _is_false_for_na(sign, left, right):
                 return Code(ast.Compare(_bare(left), [sign], [_bare(right)]))
         return Code(node) if is_complete(Code(node)) else base.is_true(Code(node))
 
     return plain(node_of(test))
 
 
+def _is_false_for_na(sign: ast.cmpop, *sides: ast.expr) -> bool:
+    """NaN is unequal to everything, pandas' logicals give NA, and two factors may not compare."""
+    operands = [Code(_bare(side)) for side in sides]
+    if isinstance(sign, ast.NotEq) or all(holds(x, "C") for x in operands):
+        return False
+    return all(
+        is_complete(x) or holds(x, "iuf") or (holds(x, "TC") and not is_scalar(x)) for x in operands
+    )
+
+
 def _bare(node: ast.expr) -> ast.expr:
     wrapped = isinstance(node, ast.Call) and ast.unparse(node.func) == "base.nullable"
     return node.args[0] if wrapped else node  # type: ignore[attr-defined]
+
+
+def as_condition(test: Code) -> Code:
+    """`test` for an ``if``. R stops at an NA there, so Python's own two values will do."""
+    match node_of(test):
+        case ast.Compare(left, [sign], [right]) if is_scalar(test):
+            return Code(ast.Compare(_bare(left), [sign], [_bare(right)]))
+        case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as sign, right) if is_scalar(test):
+            join = and_ if isinstance(sign, ast.BitAnd) else or_
+            return join(as_condition(Code(left)), as_condition(Code(right)))
+        case ast.Call(ast.Attribute(ast.Name("base"), "not_"), [inner]):
+            return _opposite(as_condition(Code(inner)))
+        case ast.Call(
+            ast.Attribute(ast.Name("base"), "and_then" | "or_else" as name),
+            [left, ast.Lambda(_, right)],
+        ):
+            return _joined(and_ if name == "and_then" else or_, left, right)
+        case ast.Call(ast.Attribute(ast.Name("base"), "both" | "either" as name), [left, right]):
+            if is_scalar(test):
+                return _joined(and_ if name == "both" else or_, left, right)
+    return (
+        test
+        if is_scalar(test) or (is_complete(test) and not kinds.is_known(test))
+        else base.holds(test)
+    )
+
+
+def _joined(join: Callable[..., Code], *sides: ast.expr) -> Code:
+    """A side may be NA where the other decides, so neither may raise an error for one."""
+    tests = [as_condition(Code(side)) for side in sides]
+    lenient = [repr(test).startswith("base.holds(") for test in tests]
+    return join(
+        *(
+            base.is_true(Code(s)) if soft else t
+            for s, t, soft in zip(sides, tests, lenient, strict=True)
+        )
+    )

@@ -1,0 +1,1 @@
+"""Vectors and factors: making, converting, ordering and summarising them."""

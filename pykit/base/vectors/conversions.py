@@ -1,0 +1,159 @@
+"""What a value is, and making it something else."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.logic import three_valued
+from pykit.base.values import elements, flat, floats, is_one, like, numbers, sort_of, vector_of
+from pykit.base.vectors.joining import without_levels
+
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|inf(inity)?)", re.ASCII)
+_HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]+")
+_TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0)
+_TRUTHS |= dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)
+_LARGEST_INTEGER = 2**31 - 1
+_SECONDS_A_DAY = 86400
+
+
+def _vector_like(values: Any, x: Any) -> Any:
+    """A conversion drops names and shape. A frame's column keeps its row numbers."""
+    is_column = isinstance(x, pd.Series) and x.index.dtype.kind == "i"
+    return like(values, x) if is_one(x) or is_column else vector_of(values)
+
+
+def _number_in(text: Any) -> float:
+    spelled = str(text).strip().lower()
+    if _NUMBER.fullmatch(spelled):
+        return float(spelled.replace("d", "e"))
+    return float.fromhex(spelled) if _HEXADECIMAL.fullmatch(spelled) else np.nan
+
+
+def as_numeric(x: Any) -> Any:
+    """Numbers: a factor's codes, a date's days since 1970, and NA for text that is no number."""
+    values = without_levels(flat(x))
+    if sort_of(values) == "text":
+        codes, words = pd.factorize(values)
+        values = np.array([*map(_number_in, words), np.nan])[codes]
+    elif values.dtype.kind == "m":
+        values = np.asarray(values / pd.Timedelta(days=1))
+    elif values.dtype.kind == "M":
+        # Dates have no time zone here, and date-times have one.
+        seconds = np.asarray((values - pd.Timestamp(0, tz=values.tz)).total_seconds())
+        values = seconds if values.tz else seconds / _SECONDS_A_DAY
+    return _vector_like(floats(values).copy(), x)
+
+
+def as_integer(x: Any) -> Any:
+    """Whole numbers, cut towards zero. They are floats if one is NA."""
+    values = np.trunc(flat(as_numeric(x)))
+    values[np.abs(values) > _LARGEST_INTEGER] = np.nan
+    return _vector_like(values if np.isnan(values).any() else values.astype(int), x)
+
+
+def as_logical(x: Any) -> Any:
+    """TRUE for a number other than 0 and for text such as "TRUE" or "T"."""
+    values = flat(x)
+    if sort_of(values) in ("text", "factor"):
+        values = np.array([_TRUTHS.get(text, np.nan) for text in values])
+    values = floats(values)
+    return _vector_like(three_valued(values != 0, np.isnan(values)), x)
+
+
+def as_vector(x: Any) -> Any:
+    """The bare elements: a matrix's by column, and a factor's as text."""
+    if x is None or is_one(x) or isinstance(x, list | dict):
+        return x.copy() if isinstance(x, list | dict) else x
+    values = flat(x)
+    return np.array(values, object) if sort_of(values) == "factor" else vector_of(values.copy())
+
+
+def as_list(x: Any) -> Any:
+    """A list of a vector's elements or a frame's columns; a dict if they have names."""
+    if isinstance(x, dict | pd.DataFrame) or (
+        isinstance(x, pd.Series) and x.index.dtype.kind != "i"
+    ):
+        return dict(x.items())
+    return elements(x)
+
+
+def zero_one(x: Any) -> Any:
+    """Logicals as 0 and 1 for arithmetic, in the same shape. Numbers are left as they are."""
+    return like(numbers(x).copy(), x)
+
+
+def is_na(x: Any) -> Any:
+    """Which elements are missing."""
+    if isinstance(x, pd.DataFrame):
+        return x.isna()
+    return like(np.asarray(pd.isna(flat(x))), x)
+
+
+def is_finite(x: Any) -> Any:
+    """Which elements are numbers, and neither missing nor infinite."""
+    values = without_levels(flat(x))
+    is_text = sort_of(values) == "text"
+    return like(np.zeros(len(values), bool) if is_text else np.isfinite(as_numeric(values)), x)
+
+
+def mode_of(x: Any) -> str:
+    """ "numeric", "character", "logical", "factor", "time", "list", "function" or "NULL"."""
+    if x is None or callable(x):
+        return "NULL" if x is None else "function"
+    if isinstance(x, list | dict | pd.DataFrame):
+        return "list"
+    held = sort_of(flat(x))
+    return {"number": "numeric", "text": "character"}.get(held, held)
+
+
+def class_of(x: Any) -> Any:
+    """R's class of a vector, a list, a matrix without names or a data frame."""
+    if isinstance(x, pd.DataFrame):
+        return "data.frame"
+    if getattr(x, "ndim", 0) > 1:
+        return np.array(["matrix", "array"], object) if x.ndim == 2 else "array"
+    mode = mode_of(x)
+    if mode == "factor" and flat(x).ordered:
+        return np.array(["ordered", "factor"], object)
+    if mode == "time":
+        if flat(x).dtype.kind == "m":
+            return "difftime"
+        return np.array(["POSIXct", "POSIXt"], object) if flat(x).tz else "Date"
+    return "integer" if mode == "numeric" and not is_one(x) and flat(x).dtype.kind == "i" else mode
+
+
+def identical(x: Any, y: Any) -> bool:
+    """Whether two values have the same shape, names and elements."""
+    return _alike(x, y, 0.0)
+
+
+def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8) -> bool:
+    """Whether two values are alike, their numbers within a mean relative difference."""
+    return _alike(target, current, tolerance)
+
+
+def _alike(x: Any, y: Any, tolerance: float) -> bool:
+    if mode_of(x) != mode_of(y) or _outline(x) != _outline(y):
+        return False
+    if mode_of(x) == "list":
+        return all(_alike(a, b, tolerance) for a, b in zip(elements(x), elements(y), strict=True))
+    a, b = flat(x), flat(y)
+    known = ~pd.isna(a)
+    if (known == pd.isna(b)).any() or (mode_of(x) == "factor" and a.dtype != b.dtype):
+        return False
+    differs = np.asarray(a[known] != b[known], bool)
+    if not differs.any() or mode_of(x) != "numeric":
+        return not differs.any()
+    a, b = a[known][differs], b[known][differs]
+    error, size = np.abs(a - b).mean(), np.abs(a).mean()
+    return bool((error / size if np.isfinite(size) and size > tolerance else error) < tolerance)
+
+
+def _outline(x: Any) -> tuple[Any, ...]:
+    axes = [pd.Index(list(x))] if isinstance(x, dict) else getattr(x, "axes", ())
+    names = [list(axis) for axis in axes if axis.dtype.kind != "i" and len(axis)]
+    return names, x.shape if getattr(x, "ndim", 0) > 1 else len(flat(x))

@@ -1,0 +1,97 @@
+"""Covariances, correlations and the distances built on them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.values import flat, floats, matrix_of, sides_of, vector_of
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+_METHODS = ("pearson", "kendall", "spearman")
+
+
+def _chosen(given: str, choices: tuple[str, ...]) -> str:
+    fits = [choice for choice in choices if choice.startswith(given)]
+    if len(fits) != 1:
+        raise ValueError(f"{given!r} is not one of {', '.join(choices)}")
+    return fits[0]
+
+
+def _columns(x: Any) -> np.ndarray:
+    return floats(x).reshape(
+        x.shape if getattr(x, "ndim", 0) == 2 else (len(flat(x)), 1), order="F"
+    )
+
+
+def _deviations(x: np.ndarray, method: str) -> np.ndarray:
+    if method == "kendall":
+        first, second = np.triu_indices(len(x), 1)
+        return np.sign(x[first] - x[second])
+    x = pd.DataFrame(x).rank().to_numpy() if method == "spearman" else x
+    # A second pass leaves a constant column exactly zero.
+    centre = x.mean(axis=0)
+    return x - (centre + (x - centre).mean(axis=0))
+
+
+def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndarray:
+    if len(x) < 2:
+        return np.full((x.shape[1], y.shape[1]), np.nan)
+    a, b = _deviations(x, method), _deviations(y, method)
+    if not scaled:
+        return a.T @ b * (2 if method == "kendall" else 1 / (len(x) - 1))
+    with np.errstate(invalid="ignore"):
+        return np.clip(a.T @ b / np.sqrt(np.outer((a * a).sum(0), (b * b).sum(0))), -1, 1)
+
+
+def _between(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
+    use, method, alone = _chosen(use, _USES), _chosen(method, _METHODS), y is None
+    y = x if alone else y
+    a, b = _columns(x), _columns(y)
+    if len(a) != len(b):
+        raise ValueError(f"the two sides have {len(a)} and {len(b)} rows")
+    known = ~np.isnan(a).any(axis=1) & ~np.isnan(b).any(axis=1)
+    if use == "all.obs" and not known.all():
+        raise ValueError("there are missing values")
+    if use == "pairwise.complete.obs" and not known.all():
+        found = np.array([[_of_pair(u, v, method, scaled) for v in b.T] for u in a.T])
+    else:
+        rows = slice(None) if use == "everything" else known
+        found = _moments(a[rows], b[rows], method, scaled)
+        if scaled and alone and use != "pairwise.complete.obs" and len(a[rows]) > 1:
+            np.fill_diagonal(found, 1)
+    if getattr(x, "ndim", 0) < 2 and getattr(y, "ndim", 0) < 2:
+        return found[0, 0]
+    return matrix_of(flat(found), found.shape, sides_of(x)[1], sides_of(y)[1])
+
+
+def _of_pair(u: np.ndarray, v: np.ndarray, method: str, scaled: bool) -> float:
+    known = ~np.isnan(u) & ~np.isnan(v)
+    return _moments(u[known, None], v[known, None], method, scaled)[0, 0]
+
+
+def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+    """The covariance of two vectors, or of columns. `use` says which rows with an NA are dropped."""
+    return _between(x, y, use, method, scaled=False)
+
+
+def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+    """The correlation of two vectors, or of columns. `use` says which rows with an NA are dropped."""
+    return _between(x, y, use, method, scaled=True)
+
+
+def cov2cor(v: Any) -> Any:
+    """The correlations that go with a covariance matrix."""
+    spread = np.sqrt(np.diag(v))
+    return v / np.outer(spread, spread)
+
+
+def mahalanobis(x: Any, center: Any, cov: Any, inverted: bool = False) -> Any:
+    """The squared Mahalanobis distance of each row, or of one vector, from `center`."""
+    is_table = getattr(x, "ndim", 0) == 2
+    away = (_columns(x) if is_table else floats(x)[None, :]) - floats(center)
+    inverse = _columns(cov) if inverted else np.linalg.inv(_columns(cov))
+    found = ((away @ inverse) * away).sum(axis=1)
+    return vector_of(found, sides_of(x)[0]) if is_table else found[0]

@@ -1,0 +1,144 @@
+"""Descriptive statistics. A missing value makes each of them NA, unless `na_rm` drops it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.values import flat, floats, is_one, numbers, sort_of, vector_of
+from pykit.base.vectors.joining import joined
+from pykit.base.vectors.ordering import sort_key
+
+_QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+_QUANTILE_TYPES = (
+    *("inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf"),
+    *("hazen", "weibull", "linear", "median_unbiased", "normal_unbiased"),
+)
+
+
+def _known(values: Any, na_rm: bool) -> Any:
+    return values[~pd.isna(values)] if na_rm else values
+
+
+def sum(*values: Any, na_rm: bool = False) -> Any:
+    """The total of all the numbers; of logicals, how many are TRUE."""
+    return _known(joined([numbers(x) for x in values]), na_rm).sum()
+
+
+def prod(*values: Any, na_rm: bool = False) -> float:
+    """The product of all the numbers."""
+    return _known(np.concatenate([floats(x) for x in values]), na_rm).prod()
+
+
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
+    """The mean, without the share `trim` of the values at each end."""
+    values = _known(flat(x), na_rm)
+    if sort_of(values) == "time":
+        return values.mean(skipna=False)
+    if sort_of(values) in ("text", "factor") or not len(values):
+        return np.nan
+    values = floats(values)
+    if trim and not np.isnan(values).any():
+        cut = int(len(values) * trim)
+        return np.median(values) if trim >= 0.5 else np.sort(values)[cut : len(values) - cut].mean()
+    return values.mean()
+
+
+def median(x: Any, na_rm: bool = False) -> Any:
+    """The middle value."""
+    values = _known(flat(x), na_rm)
+    if sort_of(values) == "time":
+        return values.median(skipna=False)
+    return np.median(floats(values)) if len(values) else np.nan
+
+
+def _extreme(parts: tuple[Any, ...], na_rm: bool, sign: int) -> Any:
+    values = _known(joined([flat(x) for x in parts]), na_rm)
+    if not len(values):
+        return -sign * np.inf
+    if sort_of(values) in ("number", "logical"):
+        return numbers(values).max() if sign > 0 else numbers(values).min()
+    if sort_of(values) == "factor" and not values.ordered:
+        raise TypeError("only an ordered factor has a greatest and a least value")
+    return values[np.argmax(sign * sort_key(values))]
+
+
+def max(*values: Any, na_rm: bool = False) -> Any:
+    """The greatest of all the values; minus infinity if there are none."""
+    return _extreme(values, na_rm, 1)
+
+
+def min(*values: Any, na_rm: bool = False) -> Any:
+    """The least of all the values; infinity if there are none."""
+    return _extreme(values, na_rm, -1)
+
+
+def range(*values: Any, na_rm: bool = False) -> Any:
+    """The least and the greatest of all the values."""
+    return vector_of(joined([flat(_extreme(values, na_rm, sign)) for sign in (-1, 1)]))
+
+
+def sd(x: Any, na_rm: bool = False) -> float:
+    """The standard deviation, dividing by n − 1."""
+    values = _known(floats(x), na_rm)
+    return values.std(ddof=1) if len(values) > 1 else np.nan
+
+
+def quantile(
+    x: Any, probs: Any = _QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
+) -> Any:
+    """Quantiles of one of R's nine types, named as percentages if there are several."""
+    values, shares = np.sort(_known(floats(x), na_rm)), floats(probs)
+    if np.isnan(values).any():
+        raise ValueError("there are missing values; pass na_rm=True to leave them out")
+    if not len(values):
+        found = np.full(len(shares), np.nan)
+    elif type == 7:
+        found = _interpolated(values, shares)
+    else:
+        found = np.quantile(values, shares, method=_QUANTILE_TYPES[int(type) - 1])  # type: ignore[call-overload]
+    if is_one(probs):
+        return found[0]
+    return pd.Series(found, [f"{100 * share:.7g}%" for share in shares]) if names else found
+
+
+def _interpolated(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """R's rounding, so that a value on a quantile falls on the same side of it."""
+    place = 1 + (len(values) - 1) * np.clip(shares, 0, 1)
+    low, high = values[np.floor(place).astype(int) - 1], values[np.ceil(place).astype(int) - 1]
+    part = place % 1
+    with np.errstate(invalid="ignore"):
+        return np.where(low == high, low, (1 - part) * low + part * high)
+
+
+def iqr(x: Any, na_rm: bool = False, type: int = 7) -> float:
+    """The distance between the quartiles."""
+    lower, upper = quantile(x, [0.25, 0.75], na_rm, False, type)
+    return upper - lower
+
+
+def mad(x: Any, center: Any = None, constant: float = 1.4826, na_rm: bool = False) -> float:
+    """The median absolute deviation, scaled to estimate a normal standard deviation."""
+    values = _known(floats(x), na_rm)
+    return constant * median(np.abs(values - (median(values) if center is None else center)))
+
+
+def fivenum(x: Any, na_rm: bool = True) -> np.ndarray:
+    """Tukey's five numbers: the extremes, the hinges and the median."""
+    values = np.sort(_known(floats(x), na_rm))
+    if not (n := len(values)) or np.isnan(values).any():
+        return np.full(5, np.nan)
+    hinge = (n + 3) // 2 / 2
+    at = np.array([1, hinge, (n + 1) / 2, n + 1 - hinge, n]) - 1
+    return (values[np.floor(at).astype(int)] + values[np.ceil(at).astype(int)]) / 2
+
+
+def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> float:
+    """The mean with weights `w`. A value of weight zero does not count, even if it is missing."""
+    values = floats(x)
+    weights = np.ones(len(values)) if w is None else floats(w)
+    used = (weights != 0) & ~(np.isnan(values) & bool(na_rm))
+    with np.errstate(invalid="ignore"):
+        return (values[used] * weights[used]).sum() / weights[used].sum()

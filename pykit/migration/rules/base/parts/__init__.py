@@ -1,0 +1,1 @@
+"""Rules that take and replace parts and names."""

@@ -1,0 +1,1 @@
+"""Rules for vectors, factors, matrices and lists."""

@@ -1,0 +1,192 @@
+"""Tests of what a value is, and conversions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from pykit.migration.record.syntax import Syntax, is_call
+from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, code, in_, is_, literal, node_of
+from pykit.migration.translate.kinds import holds, is_complete, is_scalar
+from pykit.migration.translate.names import base, np, pd, py
+from pykit.migration.translate.rule import rule
+from pykit.migration.translate.scope import translate, value
+
+
+@rule("base::is.null", opaque=True)
+def is_null(x: Code) -> Code:
+    match node_of(x):
+        case ast.Subscript(owner, ast.Constant(str() as name)):
+            if kinds.is_dict(Code(owner)) or not kinds.is_known(Code(owner)):
+                x = Code(owner).get(name)
+    return is_(x, None)
+
+
+@rule("base::is.na")
+def is_na(x: Code) -> Code | None:
+    if kinds.is_series(x) or kinds.is_frame(x):
+        return x.isna()
+    if is_scalar(x) or kinds.is_vector(x) or kinds.is_matrix(x):
+        return pd.isna(x)
+    return base.is_na(x) if is_plain(x) else None
+
+
+@rule("base::anyNA")
+def any_na(x: Code) -> Code | None:
+    missing = is_na(x)
+    return None if missing is None else np.any(missing)
+
+
+@rule("base::is.finite")
+def is_finite(x: Code) -> Code | None:
+    return np.isfinite(x) if is_numeric(x) else base.is_finite(x) if is_plain(x) else None
+
+
+@rule("base::is.infinite")
+def is_infinite(x: Code) -> Code | None:
+    return np.isinf(x) if is_numeric(x) else None
+
+
+@rule("base::is.nan")
+def is_nan(x: Code) -> Code | None:
+    # NA is a NaN too in a port, so the two can be told apart only where no NA can be.
+    return np.isnan(x) if is_numeric(x) and is_complete(x) else None
+
+
+def _has_mode(*modes: str) -> Callable[..., Code | None]:
+    def translated(x: Code) -> Code | None:
+        if not is_plain(x):
+            return None
+        mode = base.mode_of(base.as_vector(x) if kinds.is_named_matrix(x) else x)
+        return mode == modes[0] if len(modes) == 1 else in_(mode, modes)
+
+    return translated
+
+
+for _name in ("numeric", "character", "logical", "factor", "list", "function"):
+    rule(f"base::is.{_name}")(_has_mode(_name))
+rule("base::is.atomic")(_has_mode("numeric", "character", "logical", "factor", "time"))
+
+
+@rule("base::is.data.frame")
+def is_data_frame(x: Code) -> Code | bool | None:
+    if kinds.is_named_matrix(x):
+        return False
+    return py.isinstance(x, pd.DataFrame) if is_plain(x) else None
+
+
+@rule("base::is.matrix")
+def is_matrix(x: Code) -> Code | bool | None:
+    if not (is_plain(x) and kinds.is_known(x)):
+        return None
+    return False if kinds.is_data_frame(x) or not hasattr(value(x), "ndim") else x.ndim == 2
+
+
+@rule("base::is.vector")
+def is_vector(x: Code) -> Code | bool | None:
+    if not (is_plain(x) and kinds.is_known(x)):
+        return None
+    if is_two_way(x) or kinds.is_table(x):
+        return False
+    return in_(base.mode_of(x), ("numeric", "character", "logical", "list"))
+
+
+@rule("base::is.ordered")
+def is_ordered(x: Code) -> Code | None:
+    return x.dtype.ordered if kinds.is_factor(x) else None
+
+
+@rule("base::class")
+def class_(x: Code) -> Code | None:
+    if kinds.is_table(x):
+        return code("table")
+    if kinds.is_named_matrix(x):
+        return base.class_of(x.to_numpy())
+    if kinds.is_tibble(x):
+        return np.array(list(kinds.r_classes(x) or ()))
+    return base.class_of(x) if is_plain(x) else None
+
+
+@rule("base::inherits")
+def inherits(x: Code, what: Code) -> Code | None:
+    if literal(what) in ("try-error", "error"):
+        return py.isinstance(x, py.Exception)
+    classes = class_(x)
+    return None if classes is None else np.any(base.is_in(what, classes))
+
+
+@rule("base::mode")
+def mode(x: Code) -> Code | None:
+    if not is_plain(x):
+        return None
+    if holds(x, "CMm") or kinds.is_named_matrix(x):
+        x = base.as_numeric(x) if holds(x, "CMm") else base.as_vector(x)
+    return base.mode_of(x)
+
+
+@rule("base::as.numeric", "base::as.double")
+def as_numeric(x: Code) -> Code | None:
+    if kinds.is_number(x):
+        return x
+    if holds(x, "m") or not is_plain(x):
+        return None
+    return base.as_numeric(x)
+
+
+@rule("base::as.integer")
+def as_integer(x: Code) -> Code | None:
+    if is_scalar(x) and holds(x, "biuf") and is_complete(x):
+        return py.int(x)
+    return base.as_integer(x) if is_plain(x) and not holds(x, "m") else None
+
+
+@rule("base::as.vector")
+def as_vector(x: Code) -> Code | None:
+    if kinds.is_data_frame(x):
+        return base.as_list(x)
+    return x if is_scalar(x) else base.as_vector(x) if is_plain(x) else None
+
+
+@rule("base::as.list")
+def as_list(x: Code) -> Code | None:
+    return (
+        base.as_list(base.as_vector(x) if kinds.is_named_matrix(x) else x) if is_plain(x) else None
+    )
+
+
+@rule("base::identity", "base::force")
+def identity(x: Code) -> Code:
+    return x
+
+
+@rule("base::isTRUE")
+def is_true(x: Syntax) -> Code:
+    if is_call(x, "all.equal"):
+        return base.all_equal(
+            *(translate(item) for name, item in x.arguments if not name),
+            **{name: translate(item) for name, item in x.arguments if name},
+        )  # type: ignore[attr-defined]
+    test = translate(x)
+    return (
+        test
+        if is_scalar(test) and holds(test, "b") and is_complete(test)
+        else base.identical(test, True)
+    )
+
+
+@rule("base::isFALSE")
+def is_false(x: Code) -> Code:
+    return base.identical(x, False)
+
+
+direct("base::as.logical", "as_logical")
+direct("base::identical", "identical")
+direct("base::all.equal", "all_equal")
+kinds.ALWAYS_COMPLETE |= {"np.isfinite", "np.isinf", "np.isnan", "isinstance"}
+kinds.ALWAYS_COMPLETE |= {f"base.{name}" for name in ("is_na", "is_finite", "is_in", "is_true")}
+kinds.ALWAYS_COMPLETE |= {
+    f"base.{name}" for name in ("mode_of", "class_of", "identical", "all_equal")
+}
+kinds.KEEPS_COMPLETE |= {"np.any", "base.zero_one", "base.as_vector"}
