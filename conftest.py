@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pykit.bridge.setup.environment import find_reference
+from pykit.bridge.environment import find_reference
 
 IN_CI = bool(os.environ.get("CI"))
 

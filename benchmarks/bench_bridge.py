@@ -14,7 +14,7 @@ import pandas as pd
 
 import pykit as pk
 from benchmarks.harness import Case, Peer
-from pykit.bridge.setup.environment import find_reference
+from pykit.bridge.environment import find_reference
 
 # rpy2 lives in the reference environment, so the peer runs there, and makes a trip for each line
 # that it reads. It borrows pandas from a folder of its own, as that environment has none.

@@ -2,7 +2,7 @@
 # which each last changed. The workspace is left to the script.
 local(envir = new.env(parent = asNamespace("stats")), {
   here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[[1]]))
-  for (part in c("values.R", "estimates.R")) {
+  for (part in c("values.R", "estimates.R", "cluster_estimates.R")) {
     sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "bridge", part), environment())
   }
   job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])
@@ -30,7 +30,7 @@ local(envir = new.env(parent = asNamespace("stats")), {
     invokeRestart("finish")
   }
   # The script finds these before base R's own.
-  attach(name = "pykit:compare", warn.conflicts = FALSE, list(
+  masks <- attach(name = "pykit:compare", warn.conflicts = FALSE, list(
     quit = stop_early, q = stop_early,
     View = function(...) invisible(), install.packages = function(...) invisible(),
     commandArgs = function(trailingOnly = FALSE) {
@@ -89,6 +89,7 @@ local(envir = new.env(parent = asNamespace("stats")), {
 
   run_statement <- function(code) {
     shown <- withVisible(eval(code, globalenv()))
+    assign(".Last.value", shown$value, masks)
     if (shown$visible) print_as_user(shown$value)
   }
 

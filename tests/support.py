@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pykit.bridge.setup.environment import R_SCRIPTS, find_reference
+from pykit.bridge.environment import R_SCRIPTS, find_reference
 from pykit.bridge.setup.inventory import installed
 from pykit.bridge.worker.client import RScript
 

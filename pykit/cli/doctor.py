@@ -13,7 +13,7 @@ def command(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show which engines work, with their versions."""
-    from pykit.bridge.setup.environment import find_reference, home
+    from pykit.bridge.environment import find_reference, home
     from pykit.bridge.setup.inventory import Inventory, installed, take_inventory
 
     reference = find_reference()

@@ -13,7 +13,7 @@ def command(
     ] = None,
 ) -> None:
     """Install R and scikit-learn-extra privately under PYKIT_HOME. Safe to repeat."""
-    from pykit.bridge.setup.environment import home
+    from pykit.bridge.environment import home
     from pykit.bridge.setup.install import set_up
     from pykit.core.threads import warmups
 

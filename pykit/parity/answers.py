@@ -108,7 +108,7 @@ class Answers:
 
     def _add_to_key(self, action: str, code: Any, arguments: Any, keywords: dict[str, Any]) -> None:
         named = sorted(keywords)
-        values = [action, code, *arguments, named, *(keywords[name] for name in named)]
+        values: list[Any] = [action, code, *arguments, named, *(keywords[name] for name in named)]
         for value in values:
             tree = from_python(value.state if _is_stream(value) else value)
             self._key.update(hashlib.sha256(_as_bytes(tree)).digest())

@@ -105,7 +105,10 @@ def crosscheck(
     method = getattr(function, "method", None)
     if method is None:
         name = getattr(function, "__name__", type(function).__name__)
-        raise InputError(f"crosscheck needs a pykit method with engines, such as kde; got {name}")
+        raise InputError(
+            f"crosscheck needs a pykit method with engines, such as kde; got {name}. "
+            "For any other value use pk.compare(value, pk.r.run(...))"
+        )
     if "engine" in kwargs:
         raise InputError("crosscheck runs several engines: pass engines=[...], not engine=")
     candidates = [one_of("engines", name, method.engines) for name in engines or method.engines]

@@ -71,7 +71,8 @@ def judge_values(
         theirs = theirs.take(np.arange(ours.array.shape[-1]), theirs.array.ndim - 1)
     whole = (ours, theirs)
     scale = None if rule.scale is None else np.atleast_1d(np.asarray(rule.scale, float))
-    unmatched, notes = [], []
+    unmatched: list[str] = []
+    notes: list[str] = []
     for axis, (left, right) in enumerate(zip(ours.names, theirs.names, strict=False)):
         if left is None or right is None or left.equals(right):
             continue

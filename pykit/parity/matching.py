@@ -29,6 +29,7 @@ class Walk:
     def findings(self, ours: Any, theirs: Any, path: str = "") -> Iterator[Finding]:
         ours, theirs = plain(ours), plain(theirs)
         ours, theirs = _numbers_as_names(ours, theirs), _numbers_as_names(theirs, ours)
+        ours, theirs = _keyed_series(ours, theirs), _keyed_series(theirs, ours)
         if isinstance(ours, pd.DataFrame) and isinstance(theirs, pd.DataFrame):
             ours, theirs = _keys_as_columns(ours, theirs), _keys_as_columns(theirs, ours)
             if not match_names(ours.columns, theirs.columns).unmatched():
@@ -150,13 +151,24 @@ def _join(path: str, name: Any) -> str:
 
 
 def _numbers_as_names(value: Any, other: Any) -> Any:
-    """Whole numbers are names where they are just the other side's, as the keys of a table are."""
+    """Whole numbers are names where they are a table's keys, and not positions counted from 0."""
     if isinstance(value, pd.Series | pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame):
         for axis, (index, names) in enumerate(zip(value.axes, other.axes, strict=False)):
             if len(index) == len(names) and names_of(index) is None and names_of(names) is not None:
                 spelled = pd.Index(labels(index), name=index.name)
-                if set(spelled) == set(labels(names)):
+                own, others = set(spelled), set(labels(names))
+                keyed = index.name is not None and own & others and set(labels(index + 1)) != others
+                if own == others or keyed:
                     value = value.set_axis(spelled, axis=axis)
+    return value
+
+
+def _keyed_series(value: Any, other: Any) -> Any:
+    """A Series by groups as a frame, beside a frame of those keys and one more column."""
+    if isinstance(value, pd.Series) and isinstance(other, pd.DataFrame):
+        found = match_names(value.index.names, other.columns)
+        if not found.only_ours and len(found.only_theirs) == 1:
+            return value.to_frame(found.only_theirs[0])
     return value
 
 

@@ -124,7 +124,7 @@ def as_values(value: Any) -> Values | None:
             return _stacked(value)
         value = np.array(value, dtype=object)
     elif isinstance(value, np.ma.MaskedArray):
-        value = np.where(np.ma.getmaskarray(value), None, value.data.astype(object))
+        value = np.array(value.tolist(), object)  # which has None where it is masked
     elif not isinstance(value, np.ndarray):
         return None
     array = np.atleast_1d(np.asarray(value))

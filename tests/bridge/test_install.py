@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from pykit.bridge.environment import R_SCRIPTS, required_r_packages
 from pykit.bridge.setup import install
-from pykit.bridge.setup.environment import R_SCRIPTS, required_r_packages
 from tests.support import run_pykit, run_rscript
 
 

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import pykit as pk
-from pykit.bridge.setup.environment import home
+from pykit.bridge.environment import home
 from pykit.bridge.worker.client import fit_medoids, shared
 from pykit.core.errors import EngineCrashed
 from tests.support import r_functions, total_in_r

@@ -113,6 +113,17 @@ def test_rounding_is_close(ours, theirs):
     assert pk.compare(ours, theirs).verdict == "close"
 
 
+def test_the_keys_of_groups_count_even_if_they_are_numbers():
+    table = pd.Series([11, 7], ["4", "6"])
+    by_key = {keys: pd.Index(keys, name="cyl") for keys in [(6, 4), (4, 9), (3, 5)]}
+    assert pk.compare(pd.Series([7, 11], by_key[6, 4]), table).ok
+    assert not pk.compare(pd.Series([11, 7], by_key[6, 4]), table).ok
+    assert not pk.compare(pd.Series([11, 7], by_key[4, 9]), table).ok
+    aggregated = pd.DataFrame({"cyl": [6, 4], "x": [7, 11]})
+    assert pk.compare(pd.Series([7, 11], by_key[6, 4]), aggregated).ok
+    assert not pk.compare(pd.Series([7, 11], by_key[3, 5]), aggregated).ok
+
+
 def test_the_options():
     assert pk.compare(1.0001, 1.0, tolerance=1e-3).verdict == "close"
     assert not pk.compare(0.1 + 0.2, 0.3, tolerance=0).ok

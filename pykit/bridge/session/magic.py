@@ -18,7 +18,7 @@ class RMagics(Magics):
     @argument("-i", "--input", nargs="+", action="extend", default=[], help="names to copy into R")
     @argument("-o", "--output", nargs="+", action="extend", default=[], help="names to copy back")
     @no_var_expand
-    @cell_magic("R")
+    @cell_magic("R")  # type: ignore[arg-type]
     def cell(self, line: str, code: str) -> None:
         """Run the cell in `pk.r`, showing what it prints and draws."""
         assert self.shell is not None
@@ -32,7 +32,7 @@ class RMagics(Magics):
             variables[name.replace(".", "_")] = r.variable(name)
 
     @no_var_expand
-    @line_magic("R")
+    @line_magic("R")  # type: ignore[arg-type]
     def line(self, code: str) -> Any:
         """The value of a line of R."""
         return r.run(code)

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from pykit.bridge.environment import Reference, user_reference
 from pykit.bridge.session.handles import Handle
 from pykit.bridge.session.pages import Pages
-from pykit.bridge.setup.environment import Reference, user_reference
 from pykit.bridge.values import RObject, RValue, from_python, to_python
 from pykit.bridge.values.tree import LISTS, named_list, numbers
 from pykit.bridge.worker.client import Connection, Worker, lasting

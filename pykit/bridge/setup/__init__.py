@@ -1,1 +1,1 @@
-"""Installing and finding the reference engines."""
+"""Installing the reference engines, and asking what is installed."""

@@ -15,13 +15,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from pykit.bridge.setup.channel import find_channel, without_secrets
-from pykit.bridge.setup.environment import (
+from pykit.bridge.environment import (
     home,
     private_reference,
     ready_marker,
     required_r_packages,
 )
+from pykit.bridge.setup.channel import find_channel, without_secrets
 from pykit.bridge.setup.inventory import (
     MARKER_FORMAT,
     MEDOIDS,

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pykit.bridge.setup.environment import (
+from pykit.bridge.environment import (
     Reference,
     find_reference,
     ready_marker,

@@ -118,17 +118,30 @@ def _surface(value: RValue) -> Any:
 def _distance(value: RValue) -> Any:
     metric = _text(value.attributes.get("method"), "precomputed")
     rows = int(value.attribute("Size")[0])
-    return pykit.Distance(values=_floats(value), rows=rows, settings={"metric": metric}, **_FROM_R)
+    index = _index(value.attributes.get("Labels"))
+    return pykit.Distance(
+        values=_floats(value), rows=rows, index=index, settings={"metric": metric}, **_FROM_R
+    )
+
+
+def _index(labels: RValue | None) -> pd.Index | None:
+    return pd.Index(labels.values) if labels and labels.type == "character" else None
+
+
+def _labels(index: pd.Index | None) -> RValue:
+    """Whole numbers count from 1 in R, as a frame's row names do."""
+    if index is None:
+        return RValue("NULL")
+    return texts(map(str, index + 1 if index.dtype.kind == "i" else index))
 
 
 def _tree(value: RValue) -> Any:
     parts = value.parts()
-    labels = parts.get("labels")
     return pykit.Tree(
         merge=_integers(parts["merge"]),
         heights=_floats(parts["height"]),
         order=_integers(parts["order"]) - 1,
-        row_names=tuple(labels.values) if labels and labels.type == "character" else None,
+        index=_index(parts.get("labels")),
         settings={
             "method": _text(parts.get("method"), "unknown"),
             "metric": _text(parts.get("dist.method"), "precomputed"),
@@ -139,10 +152,13 @@ def _tree(value: RValue) -> Any:
 
 def _kmeans(value: RValue) -> Any:
     parts = value.parts()
+    if parts["cluster"].classes:  # scripts often make it a factor
+        return None
     centres, sizes = _floats(parts["centers"]), _integers(parts["size"])
     sides, fault = parts["centers"].attribute("dimnames"), parts.get("ifault")
     return pykit.KMeans(
         labels=_integers(parts["cluster"]) - 1,
+        index=_index(parts["cluster"].attributes.get("names")),
         centres=centres,
         sizes=sizes,
         weighted_sizes=sizes.astype(float),
@@ -217,6 +233,8 @@ def _dist(distance: Any) -> RValue:
         "Upper": numbers(False, "logical"),
         "method": texts([distance.settings["metric"]]),
     }
+    if distance.index is not None:
+        attributes["Labels"] = _labels(distance.index)
     return numbers(distance.values).having(attributes).of_class("dist")
 
 
@@ -225,7 +243,7 @@ def _hclust(tree: Any) -> RValue:
         "merge": numbers(tree.merge, "integer"),
         "height": numbers(tree.heights),
         "order": numbers(tree.order + 1, "integer"),
-        "labels": RValue("NULL") if tree.row_names is None else texts(tree.row_names),
+        "labels": _labels(tree.index),
         "method": texts([tree.settings["method"]]),
         "dist.method": texts([tree.settings["metric"]]),
     }
@@ -233,10 +251,13 @@ def _hclust(tree: Any) -> RValue:
 
 
 def _r_kmeans(fit: Any) -> RValue:
-    sides = [texts(str(row + 1) for row in range(len(fit.centres))), texts(fit.columns)]
+    numbered = fit.columns == tuple(map(str, range(len(fit.columns))))
+    rows = texts(str(row + 1) for row in range(len(fit.centres)))
+    sides = [rows, RValue("NULL") if numbered else texts(fit.columns)]
+    names = {} if fit.index is None else {"names": _labels(fit.index)}
     sums = ("totss", "withinss", "tot_withinss", "betweenss")
     parts = {
-        "cluster": numbers(fit.labels + 1, "integer"),
+        "cluster": numbers(fit.labels + 1, "integer").having(names),
         "centers": numbers(fit.centres).having({"dimnames": RValue("list", sides)}),
         **{name.replace("_", "."): numbers(getattr(fit, name)) for name in sums},
         "size": numbers(fit.sizes, "integer"),

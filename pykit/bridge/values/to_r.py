@@ -74,7 +74,7 @@ def _array(value: Any, unwrap: Unwrap) -> RValue:
         return _frame(pd.DataFrame(array), unwrap)
     flat: Any = array.ravel(order="F")
     if np.ma.is_masked(value):
-        flat = np.where(value.mask.ravel(order="F"), None, flat.astype(object))  # type: ignore[call-overload]
+        flat = np.where(value.mask.ravel(order="F"), None, flat.astype(object))
     vector = _column(flat, unwrap)
     return vector.having({"dim": numbers(array.shape, "integer")}) if array.ndim > 1 else vector
 

@@ -19,7 +19,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from pykit.bridge.setup.environment import R_SCRIPTS, Reference, find_reference
+from pykit.bridge.environment import R_SCRIPTS, Reference, find_reference
 from pykit.bridge.worker import process as worker
 from pykit.core.errors import (
     EngineCrashed,

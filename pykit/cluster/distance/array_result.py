@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from pykit.core.result import Result
+from pykit.cluster.row_names import RowResult
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ArrayResult(Result, NDArrayOperatorsMixin):
+class ArrayResult(RowResult, NDArrayOperatorsMixin):
     """Indexing, arithmetic, NumPy's functions and an array's methods all act on `values`."""
 
     values: np.ndarray
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(self.values, dtype=dtype, copy=copy)
+        return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
 
     def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **options: Any) -> Any:
         if any(isinstance(target, ArrayResult) for target in options.get("out", ())):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pykit.bridge.setup.environment import R_SCRIPTS
+from pykit.bridge.environment import R_SCRIPTS
 from pykit.bridge.values import from_python, write_value
 from pykit.bridge.worker.client import kill_group
 from pykit.core.errors import EngineError

@@ -71,7 +71,7 @@ def continuity_correction(pair: Objects) -> str | None:
 
     method = str(pair.theirs.get(".method"))
     corrected = "continuity correction" in method
-    observed = pair.theirs.get(".observed")
+    observed = pair.theirs.get(".observed", ())
     if np.shape(observed) == (2, 2) and pair.have("statistic") and not pair.agree_on("statistic"):
         other = stats.chi2_contingency(observed, correction=not corrected)
         if agree(other.statistic, pair.ours["statistic"]):
@@ -173,7 +173,7 @@ def t_or_normal(pair: Objects) -> str | None:
 
 
 def observed_information(pair: Objects) -> str | None:
-    model = getattr(pair.python, "model", None)
+    model: Any = getattr(pair.python, "model", None)
     if type(model).__name__ != "Probit" or not pair.have("std_errors") or not pair.same_fit(1e-3):
         return None
     from scipy import stats

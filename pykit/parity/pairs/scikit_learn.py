@@ -52,7 +52,7 @@ def _coefficients(model: Any) -> pd.Series:
     slopes = np.atleast_2d(_fitted(model, "coef_").coef_)
     if len(slopes) > 1:
         raise NotComparable("this model has several responses or classes: compare its `coef_`")
-    first = np.ravel(model.intercept_) if model.fit_intercept else []
+    first = np.ravel(model.intercept_).tolist() if model.fit_intercept else []
     names = getattr(model, "feature_names_in_", None)
     index = None if names is None else ["Intercept"] * len(first) + list(names)
     return pd.Series([*first, *slopes[0]], index)

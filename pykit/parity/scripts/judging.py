@@ -84,7 +84,7 @@ class Judgement:
                 self._unmatched["r"].append(name)
             elif (check := self._judge_table(name, ours[twin])) is not None:
                 writer = self._r.writer(name)
-                self._add(name, "table", twin, writer and writer["line"], check)
+                self._add(name, "table", twin, writer["line"] if writer else None, check)
         self._unmatched["python"] += [
             name for name in ours if name not in twins.values() and name.lower().endswith(TABLES)
         ]

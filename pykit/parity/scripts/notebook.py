@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from pykit.bridge.setup.environment import R_SCRIPTS
+from pykit.bridge.environment import R_SCRIPTS
 from pykit.core.errors import InputError
 
 NOTEBOOK_SUFFIXES = (".rmd", ".qmd")

@@ -89,7 +89,7 @@ def judge_port(job: Job, r: RRun, copies: Copies) -> dict[str, Any]:
     (job.scratch / "ran").touch()
     files = written(copies.root, before, folder, port.parent)
 
-    state = streams and streams.start
+    state = streams.start if streams else None
     try:
         if state:
             r = run_r(job, program, state, own_group=False)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pykit.bridge.setup.environment import R_SCRIPTS, user_reference
+from pykit.bridge.environment import R_SCRIPTS, user_reference
 from pykit.bridge.setup.inventory import installed
 from pykit.bridge.values import RValue, from_python, read_value, to_python, write_value
 from pykit.bridge.values.tree import CODE, numbers

@@ -38,7 +38,8 @@ def test_a_faithful_port_agrees_and_neither_script_touches_the_folder(write, tmp
         setwd("C:/Users/author")
         d <- read.csv("d.csv")
         started <- Sys.time()
-        above <- scan("../above.txt")
+        scan("../above.txt")
+        above <- .Last.value
         group.means <- aggregate(y ~ g, d, mean)
         counts <- table(d$x)
         crossed <- table(d$x, d$hit)

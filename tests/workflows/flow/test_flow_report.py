@@ -89,7 +89,7 @@ def test_names_stay_text(tmp_path, open_page):
 
 @pytest.mark.r
 def test_the_stand_alone_r_script_gives_the_same_numbers(tmp_path):
-    from pykit.bridge.setup.environment import R_SCRIPTS
+    from pykit.bridge.environment import R_SCRIPTS
     from tests.support import run_rscript
 
     trips = pk.synthetic_trips(1500, days=2).sample(frac=1, random_state=0)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import pykit as pk
-from pykit.bridge.setup.environment import R_SCRIPTS
+from pykit.bridge.environment import R_SCRIPTS
 from pykit.workflows.segment.synthetic import TABLE_1
 from tests.support import run_rscript
 from tests.workflows.segment.surveys import QUICK

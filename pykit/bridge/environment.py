@@ -15,7 +15,7 @@ from pathlib import Path
 from pykit.core.errors import EngineUnavailable, InputError
 from pykit.core.options import option
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries these inside the package; a checkout keeps them beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "DESCRIPTION").exists() else _PACKAGE.parent
 R_SCRIPTS = _ROOT / "r_scripts"
