@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import pykit as pk
@@ -20,7 +21,7 @@ def folder(tmp_path):
 def test_its_tests_still_pass_and_still_tell_a_change(folder, python):
     assert "6 passed" in python("-m", "pytest", "-q", folder, without_r=True).stdout
     with pytest.raises(AssertionError, match="differs from the recording"):
-        pk.RecordedResults(folder / "recorded").assert_agrees("groups", [0, 1] * 6)
+        pk.RecordedResults(folder / "recorded").assert_agrees("groups", np.arange(12) % 2)
 
 
 def test_a_newer_format_is_refused_by_name(folder):
