@@ -13,6 +13,7 @@ from pykit.bridge.worker.client import RScript
 from pykit.cluster.dbscan.native import NeighbourIndex
 from pykit.cluster.distance.metrics import Space, check_condensed_size
 from pykit.cluster.distance.mistaken import space_to_cluster
+from pykit.cluster.row_names import RowResult, row_index
 from pykit.cluster.scatter import detached, draw_clusters
 from pykit.core.arguments import case_weights, positive, whole
 from pykit.core.errors import InputError
@@ -177,7 +178,7 @@ def dbscan(
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class KDistances(Result):
+class KDistances(RowResult):
     """Each row's distance to its k-th nearest neighbour.
 
     Attributes
@@ -291,7 +292,7 @@ def k_distances(
         raise InputError(f"k + 1 must not exceed the rows' number or weight, {total:g}; got k={k}")
     distances, ran = K_DISTANCES.run(engine, space, weights, k)
     record = ran.record(k=k, **space.settings(), weighted=weights is not None)
-    return KDistances(distances=distances, **record)
+    return KDistances(distances=distances, index=row_index(X), **record)
 
 
 def _rounded_up(weights: Any, rows: int) -> np.ndarray | None:

@@ -13,6 +13,7 @@ from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.array_result import ArrayResult
 from pykit.cluster.distance.metrics import Condensed, Space, check_condensed_size, prepare
 from pykit.cluster.distance.standardise import mean_deviations
+from pykit.cluster.row_names import row_index
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
 
@@ -129,4 +130,5 @@ def distance(
     check_condensed_size(len(space), _WAY_OUT)
     stand = bool(stand) and space.metric in ("euclidean", "manhattan")
     values, ran = DISTANCE.run(engine, space, stand)
-    return Distance(**ran.record(**space.settings(), stand=stand), values=values, rows=len(space))
+    record = ran.record(**space.settings(), stand=stand)
+    return Distance(**record, values=values, rows=len(space), index=row_index(X))

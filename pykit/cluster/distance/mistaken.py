@@ -34,7 +34,7 @@ def space_to_cluster(X: Any, metric: str, column_weights: Any) -> Space:
 def shape_of_distances(X: Any, values: np.ndarray) -> str | None:
     """Which "matrix" or "vector" of distances `X`, read as `values`, could be, if either."""
     rows, columns = values.shape
-    if rows == columns > 2 and _is_distance_matrix(values):
+    if rows == columns > 2 and is_distance_matrix(values):
         return "matrix"
     # A Series, or a vector of only three integers, is far more likely to be a column of data.
     bare = columns == 1 and np.ndim(X) == 1 and not hasattr(X, "iloc")
@@ -43,7 +43,7 @@ def shape_of_distances(X: Any, values: np.ndarray) -> str | None:
     return None
 
 
-def _is_distance_matrix(values: np.ndarray) -> bool:
+def is_distance_matrix(values: np.ndarray) -> bool:
     rounding = _ROUNDING * np.fmax.reduce(values, axis=None)
     if not rounding > 0 or (np.abs(values.diagonal()) > rounding).any():
         return False

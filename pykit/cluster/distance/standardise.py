@@ -12,6 +12,7 @@ from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.array_result import ArrayResult
 from pykit.cluster.distance.metrics import matching_matrix, numeric_matrix, row_weights
+from pykit.cluster.row_names import row_index
 from pykit.core.arguments import floats, one_of
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
@@ -36,7 +37,7 @@ class Standardised(ArrayResult):
 
     def apply(self, X: Any) -> np.ndarray:
         """Put new rows on the same scale. A DataFrame's columns are matched by name."""
-        return _rescaled(matching_matrix(X, self.columns, missing=True), self.centre, self.scale)
+        return rescaled(matching_matrix(X, self.columns, missing=True), self.centre, self.scale)
 
     def headline(self) -> str:
         return (
@@ -69,14 +70,12 @@ def _natively(
     elif centre is False:
         centre = np.zeros(values.shape[1])
     if scale is True:
-        steps = values - centre
-        sums, counts = column_sums(np.square(steps, out=steps), weights)
-        scale = np.sqrt(sums.astype(np.float64) / np.maximum(1, counts - 1))
+        scale = column_scales(values, centre, weights)
         if zero:
             scale[scale == 0] = 1
     elif scale is False:
         scale = np.ones(values.shape[1])
-    return {"values": _rescaled(values, centre, scale), "centre": centre, "scale": scale}
+    return {"values": rescaled(values, centre, scale), "centre": centre, "scale": scale}
 
 
 def _in_r(
@@ -149,6 +148,7 @@ def standardise(
         ),
         **found,
         columns=columns,
+        index=row_index(X),
     )
 
 
@@ -163,7 +163,7 @@ def column_sums(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[
     if missing.any():
         terms = np.where(missing, 0.0, terms)
         counts = (~missing).sum(axis=0) if weights is None else weights @ ~missing
-    if terms.shape[1] == 1:  # NumPy would add one column in pairs, not in order
+    if terms.shape[1] == 1 and len(terms):  # NumPy would add one column in pairs, not in order
         return np.cumsum(terms, axis=0, dtype=np.longdouble)[-1], counts
     return terms.sum(axis=0, dtype=np.longdouble), counts
 
@@ -172,6 +172,14 @@ def column_means(values: np.ndarray, weights: np.ndarray | None = None) -> np.nd
     sums, counts = column_sums(values, weights)
     with np.errstate(invalid="ignore"):
         return (sums / counts).astype(np.float64)
+
+
+def column_scales(
+    values: np.ndarray, centre: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    steps = values - centre
+    sums, counts = column_sums(np.square(steps, out=steps), weights)
+    return np.sqrt(sums.astype(np.float64) / np.maximum(1, counts - 1))
 
 
 def mean_deviations(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -192,8 +200,8 @@ def _flag_or_vector(name: str, value: Any, columns: tuple[str, ...]) -> Any:
     return vector
 
 
-def _rescaled(values: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    rescaled = values - centre
+def rescaled(values: np.ndarray, centre: np.ndarray, scale: np.ndarray | float) -> np.ndarray:
+    steps = values - centre
     with np.errstate(invalid="ignore", divide="ignore"):
-        rescaled /= scale
-    return rescaled
+        steps /= scale
+    return steps

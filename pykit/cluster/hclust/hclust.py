@@ -13,10 +13,11 @@ from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.metrics import Space, check_condensed_size
 from pykit.cluster.distance.mistaken import space_to_cluster
 from pykit.cluster.hclust.native import LINKAGES, grow_tree
+from pykit.cluster.row_names import RowResult, row_index
 from pykit.core.arguments import case_weights, floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
-from pykit.core.result import Quantity, Result
+from pykit.core.result import Quantity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ _SIZE_RANGE = 1e15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Tree(Result):
+class Tree(RowResult):
     """The n - 1 merges that join n rows into one cluster.
 
     Attributes
@@ -44,7 +45,10 @@ class Tree(Result):
     merge: np.ndarray
     heights: np.ndarray
     order: np.ndarray
-    row_names: tuple[str, ...] | None = None
+
+    @property
+    def row_names(self) -> tuple[str, ...] | None:
+        return None if self.index is None else tuple(map(str, self.index))
 
     def cut(self, k: int | None = None, *, height: float | None = None) -> np.ndarray:
         """Each row's group, numbered from 0 by first appearance, as R's `cutree` less one.
@@ -207,7 +211,7 @@ def hclust(
     record = ran.record(
         method=method, **space.settings(), weighted=repeated, members=members is not None
     )
-    return Tree(**tree, row_names=_row_names(X), **record)
+    return Tree(**tree, index=row_index(X), **record)
 
 
 def _sizes(weights: Any, members: Any, rows: int) -> np.ndarray:
@@ -224,9 +228,3 @@ def _sizes(weights: Any, members: Any, rows: int) -> np.ndarray:
             f"{name} must lie from {1 / _SIZE_RANGE:g} to {_SIZE_RANGE:g}; rescale them"
         )
     return sizes.copy()
-
-
-def _row_names(X: Any) -> tuple[str, ...] | None:
-    if isinstance(X, pd.DataFrame | pd.Series) and not X.index.equals(pd.RangeIndex(len(X))):
-        return tuple(map(str, X.index))
-    return None

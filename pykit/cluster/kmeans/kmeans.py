@@ -24,12 +24,13 @@ from pykit.cluster.duplicates import distinct_rows
 from pykit.cluster.kmeans import lloyd_kernels as kernels
 from pykit.cluster.kmeans.hartigan_kernels import CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS
 from pykit.cluster.kmeans.native import Fit, Problem, nearest_centres
+from pykit.cluster.row_names import RowResult, row_index
 from pykit.core.arguments import one_of, read_only, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.random.stream import LARGEST_INTEGER, RandomStream, resolve_seed
-from pykit.core.result import Quantity, Result
+from pykit.core.result import Quantity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,7 +44,7 @@ _PRINTED_COLUMNS = 8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class KMeans(Result):
+class KMeans(RowResult):
     """A partition around k centres.
 
     Attributes
@@ -279,6 +280,7 @@ def kmeans(
         iterations=fit.iterations,
         converged=fit.ending == CONVERGED,
         columns=columns,
+        index=row_index(X),
     )
 
 

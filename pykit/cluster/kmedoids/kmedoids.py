@@ -15,6 +15,7 @@ from pykit.cluster.kmedoids.clara import OWN_PERIOD
 from pykit.cluster.kmedoids.engines import KMEDOIDS, Job, Sampling
 from pykit.cluster.kmedoids.labels import Placer, TooFewRows, assign
 from pykit.cluster.kmedoids.result import KMedoids
+from pykit.cluster.row_names import row_index
 from pykit.cluster.scatter import detached
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
@@ -108,6 +109,7 @@ def kmedoids(
     space = space_to_cluster(X, metric, column_weights)
     if stand and space.metric not in ("euclidean", "manhattan"):
         raise InputError(f"stand needs Euclidean or Manhattan distance, got {space.metric}")
+    unscaled = space.values
     shift, scale = mean_deviations(space.values) if stand else (0.0, 1.0)
     if stand:
         space = prepare(pd.DataFrame((space.values - shift) / scale, columns=space.names), metric)
@@ -158,10 +160,13 @@ def kmedoids(
         **settings,
     )
     mean = float((all_weights * distances).sum() / all_weights.sum())
+    # An engine's own labelling is kept as it came, so that a crosscheck tests it too.
+    chosen = found["medoids"] if "labels" in found else ranked[np.argsort(labels[ranked])]
     return KMedoids(
-        # An engine's own labelling is kept as it came, so that a crosscheck tests it too.
         labels=found.get("labels", labels),
-        medoids=found["medoids"] if "labels" in found else ranked[np.argsort(labels[ranked])],
+        medoids=chosen,
+        centres=unscaled[chosen],
+        index=row_index(X),
         objective=found.get("objective", mean),
         distances=distances,
         start_objective=found.get("start_objective"),

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pykit.cluster.distance.distance import Distance
 from pykit.cluster.distance.metrics import Space
 from pykit.cluster.kmedoids.labels import Placer
 from pykit.cluster.kmedoids.native import Search
 from pykit.cluster.kmedoids.ties import Ending, PlainSearch
+from pykit.cluster.row_names import RowResult
 from pykit.cluster.scatter import draw_clusters
-from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.result import Excuse, Quantity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +25,7 @@ _TITLES = {"pam": "PAM", "alternate": "Alternating k-medoids", "clara": "CLARA"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class KMedoids(Result):
+class KMedoids(RowResult):
     """Clusters around k rows of the data.
 
     Attributes
@@ -32,6 +34,8 @@ class KMedoids(Result):
         Each row's cluster, numbered as in R, less one.
     medoids : (k,) int
         The row at the centre of each cluster.
+    centres : (k, p) float
+        Those rows' values, with categories as codes. p is 0 for a fit to distances.
     distances : (n,) float
         From each row to its medoid.
     objective : float
@@ -44,6 +48,7 @@ class KMedoids(Result):
 
     labels: np.ndarray
     medoids: np.ndarray
+    centres: np.ndarray
     distances: np.ndarray
     objective: float
     start_objective: float | None
@@ -60,6 +65,23 @@ class KMedoids(Result):
     def sizes(self) -> np.ndarray:
         """The number of rows in each cluster."""
         return np.bincount(self.labels, minlength=self.k)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The rows as they were clustered: after `stand`, and with categories as codes."""
+        return pd.DataFrame(self._space.values, self.index, list(self._space.names), copy=True)
+
+    def distances_among(self, rows: Any = None) -> Distance:
+        """The distances that the fit went by, among all rows or those at these positions."""
+        at = np.arange(len(self.labels))[slice(None) if rows is None else rows]
+        return Distance(
+            values=self._space.take(at).condensed(),
+            rows=len(at),
+            index=None if self.index is None else self.index[at],
+            engine="native",
+            versions=self.versions,
+            settings=self._space.settings(),
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of the nearest medoid for each new row, ties falling as in `labels`.

@@ -13,6 +13,7 @@ from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.metrics import Space, row_weights, why_not_repeats
 from pykit.cluster.distance.mistaken import space_to_cluster
+from pykit.cluster.row_names import RowResult
 from pykit.cluster.validation.silhouette_native import widths_and_neighbours
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
@@ -28,7 +29,7 @@ _ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Silhouette(Result):
+class Silhouette(RowResult):
     """How well each row sits in its cluster, from -1 to 1.
 
     Attributes

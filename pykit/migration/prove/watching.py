@@ -25,7 +25,7 @@ from pykit.migration.translate.names import IMPORTS
 NO_VALUE: Any = object()
 # These show a value in a layout of their own, and are judged by that value.
 _SHOWING_METHODS = ("info", "show")
-_SHOWING_FUNCTIONS = ("base.structure", "base.show")
+_SHOWING_FUNCTIONS = ("base.structure", "base.show", "base.show_clusters")
 
 
 class TooSlow(BaseException):

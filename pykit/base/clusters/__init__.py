@@ -1,0 +1,1 @@
+"""Distances, trees and partitions in the forms that R gives them."""

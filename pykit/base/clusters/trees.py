@@ -1,0 +1,47 @@
+"""Cutting trees, and R's views of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.clusters.rows import by_row, row_labels
+from pykit.base.text.elements import as_text
+from pykit.base.values import flat
+from pykit.cluster.hclust.hclust import Tree
+from pykit.core.result import Quantity
+
+
+def cutree(tree: Tree, k: Any = None, *, height: Any = None) -> Any:
+    """Each row's group from 1, for `k` groups or at a `height`; a column for each of several."""
+    cuts = flat(height if k is None else k)
+    groups = [(tree.cut(height=cut) if k is None else tree.cut(cut)) + 1 for cut in cuts]
+    if len(groups) == 1:
+        return by_row(groups[0], tree.index)
+    return pd.DataFrame(np.column_stack(groups), tree.index, as_text(cuts))
+
+
+def leaf_labels(tree: Tree) -> np.ndarray:
+    """The rows' names or numbers, from left to right."""
+    return row_labels(tree.index, len(tree.order)).to_numpy(object)[tree.order]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Dendrogram(Tree):
+    """A tree that is drawn with its leaves at height 0. R's keeps no order among tied merges."""
+
+    def quantities(self) -> dict[str, Quantity]:
+        return {"order": Quantity(self.order, "exact"), "heights": Quantity(np.sort(self.heights))}
+
+
+def as_dendrogram(tree: Tree) -> Dendrogram:
+    """The same tree, to be drawn with its leaves at height 0."""
+    return Dendrogram(**{name: getattr(tree, name) for name in Tree.__dataclass_fields__})
+
+
+def as_tree(tree: Tree) -> Tree:
+    """A dendrogram, or the tree of `agnes` or `diana`, as a plain tree."""
+    return Tree(**{name: getattr(tree, name) for name in Tree.__dataclass_fields__})

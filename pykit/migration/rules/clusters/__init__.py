@@ -1,0 +1,1 @@
+"""Rules for distances and clustering: stats, cluster, dbscan, fpc and factoextra."""
