@@ -50,6 +50,13 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
 }
 
 
+class Estimated:
+    """An object that gives its own quantities, named as R's `estimates` names them."""
+
+    def estimates(self) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+
 def is_r_object(value: Any) -> bool:
     return "pykit.RObject" in _type_names(value)
 
@@ -88,6 +95,8 @@ def plain(value: Any) -> Any:
 
 
 def _reducer(value: Any) -> Callable[[Any], Mapping[str, Any] | None] | None:
+    if isinstance(value, Estimated):
+        return type(value).estimates
     names = _type_names(value)
     if "statsmodels.ResultsWrapper" in names:  # what adds pandas' labels to a fit
         names = _type_names(value._results)
