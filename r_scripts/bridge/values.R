@@ -79,6 +79,7 @@ write_node <- function(x, connection, describe, depth) {
     describe <- NULL
   }
   if ("sfc" %in% oldClass(x)) describe <- NULL
+  is_frame <- "data.frame" %in% oldClass(x)
   type <- typeof(x)
   if (type == "object") type <- "S4"
   if (!type %in% value_types || depth > deepest_value || !is.null(notes$instead)) type <- "omitted"
@@ -94,7 +95,10 @@ write_node <- function(x, connection, describe, depth) {
     write_strings(distinct, connection)
     write_numbers(match(x, distinct, 0L), connection)
   } else if (type %in% list_types) {
-    for (i in seq_len(size)) write_node(x[[i]], connection, describe, depth + 1L)
+    for (i in seq_len(size)) {
+      # A column with a class of its own, such as a labelled one, still crosses as its values.
+      write_node(x[[i]], connection, if (!(is_frame && is.atomic(x[[i]]))) describe, depth + 1L)
+    }
   } else if (is_vector) {
     write_numbers(x, connection)
   } else if (type %in% code_types) {

@@ -1,22 +1,36 @@
 # Printed objects that are judged by the values behind them, since they hold only a layout.
 
-# The summary of a frame is a table of rounded text, so each column's own summary is kept beside it.
-watch_summaries <- function() {
-  watch <- function(class, summarise) {
-    registerS3method("summary", class, envir = baseenv(), function(object, ...) {
-      text <- summarise(object, ...)
-      most <- if (is.null(list(...)$maxsum)) 7L else list(...)$maxsum
-      if (length(seen$summaries) < MOST_SHOWN) {
-        seen$summaries[[length(seen$summaries) + 1L]] <- list(text = text, of = object, most = most)
-      }
+# Passes each call of a package's function through `note`, with its frame and its result to come.
+listen_to <- function(package, name, note) {
+  home <- asNamespace(package)
+  listening <- home[[name]]
+  body(listening) <- bquote(.(note)(environment(), .(body(listening))))
+  unlockBinding(name, home)
+  assign(name, listening, home)
+  lockBinding(name, home)
+  listening
+}
+
+# The summary of a frame is a table of rounded text, and so is what kable makes of one.
+watch_layouts <- function() {
+  summarise <- listen_to("base", "summary.data.frame", function(frame, text) {
+    given <- list(of = frame$object, most = frame$maxsum)
+    given$text <- text
+    if (length(seen$summaries) < MOST_SHOWN) seen$summaries[[length(seen$summaries) + 1L]] <- given
+    text
+  })
+  registerS3method("summary", "data.frame", summarise, baseenv())
+  watch_kable <- function(...) {
+    listen_to("knitr", "kable", function(frame, text) {
+      seen$tabled <- frame$x
       text
     })
   }
-  watch("data.frame", base::summary.data.frame)
-  watch("matrix", base::summary.matrix)
+  if (isNamespaceLoaded("knitr")) watch_kable() else setHook(packageEvent("knitr", "onLoad"), watch_kable)
 }
 
 values_shown <- function(x) {
+  if (inherits(x, "knitr_kable") && !is.null(seen$tabled)) x <- seen$tabled
   if (is.character(x) && is.table(x)) {
     for (one in rev(seen$summaries)) {
       if (identical(one$text, x)) return(lapply(as.data.frame(one$of), summary, maxsum = one$most))

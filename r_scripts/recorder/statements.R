@@ -56,6 +56,7 @@ run_file <- function(path, name, prints) {
 
 run_statement <- function(code, prints) {
   seen$shown <- seen$summaries <- list()
+  seen$tabled <- NULL
   start <- output_position()
   folder <- getwd()
   packages <- .packages()
@@ -101,7 +102,7 @@ run_statement <- function(code, prints) {
 
 record_script <- function() {
   attach_stand_ins()
-  watch_summaries()
+  watch_layouts()
   start_plots(job$plots)
   # An unseeded script starts from a state that its port can start from too.
   if (is.null(globalenv()$.Random.seed)) set.seed(NULL)

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.files.fields import (
+    FALSE_WORDS,
+    TRUE_WORDS,
     Dialect,
     Source,
     as_logicals,
@@ -34,7 +36,6 @@ from pykit.core.errors import InputError
 
 # R takes the number of columns from this many lines.
 _FIRST_LINES = 5
-_TRUE, _FALSE = ("T", "TRUE", "true", "True"), ("F", "FALSE", "false", "False")
 
 
 def read_table(
@@ -65,7 +66,7 @@ def read_table(
     Under a header that is one field short, the first column holds the row names.
     """
     source = io.StringIO("\n".join(listed(text))) if file is None else file
-    content = "".join(read_text(source, encoding).split("\n", int(skip))[int(skip) :])
+    content = read_text(source, encoding, skip)
     dialect = Dialect(sep, quote or "", comment_char, strip_white, blank_lines_skip)
     first = [row for row, _ in itertools.islice(dialect.rows(content), _FIRST_LINES)]
     if not first and col_names is None:
@@ -155,7 +156,7 @@ def _typed(cells: pd.Series, kind: str | None, dec: str, as_factors: bool) -> An
         case "numeric" | "double" | "integer":
             read = as_numbers(cells, dec)
         case "logical":
-            read = as_logicals(cells, _TRUE + _FALSE, _TRUE)
+            read = as_logicals(cells, TRUE_WORDS + FALSE_WORDS, TRUE_WORDS)
         case _:
             raise InputError(f"a column cannot be read as {kind!r}")
     if read is None:
@@ -192,7 +193,7 @@ def scan(
 ) -> np.ndarray:
     """Every field of a file in one vector, of numbers unless `as_text`."""
     source = io.StringIO("\n".join(listed(text))) if file is None else file
-    content = "".join(read_text(source).split("\n", int(skip))[int(skip) :])
+    content = read_text(source, skip=skip)
     lines = sep == "\n"
     dialect = Dialect("\0" if lines else sep, "" if lines else "\"'", comment_char)
     cells = text_column([cell for row, _ in dialect.rows(content) for cell in row])

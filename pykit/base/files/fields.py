@@ -32,6 +32,7 @@ _UNPACK: dict[bytes, Any] = {
 }
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|0x[0-9a-f]+|inf|infinity|nan)$"
 _LOGICAL, _TRUE = ("T", "F", "TRUE", "FALSE"), ("T", "TRUE")
+TRUE_WORDS, FALSE_WORDS = ("T", "TRUE", "true", "True"), ("F", "FALSE", "false", "False")
 _ESCAPED = re.compile(r"\\(.)", re.S)
 _SAMPLE = 50
 
@@ -50,22 +51,24 @@ def read_bytes(file: Source) -> bytes:
     return _UNPACK.get(data[:3], bytes)(data)
 
 
-def read_text(file: Source, encoding: str | None = None) -> str:
-    """Text with plain line ends. As in R, bytes that are not UTF-8 are kept as they are."""
+def read_text(file: Source, encoding: str | None = None, skip: int = 0) -> str:
+    """Text with plain line ends, after `skip` lines. As in R, invalid bytes are kept."""
     name = re.sub(r"(?i)^(unknown|native\.enc|)$|-BOM$", "", encoding or "") or "utf-8"
     text = read_bytes(file).removeprefix(codecs.BOM_UTF8).decode(name, "surrogateescape")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return "".join(text.split("\n", int(skip))[int(skip) :])
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """An empty `sep` is any run of blanks."""
+    """An empty `sep` is any run of blanks. With `inner_quotes`, quoting can start within a field."""
 
     sep: str = ""
     quote: str = "\"'"
     comment: str = ""
     strip: bool = False
     skip_blank: bool = True
+    inner_quotes: bool = True
 
     @cached_property
     def _quoted(self) -> re.Pattern[str]:
@@ -81,7 +84,10 @@ class Dialect:
         if self.sep:
             plain = rf"[^\n{re.escape(self.sep + self.quote + self.comment)}]++"
             ending = rf"{comment}(?P<end>\n|\Z|{re.escape(self.sep)})"
-            return re.compile(rf"(?P<raw>(?:{plain}|{quoted})*+){ending}", re.S)
+            raw = f"(?:{plain}|{quoted})*+"
+            if not self.inner_quotes:
+                raw = rf" *(?:{quoted})?+[^\n{re.escape(self.sep + self.comment)}]*+"
+            return re.compile(f"(?P<raw>{raw}){ending}", re.S)
         plain = rf"[^ \t\n{re.escape(self.comment)}]*+"
         return re.compile(rf"[ \t]*(?P<raw>{quoted}|{plain})[ \t]*{comment}(?P<end>\n|\Z|)", re.S)
 
@@ -98,10 +104,12 @@ class Dialect:
                 row = []
 
     def _unquoted(self, raw: str) -> str:
-        if self.sep:
-            return self._quoted.sub(self._inside, raw.strip(" \t") if self.strip else raw)
+        raw = raw.strip(" \t") if self.strip else raw
+        if self.sep and self.inner_quotes:
+            return self._quoted.sub(self._inside, raw)
         found = self._quoted.match(raw)
-        return self._inside(found) if found else raw
+        text = self._inside(found) + raw[found.end() :] if found else raw
+        return text.strip(" \t") if self.strip and not self.inner_quotes else text
 
     def _inside(self, quoted: re.Match[str]) -> str:
         mark, text = quoted[0][0], quoted[quoted.lastindex or 0]
@@ -114,7 +122,7 @@ class Dialect:
         quotes = [mark for mark in self.quote if mark in text]
         if len(quotes) > 1 or (self.comment and self.comment in text) or width < 2:
             return None
-        if not self.skip_blank or (quotes and self.strip):
+        if not self.skip_blank or (quotes and self.strip and self.inner_quotes):
             return None
         with contextlib.suppress(pa.ArrowInvalid, UnicodeEncodeError):
             if quotes and not self._quotes_are_regular(text, re.escape(quotes[0])):

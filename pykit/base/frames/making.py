@@ -45,7 +45,11 @@ def data_frame(
     if not (isinstance(row_names, str) and row_names == "auto"):
         return with_row_names(frame, row_names)
     axes = (axis for _, _, axis in found if axis is not None and len(axis) == rows)
-    usable = (axis for axis in axes if axis.is_unique and not axis.equals(frame.index))
+    usable = (
+        axis
+        for axis in axes
+        if (axis.is_unique or not has_names(axis)) and not axis.equals(frame.index)
+    )
     return frame.set_axis(next(usable, frame.index).set_names(None))
 
 

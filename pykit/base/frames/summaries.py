@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.frames.columns import column, has_names, is_factor, is_text
+from pykit.base.frames.making import data_matrix
+from pykit.base.vectors.statistics import mad, mean
 
 _FIGURES = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 _MISSING = "NA's"
@@ -115,3 +117,50 @@ def _first_values(x: Any) -> str:
     spell = "{:.4g}".format if kind == "float64" else repr if is_text(values) else str
     shown = [spell(item) for item in values.iloc[:_FIRST_VALUES]]
     return f"{kind:9} {' '.join(shown)}{' ...' * (len(values) > _FIRST_VALUES)}"
+
+
+def show_table(
+    x: Any, *, digits: Any = None, caption: str | None = None, col_names: Any = None
+) -> None:
+    """Print a whole table under its caption, with numbers rounded to `digits`."""
+    if isinstance(x, Summaries):
+        print(x)
+        return
+    frame = pd.DataFrame(x)
+    if digits is not None:
+        places = np.resize(digits, frame.shape[1]).astype(int).tolist()
+        frame = frame.round(dict(zip(frame.columns, places, strict=True)))
+    if caption:
+        print(caption)
+    headers = col_names is None or list(column(col_names))[-frame.shape[1] :]
+    print(frame.to_string(index=has_names(frame.index), header=headers))
+
+
+def describe(x: Any) -> pd.DataFrame:
+    """Each column's size, centre, spread and shape, as the package psych gives them.
+
+    A column that is not numeric counts as the numbers of its levels, and is marked with a star.
+    """
+    frame = x if isinstance(x, pd.DataFrame) else pd.DataFrame(x if np.ndim(x) == 2 else column(x))
+    names = frame.columns if has_names(frame.columns) else [f"X{n + 1}" for n in frame.columns]
+    coded = [is_factor(values) or is_text(values) for _, values in frame.items()]
+    numbers = data_matrix(frame).set_axis(
+        [n + "*" * c for n, c in zip(names, coded, strict=True)], axis=1
+    )
+    centred, sd = numbers - numbers.mean(), numbers.std()
+    figures = {
+        "vars": np.arange(len(names)) + 1,
+        "n": numbers.count(),
+        "mean": numbers.mean(),
+        "sd": sd,
+        "median": numbers.median(),
+        "trimmed": [mean(values, trim=0.1, na_rm=True) for _, values in numbers.items()],
+        "mad": [mad(values, na_rm=True) for _, values in numbers.items()],
+        "min": numbers.min().fillna(np.inf),
+        "max": numbers.max().fillna(-np.inf),
+        "range": (numbers.max() - numbers.min()).fillna(-np.inf),
+        "skew": (centred**3).mean() / sd**3,
+        "kurtosis": (centred**4).mean() / sd**4 - 3,
+        "se": sd / np.sqrt(numbers.count()),
+    }
+    return pd.DataFrame(figures)

@@ -50,11 +50,6 @@ def table(
     return labelled(np.bincount(cells, amounts, math.prod(shape)).reshape(shape), axes)
 
 
-def cross_table(factors: Any, weights: Any = None) -> Any:
-    """`table` of a frame or a dict, as R's ``xtabs``: a row whose weight is missing is left out."""
-    return table(factors, weights=None if weights is None else column(weights).fillna(0))
-
-
 def labelled(cells: np.ndarray, axes: Sequence[pd.Index]) -> Table:
     if len(axes) == 2:
         return pd.DataFrame(cells, *axes)

@@ -43,7 +43,7 @@ _DEEPEST = 100_000  # rdata recurses once for each object of a workspace
 
 
 @dataclass
-class _Node:
+class Node:
     """A parsed R object, and the encoding of its strings that state none."""
 
     raw: Any
@@ -54,14 +54,14 @@ class _Node:
         return self.raw.info.type.name
 
     @cached_property
-    def attributes(self) -> dict[str, _Node]:
+    def attributes(self) -> dict[str, Node]:
         return self.pairs(self.raw.attributes)
 
-    def pairs(self, link: Any) -> dict[str, _Node]:
+    def pairs(self, link: Any) -> dict[str, Node]:
         found = {}
         while link is not None and link.info.type.name == "LIST":
             symbol = link.tag.referenced_object or link.tag
-            found[str(self._text(symbol.value))] = _Node(link.value[0], self.encoding)
+            found[str(self._text(symbol.value))] = Node(link.value[0], self.encoding)
             link = link.value[1]
         return found
 
@@ -70,7 +70,7 @@ class _Node:
         if self.kind == "STR":
             return [self._text(item) for item in self.raw.value]
         if self.kind == "VEC":
-            return [_Node(item, self.encoding) for item in self.raw.value]
+            return [Node(item, self.encoding) for item in self.raw.value]
         return self.raw.value if self.kind in _ATOMIC else []
 
     def get(self, attribute: str) -> list[Any]:
@@ -86,12 +86,16 @@ class _Node:
         return None if string.value is None else string.value.decode(encoding)
 
 
-def read_r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
+def parse_r(path: Path, encoding: str | None = None) -> Node:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the file's ending, and parts of functions
         parsed = _parse(path.read_bytes())
     native = (parsed.extra.encoding or "").replace("ANSI_X3.4-1968", "") or "utf-8"
-    top = _Node(parsed.object, encoding or native)
+    return Node(parsed.object, encoding or native)
+
+
+def read_r(path: Path, name: str | None, encoding: str | None) -> pd.DataFrame:
+    top = parse_r(path, encoding)
     objects = top.pairs(top.raw) or {path.stem: top}
     if top.kind == "VEC" and not _is_table(top):
         objects = {key or str(place): item for place, (key, item) in enumerate(top.named(), 1)}
@@ -133,11 +137,11 @@ def _parse(data: bytes) -> Any:
         sys.setrecursionlimit(depth)
 
 
-def _is_table(node: _Node) -> bool:
+def _is_table(node: Node) -> bool:
     return "data.frame" in node.get("class") or (node.kind in _ATOMIC and len(node.get("dim")) == 2)
 
 
-def _columns(name: str, node: _Node) -> Iterator[tuple[str, pd.Series]]:
+def _columns(name: str, node: Node) -> Iterator[tuple[str, pd.Series]]:
     """The flat columns of a table, or of one of its columns, named as R prints them."""
     classes, prefix = node.get("class"), name and f"{name}."
     if "data.frame" in classes:
@@ -166,12 +170,12 @@ def _columns(name: str, node: _Node) -> Iterator[tuple[str, pd.Series]]:
         warn(f"column {name!r} is left out: it holds shapes or other objects, not values")
 
 
-def _lists_answers(node: _Node) -> bool:
+def _lists_answers(node: Node) -> bool:
     plain = all(item.kind in (*_ATOMIC, "NILVALUE") for item in node.values)
     return node.kind == "VEC" and plain and "sfc" not in node.get("class")
 
 
-def _vector(node: _Node) -> pd.Series:
+def _vector(node: Node) -> pd.Series:
     classes = node.get("class")
     if node.kind not in ("LGL", "INT"):
         column = pd.Series(node.values, dtype="str" if node.kind == "STR" else None)
@@ -213,7 +217,7 @@ def _vector(node: _Node) -> pd.Series:
     return column
 
 
-def _clock_times(node: _Node) -> pd.Series:
+def _clock_times(node: Node) -> pd.Series:
     field = pd.DataFrame({key: _vector(part) for key, part in node.named() if part.kind != "STR"})
     field = field.astype(float)
     day = {"year": field["year"] + 1900, "month": field["mon"] + 1, "day": field["mday"]}
@@ -223,7 +227,7 @@ def _clock_times(node: _Node) -> pd.Series:
     return times.dt.as_unit("us").dt.tz_localize(_zone(node), summer, "shift_forward")
 
 
-def _zone(node: _Node) -> zoneinfo.ZoneInfo | None:
+def _zone(node: Node) -> zoneinfo.ZoneInfo | None:
     try:
         return zoneinfo.ZoneInfo(node.get("tzone")[0])
     except (LookupError, ValueError, TypeError):  # none, the writer's own, or one such as UTC+3

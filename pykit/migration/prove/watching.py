@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.migration.prove.drawing import Easel
+from pykit.migration.prove.drawing.easel import Easel
 from pykit.migration.record.recording import MOST_CHARACTERS, MOST_SHOWN
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.translate.names import IMPORTS
@@ -25,7 +25,7 @@ from pykit.migration.translate.names import IMPORTS
 NO_VALUE: Any = object()
 # These show a value in a layout of their own, and are judged by that value.
 _SHOWING_METHODS = ("info", "show")
-_SHOWING_FUNCTIONS = ("base.structure", "base.show", "base.show_clusters")
+_SHOWING_FUNCTIONS = ("base.structure", "base.show_table", "base.show", "base.show_clusters")
 
 
 class TooSlow(BaseException):

@@ -47,7 +47,7 @@ def expression(syntax: Syntax) -> Code:
         return result
     if result.value is None:
         raise InnerCall(f"it uses what {getattr(syntax, 'name', None) or 'a call'} returns")
-    for statement in result.statements:
+    for statement in result.before_value:
         emit(statement)
     return result.value
 
@@ -135,6 +135,10 @@ def meaning(function: Syntax) -> tuple[str, Sequence[str]]:
         found = known.get(name or "", {})
         return f"{package}::{name}", found["formals"] if found.get("package") == package else ()
     name = word(function) or ""
+    if (
+        name in ("$", "$<-") and name not in known
+    ):  # a rule may write these where the script does not
+        return f"base::{name}", ()
     if name not in known:
         raise NoRule(f"R has no function {name} at this point")
     return f"{known[name]['package']}::{name}", known[name]["formals"]

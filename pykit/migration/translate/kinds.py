@@ -42,7 +42,7 @@ _COMPOUNDS = (
 # The classes of what these functions and methods give, where that is not their operand's.
 CLASSES_MADE: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("T", "corr", "cov", "as_matrix", "matrix", "scale", "cor", "dot"), ()),
-    **dict.fromkeys(("table", "cross_table"), ("table",)),
+    "table": ("table",),
     **dict.fromkeys(("data_frame", "as_frame", "read_csv", "read_table"), ("data.frame",)),
     **dict.fromkeys(("bind_columns", "bind_rows", "merge", "aggregate"), ("data.frame",)),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import re
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from pykit.migration.record.syntax import Call, Constant, Name, Syntax
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.scope import UNKNOWN, current, entered, translate, value
 
 Parameter = inspect.Parameter
 
@@ -60,7 +61,7 @@ def passes(
         while first and first[-1] is None:
             first.pop()
         call = getattr(base, function)(*first, **keywords)
-        return Effect(call, value=args[0]) if effect else call
+        return Effect(call) if effect else call
 
     translation.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in ordered]
@@ -107,3 +108,13 @@ def spelling(syntax: Syntax) -> str:
             parts = (f"{key} = " * bool(key) + spelling(item) for key, item in arguments)
             return f"{name}({', '.join(parts)})"
     raise NoRule("a column is named after code whose text is not known")
+
+
+def looked_at(syntax: Syntax) -> Any:
+    """The code for an argument, only to tell its kind: nothing is put before the statement."""
+    scope = current()
+    with entered(scope.within(before=[], values=dict(scope.values))), contextlib.suppress(NoRule):
+        item = translate(syntax)
+        value(item)
+        return item
+    return UNKNOWN

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from pykit.migration.record.syntax import Syntax, is_call
+from pykit.migration.rules.base.operands import whole
+from pykit.migration.rules.frames.arguments import passes
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, is_literal, literal
+from pykit.migration.translate.code import Code, as_list, is_literal, literal
+from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
-
-
-def _count(n: Any) -> Any:
-    return n if kinds.is_whole(n) else py.int(n)
 
 
 def _is_sliced(x: Code) -> bool:
@@ -23,10 +21,10 @@ def head(x: Code, n: Code | int = 6) -> Code | None:
     if not kinds.is_number(n):
         return None
     if kinds.is_frame(x) or kinds.is_series(x):
-        return x.head(_count(n))
+        return x.head(whole(n))
     if kinds.is_dict(x):
-        return py.dict(py.list(x.items())[: _count(n)])
-    return x[: _count(n)] if _is_sliced(x) else None
+        return py.dict(py.list(x.items())[: whole(n)])
+    return x[: whole(n)] if _is_sliced(x) else None
 
 
 @rule("utils::tail", "Matrix::tail")
@@ -34,12 +32,12 @@ def tail(x: Code, n: Code | int = 6) -> Code | None:
     if not kinds.is_number(n):
         return None
     if kinds.is_frame(x) or kinds.is_series(x):
-        return x.tail(_count(n))
+        return x.tail(whole(n))
     if not _is_sliced(x):
         return None
     if is_literal(n) and literal(n):
         return x[-1] if literal(n) == 1 and kinds.is_array(x) else x[-int(literal(n)) :]
-    return x[::-1][: _count(n)][::-1]
+    return x[::-1][: whole(n)][::-1]
 
 
 @rule("utils::str")
@@ -62,3 +60,33 @@ def summary(object: Code, *, maxsum: Code | None = None) -> Code | None:
     if (data or kinds.is_number(object)) and not kinds.is_table(object):
         return base.summary(object, maxsum=maxsum)
     return None
+
+
+@rule("knitr::kable", "kableExtra::kbl")
+def kable(
+    x: Code,
+    format: Syntax | None = None,
+    digits: Code | None = None,
+    *,
+    caption: Code | None = None,
+    col_names: Code | None = None,
+    **layout: Syntax,
+) -> Effect | None:
+    if not (kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x) or kinds.is_dict(x)):
+        return None
+    return Effect(
+        base.show_table(x, digits=as_list(digits), caption=caption, col_names=as_list(col_names))
+    )
+
+
+_STYLES = ("kable_styling", "kable_classic", "kable_paper", "kable_minimal", "scroll_box")
+
+
+@rule("base::print", *(f"kableExtra::{name}" for name in _STYLES), first=True)
+def styled(dots: list[tuple[str | None, Syntax]]) -> Code | Effect | None:
+    """A table of text has no styles."""
+    return evaluated(dots[0][1]) if is_call(dots[0][1], "kable", "kbl", *_STYLES) else None
+
+
+passes("psych::describe", "describe", "x", when=lambda x: kinds.holds(x, "iufTC"))
+kinds.CLASSES_MADE["describe"] = ("data.frame",)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pykit.base.frames.columns import make_names
 from pykit.migration.record.syntax import Syntax, is_call
-from pykit.migration.rules.frames.arguments import operand, passes, spelling, unless
+from pykit.migration.rules.frames.arguments import looked_at, operand, passes, spelling, unless
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, items
 from pykit.migration.translate.names import base, pd
@@ -61,6 +61,13 @@ def data_frame(
         "check_names": unless(check_names, True),
         "strings_as_factors": unless(stringsAsFactors, False),
     }
+    if (
+        len(dots) == 1
+        and not dots[0][0]
+        and kinds.is_table(looked_at(dots[0][1]))
+        and all(item is None for item in options.values())
+    ):
+        return parts[0]
     simple = len(parts) == 1 and isinstance(parts[0], dict) and _is_plain(parts[0])
     if (simple or not parts) and all(item is None for item in options.values()):
         return pd.DataFrame(*parts)

@@ -2,16 +2,37 @@
 
 from __future__ import annotations
 
-from pykit.migration.rules.frames.arguments import passes, unless
-from pykit.migration.translate.code import Code
-from pykit.migration.translate.kinds import holds
+from typing import Any
+
+from pykit.bridge.values import RObject
+from pykit.migration.record.syntax import Call, Constant, Syntax
+from pykit.migration.rules.frames.arguments import operand, passes, unless
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import NONE, Code, NoRule
 from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import rule
+from pykit.migration.translate.rule import Effect, rule
+from pykit.migration.translate.scope import UNKNOWN, current, define, named, value
 
 _OPTIONS = """row.names col.names na.strings colClasses nrows skip check.names fill strip.white
     blank.lines.skip comment.char stringsAsFactors fileEncoding encoding text"""
 _CSV = {"header": True, "sep": ",", "quote": '"', "dec": ".", "fill": True, "comment_char": ""}
 _CSV |= {"strings_as_factors": False, "na_strings": "NA", "check_names": True}
+_TIDY_OPTIONS = {"delim": "sep", "escape_double": "double_quotes"} | {
+    name: name
+    for name in ("col_names", "na", "quote", "comment", "trim_ws", "skip", "n_max", "guess_max")
+}
+_TIDY_DEFAULTS = {"sep": ",", "col_names": True, "trim_ws": True, "double_quotes": True}
+_TIDY_IDLE = {"show_col_types", "progress", "lazy", "num_threads"}
+_TYPE_LETTERS = {
+    **{
+        f"col_{kind}": kind[0]
+        for kind in ("character", "double", "integer", "logical", "number", "factor")
+    },
+    "col_date": "D",
+    "col_datetime": "T",
+    "col_skip": "_",
+    "col_guess": "?",
+}
 
 for _name, _usual in {
     "table": {},
@@ -44,11 +65,11 @@ def scan(
     text: Code | None = None,
     quiet: Code | None = None,
 ) -> Code | None:
-    if (file is None) == (text is None) or not (what is None or holds(what, "iufT")):
+    if (file is None) == (text is None) or not (what is None or kinds.holds(what, "iufT")):
         return None
     return base.scan(
         *([] if file is None else [file]),
-        as_text=(what is not None and holds(what, "T")) or None,
+        as_text=(what is not None and kinds.holds(what, "T")) or None,
         sep=unless(sep, ""),
         dec=dec,
         skip=skip,
@@ -56,3 +77,123 @@ def scan(
         comment_char=comment_char,
         text=text,
     )
+
+
+@rule("base::readRDS", "readr::read_rds")
+def read_rds(file: Code) -> Code:
+    return _as_data(base.read_rds(file))
+
+
+@rule("base::load")
+def load(file: Code, *, verbose: Code | bool = False) -> Effect | None:
+    if verbose or current().in_function:
+        return None
+    saved = _as_data(base.load(file))
+    names = list(value(saved))
+    saved = named(saved, "saved") if len(names) > 1 else saved
+    return Effect(*(define(name, saved[name]) for name in names))
+
+
+def _as_data(read: Code) -> Code:
+    found = value(read)
+    parts = found.values() if isinstance(found, dict) else [found]
+    if found is UNKNOWN or any(isinstance(part, RObject) for part in parts):
+        raise NoRule("the file holds an object that only R can compute with")
+    return read
+
+
+def _tidy_reader(name: str, **usual: Any) -> None:
+    def read(file: Code, second: Code | None = None, **options: Syntax) -> Code | None:
+        given = dict(usual) | _locale(options.pop("locale", None))
+        if types := options.pop("col_types", None):
+            given["col_types"] = _column_types(types)
+        if second is not None:
+            given["sep" if name == "read_delim" else "col_names"] = second
+        for option in options.keys() - _TIDY_IDLE:
+            if option not in _TIDY_OPTIONS:
+                raise NoRule(f"its rule does not take the argument {option}")
+        given |= {
+            _TIDY_OPTIONS[n]: operand(item) for n, item in options.items() if n in _TIDY_OPTIONS
+        }
+        shown = {n: unless(item, _TIDY_DEFAULTS.get(n, ...)) for n, item in given.items()}
+        return base.read_tidy(file, **shown) if kinds.is_string(file) else None
+
+    rule(f"readr::{name}")(read)
+
+
+_tidy_reader("read_csv")
+_tidy_reader("read_csv2", sep=";", dec=",")
+_tidy_reader("read_tsv", sep="\t")
+_tidy_reader("read_delim", sep=NONE, trim_ws=False)
+
+
+def _locale(locale: Syntax | None) -> dict[str, Code]:
+    if locale is None:
+        return {}
+    names = {"encoding": "encoding", "decimal_mark": "dec"}
+    if not (
+        isinstance(locale, Call)
+        and locale.name == "locale"
+        and dict(locale.arguments).keys() <= names.keys()
+    ):
+        raise NoRule("its locale sets more than the encoding and the decimal mark")
+    return {names[name or ""]: operand(item) for name, item in locale.arguments}
+
+
+def _column_types(types: Syntax) -> Any:
+    """readr's letters: one string for all the columns, or a dict by name."""
+    if isinstance(types, Constant):
+        return types.value
+    if isinstance(types, Call) and types.name in _TYPE_LETTERS and not types.arguments:
+        return _TYPE_LETTERS[types.name]
+    if isinstance(types, Call) and types.name in ("cols", "list") and all(dict(types.arguments)):
+        return {name: _column_types(item) for name, item in types.arguments} or None
+    raise NoRule("its column types have formats or are computed")
+
+
+passes(
+    "readxl::read_excel readxl::read_xlsx readxl::read_xls",
+    "read_excel",
+    "path sheet range col_names col_types na trim_ws skip n_max guess_max",
+    idle="progress",
+)
+passes("readxl::excel_sheets", "excel_sheets", "path")
+passes("readr::read_lines", "read_lines", "file * n_max", renamed={"n_max": "n"})
+
+
+def _labelled_reader(names: str, kind: str) -> None:
+    @rule(*(f"haven::{name}" for name in names.split()))
+    def read(file: Code, *, encoding: Code | None = None) -> Code:
+        return base.read_labelled(file, kind, encoding=encoding)
+
+
+_labelled_reader("read_sav read_spss", "sav")
+_labelled_reader("read_dta read_stata", "dta")
+_labelled_reader("read_sas", "sas7bdat")
+
+
+@rule("foreign::read.dta")
+def read_dta(file: Code) -> Code:
+    return base.read_labelled(file, "dta", factors=True)
+
+
+@rule("foreign::read.spss")
+def read_spss(
+    file: Code, use_value_labels: Code | bool = True, to_data_frame: Code | bool = False
+) -> Code | None:
+    return (
+        base.read_labelled(file, "sav", factors=True)
+        if use_value_labels and to_data_frame
+        else None
+    )
+
+
+passes(
+    "data.table::fread",
+    "fread",
+    """input * sep header dec nrows skip na.strings select drop col.names check.names
+    stringsAsFactors encoding""",
+    idle="data.table showProgress nThread",
+    when=kinds.is_string,
+)
+kinds.CLASSES_MADE |= dict.fromkeys(("read_tidy", "read_excel"), ("tbl_df", "tbl", "data.frame"))

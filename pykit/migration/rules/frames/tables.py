@@ -77,3 +77,8 @@ passes(
     leading=2,
     when=lambda x, vec: _is_counts(x),
 )
+
+
+@rule("stats::ftable")
+def flat_table(x: Code) -> Code | None:
+    return base.flat_table(x) if kinds.is_table(x) else None

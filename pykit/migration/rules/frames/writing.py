@@ -1,0 +1,106 @@
+"""Writing files."""
+
+from __future__ import annotations
+
+from pykit.migration.record.syntax import Name, Syntax, word
+from pykit.migration.rules.frames.arguments import operand, passes
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import Effect, rule
+
+
+def _is_written(x: Code, file: Code | None) -> bool:
+    """R writes a table of one or three ways as a frame of its cells, which has no rule."""
+    data = kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x) or kinds.is_scalar(x)
+    return data and not (kinds.is_series(x) and kinds.is_table(x)) and _is_path(file)
+
+
+def _is_path(file: Code | None) -> bool:
+    return file is None or kinds.is_string(file)
+
+
+for _name, _formals in {
+    "table": "append quote sep eol na dec row.names col.names qmethod",
+    "csv": "* quote eol na row.names",
+    "csv2": "* quote eol na row.names",
+}.items():
+    passes(
+        f"utils::write.{_name}",
+        f"write_{_name}",
+        f"x file {_formals} fileEncoding",
+        leading=2,
+        # R overrules these, with a warning.
+        idle="" if _name == "table" else "append sep dec col.names",
+        renamed={"fileEncoding": "encoding"},
+        when=_is_written,
+        effect=True,
+    )
+
+passes(
+    "base::writeLines",
+    "write_lines",
+    "text con sep",
+    leading=2,
+    idle="useBytes",
+    when=lambda text, con: kinds.holds(text, "T") and _is_path(con),
+    effect=True,
+)
+passes(
+    "writexl::write_xlsx",
+    "write_excel",
+    "x path col_names",
+    leading=2,
+    when=lambda x, path: path is not None and (kinds.is_data_frame(x) or kinds.is_dict(x)),
+    effect=True,
+)
+
+
+@rule("openxlsx::write.xlsx")
+def write_xlsx(
+    x: Code, file: Code, *, sheetName: Code | None = None, rowNames: Code | bool = False
+) -> Effect | None:
+    if rowNames or not kinds.is_data_frame(x):
+        return None
+    return Effect(base.write_excel({"Sheet 1" if sheetName is None else sheetName: x}, file))
+
+
+def _write_tidy(sep: str | None) -> None:
+    def write(
+        x: Code,
+        file: Code | None = None,
+        na: Code | None = None,
+        append: Code | None = None,
+        col_names: Code | None = None,
+        *,
+        path: Code | None = None,
+    ) -> Effect | None:
+        file = path if file is None else file
+        if not (kinds.is_data_frame(x) and kinds.is_string(file)):
+            return None
+        options = {"sep": sep, "na": na, "append": append, "col_names": col_names}
+        return Effect(base.write_tidy(x, file, **options), value=x)
+
+    rule("readr::write_tsv" if sep else "readr::write_csv")(write)
+
+
+_write_tidy(None)
+_write_tidy("\t")
+
+
+def _saved(x: Code) -> Code:
+    if not kinds.is_data_frame(x):
+        raise NoRule("what it saves is not a data frame")
+    return base.as_r(x, "tibble") if kinds.is_tibble(x) else x
+
+
+@rule("base::saveRDS", "readr::write_rds")
+def save_rds(object: Code, file: Code, *, compress: Code | None = None) -> Effect:
+    return Effect(base.save_rds(_saved(object), file))
+
+
+@rule("base::save")
+def save(*values: Syntax, file: Code, compress: Code | None = None) -> Effect | None:
+    if not values or not all(isinstance(item, Name) for item in values):
+        return None
+    return Effect(base.save({word(item): _saved(operand(item)) for item in values}, file))
