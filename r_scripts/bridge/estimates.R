@@ -132,3 +132,5 @@ estimates.kmeans <- function(x) {
     withinss = x$withinss, tot_withinss = x$tot.withinss, totss = x$totss
   )
 }
+
+estimates.histogram <- function(x) unclass(x)[c("breaks", "counts", "density", "mids")]

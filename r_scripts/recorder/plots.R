@@ -1,6 +1,6 @@
 # What each statement draws, read from the graphics engine's display list.
 
-SETTINGS <- c("C_par", "C_layout", "palette", "palette2")
+SETTINGS <- c("C_par", "C_layout", "palette", "palette2", "probe")
 MEASURES <- c("C_strWidth", "C_strHeight", "C_box", "C_clip", "C_plot_new")
 MOST_MARKS <- 5000L
 # The display list does not say what a mark is part of, so these functions leave notes in it.
@@ -32,7 +32,8 @@ start_plots <- function(folder) {
     turn_page()
   })
   for (package in names(NOTED)) for (name in NOTED[[package]]) note_calls(package, name)
-  surround("grDevices", "dev.off", function(by_script) harvest(), forget_closed)
+  # The number of the next device is of no interest, though R would print it.
+  surround("grDevices", "dev.off", function(by_script) harvest(), forget_closed, shown = FALSE)
   surround("grDevices", "dev.copy", function(by_script) touch_sheet(), function() {
     current_device()
     canvas$devices[[device_key()]]$seen <- length(display_list())
@@ -40,14 +41,14 @@ start_plots <- function(folder) {
 }
 
 # Has `before` and `after` called around a function of R's, whoever calls it.
-surround <- function(package, name, before, after) {
+surround <- function(package, name, before, after, shown = TRUE) {
   home <- asNamespace(package)
   outer <- function(...) {
     before(identical(topenv(parent.frame()), globalenv()))
     on.exit(after())
-    original(...)
+    if (shown) original(...) else invisible(original(...))
   }
-  parts <- list(original = home[[name]], before = before, after = after)
+  parts <- list(original = home[[name]], before = before, after = after, shown = shown)
   environment(outer) <- list2env(parts, parent = home)
   attached <- if (package %in% .packages()) as.environment(paste0("package:", package))
   for (place in c(home, attached, parent.env(asNamespace("stats")))) {
@@ -131,15 +132,26 @@ touch_sheet <- function() {
 }
 
 turn_page <- function() {
-  harvest()
+  leave_note("probe", list())
+  if (!"probe" %in% harvest()) renew_device()
   device <- current_device()
   device$page <- device$page + 1L
   device$seen <- 0L
   canvas$devices[[device_key()]] <- device
 }
 
+# After an error in drawing that was caught, a device keeps no display list.
+renew_device <- function() {
+  if (!is.null(current_device()$file)) return()
+  shape <- graphics::par("mfrow")
+  grDevices::dev.off()
+  grDevices::dev.new()
+  graphics::par(mfrow = shape)
+}
+
 display_list <- function() tryCatch(as.list(grDevices::recordPlot()[[1]]), error = function(e) list())
 
+# Takes in what is new on the current device, and gives its routines.
 harvest <- function() {
   if (grDevices::dev.cur() == 1) return()
   device <- current_device()
@@ -157,6 +169,7 @@ harvest <- function() {
   marks <- Map(mark_of, routines[utils::head(kept, room)], fresh[utils::head(kept, room)], USE.NAMES = FALSE)
   cut <- length(kept) > room && length(canvas$marks) <= MOST_MARKS
   canvas$marks <- c(canvas$marks, marks, if (cut) list(list(routine = "more", arguments = list())))
+  routines
 }
 
 routine_of <- function(step) {

@@ -82,6 +82,7 @@ run_statement <- function(code, prints) {
   )
   if (!is.null(error)) {
     goes_on <- !is.null(getOption("error"))
+    drawn_since()
     message("Error: ", conditionMessage(error))
     package <- if (inherits(error, "packageNotFoundError")) error$package
     note("error", message = conditionMessage(error)[1], goes_on = goes_on, package = package)

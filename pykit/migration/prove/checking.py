@@ -67,8 +67,11 @@ def check(
         later = {sheet for one in statements[numbers[-1] + 1 :] for sheet in one.effects.sheets}
         if pictures and set(effects.sheets) - later:
             name = f"python-{numbers[-1] + 1:03d}.png"
-            if watcher.easel.save_picture(seen.drawn, pictures / name):
-                outcome = replace(outcome, picture=name)
+            try:
+                if watcher.easel.save_picture(seen.drawn, pictures / name):
+                    outcome = replace(outcome, picture=name)
+            except Exception as failure:
+                outcome = Outcome("different", f"its plot cannot be rendered: {failure}")
         for number in numbers:
             outcomes[number], branches[number] = outcome, range(first_branch, len(watcher.branches))
         if seen.error:

@@ -25,7 +25,7 @@ _SETTINGS = {
     *("Sys.setenv", "Sys.setlocale"),
 }
 # What these return is of no interest, though R prints it.
-_UNSHOWN = ("dev.off", "dev.set", "dev.new", "graphics.off")
+_UNSHOWN = ("dev.off", "dev.set", "dev.new", "dev.copy", "dev.print", "dev.copy2pdf", "graphics.off")
 _VARYING = {
     *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
     *("tempdir", "getwd", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),

@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pykit.base.graphics.book import Layout
 from pykit.bridge.values import RObject, RValue, to_python
 from pykit.bridge.values.tree import CODE
 from pykit.core.errors import InputError
 from pykit.io.tables import read_table
-from pykit.migration.prove.drawing import judge_drawing
+from pykit.migration.prove.drawing.judge import judge_drawing
 from pykit.migration.prove.sketches import is_sketch, sketch
 from pykit.migration.prove.texts import judge_text, visible_length
 from pykit.migration.prove.watching import NO_VALUE, Seen, Watcher
@@ -62,6 +63,8 @@ class Judge:
             return []
         if self.names(name) not in self.watcher.namespace:
             return [mismatch(name, "Python has no such variable")]
+        if isinstance(self.watcher.namespace[self.names(name)], Layout) and theirs.type == "list":
+            return []  # graphical settings, saved to be restored
         return self._value(name, self.watcher.namespace[self.names(name)], theirs, in_r)
 
     def _value(self, name: str, ours: Any, recorded: RValue, in_r: bool) -> list[Finding]:

@@ -39,6 +39,17 @@ class Effect:
         ]
         self.value = value
 
+    @classmethod
+    def unseen(cls, call: Code) -> Effect:
+        """A call that both has the effect and gives the value."""
+        return cls(call, value=call)
+
+    @property
+    def before_value(self) -> list[ast.stmt]:
+        """The statements that are still needed where the value is used."""
+        own = None if self.value is None else node_of(self.value)
+        return [s for s in self.statements if not (isinstance(s, ast.Expr) and s.value is own)]
+
 
 @dataclass(frozen=True, eq=False)
 class Given(Syntax):

@@ -11,11 +11,11 @@ import math
 import numpy as np
 
 from pykit.core.errors import InputError
+from pykit.core.pretty import pretty
 from pykit.spatial.maps.levels.breaks_kernels import best_starts, least_squares_table
 
 MAX_TABLE_CELLS = 200_000_000
 _TIE_TOLERANCE = 1e-11
-_PRETTY_SLACK = 1e-10
 
 
 def class_breaks(
@@ -59,19 +59,6 @@ def class_levels(values: np.ndarray, breaks: np.ndarray, closure: str) -> np.nda
     """Each value's level, 1 being the highest class."""
     inner = breaks[1:-1]
     return len(inner) + 1 - inner.searchsorted(values, "right" if closure == "left" else "left")
-
-
-def pretty(low: float, high: float, intervals: int) -> np.ndarray:
-    """About `intervals` steps of 1, 2 or 5 times a power of ten that cover `low` to `high`."""
-    step = (high - low) / intervals
-    unit = base = 10.0 ** math.floor(math.log10(step))
-    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):
-        if multiple * base - step < bias * (step - unit):
-            unit = multiple * base
-    first = math.floor(low / unit + _PRETTY_SLACK)
-    last = math.ceil(high / unit - _PRETTY_SLACK)
-    breaks = np.linspace(first * unit, last * unit, last - first + 1)
-    return np.where(np.abs(breaks) < 1e-14 * unit, 0.0, breaks)
 
 
 def _few_distinct(values: np.ndarray, classes: int) -> np.ndarray | None:

@@ -1,0 +1,1 @@
+"""Base graphics, drawn with matplotlib on its current axes."""

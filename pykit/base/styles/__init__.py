@@ -1,0 +1,1 @@
+"""R's colours, symbols and line types, as matplotlib takes them."""

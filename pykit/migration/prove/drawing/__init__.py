@@ -1,0 +1,1 @@
+"""What a port's statement draws, judged against the marks that R drew."""

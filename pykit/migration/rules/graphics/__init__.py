@@ -1,0 +1,1 @@
+"""Base graphics, colours and devices."""

@@ -1,0 +1,270 @@
+"""The arguments of a plotting call, and their names in matplotlib.
+
+A rule takes what it honours from `Passed`. If anything is left that is not mere styling, the rule
+does not apply.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from pykit.base.styles.colors import colors
+from pykit.base.styles.symbols import FIRST_BORDERED, FIRST_SOLID, line_styles, marker_of
+from pykit.bridge.values import RObject
+from pykit.migration.record.syntax import LEFT_OUT, Argument, Call, Constant, Name, Syntax
+from pykit.migration.rules.graphics.plotmath import label
+from pykit.migration.translate.code import (
+    Code,
+    NoRule,
+    as_list,
+    code,
+    is_literal,
+    items,
+    literal,
+    node_of,
+)
+from pykit.migration.translate.expressions import by_rule
+from pykit.migration.translate.kinds import is_series, is_string
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import DOTS, Effect, match, rule
+from pykit.migration.translate.scope import current, translate, value
+
+# Graphical parameters that change only how a plot looks.
+STYLING = re.compile(
+    r"(cex|col|font|lwd|lty|pt|text|title|box)\..+|adj|ann|ask|bg|bty|cex|col|family|fg|font|lab"
+    r"|las|lend|lheight|ljoin|lty|lwd|mai|mar|mex|mgp|oma|omi|pch|ps|pty|srt|tck|tcl|[xy]ax[pst]"
+    r"|xpd|frame(\.plot)?|line|border|axes"
+    # R warns that these are no graphical parameters, and goes on.
+    r"|colou?r|size|fill|title|alpha|na\.rm|data|[xy]label"
+)
+_LONGEST_LABEL = 50
+_KINDS = {"p": "points", "l": "line", "c": "line", "b": "both", "o": "both", "h": "spikes"}
+_KINDS |= {"s": "steps", "S": "steps-pre", "n": "none"}
+SIDES = {1: "bottom", 2: "left", 3: "top", 4: "right"}
+
+Options = dict[str, Any]
+# For each of R's arguments: matplotlib's name for it, or what makes the options from its value.
+Names = Mapping[str, str | Callable[[Code], Options]]
+
+
+class Passed:
+    """A call's arguments. Those that follow a formula are looked up among the columns of `data`."""
+
+    def __init__(self, arguments: Sequence[Argument], formals: str) -> None:
+        names = [*formals.split(), *([] if DOTS in formals.split() else [DOTS])]
+        matched, dots = match(arguments, names, names[: names.index(DOTS)])
+        self.unnamed = [item for name, item in dots if name is None and item != LEFT_OUT]
+        self.named = matched | {name: item for name, item in dots if name}
+        self.named = {name: item for name, item in self.named.items() if item != LEFT_OUT}
+        self.data: Code | None = None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.named
+
+    def code(self, syntax: Syntax) -> Code:
+        found = translate(syntax, columns_of=self.data)
+        if isinstance(held := value(found), RObject):
+            raise NoRule(f"its argument is an R {held.classes[0]}, which only R can compute with")
+        return found
+
+    def take(self, name: str) -> Code | None:
+        """None if it is not given, or NULL."""
+        syntax = self.named.pop(name, None)
+        return None if syntax in (None, Constant(None, "NULL")) else self.code(syntax)  # type: ignore[arg-type]
+
+    def need(self, name: str) -> Code:
+        if (found := self.take(name)) is None:
+            raise NoRule(f"its rule needs the argument {name}")
+        return found
+
+    def flag(self, name: str, usual: Any = False) -> Any:
+        """A value that must be written out."""
+        return usual if (found := self.take(name)) is None else literal(found)
+
+    def label(self, name: str) -> Code | None:
+        if (syntax := self.named.get(name)) is None or not isinstance(syntax, Call):
+            return as_list(self.take(name))
+        del self.named[name]
+        return as_list(label(syntax, self.code))
+
+    def text(self, name: str) -> Code | None:
+        """A label as one string."""
+        found = self.label(name)
+        return found if found is None or is_string(found) else base.label(found)
+
+    def ignore(self, *names: str) -> None:
+        for name in names:
+            self.named.pop(name, None)
+
+    def options(self, *tables: Names) -> Options:
+        """The options for those that are in these tables, in the script's order."""
+        known, found = {name: how for table in tables for name, how in table.items()}, {}
+        for name in [name for name in self.named if name in known]:
+            how = known[name]
+            given = self.label(name) if how in _LABELS else listed(self.take(name))
+            if given is not None:
+                found |= {how: given} if isinstance(how, str) else how(given)
+        return found
+
+    def finish(self) -> None:
+        if self.unnamed:
+            raise NoRule("its rule does not take so many arguments")
+        for name in self.named:
+            if not STYLING.fullmatch(name):
+                raise NoRule(f"its rule does not take the argument {name}")
+
+
+def drawing(*names: str, formals: str) -> Callable[[Callable[[Passed], Any]], Any]:
+    """Make a function of `Passed` the rule for these. Code that it returns is not shown."""
+
+    def register(function: Callable[[Passed], Any]) -> Any:
+        def apply(dots: Sequence[tuple[str | None, Syntax]]) -> Effect | None:
+            before, result = current().before, None
+            count = len(before or ())
+            try:
+                passed = Passed(dots, formals)
+                if (found := function(passed)) is not None:
+                    passed.finish()
+                    result = found if isinstance(found, Effect) else Effect.unseen(found)
+            finally:
+                if result is None and before:
+                    # The next rule translates the arguments anew.
+                    del before[count:]
+            return result
+
+        rule(*names)(apply)
+        return function
+
+    return register
+
+
+def listed(given: Code | None) -> Any:
+    """A short vector that is written out, as a list."""
+    if given is not None and (ends := re.fullmatch(r"np\.arange\((\d+), (\d+)\)", repr(given))):
+        numbers = list(range(int(ends[1]), int(ends[2])))
+        return code(numbers) if len(numbers) <= 5 else given
+    return as_list(given)
+
+
+def applied(name: str, *arguments: Argument) -> Code:
+    """The code for a call that the script does not itself make."""
+    found = by_rule(name, (), arguments)
+    assert isinstance(found, Code)
+    return found
+
+
+def nothing(*steps: Code | None) -> Effect:
+    """Calls that stand for one that returns NULL."""
+    return Effect(*steps, value=code(None))
+
+
+def caption(syntax: Syntax | None, given: Code | None) -> str | None:
+    """What R would write on the axis of `given`. None for a column, which knows its name."""
+    if given is None or (isinstance(node_of(given), ast.Subscript) and _is_column(given)):
+        return None
+    text = syntax.name if isinstance(syntax, Name) else getattr(syntax, "text", None) or ""
+    text = re.sub(r"[\w.]+\$", "", text) if len(text) <= _LONGEST_LABEL else ""
+    return text if text or is_series(given) else None
+
+
+def _is_column(given: Code) -> bool:
+    owner = value(Code(node_of(given).value))  # type: ignore[attr-defined]
+    return (
+        is_series(given) and getattr(owner, "ndim", 2) != 1 and isinstance(value(given).name, str)
+    )
+
+
+def is_plain(options: Options) -> bool:
+    """Whether each option is one value that is written out."""
+    return all(is_literal(v) and not isinstance(literal(v), list) for v in options.values())
+
+
+def for_pyplot(options: Options) -> Options:
+    """Plain options with R's colours as matplotlib's. A number depends on the palette."""
+    if "color" not in options:
+        return options
+    color = literal(options["color"])
+    by_name = isinstance(color, str) and not color.isdigit()
+    return options | {"color": colors(color) if by_name else base.colors(color)}
+
+
+def _kind(given: Code) -> Options:
+    letters = literal(given)
+    kinds = [
+        _KINDS.get(str(letter)[:1])
+        for letter in (letters if isinstance(letters, list) else [letters])
+    ]
+    if None in kinds:
+        raise NoRule(f"there is no rule for the type {letters!r}")
+    return {"kind": kinds if isinstance(letters, list) else kinds[0]}
+
+
+def _symbol(given: Code) -> Options:
+    if is_literal(given) and isinstance(literal(given), int):
+        marker, number = marker_of(literal(given))
+        if literal(given) < FIRST_BORDERED:
+            hollow = number < FIRST_SOLID and marker not in "+x"
+            return {"marker": marker} | ({"fillstyle": "none"} if hollow else {})
+    return {"symbol": given}
+
+
+def _line_type(given: Code) -> Options:
+    return {"linestyle": line_styles(literal(given)) if is_literal(given) else given}
+
+
+def scaled(name: str, usual: float) -> Callable[[Code], Options]:
+    """For a size that R gives as a multiple of the usual one."""
+
+    def option(given: Code) -> Options:
+        sizes = items(given)
+        if is_literal(given) and sizes is None:
+            return {name: max(round(usual * literal(given)), 1)}
+        return {name: usual * given if sizes is None else [usual * size for size in sizes]}
+
+    return option
+
+
+def _scales(given: Code) -> Options:
+    return {f"{axis}scale": "log" for axis in "xy" if axis in literal(given)}
+
+
+def _if_literal(wanted: Any, **options: Any) -> Callable[[Code], Options]:
+    return lambda given: options if is_literal(given) and literal(given) == wanted else {}
+
+
+def _aspect(given: Code) -> Options:
+    return {"aspect": given} if is_literal(given) and literal(given) > 0 else {}
+
+
+def turned(given: Code) -> Options:
+    return {"rotation": 90} if is_literal(given) and literal(given) in (2, 3) else {}
+
+
+_LABELS = ("title", "subtitle", "xlabel", "ylabel", "zlabel", "labels")
+TITLES: Names = {"main": "title", "sub": "subtitle", "xlab": "xlabel", "ylab": "ylabel"}
+AXES: Names = {
+    **TITLES,
+    "xlim": "xlim",
+    "ylim": "ylim",
+    "log": _scales,
+    "asp": _aspect,
+    "xaxt": _if_literal("n", xticks=[]),
+    "yaxt": _if_literal("n", yticks=[]),
+    "axes": _if_literal(False, xticks=[], yticks=[], frame_on=False),
+}
+# For a chart whose ticks name its groups, and stay.
+CHART_AXES: Names = {name: how for name, how in AXES.items() if name != "axes"}
+ADD: Names = {"add": "add"}
+LINE: Names = {"col": "color", "lty": _line_type, "lwd": "linewidth"}
+POINT: Names = {
+    "col": "color",
+    "pch": _symbol,
+    "cex": scaled("markersize", 6),
+    "bg": "markerfacecolor",
+}
+SERIES: Names = {**LINE, **POINT, "type": _kind}
+FILL: Names = {"col": "color", "border": "edgecolor"}
+FONT: Names = {"col": "color", "cex": scaled("fontsize", 10)}
