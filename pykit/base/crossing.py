@@ -17,19 +17,21 @@ from pykit.core.arguments import one_of
 if TYPE_CHECKING:
     from pykit.core.random.stream import RandomStream
 
-FORMS = ("vector", "matrix", "table", "tibble", "list", "date")
+FORMS = ("vector", "matrix", "table", "tibble", "data.table", "list", "date")
 
 
 def as_r(value: Any, form: str) -> RValue:
     """`value` for `pk.r`, as a kind of R object that Python does not tell from another.
 
-    `form` is "vector" (with no names), "matrix", "table", "tibble", "list" or "date".
+    `form` is "vector" (with no names), "matrix", "table", "tibble", "data.table", "list" or "date".
     """
     match one_of("form", form, FORMS):
         case "vector":
             return from_python(pd.Series(value).reset_index(drop=True))
         case "tibble":
             return from_python(value.reset_index(drop=True)).of_class("tbl_df", "tbl", "data.frame")
+        case "data.table":
+            return from_python(value.reset_index(drop=True)).of_class("data.table", "data.frame")
         case "list":
             return RValue("list", [from_python(item) for item in value])
         case "date":

@@ -40,7 +40,11 @@ changed_variables <- function() {
   same <- vapply(names(now), function(name) {
     name %in% names(before) && identical(now[[name]], before[[name]], ignore.srcref = FALSE)
   }, NA)
-  Map(keep_variable, now[!same], names(now)[!same])
+  # A data.table is changed in place, so only a copy shows what it was.
+  for (name in names(now)[vapply(now, inherits, NA, "data.table")]) {
+    seen$variables[[name]] <- if (same[[name]]) before[[name]] else unserialize(serialize(now[[name]], NULL))
+  }
+  Map(keep_variable, seen$variables[!same], names(now)[!same])
 }
 
 changed_stream <- function() {

@@ -36,9 +36,15 @@ values_shown <- function(x) {
       if (identical(one$text, x)) return(lapply(as.data.frame(one$of), summary, maxsum = one$most))
     }
   }
-  if (inherits(x, "by") && is.list(x) && length(dim(x)) == 1) {
+  if (inherits(x, c("by", "describeBy")) && is.list(x) && length(dim(x)) == 1) {
     x <- stats::setNames(lapply(seq_along(x), function(at) x[[at]]), dimnames(x)[[1]])
   }
   if (is.list(x) && is.null(oldClass(x)) && length(x) <= MOST_SHOWN) x[] <- lapply(x, values_shown)
   x
+}
+
+# data.table keeps the result of table[, a := b] from being printed, though it is visible.
+assigns_in_table <- function(code) {
+  calls <- function(x, name) is.call(x) && identical(x[[1]], as.name(name))
+  calls(code, "[") && any(vapply(as.list(code), calls, NA, ":="))
 }

@@ -67,7 +67,7 @@ run_statement <- function(code, prints) {
       {
         result <- withVisible(eval(code, globalenv()))
         seconds <- proc.time()[["elapsed"]] - began
-        visible <- prints && result$visible
+        visible <- prints && result$visible && !assigns_in_table(code)
         if (visible) show_value(result$value, eval(quote(base::print(x)), list(x = result$value), globalenv()))
         NULL
       },

@@ -120,7 +120,8 @@ def test_labelled_files(tmp_path, kind, code, factors):
 def test_saved_values_cross_both_ways(tmp_path):
     path = str(tmp_path / "value.rds")
     value = """list(m = matrix(1:4, 2), v = c(a = 1, b = NA), t = data.frame(
-      day = as.Date("2020-01-01") + 0:1, g = factor(c("é", NA)), ok = c(NA, TRUE), row.names = c("p", "q")))"""
+      day = as.Date("2020-01-01") + 0:1, g = factor(c("é", NA)),
+      ok = c(NA, TRUE), row.names = c("p", "q")))"""
     pk.r.run(f"saveRDS({value}, f)", f=path)
     assert_same(read := base.read_rds(path), value)
     base.save_rds(read, path)

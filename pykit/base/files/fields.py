@@ -61,7 +61,7 @@ def read_text(file: Source, encoding: str | None = None, skip: int = 0) -> str:
 
 @dataclass(frozen=True)
 class Dialect:
-    """An empty `sep` is any run of blanks. With `inner_quotes`, quoting can start within a field."""
+    """An empty `sep` is any run of blanks. With `inner_quotes`, a quote can start anywhere."""
 
     sep: str = ""
     quote: str = "\"'"

@@ -245,7 +245,7 @@ def _heads_numbers(first: list[str], body: str, dialect: Dialect) -> bool:
 
 def _found(cells: pd.Series, dec: str, sep: str) -> pd.Series:
     filled = cells.mask(cells == "")
-    if _fits(filled, "TRUE|FALSE|True|False|true|false"):
+    if any(_fits(filled, words) for words in ("TRUE|FALSE", "True|False", "true|false")):
         return _logicals(filled)
     for mark in ([".", ","] if sep != "," else ["."]) if dec == "auto" else [dec]:
         if (numbers := as_numbers(filled.mask(filled.isin(["#N/A", "#DIV/0!"])), mark)) is not None:

@@ -53,9 +53,9 @@ def data_frame(
     return frame.set_axis(next(usable, frame.index).set_names(None))
 
 
-def bind_columns(*parts: Any, strings_as_factors: bool = False) -> pd.DataFrame:
+def bind_columns(*parts: Any, **options: Any) -> pd.DataFrame:
     """`data_frame`, with the names left as they are."""
-    return data_frame(*parts, check_names=False, strings_as_factors=strings_as_factors)
+    return data_frame(*parts, check_names=False, **options)
 
 
 def _spread(part: Any, name: str | None) -> Iterator[tuple[str, pd.Series, pd.Index | None]]:

@@ -164,3 +164,29 @@ def describe(x: Any) -> pd.DataFrame:
         "se": sd / np.sqrt(numbers.count()),
     }
     return pd.DataFrame(figures)
+
+
+def skewness(x: Any, na_rm: bool = False, type: int = 1) -> Any:
+    """The skewness of a vector or of each column, of Joanes and Gill's (1998) `type` 1, 2 or 3."""
+    return _shape(x, 3, na_rm, type, 0)
+
+
+def kurtosis(x: Any, na_rm: bool = False, type: int = 1, excess: bool = False) -> Any:
+    """As `skewness`. That of a normal distribution is 3, or with `excess` 0."""
+    return _shape(x, 4, na_rm, type, 3 * excess)
+
+
+def _shape(x: Any, power: int, na_rm: bool, type: int, less: int) -> Any:
+    if np.ndim(x) == 2:
+        found = pd.DataFrame(x).apply(_shape, args=(power, na_rm, type, less))
+        return found if isinstance(x, pd.DataFrame) else found.to_numpy()
+    values = column(x).astype(float)
+    values = values.dropna() if na_rm else values
+    centred, n = values - values.mean(skipna=False), np.float64(len(values))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        plain = np.float64((centred**power).mean()) / (centred**2).mean() ** (power / 2)
+        if type == 2 and power == 3:
+            return plain * np.sqrt(n * (n - 1)) / (n - 2)
+        if type == 2:
+            return ((n + 1) * (plain - 3) + 6) * (n - 1) / ((n - 2) * (n - 3)) + 3 - less
+        return plain * (1 - 1 / n) ** (power / 2 * (type == 3)) - less

@@ -17,6 +17,7 @@ _NUMBERS = {"integer": "double"}
 _IDLE_CLASSES = {"spec_tbl_df", "AsIs"}
 # Attributes that no computation depends on.
 _IDLE = {"spec", "problems", "na.action", "pykit.types", "tzone", "row.names", "class", "out.attrs"}
+_IDLE |= {".internal.selfref", "index"}
 
 
 def crossing(holder: Code, value: Any, recorded: Path | None) -> Code | None:

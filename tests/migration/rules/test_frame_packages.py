@@ -16,4 +16,38 @@ print(knitr::kable(table(d$g, d$h)))
 knitr::kable(summary(d[1:2]))
 psych::describe(d[c("x", "n", "g")])  # not on: empty
 psych::describe(d$y)
+psych::describeBy(d[c("x", "y")], d$h)
+e1071::skewness(d$x, na.rm = TRUE)
+e1071::kurtosis(d$y, type = 2)
+moments::skewness(d$x)
+moments::kurtosis(d[c("x", "y")], na.rm = TRUE)  # not on: empty
+long <- reshape2::melt(d[c("g", "h", "x", "y")])
+reshape2::melt(d, id = "g", measure = c("x", "n"), value.name = "v", na.rm = TRUE)
+reshape2::melt(table(d$g, d$n))  # not on: empty
+reshape2::dcast(long, g ~ variable + h, mean, na.rm = TRUE)
+reshape2::dcast(long, g + h ~ ., sum)
+reshape2::dcast(d, y + g ~ h, value.var = "x")
+reshape2::dcast(d, g ~ b, value.var = "s")
+library(data.table)
+t <- as.data.table(d)
+t[x > 1 & h == "no"]
+t[order(g, -y), .(g, y)]
+t[1:2, c("x", "s")]
+t[, 2:3]
+t[, -"s"]
+t[b == TRUE, .N]
+t[, .(total = sum(y), max(n))]
+t[, .N, by = g]
+t[y > 5, .(m = mean(x), n = .N), keyby = .(g, big = y > 8)]
+t[, lapply(.SD, mean), by = "g,h", .SDcols = c("x", "y")]
+t[, share := y / sum(y)]
+t[, `:=`(one = 1, s = NULL)]
+t[x > 1, label := paste(g, h)]
+t[is.na(x), x := 0]
+t[, centred := y - mean(y), by = h]
+setnames(t, "x", "first")
+setorder(t, -n, g)
+u <- data.table(k = e$g, v = 1)
+uniqueN(t$g)
+fwrite(u, "u.csv")
 """)

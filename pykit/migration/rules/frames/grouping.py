@@ -56,7 +56,7 @@ def _together(columns: dict[str, Code], data: Code | None) -> Code:
     return data[list(columns)] if own and data is not None else code(columns)
 
 
-def _sample(columns: Any) -> Any:
+def sample_of(columns: Any) -> Any:
     """A group's values, as a function of them gets them."""
     found = [pandas.Series(getattr(c, "array", c)) for _, c in value(columns).items()]
     sorts = {kind_of(c).replace(" i ", " f ") for c in found}
@@ -110,7 +110,7 @@ def aggregate(
     else:
         return None
     return base.aggregate(
-        values, groups, FUN.taking(_sample(values), dots=further), complete=complete
+        values, groups, FUN.taking(sample_of(values), dots=further), complete=complete
     )
 
 
@@ -129,7 +129,7 @@ def by(
 ) -> Code | None:
     if not (kinds.is_data_frame(data) or kinds.is_vector(data)):
         return None
-    sample = data if kinds.is_frame(data) else _sample({"x": value(data)})
+    sample = data if kinds.is_frame(data) else sample_of({"x": value(data)})
     return base.by(data, INDICES, FUN.taking(sample, dots=dots))
 
 
@@ -137,7 +137,7 @@ def by(
 def ave(x: Code, *groups: Code, FUN: Function | None = None) -> Code | None:
     if not all(map(kinds.is_vector, (x, *groups))):
         return None
-    return base.ave(x, *groups, function=FUN and FUN.taking(_sample({"x": value(x)})))
+    return base.ave(x, *groups, function=FUN and FUN.taking(sample_of({"x": value(x)})))
 
 
 @rule("stats::xtabs")

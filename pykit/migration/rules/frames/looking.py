@@ -90,3 +90,22 @@ def styled(dots: list[tuple[str | None, Syntax]]) -> Code | Effect | None:
 
 passes("psych::describe", "describe", "x", when=lambda x: kinds.holds(x, "iufTC"))
 kinds.CLASSES_MADE["describe"] = ("data.frame",)
+
+passes("moments::skewness", "skewness", "x na.rm", when=lambda x: kinds.holds(x, "iuf"))
+passes("moments::kurtosis", "kurtosis", "x na.rm", when=lambda x: kinds.holds(x, "iuf"))
+
+
+@rule("e1071::skewness")
+def skewness(x: Code, na_rm: Code | None = None, type: Code | int = 3) -> Code | None:
+    return base.skewness(x, na_rm=na_rm, type=type) if kinds.is_vector(x) else None
+
+
+@rule("e1071::kurtosis")
+def kurtosis(x: Code, na_rm: Code | None = None, type: Code | int = 3) -> Code | None:
+    return base.kurtosis(x, na_rm=na_rm, type=type, excess=True) if kinds.is_vector(x) else None
+
+
+@rule("psych::describeBy")
+def describe_by(x: Code, group: Code) -> Code | None:
+    fits = kinds.holds(x, "iuf") and kinds.is_vector(group)
+    return base.by(x, group, base.describe) if fits else None

@@ -84,7 +84,7 @@ def as_data_frame(
         return base.table_rows(item, name=responseName, strings_as_factors=factors)
     factors = unless(stringsAsFactors, False)
     if kinds.is_data_frame(item):
-        return base.as_frame(item) if kinds.is_tibble(item) else item
+        return item if kinds.r_classes(item) == ("data.frame",) else base.as_frame(item)
     if kinds.is_frame(item) or kinds.is_matrix(item) or kinds.is_dict(item):
         return base.as_frame(item, strings_as_factors=factors)
     if kinds.is_vector(item) or kinds.is_scalar(item):

@@ -1,0 +1,55 @@
+"""The package reshape2, and the same two functions in data.table and reshape."""
+
+from __future__ import annotations
+
+from pykit.migration.record.syntax import Call, Name, Syntax
+from pykit.migration.rules.frames.arguments import passes
+from pykit.migration.rules.frames.grouping import sample_of, terms
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, literal
+from pykit.migration.translate.functions import Function
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import rule
+from pykit.migration.translate.scope import value
+
+passes(
+    "reshape2::melt reshape::melt data.table::melt",
+    "melt",
+    "data id.vars measure.vars variable.name * value.name na.rm",
+    when=kinds.is_data_frame,
+)
+passes(
+    "reshape2::melt",
+    "melt_cells",
+    "data varnames * value.name na.rm",
+    when=lambda x: kinds.is_matrix(x) or kinds.is_named_matrix(x) or kinds.is_table(x),
+)
+kinds.CLASSES_MADE |= dict.fromkeys(("melt", "melt_cells", "dcast"), ("data.frame",))
+
+
+@rule("reshape2::dcast")
+def dcast(
+    data: Code,
+    formula: Syntax,
+    fun_aggregate: Function | None = None,
+    dots: list[tuple[str | None, Syntax]] = [],  # noqa: B006
+    *,
+    fill: Code | None = None,
+    value_var: Code | None = None,
+) -> Code | None:
+    if not (kinds.is_data_frame(data) and isinstance(formula, Call) and formula.name == "~"):
+        return None
+    names = list(value(data))
+    cell = literal(value_var) or ("value" if "value" in names else names[-1])
+    sides = [[t.name if isinstance(t, Name) else "" for t in terms(s)] for s in formula.operands]
+    used = {name for side in sides for name in side}
+    if (
+        len(sides) != 2
+        or used - {*names, ".", "..."}
+        or {"margins", "subset", "drop"} & dict(dots).keys()
+    ):
+        return None
+    spread = {".": [], "...": [name for name in names if name not in {*used, cell}]}
+    rows, columns = ([n for name in side for n in spread.get(name, [name])] for side in sides)
+    function = fun_aggregate and fun_aggregate.taking(sample_of(data[[cell]]), dots=dots)
+    return base.dcast(data, rows, columns, cell, function=function, fill=fill)
