@@ -327,3 +327,16 @@ from .frames.queries import updated as updated
 from .frames.queries import data_table as data_table
 from .frames.summaries import skewness as skewness
 from .frames.summaries import kurtosis as kurtosis
+from .tidy.tables.groups import list_column as list_column
+from .graphics.diagnostics import ppoints as ppoints
+from .graphics.diagnostics import qqnorm as qqnorm
+from .graphics.diagnostics import qqline as qqline
+from .graphics.diagnostics import qqplot as qqplot
+from .graphics.diagnostics import smoothed_points as smoothed_points
+from .graphics.diagnostics import plot_fit as plot_fit
+from .graphics.diagnostics import plot_intervals as plot_intervals
+from .graphics.diagnostics import screeplot as screeplot
+from .graphics.diagnostics import biplot as biplot
+from .graphics.surfaces import corrplot as corrplot
+from .graphics.surfaces import heatmap as heatmap
+from .models.smoothing import lowess as lowess

@@ -35,6 +35,12 @@ def crossing(holder: Code, value: Any, recorded: Path | None) -> Code | None:
     return None
 
 
+def groups_in(table: RValue) -> list[str]:
+    """The columns that dplyr has grouped a table by."""
+    groups = table.attributes.get("groups")
+    return [name for name in groups.names or () if name != ".rows"] if groups else []
+
+
 def _alike(ours: RValue, theirs: RValue) -> bool:
     if set(ours.classes) - _IDLE_CLASSES != set(theirs.classes) - _IDLE_CLASSES:
         return False

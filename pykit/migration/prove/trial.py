@@ -25,6 +25,7 @@ from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove import housekeeping
+from pykit.migration.prove.crossing import groups_in
 from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
 from pykit.migration.prove.judging import Judge, verdict_of
@@ -35,6 +36,7 @@ from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
 from pykit.migration.translate.functions import OwnFunction
+from pykit.migration.translate.kinds import Classes
 from pykit.migration.translate.names import DATA, STREAM, Names
 from pykit.migration.translate.names import os as os_
 from pykit.migration.translate.scope import Scope, Script, current, entered
@@ -285,7 +287,8 @@ class Trial:
     def _note_classes(self, holder: str, number: int | None) -> None:
         self._script.classes.pop(holder, None)
         if number is not None and isinstance(self._namespace.get(holder), pd.DataFrame | pd.Series):
-            self._script.classes[holder] = read_recorded(self.recording.path(number)).classes
+            recorded = read_recorded(self.recording.path(number))
+            self._script.classes[holder] = Classes(recorded.classes, groups_in(recorded))
 
     def _stand_in(self, piece: Piece) -> None:
         one, surroundings = piece.statement, self._watcher.surroundings

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import copy
 import numbers
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -61,11 +63,31 @@ def is_frame(x: Any) -> bool:
     return isinstance(value(x), pd.DataFrame)
 
 
+class Classes(tuple[str, ...]):
+    """R's classes for a table, with the columns that dplyr has grouped it by."""
+
+    groups: tuple[str, ...]
+
+    def __new__(cls, names: Iterable[str], groups: Iterable[str] = ()) -> Classes:
+        made = super().__new__(cls, names)
+        made.groups = tuple(groups)
+        return made
+
+
+def of_classes(x: Code, classes: tuple[str, ...]) -> Code:
+    """The same code, known to have these classes in R."""
+    marked = Code(copy.copy(node_of(x)))
+    marked._node.classes, marked._value = classes, x._value  # type: ignore[attr-defined]
+    return marked
+
+
 def r_classes(x: Any) -> tuple[str, ...] | None:
     """R's classes for a DataFrame or a Series, by the variable or call that it comes from."""
     scope, node = current(), node_of(x)
     while True:
         match node:
+            case _ if hasattr(node, "classes"):
+                return node.classes
             case ast.Name(name):
                 return None if name in scope.locals else scope.script.classes.get(name)
             case ast.Attribute(_, name) | ast.Call(ast.Attribute(_, name)) if name in CLASSES_MADE:

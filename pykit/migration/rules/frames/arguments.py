@@ -104,6 +104,13 @@ def spelling(syntax: Syntax) -> str:
             return text
         case Call(Name("$"), ((_, owner), (_, part))):
             return f"{spelling(owner)}${spelling(part)}"
+        case Call(Name("("), ((_, inner),)):
+            return f"({spelling(inner)})"
+        case Call(Name("-" | "!" as sign), ((_, inner),)):
+            return sign + spelling(inner)
+        case Call(Name(sign), ((_, left), (_, right))) if re.fullmatch(r"[-+*/^:<>=!&|]+", sign):
+            between = sign if sign in "/^:" else f" {sign} "
+            return spelling(left) + between + spelling(right)
         case Call(Name(name), arguments) if name.replace(".", "_").isidentifier():
             parts = (f"{key} = " * bool(key) + spelling(item) for key, item in arguments)
             return f"{name}({', '.join(parts)})"

@@ -1,0 +1,1 @@
+"""What the tidyverse does, where no pandas call gives its answer."""

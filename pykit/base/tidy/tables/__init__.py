@@ -1,0 +1,1 @@
+"""Verbs that take a frame and give a frame."""

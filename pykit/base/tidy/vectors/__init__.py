@@ -1,0 +1,1 @@
+"""Functions of columns: cases, windows, strings, factors and dates."""

@@ -1,0 +1,1 @@
+"""Rules for the verbs that take a table and give a table."""

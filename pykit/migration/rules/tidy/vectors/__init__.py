@@ -1,0 +1,1 @@
+"""Rules for the functions of columns."""

@@ -1,0 +1,146 @@
+"""Expressions within groups: in one pass of pandas' where it can, and else group by group."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pykit.migration.rules.tidy.chains import Groups, called, inside, mentioned, of_frame, uses
+
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk
+from pykit.migration.rules.base.operands import ROW_FOR_ROW, is_numeric
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code
+from pykit.migration.translate.names import base, rng
+from pykit.migration.translate.rule import Given
+from pykit.migration.translate.scope import value
+
+_SUMMARIES = {
+    **{f"base::{name}": name for name in ("mean", "sum", "min", "max")},
+    **{"stats::median": "median", "stats::sd": "std", "stats::var": "var"},
+}
+_RUNNING = {f"base::{name}": name for name in ("cumsum", "cummin", "cummax")}
+_RANKS = {"dplyr::min_rank": "min", "dplyr::dense_rank": "dense", "dplyr::row_number": "first"}
+# Each row of their result depends on that row of their operands alone.
+_OF_EACH_ROW = {
+    *"+ - * / ^ %% %/% ( < <= > >= == != & | ! ~ abs sqrt exp log log2 log10 log1p".split(),
+    *"round floor ceiling signif is.na ifelse if_else case_when coalesce between".split(),
+    *"as.numeric as.integer as.character pmin pmax paste paste0 year month day".split(),
+}
+# These ask about the group, though they name none of its columns.
+_OF_THE_GROUP = ("n", "row_number", "ntile", "cur_group_id", "cur_group", "cur_group_rows")
+
+ROW_FOR_ROW |= {"transform", "by_group", "by_row", "cumcount", "shift", "cummin", "cummax"}
+
+
+@dataclass
+class Aggregate:
+    """A summary that pandas computes for all groups at once."""
+
+    column: str
+    method: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def aggregate(syntax: Syntax, frame: Code, groups: Groups) -> Aggregate | None:
+    name = called(syntax)
+    if name == "dplyr::n":
+        return Aggregate(groups.keys[0], "size")
+    if not name or (column := _column_in(syntax, frame)) is None:
+        return None
+    match syntax.arguments[1:]:  # type: ignore[attr-defined]
+        case ():
+            skips = False
+        case (("na.rm" | "na_rm", Constant(bool() as skips)),):
+            pass
+        case (("na.rm" | "na_rm", Name("T" | "F" as letter)),):
+            skips = letter == "T"
+        case _:
+            return None
+    options = {} if skips else {"skipna": False}
+    if name == "base::length":
+        return Aggregate(column, "size")
+    if name == "dplyr::n_distinct":
+        return Aggregate(column, "nunique", {} if skips else {"dropna": False})
+    if name in ("dplyr::first", "dplyr::last"):
+        return Aggregate(column, name.partition("::")[2], options)
+    extreme = name in ("base::min", "base::max")
+    if extreme and kinds.holds(frame[column], "M"):
+        return Aggregate(column, _SUMMARIES[name], options)
+    # The greatest of no numbers is minus infinity in R.
+    usable = name in _SUMMARIES and is_numeric(frame[column]) and not (extreme and skips)
+    return Aggregate(column, _SUMMARIES[name], options) if usable else None
+
+
+def _column_in(syntax: Syntax, frame: Code) -> str | None:
+    """The column that is a call's first argument."""
+    match syntax:
+        case Call(_, ((None | "x", Name(name)), *_)) if name in value(frame):
+            return name
+    return None
+
+
+def _window(syntax: Call, frame: Code, groups: Groups) -> Code | None:
+    name, each = called(syntax), groups.of(frame)
+    if found := aggregate(syntax, frame, groups):
+        if found.method == "nunique" and found.options:
+            return None
+        return each[found.column].transform(found.method, **found.options)
+    if name == "dplyr::row_number" and not syntax.arguments:
+        return each.cumcount() + 1
+    if len(syntax.arguments) != 1:
+        return None
+    falling = name in _RANKS and is_call(syntax.operands[0], "desc")
+    column = _column_in(syntax.operands[0] if falling else syntax, frame)
+    if column is None or not (is_numeric(frame[column]) or kinds.holds(frame[column], "M")):
+        return None
+    if name in _RANKS:
+        return each[column].rank(method=_RANKS[name], ascending=False if falling else None)
+    if name in _RUNNING:
+        return getattr(each[column], _RUNNING[name])(skipna=False)
+    shifts = {"dplyr::lag": each[column].shift(), "dplyr::lead": each[column].shift(-1)}
+    return shifts.get(name)
+
+
+def is_same_for_all(syntax: Syntax, frame: Code) -> bool:
+    """Whether it asks nothing of the rows in hand, and draws no random numbers."""
+    if mentioned(syntax, list(value(frame))) or any(
+        is_call(p, *_OF_THE_GROUP) for p in walk(syntax)
+    ):
+        return False
+    return not uses(inside(syntax, frame), rng)
+
+
+def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax | None:
+    """What gives on the whole frame what `syntax` gives in each group; None if nothing does.
+
+    Without `groups`, each row is one.
+    """
+    if isinstance(syntax, Name) and syntax.name in value(frame):
+        return syntax
+    if not is_call(syntax, "~") and is_same_for_all(syntax, frame):
+        return syntax if kinds.is_scalar(inside(syntax, frame)) else None
+    if not (isinstance(syntax, Call) and called(syntax)):
+        return None
+    if groups and (found := _window(syntax, frame, groups)) is not None:
+        return Given(found)
+    if syntax.name == "%in%" and is_same_for_all(syntax.operands[1], frame):
+        left = for_all_rows(syntax.operands[0], frame, groups)
+        return left and Call(syntax.function, ((None, left), syntax.arguments[1]))
+    if syntax.name not in _OF_EACH_ROW or "collapse" in dict(syntax.arguments):
+        return None
+    parts = [(name, for_all_rows(item, frame, groups)) for name, item in syntax.arguments]
+    known = tuple((name, item) for name, item in parts if item is not None)
+    return Call(syntax.function, known) if len(known) == len(parts) else None
+
+
+def computed(syntax: Syntax, frame: Code, groups: Groups) -> Code:
+    """The value of an expression for the rows of `frame`, each within its group."""
+    if not (groups.keys or groups.rowwise):
+        return inside(syntax, frame)
+    if whole := for_all_rows(syntax, frame, None if groups.rowwise else groups):
+        return inside(whole, frame)
+    compute = of_frame(frame, lambda rows: inside(syntax, rows))
+    if groups.rowwise:
+        return base.by_row(frame, compute)
+    return base.by_group(frame, groups.by, compute, sort=groups.options["sort"])
