@@ -26,7 +26,7 @@ def nullable(x: Any) -> Any:
     """`x` in a pandas type whose comparisons give NA for a missing value, as R's do."""
     if is_one(x):
         return pd.NA if x is pd.NA or x != x else x
-    kind = "Float64" if x.dtype.kind in "biuf" else "string"
+    kind = "Float64" if x.dtype.kind in "biuf" else "string[python]"
     return x.astype(kind) if isinstance(x, pd.Series) else pd.array(x, kind)
 
 

@@ -85,7 +85,8 @@ def _tagged(tag: str, names: Any, count: int) -> list[str]:
     return [f"{tag}.{name}" if name else spare for name, spare in zip(own, numbered, strict=True)]
 
 
-def _combined(pairs: Pairs) -> Any:
+def combined(pairs: Pairs) -> Any:
+    """R's ``c`` of values that each come with a name, or with ""."""
     pairs = [(tag, value) for tag, value in pairs if value is not None]
     if not pairs:
         return None
@@ -102,14 +103,14 @@ def _combined(pairs: Pairs) -> Any:
 
 def c(*values: Any, **named: Any) -> Any:
     """R's ``c``: one vector of all these values, or one list if any of them is a list."""
-    return _combined([*(("", value) for value in values), *named.items()])
+    return combined([*(("", value) for value in values), *named.items()])
 
 
 def unlist(x: Any, recursive: bool = True, use_names: bool = True) -> Any:
     """One vector of all that a list or a frame holds."""
     if not isinstance(x, list | dict | pd.DataFrame):
         return unname(x) if not use_names else x.copy() if hasattr(x, "copy") else x
-    found = _combined(list(_parts(x, recursive)))
+    found = combined(list(_parts(x, recursive)))
     return found if use_names else unname(found)
 
 

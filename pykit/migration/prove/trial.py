@@ -10,9 +10,10 @@ import copy
 import os
 import shutil
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from types import CellType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
 from pykit.migration.record.recording import Effects, Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
+from pykit.migration.translate.bounds import ANY
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
 from pykit.migration.translate.functions import OwnFunction
 from pykit.migration.translate.kinds import Classes
@@ -147,9 +149,28 @@ class Trial:
         if why := self._why_r(piece):
             piece.reason, piece.fault = why
             return
+        tried: list[str] = []
+        self._script.caution = 0
+        self._translate_and_judge(piece, tried)
+        plainest, effects = piece.reason, piece.statement.effects
+        # A failed attempt cannot take back what it drew or wrote.
+        may_repeat = not (effects.written or effects.sheets)
+        for self._script.caution in (1, 2):
+            if piece.fault and tried and may_repeat and "still running" not in piece.reason:
+                piece.fault = False
+                self._translate_and_judge(piece, tried)
+                if not piece.nodes:
+                    piece.reason, piece.fault = plainest, True
+        self._script.caution = 0
+
+    def _translate_and_judge(self, piece: Piece, tried: list[str]) -> None:
         undo, limit = self._remembered(piece), LEAST_SECONDS + TIMES_R * piece.statement.seconds
         try:
             nodes = self._translated(piece, limit)
+            text = source([*nodes, *(own.node for own in self._script.functions.values())])
+            if text in tried:
+                raise NoRule("it has no other translation")
+            tried.append(text)
             seen = self._watcher.run(ast.parse(source(nodes)).body, limit)
             if (
                 not self._is_varying(piece)
@@ -223,6 +244,7 @@ class Trial:
     def _values_remembered(self, piece: Piece) -> Callable[[], None]:
         """Let the statement work on copies of what it may change; gives what brings them back."""
         before = dict(self._namespace)
+        cells = [(cell, copy.copy(cell.cell_contents)) for cell in _cells(before.values())]
         for name in {*map(self.names, piece.makes), STREAM} & before.keys():
             deep = name == STREAM or isinstance(before[name], list | dict)
             if deep or isinstance(
@@ -231,6 +253,8 @@ class Trial:
                 self._namespace[name] = (copy.deepcopy if deep else copy.copy)(before[name])
 
         def undo() -> None:
+            for cell, held in cells:
+                cell.cell_contents = held
             self._namespace.clear()
             self._namespace.update(before | self._data_sets.loaded(before))
 
@@ -238,7 +262,7 @@ class Trial:
 
     def _remembered(self, piece: Piece) -> Callable[[], None]:
         script = self._script
-        kept = ("variables", "functions", "complete", "attached", "notes")
+        kept = ("variables", "functions", "complete", "bounds", "classes", "attached", "notes")
         state = {name: copy.copy(getattr(script, name)) for name in kept}
         steps = [function.remembered() for function in script.functions.values()]
         steps.append(self._values_remembered(piece))
@@ -262,7 +286,12 @@ class Trial:
         return variable(holder)
 
     def _reading(self, name: str, number: int | None) -> ast.stmt:
-        return store(variable(self.names(name)), self._data_sets.reader(name, number))
+        reader = self._data_sets.reader(name, number)
+        # A package's data set never changes, so one that has no NA never will.
+        held = None if number is None else _stand_in(self.recording.path(number))
+        if isinstance(held, np.ndarray | pd.Series | pd.DataFrame) and not np.any(pd.isna(held)):
+            self._script.complete.add(self.names(name))
+        return store(variable(self.names(name)), reader)
 
     def _conclude(self, piece: Piece) -> None:
         """Leave the namespace and the files as the statement will leave them in the port."""
@@ -282,6 +311,7 @@ class Trial:
             (self._opaque.discard if is_data else self._opaque.add)(name)
         if piece.state == R and not piece.nodes:
             script.complete -= set(map(self.names, piece.makes))
+            script.bounds |= dict.fromkeys(map(self.names, piece.makes), ANY)
             self._keep_sheets_in_r(piece)
 
     def _note_classes(self, holder: str, number: int | None) -> None:
@@ -341,6 +371,13 @@ class Trial:
         except (Exception, TooSlow):
             piece.state, piece.nodes = R, []
             piece.reason = "it is never called, so the kinds of its arguments are not known"
+
+
+def _cells(values: Iterable[Any]) -> Iterator[CellType]:
+    """The variables that the port's closures keep to themselves, and that have a value."""
+    for held in values:
+        if isinstance(held, FunctionType) and "<locals>" in held.__qualname__:
+            yield from (cell for cell in held.__closure__ or () if "empty" not in repr(cell))
 
 
 def _stand_in(path: Path) -> Any:

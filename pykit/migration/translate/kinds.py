@@ -21,6 +21,8 @@ _TYPES = ("int", "float", "bool", "object")
 _COMPLETE_METHODS = ("isna", "notna", "isin", "dropna")
 _KEEPING_METHODS = (
     "sum",
+    "min",
+    "max",
     "mean",
     "std",
     "var",
@@ -89,7 +91,7 @@ def r_classes(x: Any) -> tuple[str, ...] | None:
             case _ if hasattr(node, "classes"):
                 return node.classes
             case ast.Name(name):
-                return None if name in scope.locals else scope.script.classes.get(name)
+                return scope.script.classes.get(name)
             case ast.Attribute(_, name) | ast.Call(ast.Attribute(_, name)) if name in CLASSES_MADE:
                 return CLASSES_MADE[name]
             case ast.BinOp(_, ast.MatMult()):
@@ -211,9 +213,7 @@ def is_complete(x: Any) -> bool:
             case ast.Constant():
                 return True
             case ast.Name(name):
-                return (
-                    name in current().script.complete and not current().in_function
-                ) or name in _TYPES
+                return (name in current().script.complete) or name in _TYPES
             case ast.Call(ast.Attribute(ast.Name("rng"))) | ast.Attribute(_, "shape" | "size"):
                 return True
             case ast.Attribute(_, "ndim" | "columns"):

@@ -8,7 +8,6 @@ from __future__ import annotations
 import ast
 import contextlib
 import copy
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -30,6 +29,20 @@ class _Unknown:
 
 # The value of code that cannot be run yet, or whose kind changes from one use to the next.
 UNKNOWN: Any = _Unknown()
+# What these give is of one kind, whatever the kind of their operands.
+SETTLING = {
+    *("len", "int", "float", "range", "isinstance", "base.c", "base.seq", "base.span"),
+    *("base.length", "base.nrow", "base.ncol", "base.sum", "base.mean", "base.median", "base.sd"),
+    *("base.min", "base.max", "base.prod", "base.order", "base.first", "base.holds"),
+    *("base.any_true", "base.all_true", "base.mode_of", "base.match_arg", "base.complete_cases"),
+}
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """One of the values of a variable whose kind changes from one use to the next."""
+
+    sample: Any
 
 
 @dataclass
@@ -51,8 +64,10 @@ class Script:
     complete: set[str] = field(default_factory=set)
     # The least and the greatest number that a Python variable can hold, whatever the data.
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
-    # Set once a statement's plain translation has failed: rules then write their general form.
-    cautious: bool = False
+    # The variables that a function assigns with ``<<-``, of which nothing stays known.
+    shared: set[str] = field(default_factory=set)
+    # How often the statement's translation has failed. Rules then write more general forms.
+    caution: int = 0
     # The variables that are columns of an attached frame, and those that a rule has just made.
     attached: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)
@@ -77,7 +92,8 @@ class Scope:
     aliases: dict[str, Any] = field(default_factory=dict)
     functions: dict[str, Any] = field(default_factory=dict)
     unsettled: set[str] = field(default_factory=set)
-    kinds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # The defaults of the function whose body this is.
+    defaults: dict[str, Syntax] = field(default_factory=dict)
     # Statements that must come before the one being translated; None where none can.
     before: list[ast.stmt] | None = None
     in_function: bool = False
@@ -93,11 +109,12 @@ class Scope:
 
     def bind(self, name: str, value: Any) -> None:
         """Let the Python variable `name` hold `value` from here on."""
+        (self.unsettled.add if isinstance(value, Unsettled) else self.unsettled.discard)(name)
+        value = value.sample if isinstance(value, Unsettled) else value
         if value is UNKNOWN:
             self.values.pop(name, None)
         else:
             self.values[name] = value
-            self.kinds[name].add(kind_of(value))
 
     def run(self, statement: ast.stmt) -> None:
         """Run an assignment, so that later code can see its result. No shared value changes."""
@@ -108,6 +125,15 @@ class Scope:
                 target = target.value
                 if isinstance(target, ast.Name) and target.id in self.values:
                     self.values[target.id] = copy.copy(self.values[target.id])
+        if isinstance(statement, ast.Assign):
+            # A comprehension's variables are its own.
+            targets = {
+                n.id
+                for t in statement.targets
+                for n in ast.walk(t)
+                if n in names and n.id in targets and isinstance(n.ctx, ast.Store)
+            }  # type: ignore[attr-defined]
+        varies = isinstance(statement, ast.Assign) and _varies(statement.value, self)
         try:
             exec(compiled([statement]), self.values)
         except Exception:
@@ -115,7 +141,8 @@ class Scope:
                 self.bind(name, UNKNOWN)
         else:
             for name in targets:
-                self.bind(name, self.values.get(name, UNKNOWN))
+                held = self.values.get(name, UNKNOWN)
+                self.bind(name, Unsettled(held) if varies else held)
 
 
 _current: ContextVar[Scope] = ContextVar("scope")
@@ -143,17 +170,44 @@ def value(item: Any) -> Any:
     Look at its type, its columns' names and the like, never at its numbers or its length:
     next month's data has others.
     """
+    found = sample_of(item)
+    return UNKNOWN if isinstance(found, Unsettled) else found
+
+
+def sample_of(item: Any) -> Any:
+    """As `value`, but code whose kind changes gives one of its values, as `Unsettled`."""
     if not isinstance(item, Code):
         return item
     scope, node = current(), item._node
-    if isinstance(node, ast.Name) and node.id in scope.unsettled:
-        return UNKNOWN
     if not item._value:
         try:
             item._value.append(eval(ast.unparse(node), scope.values))
         except Exception:
             item._value.append(UNKNOWN)
-    return item._value[0]
+    return Unsettled(item._value[0]) if _varies(node, scope) else item._value[0]
+
+
+def _varies(node: ast.AST, scope: Scope) -> bool:
+    if not scope.unsettled:
+        return False
+    match node:
+        case ast.Name(name):
+            return name in scope.unsettled
+        case ast.Compare(_, [ast.Is() | ast.IsNot()]):
+            return False
+        case ast.Call(function) if ast.unparse(function) in SETTLING:
+            return False
+        case ast.Call(ast.Attribute(ast.Name("base"), "part"), [_, *indices]):
+            if not any(_varies(index, scope) for index in indices) and _gives_one(node, scope):
+                return False
+    return any(_varies(child, scope) for child in ast.iter_child_nodes(node))
+
+
+def _gives_one(node: ast.expr, scope: Scope) -> bool:
+    try:
+        return np.isscalar(eval(ast.unparse(node), scope.values))
+    except Exception:
+        return False
 
 
 def kind_of(item: Any) -> str:
@@ -228,26 +282,32 @@ def loop_variables(**samples: Any) -> contextlib.AbstractContextManager[list[Cod
 
 @contextlib.contextmanager
 def holding(samples: dict[str, Any]) -> Iterator[list[Code]]:
-    outer = current()
-    held = {name: value(sample) for name, sample in samples.items()}
+    outer, script = current(), current().script
+    held = {name: sample_of(sample) for name, sample in samples.items()}
     inner = outer.within(
         values=dict(outer.values),
         locals=outer.locals | set(held),
-        unsettled=outer.unsettled - set(held),
-        kinds=defaultdict(set),
+        unsettled=set(outer.unsettled),
         before=None,
     )
     for name, sample in held.items():
         inner.bind(name, sample)
-    with entered(inner):
-        yield [variable(name) for name in held]
+    facts = script.complete, script.bounds, script.classes
+    script.complete = script.complete - held.keys()
+    script.bounds = {name: span for name, span in script.bounds.items() if name not in held}
+    script.classes = {name: own for name, own in script.classes.items() if name not in held}
+    try:
+        with entered(inner):
+            yield [variable(name) for name in held]
+    finally:
+        script.complete, script.bounds, script.classes = facts
 
 
 def kept(item: Code, target: str | None = None) -> Code:
     """`item`, copied if storing it would let a later assignment change two variables at once."""
     node = root = item._node
-    while isinstance(root, ast.Subscript | ast.Attribute):
-        root = root.value
+    while isinstance(root, ast.Subscript | ast.Attribute) or _may_share(root):
+        root = root.func if isinstance(root, ast.Call) else root.value  # type: ignore[attr-defined]
     script = current().script
     changed = {script.names(name) for name in script.changed_in_place}
     if not (isinstance(root, ast.Name) and {root.id, target} & changed):
@@ -260,6 +320,16 @@ def kept(item: Code, target: str | None = None) -> Code:
     if isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical | list | dict):
         return item.copy()
     return variable("copy").copy(item) if held is UNKNOWN else item
+
+
+def _may_share(node: ast.expr) -> bool:
+    """A call that may give its operand's own memory."""
+    match node:
+        case ast.Call(ast.Name(name)):
+            return any(name == own.name for own in current().script.functions.values())
+        case ast.Call(ast.Attribute(_, "to_numpy" | "reshape" | "get")):
+            return True
+    return False
 
 
 def statements_of(syntax: Syntax, *, returning: bool = False) -> list[ast.stmt]:

@@ -9,6 +9,7 @@ from typing import Any
 from pykit.migration.record.syntax import (
     Call,
     Definition,
+    Name,
     Syntax,
     call,
     is_call,
@@ -20,7 +21,6 @@ from pykit.migration.translate.code import (
     NONE,
     Code,
     NoRule,
-    as_target,
     comment,
     is_comment,
     node_of,
@@ -36,14 +36,38 @@ from pykit.migration.translate.expressions import (
     meaning,
     with_dots,
 )
-from pykit.migration.translate.functions import OwnFunction
+from pykit.migration.translate.flow import Known, note
+from pykit.migration.translate.functions import OwnFunction, own_function
+from pykit.migration.translate.names import py
 from pykit.migration.translate.rule import Effect, Given
-from pykit.migration.translate.scope import UNKNOWN, current, entered, kept, value
+from pykit.migration.translate.scope import (
+    Unsettled,
+    current,
+    entered,
+    kept,
+    spare,
+    value,
+)
 
 _ASSIGNMENTS = ("<-", "=", "<<-")
 # What the rules supply to the language's own constructs, under names that R does not have.
-CONDITION, ELEMENTS, SHOW = "language::condition", "language::elements", "language::show"
+CONDITION, SHOW = "language::condition", "language::show"
 ALWAYS, IF_VISIBLE = "always", "if visible"
+
+
+Construct = Callable[..., list[ast.stmt]]
+# The calls that pass their own ending on to a part: a branch, a block's last line.
+_WRAPPERS: dict[str, Construct] = {}
+
+
+def construct(*names: str) -> Callable[[Construct], Construct]:
+    """Make a function of a call and ``**how`` the translation of these calls as statements."""
+
+    def register(function: Construct) -> Construct:
+        _WRAPPERS.update(dict.fromkeys(names, function))
+        return function
+
+    return register
 
 
 def translate(syntax: Syntax, **how: Any) -> Any:
@@ -51,16 +75,48 @@ def translate(syntax: Syntax, **how: Any) -> Any:
     return statement(syntax, **how) if how else expression(syntax)
 
 
-def statement(syntax: Syntax, *, returning: bool = False, shown: str = "") -> list[ast.stmt]:
-    """`returning` gives its value to the caller. `shown` prints it: `ALWAYS` or `IF_VISIBLE`."""
+def statement(
+    syntax: Syntax, *, returning: bool = False, shown: str = "", into: Call | None = None
+) -> list[ast.stmt]:
+    """`returning` gives its value to the caller. `shown` prints it: `ALWAYS` or `IF_VISIBLE`.
+
+    `into` is the assignment that it is the value of.
+    """
     scope, before = current(), []  # type: ignore[var-annotated]
     outer, scope.before = scope.before, before
+    name = syntax.name or "" if isinstance(syntax, Call) else ""
     try:
-        handle = _CONSTRUCTS.get(syntax.name or "") if isinstance(syntax, Call) else None
-        own = (handle or _plain)(syntax, returning=returning, shown=shown)
+        if into and not (_needs_statements(syntax) or name in ("return", "break", "next")):
+            own = _assignment(call(into.name or "", into.operands[0], syntax))
+        elif name in _WRAPPERS and not own_function(name):
+            own = _WRAPPERS[name](syntax, returning=returning, shown=shown, into=into)
+        else:
+            own = _CONSTRUCTS.get(name, _plain)(syntax, returning=returning, shown=shown)
     finally:
         scope.before = outer
     return [*before, *own]
+
+
+def _needs_statements(syntax: Syntax) -> bool:
+    """Whether its value cannot be written as one expression."""
+    if not isinstance(syntax, Call) or syntax.name not in _WRAPPERS or own_function(syntax.name):
+        return False
+    leaving = ("return", "break", "next", "stop", "switch", "try", "tryCatch")
+    return any(is_call(part, "{", *leaving) for part in walk(syntax, into_functions=False))
+
+
+def by_statements(syntax: Call) -> Code:
+    """The value of an assignment, a block or the like, whose statements go before this one."""
+    scope = current()
+    if scope.before is None:
+        raise NoRule("it needs a statement of its own, and here there is no place for one")
+    if syntax.name in _ASSIGNMENTS:
+        scope.before.extend(statement(syntax))
+        return expression(syntax.operands[0])
+    holder = Name(repr(spare("outcome")))
+    scope.locals.add(holder.name)
+    scope.before.extend(statement(syntax, into=call("<-", holder, syntax)))
+    return expression(holder)
 
 
 def _plain(syntax: Syntax, *, returning: bool, shown: str) -> list[ast.stmt]:
@@ -74,12 +130,12 @@ def _plain(syntax: Syntax, *, returning: bool, shown: str) -> list[ast.stmt]:
                 current().run(step)
         if result.value is None or not (returning or shown == ALWAYS):
             return result.statements
-        return [*result.statements, *_ending(result.value, returning, shown)]
+        if repr(result.value) == "None" and not shown:
+            return result.statements
+        return [*result.before_value, *_ending(result.value, returning, shown)]
     if shown == IF_VISIBLE and value(result) is None:
         shown = ""
-    return _ending(result, returning, shown) or (
-        [ast.Expr(node_of(result))] if _has_call(result) else []
-    )
+    return _ending(result, returning, shown) or _for_effect(node_of(result))
 
 
 def _ending(result: Code, returning: bool, shown: str) -> list[ast.stmt]:
@@ -89,10 +145,26 @@ def _ending(result: Code, returning: bool, shown: str) -> list[ast.stmt]:
     return [ast.Return(node_of(result))] if returning else []
 
 
-def _has_call(item: Code) -> bool:
-    return any(isinstance(node, ast.Call) for node in ast.walk(node_of(item)))
+def _for_effect(node: ast.expr) -> list[ast.stmt]:
+    """What is left of a value that nothing uses."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Name("base"), "simplify"), [inner, *_]):
+            return _for_effect(inner)
+        case ast.ListComp(step, [loop]) if not (loop.ifs or _hides_variable(loop.target)):
+            return [
+                ast.For(loop.target, loop.iter, _for_effect(step) or [ast.Pass()], [], lineno=0)
+            ]
+    calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
+    return [ast.Expr(node)] if calls else []
 
 
+def _hides_variable(target: ast.expr) -> bool:
+    scope = current()
+    names = {node.id for node in ast.walk(target) if isinstance(node, ast.Name)}
+    return bool(names & {*map(scope.script.names, scope.script.variables), *scope.locals})
+
+
+@construct("{")
 def _block(block: Call, **how: Any) -> list[ast.stmt]:
     comments, done = current().script.comments, []
     for at, part in enumerate(block.operands):
@@ -103,38 +175,58 @@ def _block(block: Call, **how: Any) -> list[ast.stmt]:
             current().script.comments = comments = {n: c for n, c in comments.items() if n > reach}
         done += statement(part, **(how if at == len(block.operands) - 1 else {}))
         comments = current().script.comments
-    return done
+    return done if block.arguments or not how["into"] else statement(Given(NONE), **how)
 
 
-def _parentheses(outer: Call, *, returning: bool, shown: str) -> list[ast.stmt]:
-    return statement(outer.operands[0], returning=returning, shown=shown and ALWAYS)
+@construct("(")
+def _parentheses(outer: Call, *, shown: str, **how: Any) -> list[ast.stmt]:
+    return statement(outer.operands[0], shown=shown and ALWAYS, **how)
 
 
-def _suite(syntax: Syntax, **how: Any) -> list[ast.stmt]:
+def suite(syntax: Syntax, **how: Any) -> list[ast.stmt]:
+    """The body of a branch or a loop."""
     with entered(current().within()):
         body = statement(syntax, **how)
     return body if not all(map(is_comment, body)) else [*body, ast.Pass()]
 
 
-def _condition(syntax: Syntax) -> Code:
+def condition(syntax: Syntax) -> Code:
     test = by_rule(CONDITION, (), [(None, syntax)])
     assert isinstance(test, Code)
     return test
 
 
+def alternatives(*paths: Callable[[], list[ast.stmt]], taken: int = 0) -> list[list[ast.stmt]]:
+    """The statements of paths that exclude each other. Later code is made to suit them all."""
+    start, bodies, ends = Known.now(), [], []
+    for at, path in enumerate(paths):
+        start.restore()
+        bodies.append(body := path())
+        if not _always_leaves(body):
+            ends.insert(0 if at == taken else len(ends), Known.now())
+    after = ends[0] if ends else start
+    for other in ends[1:]:
+        ours, after = after.samples, after.meeting(other)
+        for name, found in after.samples.items():
+            sides = [ours.get(name), other.samples.get(name)]
+            if isinstance(found, Unsettled) and not any(isinstance(s, Unsettled) for s in sides):
+                # A test of a value's kind mostly decides which path is taken.
+                after.samples[name] = sides[sides[0] is None]
+    after.restore()
+    return bodies
+
+
+@construct("if")
 def _if(branching: Call, **how: Any) -> list[ast.stmt]:
-    test, *branches = branching.operands
-    condition, scope = _condition(test), current()
-    start, after, bodies = dict(scope.values), [], []
-    for branch in branches:
-        bodies.append(_suite(branch, **how))
-        after.append(dict(scope.values))
-        scope.values.update(start)
-    # Later code sees what the branch that was taken left, and what only the other assigns.
-    taken = 0 if value(condition) is UNKNOWN or _is_true(condition) else 1
-    if taken < len(after):
-        scope.values.update({k: v for k, v in after[taken].items() if k in start or taken == 0})
-    return [ast.If(node_of(condition), bodies[0], bodies[1] if branches[1:] else [])]
+    test, yes, *rest = branching.operands
+    holds = condition(test)
+    no = rest[0] if rest else Given(NONE) if how["into"] else None
+    bodies = alternatives(
+        lambda: suite(yes, **how),
+        lambda: [] if no is None else suite(no, **how),
+        taken=0 if _is_true(holds) else 1,
+    )
+    return [ast.If(node_of(holds), *bodies)]
 
 
 def _is_true(condition: Code) -> bool:
@@ -144,70 +236,24 @@ def _is_true(condition: Code) -> bool:
         return True
 
 
-def _repeated(build: Callable[[], list[ast.stmt]]) -> list[ast.stmt]:
-    """A loop's code, made general for the variables that change their kind as it goes round."""
-    scope, script = current(), current().script
-    comments, settled = script.comments, set(scope.unsettled)
-    start = {name: kinds_seen.copy() for name, kinds_seen in scope.kinds.items()}
-    for name, held in list(scope.values.items()):
-        if name not in start and name in map(script.names, script.variables):
-            scope.bind(name, held)
-    body = build()
-    if changing := {name for name, seen in scope.kinds.items() if len(seen) > 1} - settled:
-        scope.unsettled |= changing
-        script.comments = comments
-        try:
-            body = build()
-        finally:
-            scope.unsettled -= changing
-    return body
-
-
-def _for(loop: Call, **_: Any) -> list[ast.stmt]:
-    name, sequence, body = loop.operands
-    scope, target = current(), _target(word(name) or "")
-    with entered(scope.within()):
-        elements = by_rule(ELEMENTS, (), [(None, sequence)])
-    assert isinstance(elements, Code)
-    if kinds.is_complete(elements):
-        scope.script.complete.add(repr(target))
-    else:
-        scope.script.complete.discard(repr(target))
-    try:
-        sample = next(iter(value(elements)), UNKNOWN)
-    except TypeError:
-        sample = UNKNOWN
-
-    def build() -> list[ast.stmt]:
-        scope.kinds.pop(repr(target), None)
-        scope.bind(repr(target), sample)
-        return _suite(body)
-
-    return [ast.For(as_target(target), node_of(elements), _repeated(build), [], lineno=0)]
-
-
-def _while(loop: Call, **_: Any) -> list[ast.stmt]:
-    def build() -> list[ast.stmt]:
-        with entered(current().within(before=None)):
-            test = (
-                _condition(loop.operands[0]) if loop.name == "while" else Code(ast.Constant(True))
-            )
-        return [ast.While(node_of(test), _suite(loop.operands[-1]), [])]
-
-    return _repeated(build)
-
-
 def _return(leaving: Call, **_: Any) -> list[ast.stmt]:
     if not current().in_function:
         raise InnerCall("return is outside any function")
     if not leaving.arguments:
         return [ast.Return(None)]
     done = statement(leaving.operands[0], returning=True)
-    ends = done and isinstance(done[-1], ast.Return | ast.If)
-    return done if ends else [*done, ast.Return(None)]
+    return done if _always_leaves(done) else [*done, ast.Return(None)]
 
 
-def _target(name: str) -> Code:
+def _always_leaves(body: list[ast.stmt]) -> bool:
+    match body:
+        case [*_, ast.If(_, yes, no)]:
+            return _always_leaves(yes) and _always_leaves(no)
+    return bool(body) and isinstance(body[-1], ast.Return | ast.Raise)
+
+
+def target_for(name: str) -> Code:
+    """The Python variable for an R variable that is about to be assigned."""
     scope = current()
     scope.functions.pop(name, None)
     scope.aliases.pop(name, None)
@@ -218,59 +264,46 @@ def _target(name: str) -> Code:
     return variable(scope.script.names(name))
 
 
-def _assignment(assignment: Call, *, returning: bool, shown: str) -> list[ast.stmt]:
+def _assignment(assignment: Call, *, returning: bool = False, shown: str = "") -> list[ast.stmt]:
     target, source = assignment.operands
     scope, name = current(), word(target)
     if name and isinstance(source, Definition):
-        own = OwnFunction(repr(_target(name)), source, scope, scope.script.comments)
+        own = OwnFunction(repr(target_for(name)), source, scope, scope.script.comments)
         (scope.functions if scope.in_function else scope.script.functions)[name] = own
         last = max((c.lines[-1][1] for c in walk(source) if getattr(c, "lines", ())), default=0)
         scope.script.comments = {n: c for n, c in scope.script.comments.items() if n > last}
         return [own.node, *_ending(own.as_value(), True, "")] if returning else [own.node]
-    if is_call(source, "if") and any(is_call(part, "{") for part in walk(source)):
-        test, *branches = source.operands  # type: ignore[attr-defined]
-        branches += [Given(NONE)] * (2 - len(branches))
-        ends = [_assigning(assignment, branch) for branch in branches]
-        return statement(call("if", test, *ends), returning=returning, shown=shown)
-    done: list[ast.stmt] = []
-    if is_call(source, *_ASSIGNMENTS):
-        done, source = statement(source), source.operands[0]  # type: ignore[attr-defined]
-    result = expression(source)
-    if assignment.name == "<<-" and name:
-        scope.script.variables.add(name)
-    for step in _assign(target, result):
-        if assignment is not scope.script.whole_statement:
+    if _needs_statements(source):
+        done = statement(source, into=assignment)
+    else:
+        result = expression(source)
+        if assignment.name == "<<-" and name:
+            scope.script.variables.add(name)
+        done = _assign(target, result)
+        for step in (
+            done if assignment is not scope.script.whole_statement or shown == ALWAYS else ()
+        ):
             scope.run(step)
-        done.append(step)
     if returning or shown == ALWAYS:
         done += _ending(expression(target), returning, shown)
     return done
-
-
-def _assigning(assignment: Call, branch: Syntax) -> Syntax:
-    """`branch`, with its last value assigned as `assignment` assigns."""
-    if isinstance(branch, Call) and branch.name == "{" and branch.arguments:
-        last = (None, _assigning(assignment, branch.operands[-1]))
-        return Call(branch.function, (*branch.arguments[:-1], last), branch.lines)
-    return call(assignment.name or "", assignment.operands[0], branch)
 
 
 def _assign(target: Syntax, result: Code) -> list[ast.stmt]:
     """``f(x, i) <- v`` is ``x <- `f<-`(x, i, value = v)``, unless its rule changes x in place."""
     script = current().script
     if name := word(target):
-        complete = kinds.is_complete(result) and current().at_top
+        if name in script.changed_in_place:
+            result = as_floats(result)
         result = kept(result, script.names(name))
-        holder = _target(name)
-        (script.complete.add if complete else script.complete.discard)(repr(holder))
+        holder = target_for(name)
+        note(repr(holder), result)
         return [] if same(holder, result) else [store(holder, result)]
     if not (isinstance(target, Call) and target.name and target.arguments):
         raise InnerCall("there is no rule for an assignment to this")
     owner = target.operands[0]
     with entered(current().within()):
         held = expression(owner)
-        if not kinds.is_complete(result):
-            script.complete.discard(kinds.root_name(held) or "")
         arguments = [(None, Given(held)), *with_dots(target.arguments[1:])]
         try:
             changed = by_rule(
@@ -279,17 +312,31 @@ def _assign(target: Syntax, result: Code) -> list[ast.stmt]:
             )
         except NoRule as reason:
             raise InnerCall(*reason.args) from None
-    return changed.statements if isinstance(changed, Effect) else _assign(owner, changed)
+    if not isinstance(changed, Effect):
+        return _assign(owner, changed)
+    root = kinds.root_name(held) or ""
+    script.bounds.pop(root, None)
+    if not kinds.is_complete(result):
+        script.complete.discard(root)
+    return changed.statements
 
 
-_CONSTRUCTS: dict[str, Callable[..., list[ast.stmt]]] = {
+def as_floats(result: Code) -> Code:
+    """An array of whole numbers would cut off any fraction that is stored in it later."""
+    if not ((kinds.is_array(result) or kinds.is_matrix(result)) and kinds.holds(result, "iu")):
+        return result
+    match node_of(result):
+        case ast.Call(ast.Attribute(ast.Name("np"), "zeros") as function, [size, *_]):
+            return Code(function)(Code(size))
+        case ast.Call(
+            ast.Attribute(ast.Name("np"), "array" | "arange" | "full") as function, given, []
+        ):
+            return Code(function)(*map(Code, given), dtype=py.float)
+    return result.astype(py.float)
+
+
+_CONSTRUCTS: dict[str, Construct] = {
     **dict.fromkeys(_ASSIGNMENTS, _assignment),
-    "{": _block,
-    "(": _parentheses,
-    "if": _if,
-    "for": _for,
-    "while": _while,
-    "repeat": _while,
     "return": _return,
     "break": lambda *_, **__: [ast.Break()],
     "next": lambda *_, **__: [ast.Continue()],

@@ -51,9 +51,9 @@ def is_two_way(x: Any) -> bool:
     return kinds.is_matrix(x) or kinds.is_frame(x)
 
 
-def is_cautious() -> bool:
-    """Whether the plain translation of this statement failed, so that none may be tried."""
-    return current().script.cautious
+def is_cautious(level: int = 1) -> bool:
+    """Whether plainer translations of the statement failed: at 1 of indexing, at 2 of arithmetic."""
+    return current().script.caution >= level
 
 
 def whole(x: Any) -> Code:

@@ -66,7 +66,7 @@ def by_position(a: Code, b: Code) -> tuple[Code, Code] | None:
         return None
     if is_scalar(a) or is_scalar(b):
         return a, b
-    if is_cautious():
+    if is_cautious(2):
         return None
     shapes = numpy.shape(value(a)), numpy.shape(value(b))
     if shapes[0] == shapes[1]:
@@ -98,12 +98,12 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
         if not all(is_plain(x) and not holds(x, "TCMm") for x in (e1, e2)):
             return None
         a, b = as_number(e1), as_number(e2)
-        if _is_literal_number(b) and not kinds.is_known(a) and not is_cautious() and sign != "^":
-            return _ARITHMETIC[sign](a, b)
-        if _is_literal_number(a) and not kinds.is_known(b) and not is_cautious() and sign in "+-*":
-            return _ARITHMETIC[sign](a, b)
+        for one, other in ((a, b), (b, a)):
+            plain = sign != "^" or (one is b and _is_literal_number(b) and literal(b) > 0)
+            if plain and kinds.is_number(one) and not kinds.is_known(other) and not is_cautious(2):
+                return _ARITHMETIC[sign](a, b)
         pair = by_position(a, b) if is_numeric(a) and is_numeric(b) else None
-        if pair is None or (is_cautious() and not _is_literal_number(b)):
+        if pair is None or (is_cautious(2) and not _is_literal_number(b)):
             return base.calculate(e1, sign, e2)
         return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)
 

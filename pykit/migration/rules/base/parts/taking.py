@@ -55,7 +55,7 @@ def position(index: Code | None, size: Code | None = None) -> Any:
         and is_complete(index)
         and bounds(index)[0] >= 1
     ):
-        return plus(index, -1)
+        return None if repr(index).startswith("np.arange(") else plus(index, -1)
     return None
 
 
@@ -86,6 +86,9 @@ def is_one(key: Any) -> bool:
 
 def given(index: Code | None) -> Any:
     """An index as the functions of `base` take it."""
+    match index is not None and node_of(index):
+        case ast.Call(ast.Attribute(ast.Name("np"), "arange"), ends, []):
+            return py.range(*map(Code, ends))
     return LEFT_OUT if index is None else as_list(index)
 
 
@@ -149,6 +152,8 @@ def subset(x: Code, *indices: Code | None, drop: Code | None = None) -> Code | N
 
 
 def of_vector(x: Code, index: Any) -> Code:
+    if kinds.is_named(x) and kinds.is_string(index) and not (kinds.is_table(x) or is_cautious()):
+        return x[index] if kinds.is_scalar(x[index]) else base.take(x, index)
     if kinds.is_vector(x):
         if (kept := mask(index, x)) is not None:
             return x[kept]

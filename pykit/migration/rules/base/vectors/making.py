@@ -52,7 +52,7 @@ def combine(dots: Dots) -> Code | None:
             return np.array(values)
         if all(tags) and len(set(tags)) == len(tags):
             return pd.Series(dict(dots))
-    pieces = [(tag, _with_its_name(item)) for tag, item in dots]
+    pieces = [(tag, with_its_name(item)) for tag, item in dots]
     pieces = [(tag, base.as_list(x) if kinds.is_data_frame(x) else x) for tag, x in pieces]
     unnamed = [x for tag, x in pieces if not tag]
     if any(tags[: len(unnamed)]) or len(set(filter(None, tags))) < len(dots) - len(unnamed):
@@ -61,15 +61,22 @@ def combine(dots: Dots) -> Code | None:
 
 
 def _has_lost_its_name(x: Code) -> bool:
-    return _with_its_name(x) is not x
+    return with_its_name(x) is not x
 
 
-def _with_its_name(x: Code) -> Code:
+def with_its_name(x: Code) -> Code:
     """One element of a named vector is a bare number in a port, but ``c`` keeps its name."""
     match node_of(x):
-        case ast.Subscript(ast.Attribute(vector, "iloc"), at):
+        case ast.Subscript(ast.Attribute(vector, "iloc"), at) | ast.Subscript(
+            vector, ast.Constant(str()) as at
+        ):
             if kinds.is_named(Code(vector)) and is_scalar(x) and value(Code(vector)).name is None:
-                return Code(vector).iloc[[Code(at)]]
+                return Code(node_of(x).value)[[Code(at)]]  # type: ignore[attr-defined]
+        case ast.Call(
+            ast.Attribute(ast.Name("base"), "quantile") as function, [data, share], options
+        ):
+            if is_scalar(x):
+                return Code(ast.Call(function, [data, ast.List([share], ast.Load())], options))
     return x
 
 

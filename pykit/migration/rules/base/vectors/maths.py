@@ -5,18 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way
+from pykit.migration.rules.base.operands import (
+    direct,
+    is_cautious,
+    is_numeric,
+    is_plain,
+    is_two_way,
+)
 from pykit.migration.rules.base.operators import as_number, by_position, where_true
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
-from pykit.migration.translate.names import base, np, py, special
+from pykit.migration.translate.names import base, math, np, py, special
 from pykit.migration.translate.rule import rule
 
 _SAME_NAME = (
     *("sqrt", "exp", "expm1", "log2", "log10", "log1p", "floor", "trunc", "sign"),
     *("sin", "cos", "tan", "sinh", "cosh", "tanh"),
 )
+_IN_MATH = ("sqrt", "exp", "log", "floor", "ceil", "sin", "cos")
 _OF_EACH = {
     **{name: getattr(np, name) for name in _SAME_NAME},
     **{f"a{name}": getattr(np, f"arc{name}") for name in _SAME_NAME[-6:]},
@@ -32,7 +39,14 @@ def _is_number_like(x: Code) -> bool:
 
 
 def _of_each(function: Code) -> Callable[..., Code | None]:
-    return lambda x: function(as_number(x)) if _is_number_like(x) else None
+    def translated(x: Code) -> Code | None:
+        # Simulations call these on single numbers, where NumPy is slow.
+        name = repr(function).removeprefix("np.")
+        if name in _IN_MATH and kinds.is_number(x) and is_complete(x) and not is_cautious():
+            return getattr(math, name)(x)
+        return function(as_number(x)) if _is_number_like(x) else None
+
+    return translated
 
 
 def _of_two(function: Code, a: Code, b: Code) -> Code | None:
@@ -64,7 +78,7 @@ def log(x: Code, base: Code | None = None) -> Code | None:
     if not _is_number_like(x):
         return None
     if base is None:
-        return np.log(as_number(x))
+        return _of_each(np.log)(x)
     if is_literal(base) and literal(base) in (2, 10):
         return getattr(np, f"log{literal(base)}")(as_number(x))
     return np.log(as_number(x)) / np.log(base) if is_scalar(base) else None
@@ -174,6 +188,12 @@ def _extreme(name: str) -> Callable[..., Code | None]:
                 plain = getattr(py, name)(*values)
             elif len(values) == 1 and is_literal(values[0]) and not is_scalar(values[0]):
                 plain = getattr(py, name)(as_list(values[0]))
+            elif len(values) == 1 and (kinds.is_vector(values[0]) or kinds.is_matrix(values[0])):
+                plain = (
+                    None
+                    if is_cautious() or kinds.is_series(values[0])
+                    else getattr(values[0], name)()
+                )
         return _or_general(plain, getattr(base, name), *values, na_rm=na_rm)
 
     return translated
@@ -217,3 +237,4 @@ direct("stats::cor", "cor", unnamed=2)
 direct("stats::cov", "cov", unnamed=2)
 direct("stats::cov2cor", "cov2cor")
 direct("stats::mahalanobis", "mahalanobis")
+kinds.KEEPS_COMPLETE |= {"np.sqrt", "np.log", "np.median", *(f"math.{name}" for name in _IN_MATH)}

@@ -1,0 +1,1 @@
+"""Matrices and arrays, and functions applied over the parts of a value."""

@@ -1,0 +1,91 @@
+"""Linear algebra that keeps the names of rows and columns, and takes vectors as R does."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from pykit.base.values import flat, floats, like, matrix_of, sides_of, vector_of
+
+_SYMMETRY = 100 * np.finfo(float).eps
+
+
+def _array(x: Any) -> np.ndarray:
+    """A matrix of floats, with a vector as a column."""
+    return floats(x).reshape(
+        x.shape if getattr(x, "ndim", 0) == 2 else (len(flat(x)), 1), order="F"
+    )
+
+
+def _named(found: np.ndarray, rows: Any, columns: Any) -> Any:
+    return matrix_of(flat(found), found.shape, rows, columns)
+
+
+def matmul(x: Any, y: Any) -> Any:
+    """R's ``%*%``: by position, with a vector as the row or the column that fits."""
+    a, b = _array(x), _array(y)
+    if getattr(x, "ndim", 0) < 2 and len(a) == len(b):
+        a = a.T
+    if getattr(y, "ndim", 0) < 2 and a.shape[1] != len(b):
+        b = b.T
+    return _named(a @ b, sides_of(x)[0], sides_of(y)[1])
+
+
+def crossprod(x: Any, y: Any = None) -> Any:
+    """``t(x) %*% y``, with `x` for `y` by default."""
+    y = x if y is None else y
+    return _named(_array(x).T @ _array(y), sides_of(x)[1], sides_of(y)[1])
+
+
+def tcrossprod(x: Any, y: Any = None) -> Any:
+    """``x %*% t(y)``, with `x` for `y` by default."""
+    y = x if y is None else y
+    a, b = _array(x), _array(y)
+    a = a.T if getattr(x, "ndim", 0) < 2 and a.shape[1] != b.shape[1] else a
+    b = b.T if getattr(y, "ndim", 0) < 2 and a.shape[1] != b.shape[1] else b
+    return _named(a @ b.T, sides_of(x)[0], sides_of(y)[0])
+
+
+def solve(a: Any, b: Any = None) -> Any:
+    """The inverse of `a`, or the `x` for which ``a %*% x`` is `b`."""
+    rows, columns = sides_of(a)
+    if b is None:
+        return _named(np.linalg.inv(_array(a)), columns, rows)
+    found = np.linalg.solve(_array(a), _array(b))
+    return (
+        _named(found, columns, sides_of(b)[1])
+        if getattr(b, "ndim", 0) == 2
+        else vector_of(flat(found), columns)
+    )
+
+
+def chol(x: Any) -> Any:
+    """The upper triangular Cholesky factor."""
+    return like(flat(np.linalg.cholesky(_array(x).T).T), x)
+
+
+def is_symmetric(x: Any) -> bool:
+    """Whether a matrix is its own transpose, but for rounding."""
+    a = _array(x)
+    return a.shape[0] == a.shape[1] and bool(np.abs(a - a.T).sum() <= _SYMMETRY * np.abs(a).sum())
+
+
+def eigen(x: Any, symmetric: bool | None = None, only_values: bool = False) -> dict[str, Any]:
+    """The eigenvalues from the greatest down, and their vectors as columns."""
+    from scipy import linalg
+
+    if is_symmetric(x) if symmetric is None else symmetric:
+        # R's routine, which decides each vector's sign.
+        values, vectors = linalg.eigh(_array(x), driver="evr")
+        order = np.arange(len(values))[::-1]
+    else:
+        values, vectors = np.linalg.eig(_array(x))
+        order = np.argsort(-np.abs(values), kind="stable")
+    return {"values": values[order], "vectors": None if only_values else vectors[:, order]}
+
+
+def svd(x: Any) -> dict[str, np.ndarray]:
+    """The singular values `d`, and the left and right vectors `u` and `v` as columns."""
+    u, d, vt = np.linalg.svd(_array(x), full_matrices=False)
+    return {"d": d, "u": u, "v": vt.T}

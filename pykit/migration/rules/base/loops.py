@@ -1,0 +1,292 @@
+"""Loops, and the sequences that they go through."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import functools
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pykit.migration.record.syntax import (
+    LEFT_OUT,
+    Call,
+    Constant,
+    Definition,
+    Name,
+    Syntax,
+    assigned_in,
+    call,
+    is_call,
+    read_by,
+    walk,
+    word,
+)
+from pykit.migration.rules.base.operands import is_cautious, is_numeric, is_plain
+from pykit.migration.rules.base.vectors.making import counts_up
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
+from pykit.migration.translate.expressions import InnerCall
+from pykit.migration.translate.flow import Known, note, one_for_all
+from pykit.migration.translate.functions import own_function
+from pykit.migration.translate.names import base, py
+from pykit.migration.translate.scope import (
+    UNKNOWN,
+    Unsettled,
+    current,
+    emit,
+    entered,
+    sample_of,
+    spare,
+    translate,
+    value,
+)
+from pykit.migration.translate.statements import condition, construct, statement, suite, target_for
+
+_MOST_PASSES = 4
+_MOST_SAMPLES = 200
+
+
+def elements(sequence: Syntax) -> Code:
+    """What Python goes through for R's ``for (x in sequence)``."""
+    while (
+        isinstance(sequence, Call)
+        and sequence.name in ("(", "c")
+        and len(sequence.arguments) == 1
+        and is_call(sequence.operands[0], ":", "(")
+    ):
+        sequence = sequence.operands[0]
+    if isinstance(sequence, Call) and sequence.name == ":":
+        first, last = map(translate, sequence.operands)
+        return py.range(first, plus(last, 1)) if counts_up(first, last) else base.span(first, last)
+    values = translate(sequence)
+    match node_of(values):
+        case ast.Call(ast.Attribute(ast.Name("np"), "arange"), bounds, []):
+            return py.range(*map(Code, bounds))
+    if (
+        kinds.is_list(values)
+        or kinds.is_array(values)
+        or (kinds.is_series(values) and kinds.holds(values, "iuf"))
+    ):
+        return as_list(values)
+    if not is_plain(values):
+        raise InnerCall("it loops over a value of a kind that has no rule")
+    return base.elements(as_elements(values))
+
+
+def as_elements(x: Code) -> Code:
+    """R goes through a matrix cell by cell, and through a data frame by its columns."""
+    return base.as_vector(x) if kinds.is_named_matrix(x) else x
+
+
+def samples(items: Code) -> list[Any]:
+    """Values for a variable that goes through `items`, to be tried in turn, the best first."""
+    held = sample_of(items)
+    held = held.sample if isinstance(held, Unsettled) else held
+    if held is UNKNOWN:
+        return [1] if repr(items).startswith(("range(", "base.span(")) else [UNKNOWN]
+    found = list(itertools.islice(held, _MOST_SAMPLES))
+    if isinstance(held, range):
+        # The first round is often a special case.
+        return [*found[1:2], *found[-1:]] if len(found) > 2 else found[::-1] or [1]
+    general = one_for_all(sorted(found, key=lambda item: getattr(item, "size", 1) == 0))
+    if isinstance(general, Unsettled):
+        return [general, found[0], found[-1]]
+    # A name may be that of a column which the body passes over.
+    return [general, *found[1:2], *found[-1:]] if isinstance(general, str) else [general]
+
+
+def _repeated(loop: Call, build: Callable[[], list[ast.stmt]]) -> list[ast.stmt]:
+    """A loop's code, made again until it suits the variables as each round leaves them."""
+    scope, script = current(), current().script
+    comments, notes, head = script.comments, copy.copy(script.notes), Known.now()
+    unsettled = set(scope.unsettled)
+    used = {script.names(name) for name in _read_in(loop) if scope.has(name)}
+    for _ in range(_MOST_PASSES):
+        body, end = build(), Known.now()
+        before, head = head, head.meeting(end)
+        if head.outline(used) == before.outline(used):
+            break
+        script.comments, script.notes = comments, copy.copy(notes)
+        head.restore()
+    else:
+        raise InnerCall("the variables of its loop keep changing their kinds")
+    head.restore_facts()
+    if not unsettled:
+        scope.unsettled.clear()
+    return body
+
+
+def _read_in(loop: Call) -> set[str]:
+    """The variables that one round may take from the last, itself or through a function."""
+    names = read_by(loop)
+    own = [function.definition for name in names if (function := own_function(name))]
+    return names.union(*map(read_by, own))
+
+
+def _for(loop: Call, **_: Any) -> list[ast.stmt]:
+    name, sequence, body = loop.operands
+    scope = current()
+    with entered(scope.within()):
+        items = elements(sequence)
+    target, start, comments = target_for(word(name) or ""), Known.now(), scope.script.comments
+    note(repr(target), items)
+    counter = Known.now()
+
+    def build(sample: Any) -> list[ast.stmt]:
+        scope.bind(repr(target), sample)
+        counter.restore_facts_of(repr(target))
+        return suite(body)
+
+    failures = []
+    for sample in samples(items):
+        try:
+            steps = _repeated(loop, functools.partial(build, sample))
+        except NoRule as reason:
+            failures.append(reason)
+            start.restore()
+            scope.script.comments = comments
+        else:
+            return [ast.For(as_target(target), node_of(items), steps, [], lineno=0)]
+    raise failures[0]
+
+
+def _while(loop: Call, **_: Any) -> list[ast.stmt]:
+    def build() -> list[ast.stmt]:
+        with entered(current().within(before=None)):
+            test = condition(loop.operands[0]) if loop.name == "while" else Code(ast.Constant(True))
+        return [ast.While(node_of(test), suite(loop.operands[-1]), [])]
+
+    return _repeated(loop, build)
+
+
+@construct("for", "while", "repeat")
+def loop_on_arrays(loop: Call, **_: Any) -> list[ast.stmt]:
+    """pandas is slow at single cells, so a loop gets the columns that it indexes as arrays."""
+    scope, body = current(), loop.operands[-1]
+    arrays: dict[tuple[str, str], Name] = {}
+    closing: list[Syntax] = []
+    for frame, column in () if is_cautious(2) else _indexed_columns(loop):
+        whole = call("$", Name(frame), Name(column))
+        values = translate(whole)
+        holder = arrays[frame, column] = Name(
+            repr(spare(re.sub(r"\W", "_", f"{frame}_{column}", flags=re.ASCII)))
+        )
+        scope.locals.add(holder.name)
+        is_written = (frame, column) in map(_column_assigned, walk(body))
+        kind = py.float if is_numeric(values) else py.object
+        array = values.to_numpy(kind, copy=True) if is_written else values.to_numpy()
+        note(repr(translate(holder)), values)
+        emit(store(translate(holder), array))
+        closing += [call("<-", whole, holder)] if is_written else []
+    loop = replace(loop, arguments=(*loop.arguments[:-1], (None, _on_arrays(body, arrays))))
+    steps = (_for if loop.name == "for" else _while)(loop)
+    return [*steps, *(step for one in closing for step in statement(one))]
+
+
+def _column_in(node: Syntax) -> tuple[str, str] | None:
+    """The frame and the column of ``d$x``, ``d[["x"]]`` or ``d[i, "x"]``."""
+    match node:
+        case Call(Name("$"), ((_, Name(frame)), (_, label))):
+            return frame, word(label) or ""
+        case Call(Name("[["), ((_, Name(frame)), (None, Constant(str() as column)))):
+            return frame, column
+        case Call(Name("["), ((_, Name(frame)), (None, row), (None, Constant(str() as column)))):
+            return (frame, column) if row != LEFT_OUT else None
+    return None
+
+
+def _cell_in(node: Syntax) -> tuple[str, str] | None:
+    """As `_column_in`, for a part of the column."""
+    if isinstance(node, Call) and node.name == "[" and len(node.arguments) == 2:
+        return None if is_call(node.operands[0], "[") else _column_in(node.operands[0])
+    return _column_in(node) if is_call(node, "[") else None
+
+
+def _column_assigned(node: Syntax) -> tuple[str, str] | None:
+    return (
+        _cell_in(node.operands[0]) if isinstance(node, Call) and node.name in ("<-", "=") else None
+    )
+
+
+def _indexed_columns(loop: Call) -> list[tuple[str, str]]:
+    """The columns that can be taken out of their frames while the loop runs."""
+    scope, parts = current(), list(walk(loop.operands[-1]))
+    counters = {
+        word(part.operands[0])
+        for part in walk(loop)
+        if isinstance(part, Call) and part.name == "for"
+    }
+    found = []
+    for node in parts:
+        key = _cell_in(node)
+        by_number = key and not any(
+            is_call(n, "==", "!=", "<", ">", "<=", ">=", "%in%", "is.na", "which")
+            for n in walk(node)
+        )
+        by_number = by_number and (loop.name != "for" or counters & read_by(node.operands[1]))  # type: ignore[attr-defined]
+        if (
+            not (key and by_number)
+            or key in found
+            or not scope.has(key[0])
+            or key[0] in scope.aliases
+        ):
+            continue
+        frame = translate(Name(key[0]))
+        if (kinds.is_data_frame(frame) and not kinds.is_tibble(frame)) or (
+            kinds.is_tibble(frame)
+            and all(
+                len(n.arguments) == 2 for n in parts if isinstance(n, Call) and _cell_in(n) == key
+            )
+        ):
+            if (
+                key[1] in value(frame)
+                and kinds.holds(frame[key[1]], "iufT")
+                and _can_leave(key, loop)
+            ):
+                found.append(key)
+    return found
+
+
+def _can_leave(key: tuple[str, str], loop: Call) -> bool:
+    """Whether nothing in the loop changes the column, or sees it, other than by its parts."""
+    frame, inside = key[0], [*loop.operands[-1:], *loop.operands[: loop.name == "while"]]
+    parts = [part for syntax in inside for part in walk(syntax)]
+    if any(frame in dict(getattr(part, "parameters", ())) for part in parts):
+        return False
+    if current().script.names(frame) in current().script.shared:
+        return False
+    if frame not in assigned_in(loop):
+        return True
+    through_functions = any(
+        frame in read_by(own.definition) for name in read_by(loop) if (own := own_function(name))
+    )
+    in_test = loop.name == "while" and frame in read_by(loop.operands[0])
+    by_column = sum(1 for part in parts if (_column_in(part) or ("",))[0] == frame)
+    by_size = parts.count(call("nrow", Name(frame)))
+    whole = [
+        p
+        for p in parts
+        if is_call(p, "<-", "=") and _column_in(p.operands[0]) == key and not _column_assigned(p)
+    ]  # type: ignore[attr-defined]
+    return parts.count(Name(frame)) == by_column + by_size and not (
+        through_functions or in_test or whole
+    )
+
+
+def _on_arrays(node: Syntax, arrays: dict[tuple[str, str], Name]) -> Syntax:
+    if isinstance(node, Definition):
+        return replace(node, body=_on_arrays(node.body, arrays))
+    if not isinstance(node, Call) or not arrays or node.name == "~":
+        return node
+    if (key := _column_in(node)) in arrays:
+        is_part = node.name == "["
+        return (
+            call("[", arrays[key], _on_arrays(node.operands[1], arrays)) if is_part else arrays[key]
+        )
+    return replace(
+        node, arguments=tuple((tag, _on_arrays(item, arrays)) for tag, item in node.arguments)
+    )

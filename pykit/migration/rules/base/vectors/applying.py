@@ -1,0 +1,365 @@
+"""The apply family, and other functions that take a function."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import Any
+
+from pykit.migration.record.syntax import (
+    LEFT_OUT,
+    Call,
+    Constant,
+    Definition,
+    Name,
+    Syntax,
+    is_call,
+    word,
+)
+from pykit.migration.rules.base.control import in_base
+from pykit.migration.rules.base.loops import as_elements, elements, samples
+from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way, whole
+from pykit.migration.rules.base.vectors.making import with_its_name
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import (
+    Code,
+    NoRule,
+    as_list,
+    code,
+    for_each,
+    lambda_,
+    literal,
+    node_of,
+    starred,
+    variable,
+)
+from pykit.migration.translate.flow import note
+from pykit.migration.translate.functions import Function
+from pykit.migration.translate.names import base, np, py
+from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.scope import (
+    current,
+    named,
+    spare,
+    translate,
+    value,
+)
+
+Dots = Sequence[tuple[str | None, Any]]
+
+
+def called(
+    function: Syntax,
+    sources: Sequence[Code],
+    dots: Dots = (),
+    *,
+    keys: Sequence[str | None] = (),
+    fallback: str = "item",
+) -> tuple[list[Code], Code, Any]:
+    """Variables for an element of each source, the call of `function` on them, and its sample."""
+    if not isinstance(function, Definition | Name | Constant) and not is_call(function, "::", "("):
+        function = Given(translate(function))
+    options, failures = [samples(source) for source in sources], []
+    before, comments = current().before, current().script.comments
+    size = len(before or ())
+    for attempt in range(max(map(len, options), default=1)):
+        tried = [own[min(attempt, len(own) - 1)] for own in options]
+        for in_place in (True, False):
+            try:
+                own = Function(
+                    function if in_place else _as_definition(function, len(sources), dots),
+                    in_place=in_place,
+                )
+                with own.variables(*tried, fallback=fallback) as variables:
+                    for one, source in zip(variables, sources, strict=True):
+                        note(repr(one), source)
+                    pairs = list(zip(keys or [None] * len(variables), variables, strict=True))
+                    rest = dots if in_place or isinstance(function, Definition) else []
+                    body = with_its_name(own(dots=[*pairs, *rest]))
+                    return variables, body, value(body)
+            except NoRule as reason:
+                failures.append(reason)
+                current().script.comments = comments
+                del (before or [])[size:]
+    raise failures[0]
+
+
+def _as_definition(function: Syntax, count: int, dots: Dots) -> Syntax:
+    """A function that needs statements of its own, such as ``print``, as one that can have them."""
+    if isinstance(function, Definition):
+        return function
+    names = [f"item{at + 1}" if count > 1 else "item" for at in range(count)]
+    rest = ((tag, item if isinstance(item, Syntax) else Given(item)) for tag, item in dots)
+    body = Call(Function(function).syntax, (*((None, Name(name)) for name in names), *rest))
+    return Definition(tuple((name, LEFT_OUT) for name in names), body)
+
+
+def as_callable(
+    function: Syntax, sources: Sequence[Code], dots: Dots = (), fallback: str = "x"
+) -> Code:
+    """A Python function of an element of each source: its name if it has one, else a lambda."""
+    variables, body, _ = called(function, sources, dots, fallback=fallback)
+    names = list(map(repr, variables))
+    match node_of(body):
+        case ast.Call(callee, given, []) if list(map(ast.unparse, given)) == names:
+            if not any(isinstance(n, ast.Name) and n.id in names for n in ast.walk(callee)):
+                return Code(callee)
+    return lambda_(variables, body)
+
+
+def _sequence(x: Syntax) -> tuple[Code | None, Code]:
+    """The value that may lend its names, and the elements to go through."""
+    if is_call(x, ":", "seq_len", "seq_along"):
+        return None, elements(x)
+    held = as_elements(translate(x))
+    return held, elements(Given(held))
+
+
+def _mapped(
+    X: Syntax, FUN: Syntax, dots: Dots, *, text_names: bool, use_names: bool = True
+) -> tuple[Code, Code | None, Any]:
+    """A comprehension of the results, any names that it lacks, and a sample of them."""
+    held, items = _sequence(X)
+    is_keyed = held is not None and (kinds.is_dict(held) or kinds.is_data_frame(held))
+    is_bare = (
+        held is None
+        or kinds.is_list(held)
+        or (
+            kinds.is_known(held)
+            and not kinds.is_named(held)
+            and not (text_names and kinds.holds(held, "T"))
+        )
+    )
+    needs_names = use_names and not is_keyed and not is_bare
+    if needs_names and current().before is not None and not kinds.is_complete(held):
+        held, items = _sequence(Given(named(held, "items")))
+    fallback = "column" if held is not None and kinds.is_frame(held) else "item"
+    (one,), body, sample = called(FUN, [items], dots, fallback=fallback)
+    if is_keyed and use_names:
+        key = spare("name")
+        return for_each(body, (key, one), held.items(), key=key), None, sample  # type: ignore[union-attr]
+    names = (base.names_for if text_names else base.names)(held) if needs_names else None
+    if needs_names and kinds.is_array(held):
+        names = as_list(held)
+    return for_each(body, one, items), names, sample
+
+
+@rule("base::lapply")
+def lapply(X: Syntax, FUN: Syntax, dots: Dots) -> Code:
+    results, names, _ = _mapped(X, FUN, dots, text_names=False)
+    return results if names is None else base.with_names(results, names)
+
+
+def _simplified(results: Code, names: Code | None, sample: Any) -> Code:
+    if (
+        names is None
+        and isinstance(node_of(results), ast.ListComp)
+        and kinds.is_number(sample)
+        and not current().script.caution
+    ):
+        return np.array(results)
+    return base.simplify(results, names=names)
+
+
+@rule("base::sapply")
+def sapply(
+    X: Syntax,
+    FUN: Syntax,
+    dots: Dots,
+    *,
+    simplify: Code | bool = True,
+    USE_NAMES: Code | bool = True,
+) -> Code | None:
+    results, names, sample = _mapped(X, FUN, dots, text_names=bool(USE_NAMES))
+    if literal(simplify) == "array":
+        return None
+    if simplify:
+        return _simplified(results, names, sample)
+    return results if names is None else base.with_names(results, names)
+
+
+@rule("base::vapply")
+def vapply(
+    X: Syntax, FUN: Syntax, FUN_VALUE: Code, dots: Dots, *, USE_NAMES: Code | bool = True
+) -> Code | None:
+    results, names, sample = _mapped(X, FUN, dots, text_names=True, use_names=bool(USE_NAMES))
+    found = _simplified(results, names, sample)
+    return base.with_rownames(found, base.names(FUN_VALUE)) if kinds.is_named(FUN_VALUE) else found
+
+
+@rule("base::replicate")
+def replicate(n: Code, expr: Syntax, simplify: Code | bool = True) -> Code | None:
+    _, body, sample = called(Definition((), expr), [])
+    results = for_each(body, variable("_"), py.range(whole(n)))
+    return (
+        None
+        if literal(simplify) and getattr(sample, "ndim", 0) > 1
+        else _simplified(results, None, sample)
+        if simplify
+        else results
+    )
+
+
+@rule("base::mapply")
+def mapply(
+    FUN: Syntax,
+    dots: Dots,
+    *,
+    MoreArgs: Syntax | None = None,
+    SIMPLIFY: Code | bool = True,
+    USE_NAMES: Code | bool = True,
+) -> Code | None:
+    if not dots or (MoreArgs is not None and not is_call(MoreArgs, "list")):
+        return None
+    values = [as_elements(item) for _, item in dots]
+    if not all(map(is_plain, values)):
+        return None
+    more = list(getattr(MoreArgs, "arguments", ()))
+    sources = [base.elements(x) for x in values]
+    variables, body, sample = called(FUN, sources, more, keys=[key for key, _ in dots])
+    results, first = for_each(body, tuple(variables), base.zipped(*values)), values[0]
+    has_names = not kinds.is_known(first) or value(base.names_for(first)) is not None
+    names = base.names_for(first) if USE_NAMES and has_names else None
+    if SIMPLIFY:
+        return _simplified(results, names, sample)
+    return results if names is None else base.with_names(results, names)
+
+
+@rule("base::Map")
+def map_(f: Syntax, dots: Dots) -> Code | None:
+    return mapply(f, dots, SIMPLIFY=False)
+
+
+@rule("base::Filter")
+def filter_(f: Syntax, x: Code) -> Code:
+    return base.keep(x, as_callable(f, [base.elements(x)], fallback="item"))
+
+
+@rule("base::Reduce")
+def reduce(f: Syntax, x: Code, init: Code | None = None, *, accumulate: Code | None = None) -> Code:
+    items = base.elements(x)
+    function = as_callable(f, [items if init is None else code([init, starred(items)]), items])
+    return base.reduce(function, x, *([] if init is None else [init]), accumulate=accumulate)
+
+
+@rule("base::apply")
+def apply(X: Code, MARGIN: Code, FUN: Syntax, dots: Dots) -> Code | None:
+    if not is_plain(X) or kinds.is_series(X):
+        return None
+    margin, name = literal(MARGIN), Function(FUN).name if word(FUN) else None
+    if name in ("sum", "mean") and margin in (1, 2) and is_two_way(X) and is_numeric(X):
+        if all(tag == "na.rm" for tag, _ in dots):
+            side = "row" if margin == 1 else "col"
+            return translate(in_base(f"{side}{name.title()}s", (None, Given(X)), *dots))
+    if isinstance(margin, list):
+        cells = base.elements(base.as_vector(X)) if is_two_way(X) else code([X])
+        return base.apply(X, margin, as_callable(FUN, [cells], dots))
+    fallback = "row" if margin == 1 else "column"
+    return base.apply(X, margin, as_callable(FUN, [base.slices(X, margin)], dots, fallback))
+
+
+@rule("base::tapply")
+def tapply(X: Code, INDEX: Code, FUN: Syntax, dots: Dots) -> Code | None:
+    if not (is_plain(X) and is_plain(INDEX)) or kinds.is_frame(X):
+        return None
+    return base.tapply(X, INDEX, as_callable(FUN, [base.split(X, INDEX).values()], dots, "group"))
+
+
+@rule("stats::reorder")
+def reorder(
+    x: Code, X: Code, FUN: Syntax | None = None, dots: Dots = (), *, decreasing: Code | None = None
+) -> Code | None:
+    if not (kinds.is_vector(x) and kinds.is_vector(X)):
+        return None
+    if FUN is None and not dots:
+        return base.reorder(x, X, decreasing=decreasing)
+    mean = in_base("mean").function
+    return base.reorder(
+        x,
+        X,
+        as_callable(FUN or mean, [code([base.as_vector(X)])], dots, "group"),
+        decreasing=decreasing,
+    )
+
+
+@rule("base::outer", "base::%o%")
+def outer(X: Code, Y: Code, FUN: Syntax | None = None, dots: Dots = ()) -> Code | None:
+    if not (is_plain(X) and is_plain(Y)):
+        return None
+    if FUN is None or word(FUN) == "*":
+        plain = all(kinds.is_array(x) and is_numeric(x) for x in (X, Y))
+        return np.outer(X, Y) if plain else base.outer(X, Y)
+    sides = [code([base.rep(base.as_vector(x), length_out=2)]) for x in (X, Y)]
+    return base.outer(X, Y, as_callable(FUN, sides, dots))
+
+
+@rule("base::sweep")
+def sweep(x: Code, MARGIN: Code, STATS: Code, FUN: Syntax | None = None) -> Code | None:
+    if not is_two_way(x) or literal(MARGIN) not in (1, 2):
+        return None
+    function = Function(FUN or in_base("-").function)
+    return function(x, base.spread_along(STATS, x, MARGIN))
+
+
+@rule("utils::combn")
+def combn(x: Code, m: Code, FUN: Syntax | None = None, simplify: Code | bool = True) -> Code:
+    results = base.combinations(x, m)
+    if FUN is not None:
+        (one,), body, _ = called(FUN, [results])
+        results = for_each(body, one, results)
+    return base.simplify(results) if simplify else results
+
+
+@rule("base::do.call")
+def do_call(what: Syntax, args: Syntax) -> Code | None:
+    function = Function(what)
+    if isinstance(args, Call) and args.name == "list":
+        return function(dots=list(args.arguments))
+    parts = translate(args)
+    name = function.name or getattr(Call(function.syntax, ()), "name", None)
+    spread = _SPREADING.get(name or "")
+    held = value(parts)
+    if spread is None or (not isinstance(held, list | dict) and not kinds.is_frame(parts)):
+        return _spread_out(function, parts)
+    items = [item for item in value(base.elements(parts)) if item is not None]
+    if (
+        items
+        and all(hasattr(item, "columns") for item in items[:1])
+        and name in _OF_FRAMES
+        and not current().script.caution
+    ):
+        spread = _OF_FRAMES[name]
+    keeps_names = not kinds.is_list(parts) and name in ("rbind", "cbind", "c")
+    if keeps_names and repr(spread) != "base.bind_columns":
+        return Code(ast.Call(node_of(spread), [], [ast.keyword(None, node_of(parts))]))
+    return spread(starred(parts if kinds.is_list(parts) else base.elements(parts)))
+
+
+def _spread_out(function: Function, parts: Code) -> Code | None:
+    """A list with names stands for that many arguments, whatever the data."""
+    if not kinds.is_dict(parts):
+        return None
+    parts = named(parts, "arguments")
+    return function(dots=[(name, parts[name]) for name in value(parts)])
+
+
+_SPREADING = {
+    name: getattr(base, name)
+    for name in (
+        "rbind",
+        "cbind",
+        "c",
+        "sum",
+        "min",
+        "max",
+        "pmin",
+        "pmax",
+        "order",
+        "paste",
+        "paste0",
+    )
+}
+_OF_FRAMES = {"rbind": base.bind_rows, "cbind": base.bind_columns}
+direct("base::split", "split")
+direct("base::rle", "rle")
+kinds.KEEPS_COMPLETE |= {"base.elements", "base.slices", "np.outer"}
