@@ -436,3 +436,14 @@ from .arrays.applying import reduce as reduce
 from .arrays.applying import match_arg as match_arg
 from .arrays.applying import rle as rle
 from .arrays.applying import keep as keep
+from .frames.features import read_features as read_features
+from .frames.features import point_features as point_features
+from .frames.features import planar as planar
+from .frames.features import with_shapes as with_shapes
+from .frames.features import join_features as join_features
+from .frames.grouping import group_sums as group_sums
+from .tables.counting import table_part as table_part
+from .graphics.pages import open_devices as open_devices
+from .graphics.plots import bubbles as bubbles
+from .styles.palettes import brewer as brewer
+from .styles.palettes import shades as shades

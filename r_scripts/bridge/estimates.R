@@ -134,3 +134,24 @@ estimates.kmeans <- function(x) {
 }
 
 estimates.histogram <- function(x) unclass(x)[c("breaks", "counts", "density", "mids")]
+
+estimates.summary.princomp <- estimates.princomp
+
+estimates.TukeyHSD <- function(x) {
+  table <- do.call(rbind, unclass(x))
+  column <- function(name) unname(table[, name])
+  list(
+    differences = column("diff"), half_widths = column("upr") - column("diff"),
+    p_values = column("p adj")
+  )
+}
+
+estimates.pairwise.htest <- function(x) list(p_values = x$p.value)
+
+estimates.power.htest <- function(x) Filter(is.numeric, unclass(x))
+
+estimates.chisqTest <- function(x) list(p_value = x$p, statistic = x$ChiSquare, df = x$Df)
+
+estimates.density <- function(x) list(y = x$y, x = x$x, bw = x$bw)
+
+estimates.ecdf <- function(x) list(x = stats::knots(x), y = x(stats::knots(x)))

@@ -142,7 +142,7 @@ def r_name(parameter: str) -> str:
 
 
 def _spelled(name: str, formals: Collection[str]) -> str:
-    dotted = name.replace("_", ".")
+    dotted = name.replace("_", ".").rstrip(".")
     return dotted if dotted in formals else name
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
-import inspect
 from collections.abc import Callable
 from typing import Any
 
+from pykit.migration.rules.base.operands import whole
+from pykit.migration.rules.models.twins import with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     NONE,
@@ -45,18 +46,6 @@ _DRAWS = {
 }
 
 
-def with_parameters(function: Callable[..., Any], *names: str) -> Callable[..., Any]:
-    """Give a rule that takes ``*given`` these R parameters, each None if it is left out."""
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    parameters = [inspect.Parameter(name, kind, default=None) for name in names]
-    function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return function
-
-
-def _whole(number: Code) -> Code:
-    return number if kinds.is_whole(number) else py.int(number)
-
-
 def _is_one(number: Code | None) -> bool:
     return is_literal(number) and literal(number) == 1
 
@@ -86,7 +75,7 @@ def _drawing(method: str, parameters: list[str]) -> Callable[..., Code | None]:
             n = py.len(n)
         elif kinds.is_known(n) and not kinds.is_number(n):
             return None
-        arguments = [] if _is_one(n) else [_whole(n)]
+        arguments = [] if _is_one(n) else [whole(n)]
         named = dict(zip(parameters, map(as_list, given), strict=True))
         while arguments and named and next(iter(named.values())) is not None:
             arguments.append(named.pop(next(iter(named))))
@@ -103,19 +92,19 @@ for _method, _names in _DRAWS.items():
 
 @rule("stats::rmultinom")
 def rmultinom(n: Code, size: Code, prob: Code) -> Code | None:
-    return None if kinds.is_named(prob) else rng.rmultinom(_whole(n), size, as_list(prob))
+    return None if kinds.is_named(prob) else rng.rmultinom(whole(n), size, as_list(prob))
 
 
 @rule("MASS::mvrnorm")
 def mvrnorm(n: Code | int = 1, mu: Code = NONE, Sigma: Code = NONE) -> Code:
-    return base.mvrnorm(rng, _whole(n), as_list(mu), Sigma)  # type: ignore[arg-type]
+    return base.mvrnorm(rng, whole(n), as_list(mu), Sigma)  # type: ignore[arg-type]
 
 
 @rule("base::sample.int")
 def sample_int(
     n: Code, size: Code | None = None, replace: Code | None = None, prob: Code | None = None
 ) -> Code:
-    return _positions(_whole(n), size, replace, prob) + 1
+    return _positions(whole(n), size, replace, prob) + 1
 
 
 @rule("base::sample")
@@ -129,9 +118,11 @@ def sample(
     if (elements := items(x)) and len(elements) > 1 and kinds.is_array(x):
         return x[_positions(len(elements), size, replace, prob)]
     options = _options(replace, prob)
-    if _is_one(size) and (kinds.is_vector(x) or kinds.is_scalar(x)):
-        if not (kinds.is_named(x) or kinds.is_factor(x)):
-            return base.pick(rng, x, **options)
+    plain = (kinds.is_vector(x) or kinds.is_scalar(x)) and not (
+        kinds.is_named(x) or kinds.is_factor(x)
+    )
+    if _is_one(size) and plain:
+        return base.pick(rng, x, **options)
     return base.sample(rng, x, *([] if size is None else [size]), **options)
 
 
@@ -141,7 +132,7 @@ def _count_up_to(x: Code) -> Code | None:
         case ast.Call(function, [ast.Constant(1), stop], []) if ast.unparse(function) == repr(
             np.arange
         ):
-            return _whole(plus(Code(stop), -1))
+            return whole(plus(Code(stop), -1))
         case ast.Call(ast.Name("len")) | ast.Constant(int()) if kinds.is_whole(x):
             return x
     return None
@@ -154,5 +145,5 @@ def _options(replace: Code | None, prob: Code | None) -> dict[str, Any]:
 
 
 def _positions(n: Any, size: Code | None, replace: Code | None, prob: Code | None) -> Code:
-    drawn = rng.sample(n, *([] if size is None else [_whole(size)]), **_options(replace, prob))
+    drawn = rng.sample(n, *([] if size is None else [whole(size)]), **_options(replace, prob))
     return drawn[0] if _is_one(size) else drawn

@@ -1,0 +1,143 @@
+"""Principal components and their kin. Signs are LAPACK's, as R's are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from pykit.core.errors import InputError
+from pykit.parity.findings import Estimate
+from pykit.parity.pairs.registry import Estimated
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Components(Estimated):
+    """`scores` are the data, less `center` and over `scale`, times `rotation`.
+
+    `center` and `scale` are False where they were not used.
+    """
+
+    sdev: Any
+    rotation: pd.DataFrame
+    scores: pd.DataFrame
+    center: Any
+    scale: Any
+
+    @property
+    def n(self) -> int:
+        return len(self.scores)
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        """Each component's standard deviation and its share of the variance, to five decimals."""
+        sdev = np.asarray(self.sdev)
+        shares = sdev**2 / np.sum(sdev**2)
+        rows = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+        names = [f"{self.rotation.columns[0][:-1]}{at + 1}" for at in range(len(sdev))]
+        return pd.DataFrame([sdev, shares.round(5), shares.cumsum().round(5)], rows, names)
+
+    def predict(self, data: Any) -> pd.DataFrame:
+        """The scores of new rows."""
+        data, names = pd.DataFrame(data), self.rotation.index
+        values = (data if names.dtype.kind == "i" else data[names]).to_numpy(float)
+        values = (values - np.asarray(self.center)) / (
+            1 if self.scale is False else np.asarray(self.scale)
+        )
+        return pd.DataFrame(values @ self.rotation.to_numpy(), data.index, self.rotation.columns)
+
+    def summary(self) -> ComponentSummary:
+        return ComponentSummary(**vars(self))
+
+    def estimates(self) -> dict[str, Any]:
+        # Signs count, since the scores depend on them. An axis with no variance is arbitrary.
+        real = np.asarray(self.sdev)[: self.rotation.shape[1]] > 1e-7 * np.max(self.sdev)
+        rotation = Estimate(self.rotation.loc[:, real], scale=1.0, leading=True)
+        return {"rotation": rotation, "sdev": Estimate(self.sdev, "surface")}
+
+    def __repr__(self) -> str:
+        return f"Standard deviations:\n{np.asarray(self.sdev)}\n\nRotation:\n{self.rotation.to_string()}"
+
+
+class ComponentSummary(Components):
+    def __repr__(self) -> str:
+        return f"Importance of components:\n{self.importance.round(5).to_string()}"
+
+
+def prcomp(
+    x: Any, *, center: bool = True, scale: bool = False, rank: int | None = None
+) -> Components:
+    """R's ``prcomp``, by the singular value decomposition. `rank` keeps only the first few."""
+    table, values = _numbers(x)
+    means = values.mean(axis=0) if center else False
+    values = values - means
+    sizes = np.sqrt(np.sum(values**2, axis=0) / max(len(values) - 1, 1)) if scale else False
+    values = _scaled(values, sizes)
+    _, lengths, axes = linalg.svd(values, full_matrices=False)
+    sdev = lengths / np.sqrt(max(len(values) - 1, 1))
+    return _components(table, values, sdev, axes[:rank].T, "PC", means, sizes)
+
+
+def princomp(x: Any, *, cor: bool = False) -> Components:
+    """R's ``princomp``: by eigenvectors, with variances over n and the first loadings positive."""
+    table, values = _numbers(x)
+    if len(values) < len(values.T):
+        raise InputError("princomp needs as many rows as columns: use prcomp")
+    means, sizes = values.mean(axis=0), values.std(axis=0) if cor else np.ones(len(values.T))
+    values = _scaled(values - means, sizes)
+    variances, axes = _eigen(values.T @ values / len(values))
+    sdev = pd.Series(np.sqrt(variances.clip(0)), [f"Comp.{at + 1}" for at in range(len(axes))])
+    return _components(
+        table, values, sdev, axes * np.where(axes[0] < 0, -1, 1), "Comp.", means, sizes
+    )
+
+
+def cmdscale(distances: Any, k: int = 2) -> Any:
+    """R's ``cmdscale``: points in `k` dimensions whose distances come nearest to those given."""
+    is_condensed = hasattr(distances, "square")
+    table = (
+        pd.DataFrame(distances.square(), distances.index)
+        if is_condensed
+        else pd.DataFrame(distances)
+    )
+    squares = table.to_numpy(float) ** 2
+    if np.isnan(squares).any() or squares.shape != squares.T.shape or not 0 < k < len(squares):
+        raise InputError("cmdscale needs all the distances between more than k points")
+    squares = squares - squares.mean(axis=1, keepdims=True)
+    values, axes = _eigen((squares.mean(axis=0) - squares) / 2)
+    kept = np.flatnonzero(values[:k] > 0)
+    points = axes[:, kept] * np.sqrt(values[kept])
+    return points if table.index.dtype.kind == "i" else pd.DataFrame(points, table.index)
+
+
+def _eigen(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = linalg.eigh(symmetric, driver="evr")
+    return values[::-1], vectors[:, ::-1]
+
+
+def _numbers(x: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    table = pd.DataFrame(x)
+    if not all(kind.kind in "iufb" for kind in table.dtypes):
+        raise InputError("principal components need columns of numbers")
+    values = table.to_numpy(float, na_value=np.nan)
+    if not (values.size and np.isfinite(values).all()):
+        raise InputError("principal components need rows, and no missing or infinite value")
+    return table, values
+
+
+def _scaled(values: np.ndarray, sizes: Any) -> np.ndarray:
+    if sizes is not False and not sizes.all():
+        raise InputError("a constant column cannot be scaled")
+    return values if sizes is False else values / sizes
+
+
+def _components(
+    table: pd.DataFrame, values: np.ndarray, sdev: Any, axes: np.ndarray, prefix: str, *shifts: Any
+) -> Components:
+    names = [f"{prefix}{at + 1}" for at in range(axes.shape[1])]
+    named = [x if x is False else pd.Series(x, table.columns) for x in shifts]
+    scores = pd.DataFrame(values @ axes, table.index, names)
+    return Components(sdev, pd.DataFrame(axes, table.columns, names), scores, *named)

@@ -1,0 +1,33 @@
+"""Tables of estimates and tests, laid out for reading."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+
+
+def shown_p(p: float) -> str:
+    return "< 2.2e-16" if p < 2.2e-16 else f"{p:.4g}"
+
+
+def shown_table(table: pd.DataFrame) -> str:
+    """Five significant digits, blanks for missing values, and stars for small p-values."""
+    shown = table.map(lambda x: "" if pd.isna(x) else x if isinstance(x, str) else f"{x:.5g}")
+    for name in table.columns:
+        if name.startswith("Pr(") or name == "p adj":
+            shown[name] = ["" if pd.isna(p) else shown_p(p) for p in table[name]]
+            shown[""] = [
+                next((s for limit, s in _STARS if p < limit), "").ljust(3) for p in table[name]
+            ]
+    return shown.to_string()
+
+
+class Tables(dict[str, Any]):
+    """Tables by name, which print one below another."""
+
+    def __repr__(self) -> str:
+        shown = {k: shown_table(v) if isinstance(v, pd.DataFrame) else v for k, v in self.items()}
+        return "\n\n".join(f"{name}\n{table}" for name, table in shown.items())

@@ -1,0 +1,1 @@
+"""Tests of significance, with the defaults of R."""

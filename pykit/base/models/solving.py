@@ -1,0 +1,89 @@
+"""Roots and minima in one dimension (Brent 1973), which stop where R's stop."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from pykit.core.errors import InputError
+
+_EPSILON = sys.float_info.epsilon
+_TOLERANCE = _EPSILON**0.25
+_GOLDEN = (3 - math.sqrt(5)) / 2
+
+
+def uniroot(f: Callable[[float], Any], interval: Any, tol: float = _TOLERANCE) -> dict[str, Any]:
+    """R's ``uniroot``: where `f` is zero, between two points at which its signs differ."""
+    a, b = map(float, interval)
+    fa, fb, steps = float(f(a)), float(f(b)), 0
+    if not fa * fb <= 0:
+        raise InputError(
+            f"the function must change sign from {a:g} to {b:g}, and is {fa:g} and {fb:g}"
+        )
+    c, fc = a, fa
+    while True:
+        last_step = b - a
+        if abs(fc) < abs(fb):
+            a, b, c, fa, fb, fc = b, c, b, fb, fc, fb
+        near, step = 2 * _EPSILON * abs(b) + tol / 2, (c - b) / 2
+        if abs(step) <= near or fb == 0:
+            found = {"root": b, "f.root": f(b), "iter": steps, "init.it": math.nan}
+            return found | {"estim.prec": abs(c - b) if steps else 0.0}
+        if abs(last_step) >= near and abs(fa) > abs(fb):
+            if a == c:
+                p, q = (c - b) * (fb / fa), 1 - fb / fa
+            else:
+                q, r, s = fa / fc, fb / fc, fb / fa
+                p, q = s * ((c - b) * q * (q - r) - (b - a) * (r - 1)), (q - 1) * (r - 1) * (s - 1)
+            p, q = abs(p), -q if p > 0 else q
+            if p < 0.75 * (c - b) * q - abs(near * q) / 2 and p < abs(last_step * q / 2):
+                step = p / q
+        a, fa, b = b, fb, b + math.copysign(max(abs(step), near), step)
+        fb, steps = _finite(f(b)), steps + 1
+        if (fb > 0 and fc > 0) or (fb < 0 and fc < 0):
+            c, fc = a, fa
+
+
+def optimize(
+    f: Callable[[float], Any], interval: Any, *, maximum: bool = False, tol: float = _TOLERANCE
+) -> dict[str, Any]:
+    """R's ``optimize``: a local minimum or maximum, by golden sections and parabolas."""
+    a, b, sign = float(min(interval)), float(max(interval)), -1 if maximum else 1
+    x = v = w = a + _GOLDEN * (b - a)
+    fx = fv = fw = _finite(sign * f(x))
+    step = earlier = 0.0
+    while True:
+        middle, near = (a + b) / 2, math.sqrt(_EPSILON) * abs(x) + tol / 3
+        if abs(x - middle) <= 2 * near - (b - a) / 2:
+            return {"maximum" if maximum else "minimum": x, "objective": f(x)}
+        p = q = r = 0.0
+        if abs(earlier) > near:
+            r, q = (x - w) * (fx - fv), (x - v) * (fx - fw)
+            p, q = (x - v) * q - (x - w) * r, 2 * (q - r)
+            p, q, r, earlier = -p if q > 0 else p, abs(q), earlier, step
+        if abs(p) >= abs(q * r / 2) or not q * (a - x) < p < q * (b - x):
+            earlier = (b if x < middle else a) - x
+            step = _GOLDEN * earlier
+        else:
+            step = p / q
+            if min(x + step - a, b - (x + step)) < 2 * near:
+                step = near if x < middle else -near
+        u = x + (step if abs(step) >= near else near if step > 0 else -near)
+        if (fu := _finite(sign * f(u))) <= fx:
+            a, b = (a, x) if u < x else (x, b)
+            v, w, x, fv, fw, fx = w, x, u, fw, fx, fu
+        else:
+            a, b = (u, b) if u < x else (a, u)
+            if fu <= fw or w == x:
+                v, w, fv, fw = w, u, fw, fu
+            elif fu <= fv or v in (x, w):
+                v, fv = u, fu
+
+
+def _finite(value: Any) -> float:
+    value = float(value)
+    return (
+        value if math.isfinite(value) else -sys.float_info.max if value < 0 else sys.float_info.max
+    )

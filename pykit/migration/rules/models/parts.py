@@ -1,0 +1,133 @@
+"""The parts of fits, summaries, tests and components."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from pykit.migration.record.syntax import Syntax, word
+from pykit.migration.rules.models.twins import is_a
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
+from pykit.migration.translate.names import np
+from pykit.migration.translate.rule import rule
+from pykit.migration.translate.scope import value
+
+Part = Callable[[Code], Any] | None
+
+
+def _parts(listed: str, **computed: Part) -> dict[str, Part]:
+    """From ``name:attribute``, a name that is the attribute's too, or ``name:`` with no rule."""
+    pairs = [item.partition(":") for item in listed.split()]
+    found = {name: attribute if colon else name for name, colon, attribute in pairs}
+    return {
+        name: operator.attrgetter(path) if path else None for name, path in found.items()
+    } | computed
+
+
+def coefficients_of(fit: Code) -> Code:
+    return fit.coefficients if is_a(fit, "VarianceFit") else fit.params
+
+
+def fit_of(summary: Code) -> Code:
+    match node_of(summary):
+        case ast.Call(ast.Attribute(fit, "summary")):
+            return Code(fit)
+    return summary.fit
+
+
+# All of R's names for each kind of object, since `$` takes the start of one.
+_TEST = (
+    "statistic parameter p.value:pvalue conf.int:interval estimate null.value: stderr alternative "
+    "method data.name:"
+)
+_PARTS = {
+    "LinearFit": _parts(
+        "coefficients:params residuals:resid effects: rank fitted.values:fittedvalues "
+        "assign:design.assign qr: df.residual:df_resid contrasts: xlevels: call: terms: model"
+        ":design.model_frame"
+    ),
+    "GeneralisedFit": _parts(
+        "coefficients:params residuals:resid_working fitted.values:fittedvalues effects: R: rank "
+        "family: deviance aic null.deviance:null_deviance iter:scoring.iterations "
+        "weights:scoring.weights prior.weights: df.residual:df_resid df.null:df_null "
+        "y:model.endog converged formula call: control: contrasts: data: model:design.model_frame",
+        **{"linear.predictors": lambda fit: fit.predict(which="linear")},
+    ),
+    "ChiSquaredResult": _parts(f"{_TEST} observed expected residuals stdres:standard_residuals"),
+    "TestResult": _parts(_TEST),
+    "PairwiseResult": _parts("p.value:pvalue p.adjust.method:adjustment"),
+    "Density": _parts("x y bw n"),
+    "Components": _parts(
+        "sdev rotation center scale x:scores loadings:rotation scores n.obs:n importance"
+    ),
+}
+_SUMMARY_PARTS = {
+    "LinearFit": _parts(
+        "call: residuals:wresid coefficients:coefficient_table sigma r.squared:rsquared "
+        "adj.r.squared:rsquared_adj fstatistic:f_statistic aliased:",
+        df=lambda fit: np.array([fit.rank, fit.df_resid, fit.params.size]),
+        **{"cov.unscaled": lambda fit: fit.cov_params() / fit.scale},
+    ),
+    "GeneralisedFit": _parts(
+        "coefficients:coefficient_table deviance aic df.residual:df_resid df.null:df_null df: "
+        "null.deviance:null_deviance iter:scoring.iterations deviance.resid:resid_deviance "
+        "dispersion:scale aliased: call: contrasts: cov.unscaled:",
+        **{"cov.scaled": lambda fit: fit.cov_params()},
+    ),
+}
+_BY_PLACE = {
+    "LinearFit": ("coefficients", "residuals"),
+    "GeneralisedFit": ("coefficients", "residuals", "fitted.values"),
+    "Summary": ("call", "terms", "residuals", "coefficients"),
+    "TestResult": ("statistic", "parameter", "p.value"),
+}
+
+
+def _part(x: Code, name: str | None, *, shortened: bool) -> Code | None:
+    table = _PARTS
+    if is_a(x, "Summary") and not is_a(x, "VarianceSummary"):
+        x, table = fit_of(x), _SUMMARY_PARTS
+    if is_a(x, "TukeyIntervals") and name in value(x):
+        return x[name]
+    parts = next((parts for owner, parts in table.items() if is_a(x, owner)), None)
+    if parts is None or not name:
+        return None
+    fits = [name] if name in parts else [n for n in parts if shortened and n.startswith(name)]
+    if len(fits) != 1 or (take := parts[fits[0]]) is None:
+        raise NoRule(f"its rule does not cover the part {name}")
+    return take(x)
+
+
+@rule("base::$", first=True)
+def part(x: Code, name: Syntax) -> Code | None:
+    return _part(x, word(name), shortened=True)
+
+
+@rule("base::[[", first=True)
+def element(x: Code, i: Code) -> Code | None:
+    if not is_literal(i) or not kinds.is_scalar(i):
+        return None
+    if is_a(x, "VarianceSummary"):
+        return fit_of(x).anova() if literal(i) == 1 else None
+    if kinds.is_string(i):
+        return only_number(x, i) if kinds.is_number(x) else _part(x, literal(i), shortened=False)
+    names = next((names for owner, names in _BY_PLACE.items() if is_a(x, owner)), ())
+    return _part(x, dict(enumerate(names, 1)).get(literal(i)), shortened=False)
+
+
+@rule("base::[", first=True)
+def only_number(x: Code, i: Code) -> Code | None:
+    """R names a test's statistic, which here is a plain number."""
+    match node_of(x):
+        case ast.Attribute(test, "statistic" | "parameter" | "estimate"):
+            plain = is_a(Code(test), "TestResult") and kinds.is_number(x)
+            return x if plain and kinds.is_string(i) and is_literal(i) else None
+    return None
+
+
+kinds.CLASSES_MADE |= dict.fromkeys(("rotation", "scores", "importance", "pvalue", "expected"), ())
+kinds.CLASSES_MADE |= dict.fromkeys(("observed", "residuals", "standard_residuals"), ("table",))
+kinds.CLASSES_MADE["model_frame"] = ("data.frame",)

@@ -1,0 +1,114 @@
+"""Components, densities, interpolation, roots and minima."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, as_list
+from pykit.migration.translate.functions import Function
+from pykit.migration.translate.names import base
+from pykit.migration.translate.rule import rule
+
+_KERNELS = (
+    "gaussian",
+    "epanechnikov",
+    "rectangular",
+    "triangular",
+    "biweight",
+    "cosine",
+    "optcosine",
+)
+kinds.CLASSES_MADE["cmdscale"] = ()
+
+
+def _is_numbers(x: Any) -> bool:
+    return x is not None and (kinds.holds(x, "iufb") or not kinds.is_known(x))
+
+
+twin(
+    "stats::prcomp",
+    "prcomp",
+    "x retx=True center scale_:scale tol=None rank_:rank",
+    applies=_is_numbers,
+)
+twin("stats::princomp", "princomp", "x cor scores=True", applies=_is_numbers)
+twin("stats::cmdscale", "cmdscale", "d k eig=False")
+
+
+@rule("base::summary", first=True)
+def summary(object: Code) -> Code | None:
+    return object.summary() if is_a(object, "Components") else None
+
+
+@rule("stats::loadings")
+def loadings(x: Code) -> Code | None:
+    return x.rotation if is_a(x, "Components") else None
+
+
+@rule("stats::predict")
+def predict(object: Code, newdata: Code | None = None) -> Code | None:
+    if not is_a(object, "Components"):
+        return None
+    return object.scores if newdata is None else object.predict(newdata)
+
+
+twin(
+    "stats::density stats::density.default",
+    "density",
+    "x bw adjust kernel weights n from_:start to:stop cut na_rm:skipna",
+    applies=_is_numbers,
+    kernel=_KERNELS,
+)
+twin("stats::ecdf", "ecdf", "x", applies=_is_numbers)
+twin(
+    "stats::approx",
+    "approx",
+    "x y xout method n rule",
+    unnamed=3,
+    applies=_is_numbers,
+    method=("linear", "constant"),
+)
+twin("stats::spline", "spline", "x y n method=fmm xout", unnamed=2, applies=_is_numbers)
+
+
+def _bandwidth(name: str) -> None:
+    rule(f"stats::bw.{name}")(lambda x: base.bandwidth(x, name))
+
+
+for _name in ("nrd0", "nrd", "ucv", "bcv", "SJ"):
+    _bandwidth(_name)
+
+
+def _ends(interval: Code | None, lower: Code | None, upper: Code | None) -> Any:
+    return [lower, upper] if interval is None else as_list(interval)
+
+
+@rule("stats::uniroot")
+def uniroot(
+    f: Function,
+    interval: Code | None = None,
+    dots: Any = (),
+    *,
+    lower: Code | None = None,
+    upper: Code | None = None,
+    tol: Code | None = None,
+) -> Code:
+    return base.uniroot(f.taking(0.5, dots=dots), _ends(interval, lower, upper), tol=tol)
+
+
+@rule("stats::optimize", "stats::optimise")
+def optimize(
+    f: Function,
+    interval: Code | None = None,
+    dots: Any = (),
+    *,
+    lower: Code | None = None,
+    upper: Code | None = None,
+    maximum: Code | None = None,
+    tol: Code | None = None,
+) -> Code:
+    return base.optimize(
+        f.taking(0.5, dots=dots), _ends(interval, lower, upper), maximum=maximum, tol=tol
+    )
