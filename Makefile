@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := data.table foreign fpc haven knitr lme4 MASS moments nlme psych readr readxl reshape2 writexl dplyr forcats glue lubridate magrittr purrr scales stringr tidyr
+TEST_R_PACKAGES := data.table foreign fpc haven knitr lme4 MASS moments nlme psych readr readxl reshape2 writexl dplyr forcats glue lubridate magrittr purrr scales stringr tidyr corrplot RColorBrewer
 
 .PHONY: demo test lint docs bench install setup
 
