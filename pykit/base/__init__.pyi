@@ -447,3 +447,14 @@ from .graphics.pages import open_devices as open_devices
 from .graphics.plots import bubbles as bubbles
 from .styles.palettes import brewer as brewer
 from .styles.palettes import shades as shades
+from .clusters.tree_plots import plot_tree as plot_tree
+from .clusters.tree_plots import plot_banner as plot_banner
+from .clusters.tree_plots import frame_clusters as frame_clusters
+from .clusters.partition_plots import plot_silhouette as plot_silhouette
+from .clusters.partition_plots import clusplot as clusplot
+from .clusters.partition_plots import plot_gap as plot_gap
+from .clusters.partition_plots import plot_neighbour_distances as plot_neighbour_distances
+from .clusters.partition_plots import plot_dbscan as plot_dbscan
+from .clusters.printing import show_gap as show_gap
+from .clusters.partitions import gap_table as gap_table
+from .clusters.partitions import best_k as best_k

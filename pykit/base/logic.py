@@ -60,11 +60,18 @@ def compare(a: Any, sign: str, b: Any) -> Any:
         columns = {at: compare(column, sign, b).array for at, (_, column) in enumerate(a.items())}
         return pd.DataFrame(columns, a.index).set_axis(a.columns, axis=1)
     (left, right), shape = in_step(a, b)
-    missing = pd.isna(left) | pd.isna(right)
+    missing = _is_missing(left, right, sign) | _is_missing(right, left, sign)
     left, right = _comparable(left[~missing], right[~missing], sign not in ("==", "!="))
     truth = np.zeros(len(missing), bool)
     truth[~missing] = _SIGNS[sign](left, right)
     return like(three_valued(truth, missing), shape)
+
+
+def _is_missing(values: Any, other: Any, sign: str) -> np.ndarray:
+    """Text that is none of a factor's levels has no place in their order."""
+    if sort_of(other) == "factor" and sign not in ("==", "!="):
+        return ~pd.Index(flat(base.as_text(values))).isin(other.categories)
+    return pd.isna(values)
 
 
 def _comparable(left: Any, right: Any, ordering: bool) -> tuple[Any, Any]:

@@ -108,6 +108,10 @@ def as_column(value: Any, frame: pd.DataFrame) -> Any:
 
 def with_cells(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> pd.DataFrame:
     """A data frame after ``frame[i, j] <- value``. It gains the rows and columns that it lacks."""
+    if _is_plain_cell(frame, i, j, value):
+        frame = frame.copy(deep=False)
+        frame.iat[i - 1, j - 1] = value
+        return frame
     places, width, names = growing(j, frame.shape[1], frame.columns)
     if value is None:
         return frame.iloc[:, np.delete(np.arange(frame.shape[1]), places[places < frame.shape[1]])]
@@ -132,6 +136,13 @@ def with_cells(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> pd.DataFrame:
         )
     names = pd.Index([name or f"V{place + 1}" for place, name in enumerate(names)], dtype="str")
     return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
+
+
+def _is_plain_cell(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> bool:
+    """A number for one cell of a column of floats, as loops assign them."""
+    if not (type(i) is type(j) is int and 0 < i <= len(frame) and 0 < j <= frame.shape[1]):
+        return False
+    return isinstance(value, float) and isinstance(frame.iat[i - 1, j - 1], np.float64)
 
 
 def _by_column(value: Any, height: int, width: int) -> list[Any]:

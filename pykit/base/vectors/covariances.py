@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import flat, floats, matrix_of, sides_of, vector_of
+from pykit.base.values import flat, floats, like, matrix_of, sides_of, vector_of
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _METHODS = ("pearson", "kendall", "spearman")
@@ -85,7 +85,9 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
 def cov2cor(v: Any) -> Any:
     """The correlations that go with a covariance matrix."""
     spread = np.sqrt(np.diag(v))
-    return v / np.outer(spread, spread)
+    found = np.asarray(v) / np.outer(spread, spread)
+    np.fill_diagonal(found, 1)
+    return like(flat(found), v)
 
 
 def mahalanobis(x: Any, center: Any, cov: Any, inverted: bool = False) -> Any:

@@ -57,7 +57,7 @@ def median(x: Any, na_rm: bool = False) -> Any:
 def _extreme(parts: tuple[Any, ...], na_rm: bool, sign: int) -> Any:
     values = _known(joined([flat(x) for x in parts]), na_rm)
     if not len(values):
-        return -sign * np.inf
+        return np.nan if sort_of(values) == "text" else -sign * np.inf
     if sort_of(values) in ("number", "logical"):
         return numbers(values).max() if sign > 0 else numbers(values).min()
     if sort_of(values) == "factor" and not values.ordered:

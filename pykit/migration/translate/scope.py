@@ -315,7 +315,9 @@ def kept(item: Code, target: str | None = None) -> Code:
     held = value(item)
     # pandas copies a part when it is written to, but not what a list or a dict holds.
     parent = value(Code(node.value)) if isinstance(node, ast.Subscript | ast.Attribute) else None
-    if isinstance(held, pd.DataFrame | pd.Series) and isinstance(parent, pd.DataFrame | pd.Series):
+    if isinstance(held, pd.DataFrame | pd.Series) and type(parent).__module__.startswith("pandas"):
+        return item
+    if isinstance(parent, np.ndarray) and isinstance(held, np.ndarray) and held.flags.owndata:
         return item
     if isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical | list | dict):
         return item.copy()

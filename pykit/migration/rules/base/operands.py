@@ -21,7 +21,17 @@ ROW_FOR_ROW = {
     *("abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "floor", "ceil", "sin", "cos"),
     *("round", "astype", "isna", "notna", "isin", "mask", "cumsum", "nullable", "is_true"),
     *("as_numeric", "as_integer", "zero_one", "factor", "as_factor", "with_levels", "relevel"),
-    *("ifelse", "rank", "not_", "droplevels", "reorder", "signif", "copy"),
+    *(
+        "ifelse",
+        "replaced",
+        "float_power",
+        "rank",
+        "not_",
+        "droplevels",
+        "reorder",
+        "signif",
+        "copy",
+    ),
 }
 
 

@@ -32,7 +32,7 @@ from pykit.migration.translate.code import (
     or_,
 )
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
-from pykit.migration.translate.names import base, py
+from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import current, entered, translate, value
 
@@ -115,13 +115,16 @@ def _is_literal_number(x: Code) -> bool:
 
 
 def _power(a: Code, b: Code) -> Code:
-    """Whole numbers overflow, and NumPy refuses them a negative power."""
-    small = _is_literal_number(b) and 0 <= literal(b) <= (3 if not is_literal(a) else 18)
-    if small or not (holds(a, "iu") and holds(b, "iu")):
-        return a**b
-    if is_literal(a) and is_scalar(a):
+    """Whole numbers overflow, and NumPy refuses them a negative power. A column may be whole."""
+    if _is_literal_number(b):
+        is_small = 0 <= literal(b) <= (18 if is_literal(a) else 3)
+        return a ** (b if is_small else code(float(literal(b))))
+    if _is_literal_number(a):
         return code(float(literal(a))) ** b
-    return (py.float(a) if is_scalar(a) else a.astype(py.float)) ** b
+    is_fraction = isinstance(node_of(b), ast.BinOp) and isinstance(node_of(b).op, ast.Div)  # type: ignore[attr-defined]
+    if is_fraction or any(holds(x, "f") and is_complete(x) for x in (a, b)):
+        return a**b
+    return np.float_power(a, b)
 
 
 def _comparison(sign: str) -> Callable[..., Code | None]:

@@ -93,19 +93,38 @@ def dimnames(x: Code) -> Code | list[Code] | None:
     return base.dimnames(x) if is_plain(x) and not kinds.is_series(x) else None
 
 
-def _columns_in_place(x: Code, value: Code) -> Effect | None:
-    whole_set = kinds.is_frame(x) and kinds.is_array(value) and kinds.holds(value, "T")
-    if whole_set and is_variable(x) and is_literal(value):
-        if len(scope.value(value)) == scope.value(x).shape[1] and not kinds.is_table(x):
-            return Effect(store(x.columns, as_list(value)))
+def _new_columns(x: Code, value: Code) -> Code | Effect | None:
+    """The two usual ways to rename a frame's columns: all of them, and one by its old name."""
+    if not kinds.is_frame(x) or kinds.is_table(x):
+        return None
+    match node_of(value):
+        case ast.Call(
+            ast.Attribute(ast.Name("base"), "replaced"),
+            [
+                own,
+                ast.Compare(tested, [ast.Eq()], [ast.Constant(str() as old)]),
+                ast.Constant(str() as new),
+            ],
+        ) if {ast.unparse(own), ast.unparse(tested)} <= {
+            repr(base.names(x)),
+            repr(base.colnames(x)),
+        }:
+            return x.rename(columns={old: new})
+    is_written = is_literal(value) and kinds.is_array(value) and kinds.holds(value, "T")
+    if is_written and is_variable(x) and len(scope.value(value)) == scope.value(x).shape[1]:
+        return Effect(store(x.columns, as_list(value)))
     return None
+
+
+def _either(plain: Code | Effect | None, general: Code) -> Code | Effect:
+    return general if plain is None else plain
 
 
 @rule("base::names<-")
 def set_names(x: Code, value: Code) -> Code | Effect | None:
     if kinds.is_named_matrix(x) or kinds.is_matrix(x) or not is_plain(x):
         return None
-    return _columns_in_place(x, value) or base.with_names(x, as_list(value))
+    return _either(_new_columns(x, value), base.with_names(x, as_list(value)))
 
 
 @rule("stats::setNames")
@@ -118,7 +137,7 @@ def with_names(object: Code | None = None, nm: Code | None = None) -> Code | Non
 def set_colnames(x: Code, value: Code) -> Code | Effect | None:
     if not is_plain(x):
         return None
-    return _columns_in_place(x, value) or base.with_colnames(x, as_list(value))
+    return _either(_new_columns(x, value), base.with_colnames(x, as_list(value)))
 
 
 @rule("base::rownames<-", "base::row.names<-")

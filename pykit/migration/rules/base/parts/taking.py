@@ -193,6 +193,8 @@ def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
     if kinds.is_series(chosen):
         if holds(i, "T"):
             return base.rows(_columns(x, j, False), given(i)).iloc[ALL, 0]
+        if is_one(at) and is_one(place := position(j, x.shape[1])) and not kinds.is_factor(chosen):
+            return x.iloc[at, place]
         return of_vector(chosen, i)
     if not kinds.is_frame(chosen):
         return base.part(x, given(i), given(j), drop=None if drop else False)
