@@ -1,12 +1,12 @@
 # What each statement draws, read from the graphics engine's display list.
 
-SETTINGS <- c("C_par", "C_layout", "palette", "palette2", "probe")
-MEASURES <- c("C_strWidth", "C_strHeight", "C_box", "C_clip", "C_plot_new")
-MOST_MARKS <- 5000L
+SETTINGS <- c("C_par", "C_layout", "C_strWidth", "C_strHeight", "palette", "palette2", "probe")
+FRAMING <- c("C_box", "C_clip", "C_plot_new")
+MOST_MARKS <- 2000L
 # The display list does not say what a mark is part of, so these functions leave notes in it.
 NOTED <- list(
-  graphics = c("legend", "grid", "rug", "title", "axis.Date", "axis.POSIXct"),
-  stats = "plot.stepfun"
+  graphics = c("legend", "grid", "rug", "title", "axis.Date", "axis.POSIXct", "symbols"),
+  stats = c("plot.stepfun", "rect.hclust")
 )
 
 canvas <- new.env()
@@ -73,7 +73,8 @@ leave_note <- function(routine, arguments) {
   grDevices::recordGraphics(invisible(), list(pykit = routine, arguments = arguments), baseenv())
 }
 
-# The functions that lead from the script's own call to a new panel, and that call's argument names.
+# The functions that lead from the script's own call to a new panel, that call's argument names,
+# and for corrplot its matrix.
 script_call <- function() {
   frames <- sys.frames()
   calls <- sys.calls()
@@ -86,7 +87,8 @@ script_call <- function() {
   # A method is called from the same frame as its generic, and a formula's method calls on from there.
   drawing <- made[vapply(made, function(i) package_of(sys.function(i)) != "base", NA) | heads[made] == "plot"]
   first <- c(drawing, length(calls))[[1]]
-  list(heads[first:length(heads)], as.character(names(calls[[first]])))
+  matrix <- if ("corrplot" %in% heads) frames[[max(which(heads == "corrplot"))]]$corr
+  list(heads[first:length(heads)], as.character(names(calls[[first]])), matrix, dim(matrix))
 }
 
 device_key <- function() as.character(grDevices::dev.cur())
@@ -160,10 +162,12 @@ harvest <- function() {
   canvas$devices[[device_key()]]$seen <- length(steps)
   routines <- vapply(fresh, routine_of, "")
   # Settings on the default device outlast the page, so they belong to no sheet.
-  if (length(fresh) && (!is.null(device$file) || !all(routines %in% SETTINGS))) {
+  overlays <- vapply(fresh[routines == "C_par"], function(step) isTRUE(step[[2]][["new"]]), NA)
+  draws <- any(overlays) || !all(routines %in% c(SETTINGS, "begin", "end"))
+  if (draws || (length(fresh) && !is.null(device$file))) {
     canvas$sheets <- c(canvas$sheets, sheet_of(device))
   }
-  kept <- which(!routines %in% c(SETTINGS, MEASURES))
+  kept <- which(!routines %in% c(SETTINGS, FRAMING))
   kept <- kept[routines[kept] != "other" | !duplicated(routines[kept])]
   room <- max(MOST_MARKS - length(canvas$marks), 0L)
   marks <- Map(mark_of, routines[utils::head(kept, room)], fresh[utils::head(kept, room)], USE.NAMES = FALSE)

@@ -20,6 +20,7 @@ from pykit.base.graphics.series import (
 )
 from pykit.base.styles.colors import colors
 from pykit.base.styles.palettes import gray_colors
+from pykit.base.vectors.factors import as_factor
 from pykit.core.errors import InputError
 
 _PIE_COLOURS = ["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"]
@@ -36,6 +37,7 @@ def bar_style(
 def barplot(
     heights: Any,
     *,
+    by: Any = None,
     labels: Any = None,
     beside: bool = False,
     horizontal: bool = False,
@@ -50,7 +52,13 @@ def barplot(
     """Bars for a vector, or for each column of a table. Returns their middles, as R places them.
 
     A column's bars are stacked, or stand `beside` each other. `legend` is True, or its labels.
+    `by` gives the name of each bar, and puts them in the order of its levels.
     """
+    if by is not None:
+        groups = pd.Categorical(as_factor(by))
+        named = pd.Series(numbers(heights), groups.astype(object))[groups.codes >= 0]
+        options = {"xlabel": name_of(by), "ylabel": name_of(heights)} | options
+        heights = named.reindex(groups.categories)
     is_vector, values = np.ndim(heights) < 2, table_of(heights)
     beside, (rows, columns) = beside or is_vector, values.shape
     count = values.size if beside else columns
@@ -138,7 +146,10 @@ def mosaicplot(table: Any, *, gap: float = _TILE_GAP, **options: Any) -> None:
         style = bar_style(counts.shape[1], **{"color": "gray"} | options)
         for left, width, height, bottom in zip(lefts, widths, heights, bottoms, strict=True):
             ax.bar(left, height, width, bottom, align="edge", **style)
-        names = [names_of(table, a) or texts(np.arange(1, counts.shape[a] + 1)) for a in (0, 1)]
+        names = [
+            names_of(table, a) or [f"{a + 1}.{at + 1}" for at in range(counts.shape[a])]
+            for a in (0, 1)
+        ]
         ax.set_xticks(lefts + widths / 2, names[0])
         ax.set_yticks(bottoms[0] + heights[0] / 2, names[1])
         ax.tick_params(length=0)

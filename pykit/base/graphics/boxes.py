@@ -165,3 +165,17 @@ def stripchart(
         if is_new:
             ticks = (at, names if labels is None else texts(labels)) if count > 1 else ([], [])
             (ax.xaxis if vertical else ax.yaxis).set_ticks(*ticks)
+
+
+def jitter(rng: Any, x: Any, factor: float = 1, amount: float | None = None) -> Any:
+    """`x` with uniform noise of up to `amount`: by default a fifth of its smallest gap."""
+    values = numbers(x)
+    if not len(finite := values[np.isfinite(values)]):
+        return values
+    span = np.ptp(finite) or abs(finite[0]) or 1
+    if amount is None:
+        distinct = np.unique(finite.round(3 - int(np.floor(np.log10(span)))))
+        gap = np.diff(distinct).min() if len(distinct) > 1 else (abs(distinct[0]) or span) / 10
+        amount = factor / 5 * gap
+    amount = amount or factor * span / 50
+    return x + np.reshape(rng.runif(len(values), -amount, amount), np.shape(x), order="F")

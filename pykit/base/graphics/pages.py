@@ -209,3 +209,9 @@ def data_span() -> tuple[float, float]:
     low, high = scale.transform(plt.xlim())
     margin = (high - low) * PADDING / (1 + 2 * PADDING)
     return tuple(scale.inverted().transform([low + margin, high - margin]))
+
+
+def open_devices() -> np.ndarray | None:
+    """The numbers of the files and windows in use, from 2 as in R. None if there is none."""
+    count = sum(bool(device.path or device.figure) for device in book.current.devices)
+    return np.arange(2, count + 2) if count else None

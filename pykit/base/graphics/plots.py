@@ -187,6 +187,7 @@ def pairs(
     title: Any = None,
     lower: Callable[..., Any] | None = points,
     upper: Callable[..., Any] | None = points,
+    diagonal: Callable[..., Any] | None = None,
     **style: Any,
 ) -> None:
     """Each column against each other. `lower` and `upper` draw the panels beside the diagonal."""
@@ -197,6 +198,8 @@ def pairs(
         raise InputError("pairs needs at least two columns")
     numbered = [f"var {at + 1}" for at in range(count)]
     labels = (names_of(table, 1) or numbered) if labels is None else texts(labels)
+    if lower is points and upper is points:
+        style = {"markersize": 4} | style
     side = min(5 + 0.7 * count, 14)
     figure = new_page(size=(side, side))
     figure.set_layout_engine("none")
@@ -213,16 +216,26 @@ def pairs(
         prepare(ax := figure.add_subplot(grid[row, column]))
         x, y, paint = values[:, column], values[:, row], lower if row > column else upper
         draw(ax, x, y, "none")
+        ax.axis(ax.axis())  # what is added does not move the limits
         ax.tick_params(labelsize="small")
         if row < count - 1:
             ax.set_xticks([])
         if column > 0:
             ax.set_yticks([])
         if row == column:
-            ax.text(0.5, 0.5, labels[row], ha="center", va="center", transform=ax.transAxes)
+            height = 0.85 if diagonal else 0.5
+            ax.text(0.5, height, labels[row], ha="center", va="center", transform=ax.transAxes)
+            if diagonal:
+                diagonal(x)
         elif paint is None:
             ax.set_axis_off()
         else:
-            paint(x, y, **{"markersize": 4} | style)
+            paint(x, y, **style)
     if title is not None:
         figure.suptitle(label(title))
+
+
+def bubbles(x: Any, y: Any, radii: Any, *, inches: float = 1, **options: Any) -> None:
+    """A circle at each point. The largest has a radius of `inches`."""
+    radii = numbers(radii)
+    plot(x, y, symbol=21, markersize=144 * inches * radii / np.nanmax(radii), **options)

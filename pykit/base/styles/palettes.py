@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,9 @@ import numpy as np
 
 from pykit.base.styles.colors import channels
 from pykit.core.errors import InputError
+
+_DIVERGING = ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral")
+_QUALITATIVE = ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3")
 
 
 def rgb(red: Any, green: Any, blue: Any, alpha: Any = None, *, most: float = 1) -> Any:
@@ -110,3 +114,20 @@ def fade(colors: Any, alpha: float = 1) -> Any:
     """These colours with their opacity multiplied by `alpha`."""
     red, green, blue, opacity = channels(colors).T / 255
     return rgb(red, green, blue, np.minimum(opacity * alpha, 1))
+
+
+def brewer(n: float, name: str) -> np.ndarray:
+    """A ColorBrewer palette of `n` colours, or as near to `n` as it comes."""
+    from mizani.palettes import brewer_pal
+
+    kind = "div" if name in _DIVERGING else "qual" if name in _QUALITATIVE else "seq"
+    with warnings.catch_warnings(action="ignore"):
+        found = brewer_pal(kind, name)(max(int(n), 3))  # type: ignore[arg-type]
+    return np.array([code for code in found if code], object)
+
+
+def shades(n: float, name: str = "viridis") -> list[str]:
+    """`n` colours along one of matplotlib's colour maps."""
+    from matplotlib import colormaps
+
+    return list(np.ravel(rgb(*colormaps[name](np.linspace(0, 1, int(n)))[:, :3].T)))

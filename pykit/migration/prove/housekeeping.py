@@ -26,6 +26,8 @@ _SETTINGS = {
 }
 # What these return is of no interest, though R prints it.
 _UNSHOWN = ("dev.off", "dev.set", "dev.new", "dev.copy", "dev.print", "dev.copy2pdf", "graphics.off")
+# These print an account of the file that they read.
+_CHATTY = {"st_read"}
 _VARYING = {
     *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
     *("tempdir", "getwd", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
@@ -78,13 +80,19 @@ def replay_of(statement: Statement) -> str | None:
         return statement.text if statement.attaches else None
     if is_call(syntax, "<-", "="):
         syntax = syntax.operands[1]  # type: ignore[attr-defined]
+    if is_call(syntax, "par", "layout", "dev.off") and statement.effects.sheets:
+        return None  # it bears on one page or file, which is all drawn by one side
+    if is_call(syntax, "dev.off", "graphics.off"):
+        return "graphics.off()"
     if is_call(syntax, *_SETTINGS) and "error" not in dict(syntax.arguments):  # type: ignore[attr-defined]
         return statement.text
     return "\n".join(f"library({package})" for package in statement.attaches) or None
 
 
 def shows_nothing(statement: Statement) -> bool:
-    return is_call(statement.syntax, *_UNSHOWN)
+    called = called_in(statement.syntax)
+    only_chatter = called & _CHATTY and not (statement.effects.shown or "cat" in called)
+    return is_call(statement.syntax, *_UNSHOWN) or bool(only_chatter)
 
 
 def varies(syntax: Syntax) -> bool:

@@ -10,6 +10,7 @@ from pykit.migration.translate.code import Code, variable
 
 IMPORTS = {
     "copy": "import copy",
+    "io": "import io",
     "math": "import math",
     "os": "import os",
     "sys": "import sys",
@@ -26,7 +27,7 @@ IMPORTS = {
     "base": "from pykit import base",
 }
 # The last lines of a port, each for code in which this pattern is found.
-_PLOTS = r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|pairs|pie|image|contour|persp|qqnorm|heatmap|new_pa\w+"
+_PLOTS = r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|pairs|pie|image|contour|persp|qqnorm|heatmap|bubbles|new_pa\w+"
 ENDINGS: dict[str, str] = {rf"\bplt\.|\bbase\.({_PLOTS})\(": "base.show_figures()"}
 STREAM, DATA = "rng", "DATA"
 # The only built-in names that rules may write, so that a script keeps the others for itself.

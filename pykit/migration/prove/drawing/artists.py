@@ -80,6 +80,9 @@ def _read(panel: Panel, artist: Any, ax: Axes) -> None:
         _scatter(panel, artist)
     elif isinstance(artist, collections.LineCollection):
         _segments(panel, artist)
+    elif isinstance(artist, collections.EllipseCollection):
+        panel.add("cells", *_numbers(artist.get_offsets()).T)
+        panel.shades.append(_numbers(artist.get_array()))
     elif isinstance(artist, ContourSet):
         _contour(panel, artist)
     elif isinstance(artist, collections.QuadMesh):

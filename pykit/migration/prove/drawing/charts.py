@@ -7,6 +7,7 @@ layout, adds what it can read from their `raw` parts, and may return a note of a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -25,11 +26,18 @@ def chart(*makers: str) -> Callable[[Adjustment], Adjustment]:
     return register
 
 
+def is_margin(panel: Panel) -> bool:
+    """Whether R's panel is only a key to the colours, or a tree whose order the main one shows."""
+    return bool({"filled.contour", "heatmap"} & set(panel.makers)) and not (
+        panel.heights or panel.shades
+    )
+
+
 def _polygons(panel: Panel) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(marks[0], marks[1]) for routine, marks in panel.raw if routine == "C_polygon"]
 
 
-@chart("pairs.default", "biplot.default", "dotchart")
+@chart("pairs.default", "dotchart")
 def _labelled_by_layout(ours: Panel, theirs: Panel) -> None:
     for panel in (ours, theirs):
         panel.unplace_texts()
@@ -40,6 +48,21 @@ def _labelled_by_layout(ours: Panel, theirs: Panel) -> None:
 def _interaction(ours: Panel, theirs: Panel) -> None:
     theirs.words += filter(None, theirs.legend)
     theirs.texts, theirs.legend = [], []
+
+
+@chart("symbols")
+def _bubbles(ours: Panel, theirs: Panel) -> None:
+    """Each circle by its place, and its size beside the largest."""
+    if theirs.makers[0] != "symbols":
+        return  # they are part of some other chart
+    x, y, _, radii = next(marks[:4] for routine, marks in theirs.raw if routine == "C_symbols")
+    theirs.add("surface points", x, y, radii / np.nanmax(radii))
+    theirs.unread.discard("C_symbols")
+    for dots in (artist for artist in ours.raw if hasattr(artist, "get_sizes")):
+        sizes = np.sqrt(np.ma.filled(dots.get_sizes(), np.nan))
+        places = np.ma.filled(dots.get_offsets(), np.nan).T
+        ours.add("surface points", *places, sizes / np.nanmax(sizes))
+    ours.drop("points")
 
 
 @chart("pie")
@@ -80,8 +103,37 @@ def _steps(ours: Panel, theirs: Panel) -> None:
 def _diagnostics(ours: Panel, theirs: Panel) -> None:
     """The contours of Cook's distance, which follow the smooth line, depend on the plot's edges."""
     by_leverage = "Residuals vs Leverage" in theirs.words
-    theirs.words, theirs.ticks = [], []
+    by_level = any(text.startswith("Constant Leverage") for text in theirs.words)
+    theirs.words, theirs.ticks, theirs.legend, theirs.labels, theirs.limits = [], [], [], {}, {}
+    x = np.sort(theirs.shapes("points")[:, 0])
+    span = max(2 * len(x) // 3, 2) - 1
+    # Where a whole span of the smoother is tied, rounding decides its course.
+    tied = (x[span:] - x[:-span] <= 1e-9 * np.abs(x).max(initial=0)).any()
     for panel in (ours, theirs):
         panel.unplace_texts()
-        if by_leverage:
-            panel.parts["lines"] = panel.parts.get("lines", [])[:1]
+        if by_level:
+            residuals = panel.shapes("points")[:, 1]
+            panel.drop("points", "lines", "vertical lines")
+            panel.add("points", 0, residuals)
+        if by_leverage or tied:
+            panel.parts["lines"] = panel.parts.get("lines", [])[: 0 if tied else 1]
+
+
+@chart("biplot.default", "heatmap")
+def _own_margins(ours: Panel, theirs: Panel) -> None:
+    theirs.limits = {}
+
+
+@chart("corrplot")
+def _correlations(ours: Panel, theirs: Panel) -> None:
+    """R's symbols show a value only roughly, so its cells are filled from the matrix that it drew."""
+    places = [np.c_[marks[0], marks[1]] for routine, marks in theirs.raw if routine == "C_symbols"]
+    x, y = np.unique(np.concatenate(places), axis=0).astype(int).T
+    values = theirs.matrix[len(theirs.matrix) - y, x - 1]
+    theirs.parts, theirs.unread = {}, set()
+    theirs.add("surface points", x, y, values)
+    ours.add("surface points", *ours.shapes("cells").T, np.concatenate(ours.shades or [[]]))
+    ours.drop("cells")
+    theirs.texts = [text for text in theirs.texts if re.search(r"[^\d.?-]", text[2] or "")]
+    for panel in (ours, theirs):
+        panel.unplace_texts()

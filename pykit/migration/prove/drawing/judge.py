@@ -8,7 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pykit.bridge.values import RValue
-from pykit.migration.prove.drawing.charts import CHARTS
+from pykit.migration.prove.drawing import cluster_charts  # noqa: F401
+from pykit.migration.prove.drawing.charts import CHARTS, is_margin
 from pykit.migration.prove.drawing.easel import Drawn
 from pykit.migration.prove.drawing.marks import read_marks
 from pykit.migration.prove.drawing.panel import SHAPES, Panel
@@ -35,9 +36,8 @@ def _differences(drawn: Drawn, recorded: RValue | None) -> Iterator[str]:
         if not drawn.new_figures:
             yield "R drew something and Python did not"
         return
+    marks.panels = [panel for panel in marks.panels if not is_margin(panel)]
     ours, theirs = ([p for p in side if p.has_data] for side in (drawn.panels, marks.panels))
-    if "filled.contour" in (theirs[0].makers if theirs else ()):
-        theirs = [p for p in theirs if "filled.contour" not in p.makers or p.heights]
     if len(drawn.panels) == len(marks.panels):
         ours, theirs = drawn.panels, marks.panels
     elif not (ours or theirs):

@@ -36,17 +36,20 @@ def read_marks(recorded: RValue | None) -> Marks:
             marks.grid |= routine == "other"
             marks.cut_short |= routine == "more"
             continue
+        if routine in ("begin", "end"):
+            within = (
+                [*within, (arguments[0][0], arguments[1][0])] if routine == "begin" else within[:-1]
+            )
+            continue
         if routine == "panel" or not marks.panels:
             marks.panels.append(Panel())
         panel = marks.panels[-1]
+        panel.makers += [name for name, _ in within if name not in panel.makers]
         furniture = next((name for name, _ in within if name in _FURNITURE), None)
         if routine == "panel":
             panel.makers, given = list(arguments[0]), set(arguments[1])
-        elif routine == "begin":
-            within.append((arguments[0][0], bool(arguments[1][0])))
-            panel.makers.append(arguments[0][0])
-        elif routine == "end":
-            within = within[:-1]
+            if len(arguments[3]):
+                panel.matrix = arguments[2].reshape(arguments[3].astype(int), order="F")
         elif furniture:
             _furniture(panel, furniture, routine, arguments)
         elif routine == "C_title":

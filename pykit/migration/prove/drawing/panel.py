@@ -42,6 +42,8 @@ class Panel:
         Of a contour plot: R's (x, y, z), or rows (x, y, lowest, highest) of Python's vertices.
     makers
         The R functions that drew it, outermost first.
+    matrix
+        What R's ``corrplot`` was drawing.
     raw
         R's marks as (routine, arguments), or matplotlib's artists.
     """
@@ -56,6 +58,7 @@ class Panel:
     dates: str = ""
     makers: list[str] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
+    matrix: Any = None
     raw: list[Any] = field(default_factory=list)
     shades: list[np.ndarray] = field(default_factory=list)
     parts: dict[str, list[np.ndarray]] = field(default_factory=dict)

@@ -73,8 +73,6 @@ def _series(passed: Passed, usual: str) -> Any:
         return nothing(ecdf(passed, x, add=True))
     if is_histogram(x):
         return base.plot_histogram(x, **histogram_options(passed), add=True)
-    if len(given) == 2 and is_literal(given[1]) and kinds.is_string(given[1]):
-        raise NoRule("its rule needs the type to be named")
     if not (is_data(x) or has_positions(x) or kinds.is_list(x)):
         return None
     passed.ignore("xlim", "ylim", "xlab", "ylab", "main", "add")  # R does not heed these here

@@ -27,6 +27,7 @@ from pykit.migration.translate.code import (
     node_of,
 )
 from pykit.migration.translate.expressions import by_rule
+from pykit.migration.translate.functions import own_function
 from pykit.migration.translate.kinds import is_series, is_string
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import DOTS, Effect, match, rule
@@ -43,6 +44,8 @@ STYLING = re.compile(
 _LONGEST_LABEL = 50
 _KINDS = {"p": "points", "l": "line", "c": "line", "b": "both", "o": "both", "h": "spikes"}
 _KINDS |= {"s": "steps", "S": "steps-pre", "n": "none"}
+_SHADES = {name: name for name in ("viridis", "magma", "plasma", "inferno", "cividis")}
+_SHADES |= {"hcl.colors": "viridis"}
 SIDES = {1: "bottom", 2: "left", 3: "top", 4: "right"}
 
 Options = dict[str, Any]
@@ -65,6 +68,14 @@ class Passed:
         return name in self.named
 
     def code(self, syntax: Syntax) -> Code:
+        if (
+            isinstance(syntax, Call)
+            and syntax.name in _SHADES
+            and syntax.arguments
+            and not own_function(syntax.name)
+        ):
+            # Only near R's colours, so these have no rule outside a plot.
+            return base.shades(self.code(syntax.operands[0]), _SHADES[syntax.name])
         found = translate(syntax, columns_of=self.data)
         if isinstance(held := value(found), RObject):
             raise NoRule(f"its argument is an R {held.classes[0]}, which only R can compute with")
@@ -165,9 +176,29 @@ def caption(syntax: Syntax | None, given: Code | None) -> str | None:
     """What R would write on the axis of `given`. None for a column, which knows its name."""
     if given is None or (isinstance(node_of(given), ast.Subscript) and _is_column(given)):
         return None
-    text = syntax.name if isinstance(syntax, Name) else getattr(syntax, "text", None) or ""
-    text = re.sub(r"[\w.]+\$", "", text) if len(text) <= _LONGEST_LABEL else ""
+    text = spelled(syntax)
+    text = text if len(text) <= _LONGEST_LABEL and "\0" not in text else ""
     return text if text or is_series(given) else None
+
+
+def spelled(syntax: Syntax | None) -> str:
+    """Code as a short label, with columns by their bare names. A NUL marks what has no text."""
+    if isinstance(syntax, Name):
+        return syntax.name
+    if isinstance(syntax, Constant):
+        return f"{syntax.value:g}" if isinstance(syntax.value, float) else str(syntax.value)
+    if not isinstance(syntax, Call) or not (name := syntax.name):
+        return "\0"
+    parts = [spelled(operand) for operand in syntax.operands]
+    if name == "$":
+        return parts[1]
+    if name in ("[", "[["):
+        return f"{parts[0]}[{', '.join(parts[1:])}]"
+    if name == "(" or name[0].isalpha():
+        return f"{name.strip('(')}({', '.join(parts)})"
+    return (
+        name + parts[0] if len(parts) == 1 else (name if name in ":^" else f" {name} ").join(parts)
+    )
 
 
 def _is_column(given: Code) -> bool:

@@ -26,8 +26,14 @@ from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Given, rule
 from pykit.migration.translate.scope import value
 
-_HIST = "x breaks freq probability include.lowest right fuzz density angle col border main xlim ylim xlab ylab axes plot labels nclass"
-_BARPLOT = "height width space names.arg legend.text beside horiz density angle col border main sub xlab ylab xlim ylim xpd log axes axisnames"
+_HIST = (
+    "x breaks freq probability include.lowest right fuzz density angle col border main "
+    "xlim ylim xlab ylab axes plot labels nclass "
+)
+_BARPLOT = (
+    "height width space names.arg legend.text beside horiz density angle col border main "
+    "sub xlab ylab xlim ylim xpd log axes axisnames "
+)
 _BOX: Names = {
     "names": "labels",
     "range": "whis",
@@ -86,9 +92,14 @@ def _legend_options(passed: Passed) -> Options:
 
 @drawing("graphics::barplot", formals=_BARPLOT)
 def barplot(passed: Passed) -> Code | None:
+    by = None
     if is_formula(passed, "height"):
-        return None
-    heights = passed.need("height")
+        response, terms = sides(passed, "height", "width")
+        if response is None or len(terms) != 1 or not kinds.is_vector(response.code):
+            return None
+        passed.data, heights, by = None, response.code, terms[0].code
+    else:
+        heights = passed.need("height")
     if not is_data(heights):
         return None
     own = {"names.arg": "labels", "beside": "beside", "horiz": "horizontal", "las": turned}
@@ -99,7 +110,9 @@ def barplot(passed: Passed) -> Code | None:
         options["labels"] = []
     passed.ignore("inside")
     return base.barplot(
-        heights, **options | {"legend": passed.label("legend.text")} | _legend_options(passed)
+        heights,
+        by=by,
+        **options | {"legend": passed.label("legend.text")} | _legend_options(passed),
     )
 
 
@@ -199,3 +212,8 @@ def mosaicplot(passed: Passed) -> Code | None:
         return None
     named = [(each.caption or value(each.code).name, Given(each.code)) for each in both]
     return mosaic(passed, applied("base::table", *named))
+
+
+@rule("base::jitter")
+def jitter(x: Code, factor: Code | None = None, amount: Code | None = None) -> Code | None:
+    return base.jitter(rng, x, factor=factor, amount=amount) if kinds.holds(x, "iuf") else None

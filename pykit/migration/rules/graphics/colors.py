@@ -82,3 +82,8 @@ def adjustcolor(col: Code, alpha_f: Code | int = 1) -> Code:
 @rule("grDevices::palette")
 def palette(value: Code | None = None) -> Code | Effect:
     return base.palette() if value is None else Effect.unseen(base.palette(as_list(value)))
+
+
+@rule("RColorBrewer::brewer.pal")
+def brewer_pal(n: Code, name: Code) -> Code:
+    return base.brewer(n, name)

@@ -134,3 +134,8 @@ def dev_off() -> Effect:
 @rule("grDevices::graphics.off")
 def graphics_off() -> Effect:
     return nothing(base.close_devices())
+
+
+@rule("grDevices::dev.list")
+def dev_list() -> Code:
+    return base.open_devices()

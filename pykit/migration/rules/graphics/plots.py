@@ -178,7 +178,6 @@ def mosaic(passed: Passed, table: Code) -> Code | None:
 
 def _curve(passed: Passed, expression: Syntax) -> Code:
     name = passed.flag("xname", "x")
-    ylabel = caption(expression, NONE) if isinstance(expression, Name) else None
     if isinstance(expression, Definition):
         name, expression = expression.parameters[0][0], expression.body
     elif isinstance(expression, Name) and expression.name != name:
@@ -188,7 +187,7 @@ def _curve(passed: Passed, expression: Syntax) -> Code:
     start, stop = passed.take("from"), passed.take("to")
     options = passed.options({"n": "n"}, AXES, SERIES, ADD)
     if "add" not in options:
-        options = with_captions(options, ylabel=ylabel or caption(expression, NONE))
+        options = with_captions(options, ylabel=caption(expression, NONE))
     if start is None:
         return base.curve(function, stop=stop, **options)
     return base.curve(function, start, *([] if stop is None else [stop]), **options)
@@ -218,15 +217,25 @@ drawing("graphics::matpoints", formals="x y type lty lwd pch col")(
 def _pairs_options(passed: Passed) -> Options:
     passed.ignore("gap", "cex.labels", "font.labels", "xlab", "ylab", "sub", "asp")
     options = passed.options({"main": "title", "labels": "labels"}, SERIES)
-    both = passed.named.pop("panel", None)
+    both, styled = passed.named.pop("panel", None), bool(options.keys() - {"title", "labels"})
     for side in ("lower", "upper"):
         if (panel := passed.named.pop(f"{side}.panel", both)) == Constant(None, "NULL"):
             options[side] = NONE
         elif panel is not None and word(panel) == "panel.smooth":
             options[side] = base.smoothed_points
         elif panel is not None and word(panel) != "points":
-            raise NoRule("its rule does not take the script's own panels")
+            options[side] = _own_panel(panel, styled, "x", "y")
+    if (panel := passed.named.pop("diag.panel", None)) is not None:
+        options["diagonal"] = _own_panel(panel, styled, "x")
     return options
+
+
+def _own_panel(function: Syntax, styled: bool, *names: str) -> Code:
+    if styled:
+        raise NoRule("its rule passes no styles on to the script's own panels")
+    with holding(dict.fromkeys(names, _SAMPLE)) as columns:
+        body = translate(Call(function, tuple((None, Given(column)) for column in columns)))
+    return lambda_(columns, body)
 
 
 def _pairs(passed: Passed, terms: list[Term]) -> Code:
@@ -275,3 +284,12 @@ def plot_new(passed: Passed) -> Any:
 def plot_window(passed: Passed) -> Any:
     passed.ignore("asp")
     return nothing(plt.xlim(passed.need("xlim")), plt.ylim(passed.need("ylim")))
+
+
+@drawing("graphics::symbols", formals="x y circles squares inches add fg bg")
+def symbols(passed: Passed) -> Code:
+    given = [passed.need(name) for name in ("x", "y", "circles")]
+    if (inches := passed.flag("inches", True)) is False:
+        raise NoRule("its rule does not take circles in the units of the data")
+    options = passed.options({"fg": "color", "bg": "markerfacecolor"}, AXES, ADD)
+    return base.bubbles(*given, inches=None if inches is True else inches, **options)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from pykit.migration.rules.graphics.arguments import ADD, AXES, FILL, LINE, TITLES, Passed, drawing
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code
+from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect
 from pykit.migration.translate.scope import named, value
@@ -65,3 +66,68 @@ def persp(passed: Passed) -> Any:
     )
     own = {name: name for name in ("theta", "phi", "xlim", "ylim", "zlim")} | {"zlab": "zlabel"}
     return None if grid is None else Effect(base.persp(*grid, **passed.options(own, TITLES, FILL)))
+
+
+_GLYPHS = {"square": "circle", "pie": "circle", "shade": "color"}
+
+
+def _chosen(given: str, *choices: str) -> str:
+    """R takes the start of a choice for the whole."""
+    if found := [choice for choice in choices if choice.startswith(given)]:
+        return found[0]
+    raise NoRule(f"its rule does not take {given!r}")
+
+
+@drawing(
+    "corrplot::corrplot",
+    formals="corr method type col col.lim is.corr bg title add diag outline mar addgrid.col addCoef.col",
+)
+def corrplot(passed: Passed) -> Effect:
+    matrix = passed.need("corr")
+    method = _chosen(
+        passed.flag("method", "circle"), "circle", "ellipse", "number", "color", *_GLYPHS
+    )
+    method = _GLYPHS.get(method, method)
+    part = _chosen(passed.flag("type", "full"), "full", "upper", "lower")
+    options = {
+        "part": None if part == "full" else part,
+        "annotated": "addCoef.col" in passed or None,
+    }
+    if "order" in passed:
+        options["order"] = _chosen(
+            passed.flag("order"), "original", "AOE", "FPC", "hclust", "alphabet"
+        )
+    own = {"hclust.method": "linkage", "diag": "diagonal", "is.corr": "bounded", "col": "color"}
+    options |= passed.options(own, {"title": "title", "main": "title"})
+    styling = (
+        "tl.",
+        "cl.",
+        "number.",
+        "addCoef.",
+        "addgrid.",
+        "outline",
+        "shade.",
+        "rect.",
+        "insig",
+        "sig.level",
+    )
+    passed.ignore(*(name for name in list(passed.named) if name.startswith(styling)))
+    return Effect(base.corrplot(matrix, *([] if method == "circle" else [method]), **options))
+
+
+@drawing(
+    "stats::heatmap",
+    formals="x Rowv Colv distfun hclustfun symm revC scale na.rm margins labRow labCol main",
+)
+def heatmap(passed: Passed) -> Effect:
+    options: dict[str, Any] = {}
+    for name, option in (("Rowv", "cluster_rows"), ("Colv", "cluster_columns")):
+        if (given := passed.flag(name, None)) is not None:
+            if not (isinstance(given, float) and math.isnan(given)):
+                raise NoRule(f"its rule takes only NA for {name}")
+            options[option] = False
+    passed.ignore("margins", "cexRow", "cexCol")
+    if "scale" in passed:
+        options["scale"] = _chosen(passed.flag("scale"), "row", "column", "none")
+    own = {"labRow": "row_labels", "labCol": "column_labels", "col": "color"}
+    return Effect(base.heatmap(passed.need("x"), **options, **passed.options(own, TITLES)))
