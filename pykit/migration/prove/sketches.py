@@ -1,4 +1,4 @@
-"""A large table or array as a sample of its rows and a digest of each column."""
+"""A large table or array as a sample of its rows and a digest of the cells between them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import pandas as pd
 from pykit.bridge.values import RValue, from_python, to_python
 
 MOST_BYTES = 2**20
-_ROWS = 500
+_MOST_ROWS, _MOST_CELLS = 500, 20_000
 _KEY = "pykit.sketch"
 
 
@@ -29,13 +29,13 @@ def sketched(value: RValue) -> RValue | None:
 def sketch(value: Any) -> dict[str, Any]:
     table = value if isinstance(value, pd.DataFrame) else pd.DataFrame(_plain(value))
     columns = [column for _, column in table.items()]
-    rows = np.unique(np.linspace(0, len(table) - 1, min(_ROWS, len(table))).astype(int))
+    count = min(len(table), _MOST_ROWS, max(_MOST_CELLS // max(len(columns), 1), 1))
+    rows = np.arange(count) * len(table) // max(count, 1)
+    sampled = enumerate(columns[:_MOST_ROWS], 1)
     return {
         _KEY: np.array(table.shape, float),
-        "sample": {
-            f"column {at + 1}": _cells(c.iloc[rows]) for at, c in enumerate(columns[:_ROWS])
-        },
-        "digests": np.array([_digest(column) for column in columns]),
+        "sample": {f"column {number}": _cells(column.iloc[rows]) for number, column in sampled},
+        "digests": np.array([np.add.reduceat(_weighted(c), rows) for c in columns]).ravel(),
     }
 
 
@@ -49,8 +49,8 @@ def _cells(column: pd.Series) -> np.ndarray:
     return column.astype(object).where(column.notna(), "").map(str).to_numpy(object)
 
 
-def _digest(column: pd.Series) -> float:
-    """A sum with a positive weight for each row, so that rounding cancels nothing in it."""
+def _weighted(column: pd.Series) -> np.ndarray:
+    """A positive number for each cell, so that nothing cancels in the sum of a run of them."""
     if column.dtype.kind in "biuf":
         numbers = np.nan_to_num(
             column.to_numpy(float, na_value=np.nan), nan=0.5, posinf=3, neginf=5
@@ -58,4 +58,4 @@ def _digest(column: pd.Series) -> float:
         numbers = np.abs(numbers) * np.where(numbers < 0, 1.5, 1)
     else:
         numbers = pd.util.hash_array(_cells(column)) % 1009
-    return float(numbers @ (1 + np.arange(len(column)) % 997))
+    return numbers * (1 + np.arange(len(column)) % 997)
