@@ -1,7 +1,8 @@
 # Distances and standardising, with stats and cluster.
 
 # A "dist" object from a list of:
-#   metric     "euclidean", "manhattan", "gower" or "precomputed"
+#   metric     a method of dist, "gower" or "precomputed"
+#   power      for Minkowski
 #   values     a numeric matrix, with categories as codes
 #   kinds      for Gower, each column's kind: "interval", "nominal" or "asymmetric"
 #   weights    for Gower, each column's weight
@@ -12,7 +13,7 @@ as_dissimilarity <- function(space) {
     return(structure(space$condensed, Size = size, Diag = FALSE, Upper = FALSE, class = "dist"))
   }
   if (space$metric != "gower") {
-    return(stats::dist(space$values, method = space$metric))
+    return(stats::dist(space$values, method = space$metric, p = c(space$power, 2)[1]))
   }
   # A column with no answers adds nothing, and daisy would warn about its range.
   answered <- which(colSums(!is.na(space$values)) > 0)

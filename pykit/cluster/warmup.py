@@ -6,10 +6,13 @@ import numpy as np
 
 from pykit.cluster.dbscan.dbscan import dbscan, k_distances
 from pykit.cluster.distance.distance import distance
+from pykit.cluster.hclust.banner import agnes, diana
+from pykit.cluster.hclust.cophenetic import cophenetic
 from pykit.cluster.hclust.hclust import hclust
 from pykit.cluster.hclust.native import CENTROID_ROWS
 from pykit.cluster.kmeans.kmeans import ALGORITHMS, kmeans
 from pykit.cluster.kmedoids.kmedoids import kmedoids
+from pykit.cluster.validation.gap import gap_statistic
 from pykit.cluster.validation.silhouette import silhouette
 from pykit.core.random.stream import RandomStream
 
@@ -30,5 +33,9 @@ def warm() -> None:
     hclust(X, engine="native")
     hclust(X, method="single", engine="native")
     hclust(np.sqrt(np.arange(float(CENTROID_ROWS)))[:, None], method="ward.D2", engine="native")
+    cophenetic(agnes(X, engine="native"), engine="native")
+    diana(X, engine="native")
+    distance(X, "maximum", engine="native")
+    gap_statistic(X, 2, references=2, seed=1, engine="native")
     dbscan(X, 30, min_points=2, engine="native")
     k_distances(X, 2)

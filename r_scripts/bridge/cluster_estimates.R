@@ -28,3 +28,16 @@ estimates.summary.silhouette <- function(x) list(avg.width = x$avg.width)
 estimates.dendrogram <- function(x) {
   list(order = stats::order.dendrogram(x) - 1L, heights = sort(stats::as.hclust(x)$height))
 }
+
+estimates.twins <- function(x) {
+  list(merge = x$merge, order = x$order - 1L, banner = x$height, coefficient = c(x$ac, x$dc))
+}
+
+estimates.summary.agnes <- estimates.twins
+
+estimates.summary.diana <- estimates.twins
+
+estimates.clusGap <- function(x) {
+  columns <- c(gap = "gap", se = "SE.sim", log_w = "logW", expected_log_w = "E.logW")
+  lapply(columns, function(name) unname(x$Tab[, name]))
+}

@@ -28,3 +28,10 @@ cut_at <- function(x, method, heights) {
 dbscan <- function(x, metric, ...) {
   dbscan::dbscan(if (metric == "euclidean") x else stats::dist(x, metric), ...)$cluster
 }
+
+# agnes, or diana if there is no method.
+banner <- function(x, metric, method = NULL, terms = NULL) {
+  given <- c(list(x, metric = metric), method = method, if (length(terms)) list(par.method = terms))
+  fit <- do.call(if (is.null(method)) cluster::diana else cluster::agnes, given)
+  list(merge = fit$merge, order = fit$order, height = fit$height, coefficient = c(fit$ac, fit$dc))
+}

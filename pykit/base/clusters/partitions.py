@@ -11,11 +11,23 @@ from pykit.base.clusters.rows import by_row, has_names, row_labels
 from pykit.base.clusters.silhouettes import medoid_silhouette, silhouette_matrix
 from pykit.cluster.kmeans.kmeans import KMeans
 from pykit.cluster.kmedoids.result import KMedoids
+from pykit.cluster.validation.gap import Gap, peak_by_rule
 
 
 def cluster_numbers(fit: KMeans | KMedoids) -> Any:
     """Each row's cluster from 1: a Series if the rows have names."""
     return by_row(fit.labels + 1, fit.index)
+
+
+def gap_table(gap: Gap) -> pd.DataFrame:
+    """A row for each k from 1, under R's names."""
+    columns = {"logW": gap.log_w, "E.logW": gap.expected_log_w, "gap": gap.gap, "SE.sim": gap.se}
+    return pd.DataFrame(columns)
+
+
+def best_k(gap: Any, se: Any, *, rule: str = "firstSEmax", errors: float = 1) -> int:
+    """The place from 1 of the peak of `gap`, by one of the rules of `pykit.Gap.best_k`."""
+    return peak_by_rule(gap, se, rule, errors=errors)
 
 
 def _columns(names: Any) -> Any:

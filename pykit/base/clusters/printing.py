@@ -15,6 +15,7 @@ from pykit.cluster.dbscan.dbscan import Dbscan
 from pykit.cluster.distance.distance import Distance
 from pykit.cluster.kmeans.kmeans import KMeans
 from pykit.cluster.kmedoids.result import KMedoids
+from pykit.cluster.validation.gap import Gap
 from pykit.cluster.validation.silhouette import Silhouette
 
 
@@ -29,6 +30,13 @@ def show_clusters(result: KMeans | KMedoids | Dbscan | Silhouette | Distance) ->
         print(table.to_string(index=False))
     if isinstance(result, KMeans | KMedoids):
         print("Each row's cluster:", cluster_numbers(result), sep="\n")
+
+
+def show_gap(gap: Gap, rule: str, *, errors: float = 1) -> None:
+    """Print the gap statistic, and the number of clusters by this rule."""
+    print(gap.headline().partition("\n")[0])
+    print(f"The rule {rule} gives k = {gap.best_k(rule, errors=errors)}")
+    print(gap.to_frame().to_string(index=False))
 
 
 def _clusters(fit: Any) -> pd.DataFrame | None:

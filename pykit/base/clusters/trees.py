@@ -14,6 +14,8 @@ from pykit.base.values import flat
 from pykit.cluster.hclust.hclust import Tree
 from pykit.core.result import Quantity
 
+MOST_LEAF_LABELS = 300
+
 
 def cutree(tree: Tree, k: Any = None, *, height: Any = None) -> Any:
     """Each row's group from 1, for `k` groups or at a `height`; a column for each of several."""
@@ -27,6 +29,15 @@ def cutree(tree: Tree, k: Any = None, *, height: Any = None) -> Any:
 def leaf_labels(tree: Tree) -> np.ndarray:
     """The rows' names or numbers, from left to right."""
     return row_labels(tree.index, len(tree.order)).to_numpy(object)[tree.order]
+
+
+def node_places(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For the rows and then the merges: x from 1, the height, and the number of the merge above."""
+    size = len(tree.order)
+    x, parents = np.append(np.argsort(tree.order) + 1.0, tree.heights), np.empty(2 * size - 2, int)
+    for node, children in enumerate(tree.to_linkage()[:, :2].astype(int), size):
+        x[node], parents[children] = x[children].mean(), node
+    return x, np.append(np.zeros(size), tree.heights), parents
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,5 +54,6 @@ def as_dendrogram(tree: Tree) -> Dendrogram:
 
 
 def as_tree(tree: Tree) -> Tree:
-    """A dendrogram, or the tree of `agnes` or `diana`, as a plain tree."""
-    return Tree(**{name: getattr(tree, name) for name in Tree.__dataclass_fields__})
+    """The tree of `agnes` or `diana` as a plain one, with its heights sorted as R sorts them."""
+    fields = {name: getattr(tree, name) for name in Tree.__dataclass_fields__}
+    return Tree(**fields | ({"heights": np.sort(tree.heights)} if hasattr(tree, "banner") else {}))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,23 @@ import pandas as pd
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
 from pykit.cluster.distance.array_result import ArrayResult
-from pykit.cluster.distance.metrics import Condensed, Space, check_condensed_size, prepare
+from pykit.cluster.distance.column_types import retyped
+from pykit.cluster.distance.metrics import METRICS, Condensed, Space, check_condensed_size, prepare
+from pykit.cluster.distance.pairwise_kernels import fill_pairs
 from pykit.cluster.distance.standardise import mean_deviations
 from pykit.cluster.row_names import row_index
+from pykit.core.arguments import one_of, positive
+from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
+from pykit.core.threads import run_split
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# The metrics that other methods take only by way of a `Distance`, in the order of their codes.
+_OWN_METRICS = ("maximum", "canberra", "binary", "minkowski")
+_ROWS_A_THREAD = 200
 _WAY_OUT = "pass the rows and the metric to kmedoids, dbscan or silhouette, which need no matrix"
 
 
@@ -62,16 +73,30 @@ class Distance(ArrayResult, Condensed):
     def quantities(self) -> dict[str, Quantity]:
         return {"values": Quantity(self.values)}
 
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """The square matrix in colour, with alike rows together; of at most 1,000 rows."""
+        from pykit.cluster.distance.figures import heat_map
 
-def _natively(space: Space, stand: bool) -> np.ndarray:
+        title = f"{self.settings['metric'].capitalize()} distances"
+        return heat_map(prepare(self), self.index, title, ax)
+
+
+def _natively(space: Space, metric: str, power: float, stand: bool) -> np.ndarray:
+    if metric in _OWN_METRICS:
+        size = len(space)
+        out = np.empty(size * (size - 1) // 2)
+        job = (space.rows.columns, _OWN_METRICS.index(metric), power, out)
+        run_split(fill_pairs, size, *job, grain=_ROWS_A_THREAD, chunks_a_thread=16)
+        return out
     if stand:
         centres, scales = mean_deviations(space.values)
         space = prepare((space.values - centres) / scales, space.metric, undefined=True)
     return space.condensed()
 
 
-def _in_r(space: Space, stand: bool) -> np.ndarray:
-    return RScript("distance").call("condensed_distances", space=space.for_r(), stand=stand)
+def _in_r(space: Space, metric: str, power: float, stand: bool) -> np.ndarray:
+    given = space.for_r() | {"metric": metric, "power": power}
+    return RScript("distance").call("condensed_distances", space=given, stand=stand)
 
 
 DISTANCE = Method("distance", native_engine(_natively), r_engine(_in_r, "cluster"))
@@ -82,7 +107,9 @@ def distance(
     X: Any,
     metric: str = "euclidean",
     *,
+    power: float = 2,
     column_weights: Any = None,
+    column_types: Any = None,
     stand: bool = False,
     engine: str = "auto",
 ) -> Distance:
@@ -92,16 +119,23 @@ def distance(
     ----------
     X : (n, p) array, DataFrame or Standardised
         A pair skips the columns in which either row is missing.
-    metric : {"euclidean", "manhattan", "gower", "precomputed"}
-        Gower's distance takes a DataFrame of mixed types, as R's `daisy` does: numbers and
+    metric : str
+        "euclidean", "manhattan", "maximum", "canberra", "binary" or "minkowski", as R's `dist`.
+        "gower" takes a DataFrame of mixed types, as R's `daisy` does: numbers and
         ordered categoricals count by their range, text and other categoricals by whether they
         match, and booleans only where one is true. "precomputed" takes a square matrix or a
         condensed vector, as R's `as.dist` does.
+    power : float
+        Minkowski's.
     column_weights : (p,) array or mapping, optional
         Gower's weight for each column, or for some by name; the others have 1.
+    column_types : mapping, optional
+        `daisy`'s `type`, from some columns' names to how they are read: "logratio" (by its
+        logarithm), and for Gower's distance "ordratio" (by its values' places in order), "symm"
+        (two values) or "asymm" (two values, where two rows with the lower one are not compared).
     stand : bool
-        First divide each column by its mean absolute deviation, as `daisy` can. Gower's
-        distance is the same either way.
+        First divide each column by its mean absolute deviation, as `daisy` can for Euclidean and
+        Manhattan distance. Gower's distance is the same either way.
     engine : {"auto", "native", "r"}
 
     Returns
@@ -126,9 +160,23 @@ def distance(
     >>> pk.distance(people, metric="gower").values
     array([0.125, 1.   , 0.875])
     """
-    space = prepare(X, metric, column_weights=column_weights, undefined=True)
+    index, power = row_index(X), positive("power", power)
+    is_own = one_of("metric", metric, (*METRICS, *_OWN_METRICS)) in _OWN_METRICS
+    if power != 2 and metric != "minkowski":
+        raise InputError(f'power needs metric="minkowski", got {metric}')
+    if is_own and (stand or column_weights is not None):
+        raise InputError(f"{metric} distance takes neither stand nor column_weights")
+    if column_types is not None:
+        X = retyped(X, column_types)
+        if metric != "gower" and (odd := set(column_types.values()) - {"logratio"}):
+            raise InputError(f'a column of type {min(odd)} needs metric="gower", got {metric}')
+    space = prepare(
+        X, "euclidean" if is_own else metric, column_weights=column_weights, undefined=True
+    )
+    metric = metric if is_own and space.metric != "precomputed" else space.metric
     check_condensed_size(len(space), _WAY_OUT)
     stand = bool(stand) and space.metric in ("euclidean", "manhattan")
-    values, ran = DISTANCE.run(engine, space, stand)
-    record = ran.record(**space.settings(), stand=stand)
-    return Distance(**record, values=values, rows=len(space), index=row_index(X))
+    values, ran = DISTANCE.run(engine, space, metric, power, stand)
+    minkowski = {"power": power} if metric == "minkowski" else {}
+    record = ran.record(**space.settings() | {"metric": metric}, stand=stand, **minkowski)
+    return Distance(**record, values=values, rows=len(space), index=index)

@@ -13,6 +13,7 @@ from pykit.cluster.palette import MOST_IN_LEGEND, colour, legend_beside
 from pykit.report.figures import drawing
 
 _MOST_LABELS = 150
+_MOST_BANNER_LABELS = 50
 _LONGEST_LABEL = 24
 _TRUNK = "0.3"
 
@@ -76,6 +77,24 @@ def draw_dendrogram(
                 for group, count in enumerate(np.bincount(groups))
             ]
             legend_beside(ax, "Group (rows)", handles=keys)
+    return ax
+
+
+def draw_banner(
+    banner: np.ndarray,
+    order: np.ndarray,
+    row_names: tuple[str, ...] | None,
+    divisive: bool,
+    title: str,
+    ax: Any,
+) -> Axes:
+    top, edges = banner.max() or 1.0, np.arange(len(order))
+    with drawing(ax, 7, 5) as ax:
+        ax.stairs(banner, edges, baseline=top, orientation="horizontal", fill=True, color=colour(0))
+        ax.set(title=title, xlabel="Height", xlim=(top, 0) if divisive else (0, top), yticks=[])
+        ax.set_ylim(edges[-1], 0)
+        if len(order) <= _MOST_BANNER_LABELS:
+            ax.set_yticks(edges, [_name(row_names, row) for row in order], fontsize=7)
     return ax
 
 

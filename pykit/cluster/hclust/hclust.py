@@ -75,7 +75,7 @@ class Tree(RowResult):
 
     def headline(self) -> str:
         return (
-            f"Tree of {len(self.order):,} rows by {self.settings['method']} linkage on "
+            f"Tree of {len(self.order):,} rows by {self._how} on "
             f"{self.settings['metric']} distances ({self.engine})"
         )
 
@@ -116,11 +116,16 @@ class Tree(RowResult):
         from pykit.cluster.hclust.dendrogram import draw_dendrogram
 
         groups = None if k is None and height is None else self.cut(k, height=height)
-        title = f"{len(self.order):,} rows, {self.settings['method']} linkage"
+        title = f"{len(self.order):,} rows, {self._how}"
         leaves = whole("leaves", leaves, minimum=2)
         return draw_dendrogram(
             self.to_linkage(), self.order, self.row_names, groups, leaves, title, ax
         )
+
+    @property
+    def _how(self) -> str:
+        method = self.settings["method"]
+        return "division" if method == "divisive" else f"{method} linkage"
 
     def _children(self) -> np.ndarray:
         """`merge` in SciPy's numbering: the rows from 0, then the steps from n."""
@@ -200,18 +205,24 @@ def hclust(
     array([0, 0, 1, 1, 2])
     """
     one_of("method", method, LINKAGES)
-    space = space_to_cluster(X, metric, column_weights)
-    if len(space) < 2:
-        raise InputError(f"X must have 2 rows or more, got {len(space)}")
-    check_condensed_size(
-        len(space), "pass the distinct rows with their counts as weights, or a sample of the rows"
-    )
+    way_out = "pass the distinct rows with their counts as weights, or a sample of the rows"
+    space = space_for_tree(X, metric, column_weights, way_out)
     sizes, repeated = _sizes(weights, members, len(space)), weights is not None
     tree, ran = HCLUST.run(engine, space, method, sizes, repeated)
     record = ran.record(
         method=method, **space.settings(), weighted=repeated, members=members is not None
     )
     return Tree(**tree, index=row_index(X), **record)
+
+
+def space_for_tree(
+    X: Any, metric: str, column_weights: Any, way_out: str = "pass a sample of the rows"
+) -> Space:
+    space = space_to_cluster(X, metric, column_weights)
+    if len(space) < 2:
+        raise InputError(f"X must have 2 rows or more, got {len(space)}")
+    check_condensed_size(len(space), way_out)
+    return space
 
 
 def _sizes(weights: Any, members: Any, rows: int) -> np.ndarray:

@@ -123,10 +123,25 @@ def _merge_and_order(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         one, other = names[kept], names[gone]
         merge.append((other, one) if one > 0 and other < one else (one, other))
         names[kept] = step
+    return np.array(merge), leaf_order(merge)
+
+
+def leaf_order(merge: list[tuple[int, int]]) -> np.ndarray:
     order, waiting = [], [len(merge)]
     while waiting:
         if (name := waiting.pop()) < 0:
             order.append(-name - 1)
         else:
             waiting += reversed(merge[name - 1])
-    return np.array(merge), np.array(order)
+    return np.array(order)
+
+
+def steps_between(merge: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each leaf but the last, the step from 0 that joins it to the next in `order`."""
+    places, last = np.argsort(order).tolist(), list[int]()
+    steps = np.empty(len(merge), np.int64)
+    for step, pair in enumerate(merge.tolist()):
+        left, right = sorted(places[-name - 1] if name < 0 else last[name - 1] for name in pair)
+        steps[left] = step
+        last.append(right)
+    return steps

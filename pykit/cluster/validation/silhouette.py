@@ -282,6 +282,13 @@ def _measured(
 def _coded(
     name: str, labels: Any, rows: int, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
+    codes, clusters = coded_labels(name, labels, rows)
+    if (count := np.count_nonzero(np.bincount(codes + 1, weights)[1:])) < 2:
+        raise InputError(f"{name} must hold at least 2 clusters for a silhouette, got {count}")
+    return codes, clusters
+
+
+def coded_labels(name: str, labels: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's cluster counted from 0, with noise as -1, and the labels so counted."""
     if isinstance(labels, Result):
         labels = getattr(labels, "labels", labels)
@@ -301,8 +308,6 @@ def _coded(
         clusters = clusters.astype(object)
     if (noise := clusters == NOISE).any():
         codes, clusters = np.where(noise, -1, np.cumsum(~noise) - 1)[codes], clusters[~noise]
-    if (count := np.count_nonzero(np.bincount(codes + 1, weights)[1:])) < 2:
-        raise InputError(f"{name} must hold at least 2 clusters for a silhouette, got {count}")
     return codes, clusters
 
 

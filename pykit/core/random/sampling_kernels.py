@@ -62,6 +62,18 @@ def draw_from_pool(state: np.ndarray, pool: np.ndarray, rounding: bool, out: np.
 
 
 @kernel
+def draw_samples(
+    state: np.ndarray, n: int, sizes: np.ndarray, rounding: bool, out: np.ndarray
+) -> None:
+    pool, at = np.arange(n), 0
+    for size in sizes:
+        draw_from_pool(state, pool, rounding, out[at : at + size])
+        for i in range(size):  # only the places of those drawn, and the last few, have changed
+            pool[out[at + i]], pool[n - 1 - i] = out[at + i], n - 1 - i
+        at += size
+
+
+@kernel
 def sort_descending(shares: np.ndarray, order: np.ndarray) -> None:
     """Heapsort, which is not stable but leaves equal shares in the order that R draws them."""
     size = len(shares)

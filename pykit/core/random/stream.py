@@ -130,6 +130,15 @@ class RandomStream(Distributions):
             kernels.draw_from_pool(self._state, np.arange(n), rounding, out)
         return out
 
+    def samples(self, n: int, sizes: Any) -> np.ndarray:
+        """``sample(n, size)`` for each of `sizes` in turn, end to end, in one quick call."""
+        sizes = np.array(sizes, np.int64, ndmin=1)
+        if not 0 <= sizes.min() <= sizes.max() <= n <= _HASHED_ABOVE:
+            return np.concatenate([self.sample(n, size) for size in sizes])
+        out = np.empty(sizes.sum(), np.int64)
+        kernels.draw_samples(self._state, int(n), sizes, self.sample_kind == "Rounding", out)
+        return out
+
     def _weighted(self, shares: np.ndarray, replace: bool, out: np.ndarray) -> np.ndarray:
         n = len(shares)
         if replace and (n * shares > 0.1).sum() > _ALIASED_ABOVE:

@@ -21,11 +21,12 @@ from pykit.migration.prove.drawing.easel import Easel
 from pykit.migration.record.recording import MOST_CHARACTERS, MOST_SHOWN
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.translate.names import IMPORTS
+from pykit.parity.pairs.registry import as_now
 
 NO_VALUE: Any = object()
 # These show a value in a layout of their own, and are judged by that value.
 _SHOWING_METHODS = ("info", "show")
-_SHOWING_FUNCTIONS = ("base.structure", "base.show_table", "base.show", "base.show_clusters")
+_SHOWING_FUNCTIONS = ("base.structure", "base.show_table", "base.show", "base.ggsave", "base.show_clusters", "base.show_gap")
 
 
 class TooSlow(BaseException):
@@ -52,6 +53,7 @@ class Seen:
                 return
             if isinstance(value, np.ndarray | pd.DataFrame | pd.Series | list | dict):
                 value = copy.copy(value)
+            value = as_now(value)
         if self.characters <= 4 * MOST_CHARACTERS or not isinstance(value, str):
             self.characters += len(text)
             self.printed.append((text, value))
@@ -164,7 +166,7 @@ class _Instruments(ast.NodeTransformer):
                 node.value.args[0].func.value = ast.Name("_", ast.Load())  # type: ignore[attr-defined]
             case ast.Call(function, [shown, *_]) if ast.unparse(function) in _SHOWING_FUNCTIONS:
                 node.value.args[0] = ast.Name("_", ast.Load())
-            case ast.Call(ast.Attribute(shown, name), []) if (
+            case ast.Call(ast.Attribute(shown, name), [] | [ast.Name("rng")]) if (
                 name in _SHOWING_METHODS and ast.unparse(shown) not in IMPORTS
             ):
                 node.value.func.value = ast.Name("_", ast.Load())  # type: ignore[attr-defined]

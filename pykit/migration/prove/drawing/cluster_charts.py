@@ -97,7 +97,12 @@ def _banner(ours: Panel, theirs: Panel) -> None:
 @chart("clusplot.default")
 def _cluster_map(ours: Panel, theirs: Panel) -> str | None:
     """The points and the ellipses. Shading, links and the margin of a flat ellipse are layout."""
-    mine = [artist.get_xy() @ [1, 1j] for artist in ours.raw if hasattr(artist, "get_closed")]
+    # The sign of a component means nothing, so Python's picture may be R's in a mirror.
+    leans = [np.sum(panel.shapes("points") ** 3, axis=0) for panel in (ours, theirs)]
+    signs = np.where(leans[0] * leans[1] < -1e-9 * np.abs(leans[1]).max() ** 2, -1, 1)
+    for points in ours.parts.get("points", ()):
+        points *= signs
+    mine = [artist.get_xy() * signs @ [1, 1j] for artist in ours.raw if hasattr(artist, "get_closed")]
     yours = [marks[0] + 1j * marks[1] for marks in _marks(theirs, "C_polygon")]
     for panel in (ours, theirs):
         panel.drop("outlines", "lines")

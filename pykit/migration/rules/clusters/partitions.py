@@ -19,7 +19,7 @@ from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, items, plus
 from pykit.migration.translate.names import base, np, pk, rng
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import current, value
 
 ALGORITHMS = ("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 METRICS = ("euclidean", "manhattan")
@@ -149,6 +149,7 @@ def dbscan(
     approx: Code | None = None,
 ) -> Code:
     only(approx, "approx", 0)
+    current().script.notes["dbscan"] = "dbscan"
     return pk.dbscan(
         points_of(x, search),
         eps,
@@ -170,6 +171,7 @@ def fpc_dbscan(
     countmode: Syntax | None = None,
 ) -> Code:
     only(showplot, "showplot", False)
+    current().script.notes["dbscan"] = "fpc"
     if chosen(method, ("hybrid", "raw", "dist")) == "dist" or is_a(data, "Distance"):
         data = distances_in(data)
     else:

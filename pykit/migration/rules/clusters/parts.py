@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax, word
+from pykit.migration.record.syntax import LEFT_OUT, Constant, Syntax, word
 from pykit.migration.rules.clusters.operands import is_a, seen_as
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, is_literal, literal
+from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.names import base, py
-from pykit.migration.translate.rule import Effect, rule
+from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import value
 from pykit.migration.translate.statements import SHOW
 
 Part = Callable[[Code], Any] | None
 
 kinds.CLASSES_MADE |= dict.fromkeys(
-    ("centers", "medoids", "cluster_info", "silhouette_matrix", "cutree", "neighbour_distances"), ()
+    (
+        "gap_table",
+        "centers",
+        "medoids",
+        "cluster_info",
+        "silhouette_matrix",
+        "cutree",
+        "neighbour_distances",
+    ),
+    (),
 )
 
 
@@ -72,6 +82,16 @@ PARTS: dict[str, dict[str, Part]] = {
         "minPts": lambda fit: fit.settings["min_points"],
         "MinPts": lambda fit: fit.settings["min_points"],
     },
+    "Gap": {"Tab": base.gap_table, "B": lambda gap: gap.settings["references"]},
+    "BannerTree": {
+        "order": lambda tree: tree.order + 1,
+        "order.lab": base.leaf_labels,
+        "height": lambda tree: tree.banner,
+        "merge": lambda tree: tree.merge,
+        "ac": lambda tree: tree.coefficient,
+        "dc": lambda tree: tree.coefficient,
+        "method": lambda tree: tree.settings["method"],
+    },
     "Tree": {
         "merge": lambda tree: tree.merge,
         "height": lambda tree: tree.heights,
@@ -119,6 +139,8 @@ def fitted(object: Code, method: Code | None = None) -> Code | None:
 def summary(object: Code) -> Code | None:
     if is_a(object, "Silhouette"):
         return base.silhouette_summary(object)
+    if is_a(object, "BannerTree"):
+        return object
     return base.medoid_summary(object) if is_a(object, "KMedoids") else None
 
 
@@ -130,20 +152,25 @@ def show(x: Code) -> Effect | None:
 
 
 seen_as(
-    "base::[ base::dim base::nrow base::rownames base::colnames base::colMeans base::mean "
-    "base::as.data.frame base::data.frame utils::head utils::tail",
+    "base::dim base::nrow base::rownames base::colnames base::colMeans base::mean "
+    "utils::head utils::tail",
     "Silhouette",
     base.silhouette_matrix,
 )
 seen_as("base::names base::length base::summary", "KMeans", base.kmeans_parts)
 
 
-# Registered last, and so tried before the matrix.
 @rule("base::[", first=True)
-def silhouette_column(x: Code, i: Code | None = None, j: Code | None = None) -> Code | None:
-    if not is_a(x, "Silhouette") or i is not None or value(x).index is not None:
+def subset(x: Code, dots: Sequence[tuple[str | None, Syntax]]) -> Any:
+    if not is_a(x, "Silhouette", "Distance"):
         return None
-    if not kinds.is_scalar(j) or not is_literal(j):
-        return None
-    columns = {"cluster": x.labels, "neighbor": x.neighbours, "sil_width": x.widths}
-    return {**columns, **dict(enumerate(columns.values(), 1))}.get(literal(j))
+    match [item for _, item in dots]:
+        case [rows, Constant("sil_width" | 3)] if rows == LEFT_OUT and value(x).index is None:
+            return x.widths
+    plain = x.values if is_a(x, "Distance") else base.silhouette_matrix(x)
+    return by_rule("base::[", (), [(None, Given(plain)), *dots])
+
+
+@rule("base::as.data.frame", "base::data.frame")
+def as_frame(x: Code) -> Code | None:
+    return base.as_frame(base.silhouette_matrix(x)) if is_a(x, "Silhouette") else None

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pykit.migration.rules.clusters.operands import choice_of, distances_in, is_a
+from pykit.migration.rules.clusters.partitions import rows_or_distances
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
 from pykit.migration.translate.names import base, pk
@@ -10,6 +13,7 @@ from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
 
 LINKAGES = ("complete", "single", "average", "mcquitty", "median", "centroid", "ward.D", "ward.D2")
+_AGNES_LINKAGES = ("average", "single", "complete", "ward", "weighted", "flexible", "gaverage")
 
 
 def linkage(method: Code | None) -> Code | str | None:
@@ -21,6 +25,62 @@ def linkage(method: Code | None) -> Code | str | None:
 def hclust(d: Code, method: Code | None = None, members: Code | None = None) -> Code:
     members = None if kinds.is_null(members) else as_list(members)
     return pk.hclust(distances_in(d), method=linkage(method), members=members)
+
+
+@rule("cluster::agnes")
+def agnes(
+    x: Code,
+    diss: Code | None = None,
+    metric: Code | None = None,
+    stand: Code | None = None,
+    method: Code | None = None,
+    par_method: Code | None = None,
+    keep_diss: Code | None = None,
+    keep_data: Code | None = None,
+) -> Code:
+    x, options = _data(x, diss, metric, stand)
+    method = choice_of(method, _AGNES_LINKAGES)
+    is_flexible = isinstance(method, Code) or method in _AGNES_LINKAGES[-2:]
+    return pk.agnes(
+        x, method=method, **options, coefficients=as_list(par_method) if is_flexible else None
+    )
+
+
+@rule("cluster::diana")
+def diana(
+    x: Code,
+    diss: Code | None = None,
+    metric: Code | None = None,
+    stand: Code | None = None,
+    *,
+    keep_diss: Code | None = None,
+    keep_data: Code | None = None,
+) -> Code:
+    x, options = _data(x, diss, metric, stand)
+    return pk.diana(x, **options)
+
+
+def _data(x: Code, *how: Code | None) -> tuple[Code, dict[str, Any]]:
+    x, options = rows_or_distances(x, *how)
+    return (x, options) if options.get("stand") is None else (pk.distance(x, **options), {})
+
+
+@rule("stats::cophenetic")
+def cophenetic(x: Code) -> Code | None:
+    """That of a dendrogram is in the order of its leaves."""
+    return pk.cophenetic(x) if is_a(x, "Tree") and not is_a(x, "Dendrogram") else None
+
+
+@rule("stats::as.hclust")
+def as_hclust(x: Code) -> Code | None:
+    if not is_a(x, "Tree") or is_a(x, "Dendrogram"):
+        return None
+    return base.as_tree(x) if is_a(x, "BannerTree") else x
+
+
+@rule("stats::coef", "cluster::coefHier", first=True)
+def coefficient(object: Code) -> Code | None:
+    return object.coefficient if is_a(object, "BannerTree") else None
 
 
 @rule("stats::cutree", "dendextend::cutree")
