@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.tidy.tables.groups import group_rows
 from pykit.bridge.values import RValue, from_python, read_value, to_python
 from pykit.bridge.values.tree import numbers, texts
 from pykit.core.arguments import one_of
@@ -20,16 +22,18 @@ if TYPE_CHECKING:
 FORMS = ("vector", "matrix", "table", "tibble", "data.table", "list", "date")
 
 
-def as_r(value: Any, form: str) -> RValue:
+def as_r(value: Any, form: str, groups: Sequence[str] = ()) -> RValue:
     """`value` for `pk.r`, as a kind of R object that Python does not tell from another.
 
     `form` is "vector" (with no names), "matrix", "table", "tibble", "data.table", "list" or "date".
+    A tibble is grouped by the columns `groups`.
     """
     match one_of("form", form, FORMS):
         case "vector":
             return from_python(pd.Series(value).reset_index(drop=True))
         case "tibble":
-            return from_python(value.reset_index(drop=True)).of_class("tbl_df", "tbl", "data.frame")
+            table = from_python(value.reset_index(drop=True)).of_class("tbl_df", "tbl", "data.frame")
+            return _grouped(table, value[list(groups)]) if groups else table
         case "data.table":
             return from_python(value.reset_index(drop=True)).of_class("data.table", "data.frame")
         case "list":
@@ -45,6 +49,18 @@ def as_r(value: Any, form: str) -> RValue:
     shape = {"dim": numbers(value.shape, "integer"), "dimnames": labels}
     array = from_python(value.to_numpy()).having(shape)
     return array.of_class("table") if form == "table" else array
+
+
+def _grouped(table: RValue, keys: pd.DataFrame) -> RValue:
+    """dplyr keeps a table of each group's keys and rows."""
+    rows = group_rows(keys, list(keys))
+    listing = RValue("list", [numbers(own + 1, "integer") for own in rows])
+    listing = listing.having({"ptype": numbers([], "integer")})
+    groups = as_r(keys.iloc[[own[0] for own in rows]], "tibble")
+    columns = [*groups.values, listing.of_class("vctrs_list_of", "vctrs_vctr", "list")]
+    noted = groups.attributes | {"names": texts([*keys, ".rows"]), ".drop": from_python(True)}
+    marked = table.having({"groups": RValue("list", columns, noted)})
+    return marked.of_class("grouped_df", *table.classes)
 
 
 def _is_bare(axis: pd.Index) -> bool:

@@ -30,6 +30,8 @@ def flat(x: Any) -> Any:
     elif isinstance(x, list | tuple | dict):
         items = list(x.values() if isinstance(x, dict) else x)
         x = np.fromiter(map(_single, items), object, len(items))
+    elif x is pd.NaT:
+        x = pd.DatetimeIndex([x]).array
     elif is_scalar(x):
         x = np.array([np.nan if x is pd.NA else x], float if x is pd.NA else object)
     if isinstance(x, pd.api.extensions.ExtensionArray):

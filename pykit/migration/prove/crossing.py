@@ -25,13 +25,14 @@ def crossing(holder: Code, value: Any, recorded: Path | None) -> Code | None:
     theirs = recorded and read_recorded(recorded)
     if theirs and theirs.type in CODE:
         return None
+    groups = groups_in(theirs) if theirs else []
     for form in (None, *FORMS):
         try:
-            ours = from_python(value if form is None else as_r(value, form))
+            ours = from_python(value if form is None else as_r(value, form, groups))
         except Exception:
             continue
         if not theirs or _alike(ours, theirs):
-            return holder if form is None else base.as_r(holder, form)
+            return holder if form is None else base.as_r(holder, form, groups=groups or None)
     return None
 
 

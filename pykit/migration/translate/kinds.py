@@ -171,7 +171,7 @@ def is_dict(x: Any) -> bool:
 
 def is_scalar(x: Any) -> bool:
     return (
-        isinstance(value(x), numbers.Number | str | np.generic | pd.Timestamp) or value(x) is pd.NA
+        isinstance(value(x), numbers.Number | str | np.generic | pd.Timestamp | type(pd.NaT)) or value(x) is pd.NA
     )
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pykit.base.frames.columns import column, frame_of, listed
 from pykit.base.tidy.tables.selecting import selected
+from pykit.base.tidy.vectors.cases import together
 from pykit.base.values import flat, recycled
-from pykit.base.vectors.joining import joined
 from pykit.core.errors import InputError
 
 OfFrame = Callable[[pd.DataFrame], Any]
@@ -60,7 +60,7 @@ def by_row(frame: pd.DataFrame, compute: OfFrame) -> pd.Series:
 
 def _in_place(frame: pd.DataFrame, groups: Sequence[np.ndarray], compute: OfFrame) -> pd.Series:
     groups = groups or [np.arange(0)]
-    values = joined([filling(compute(frame.take(rows)), len(rows)) for rows in groups])
+    values = together([filling(compute(frame.take(rows)), len(rows)) for rows in groups])
     return pd.Series(values[np.argsort(np.concatenate(groups))], frame.index)
 
 
@@ -79,7 +79,7 @@ def summarise(
         columns = {key: column(frame[key].take(firsts)) for key in keys}
     for name in made[0]:
         parts = [filling(one[name], size) for one, size in zip(made, sizes, strict=True)]
-        columns[name] = pd.Series(joined(parts))
+        columns[name] = pd.Series(together(parts))
     return frame_of(list(columns), list(columns.values()))
 
 

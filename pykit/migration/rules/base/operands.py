@@ -33,6 +33,11 @@ ROW_FOR_ROW = {
         "copy",
     ),
 }
+# These give their result the index of whichever operands have one.
+LIKE_ANY = {
+    *("paste", "paste0", "sprintf", "gsub", "sub", "grepl", "substr", "trimws", "as_text", "as_date"),
+    *("as_time", "compare", "calculate", "both", "either", "minimum", "maximum", "cut", "is_na"),
+}
 
 
 def is_plain(x: Any) -> bool:
@@ -83,8 +88,20 @@ def rows_of(x: Code) -> str:
         case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
             indexed = kinds.is_series(Code(left)) or kinds.is_frame(Code(left))
             return rows_of(Code(left if indexed else right))
-        case ast.UnaryOp(_, operand):
+        case ast.UnaryOp(_, operand) | ast.Call(ast.Name("abs"), [operand]):
             return rows_of(Code(operand))
+        case (
+            ast.Call(ast.Attribute(ast.Attribute(owner, "str" | "dt")))
+            | ast.Subscript(ast.Attribute(owner, "str"))
+            | ast.Attribute(ast.Attribute(owner, "dt"))
+            | ast.Subscript(ast.Call(ast.Attribute(owner, "groupby")))
+            | ast.Call(ast.Attribute(owner, "groupby"))
+        ):
+            return rows_of(Code(owner))
+        case ast.Call(ast.Attribute(ast.Name("base" | "np"), name), operands) if name in LIKE_ANY:
+            parts = [part for one in operands for part in getattr(one, "elts", [one])]
+            found = {rows_of(Code(one)) for one in parts if kinds.is_series(Code(one))}
+            return found.pop() if len(found) == 1 else repr(x)
         case ast.Call(ast.Attribute(owner, name), arguments) if name in ROW_FOR_ROW:
             is_function = isinstance(owner, ast.Name) and owner.id in ("np", "base", "pd")
             return rows_of(Code(arguments[0] if is_function else owner))

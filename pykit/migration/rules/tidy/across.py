@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pykit.base.tidy.tables.groups import across_name
+from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.tidy.chains import (
     Groups,
     SyntaxPairs,
@@ -17,9 +19,6 @@ from pykit.migration.rules.tidy.chains import (
 )
 from pykit.migration.rules.tidy.functions import for_all, function_of, substituted
 from pykit.migration.rules.tidy.selection import EVERYTHING, Selection, selection
-
-from pykit.base.tidy.tables.groups import across_name
-from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.translate.code import Code, NoRule, literal
 from pykit.migration.translate.rule import DOTS, match
 from pykit.migration.translate.scope import translate, value

@@ -14,12 +14,13 @@ from typing import Any
 
 from pykit.base.frames.columns import has_names
 from pykit.bridge.values import RObject
-from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, walk
+from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, call, walk
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, is_variable, lambda_, node_of
+from pykit.migration.translate.code import Code, NoRule, code, is_variable, lambda_, node_of
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.functions import own_function
-from pykit.migration.translate.rule import rule
+from pykit.migration.translate.names import py
+from pykit.migration.translate.rule import Given, rule
 from pykit.migration.translate.scope import current, holding, spare, translate, value
 
 SyntaxPairs = Sequence[tuple[str | None, Syntax]]
@@ -143,6 +144,21 @@ def called(syntax: Syntax) -> str:
     with contextlib.suppress(NoRule):
         return meaning(syntax.function)[0]
     return ""
+
+
+def of_base(name: str, *operands: Any, **named: Any) -> Call:
+    """A call of one of R's own functions, on syntax, code or plain values."""
+    pairs = [*((None, one) for one in operands), *named.items()]
+    arguments = ((key, one if isinstance(one, Syntax) else Given(code(one))) for key, one in pairs)
+    return Call(call("::", Name("base"), Name(name)), tuple(arguments))
+
+
+def as_dict(x: Code) -> Code:
+    """A named vector as a dict."""
+    match node_of(x):
+        case ast.Call(ast.Attribute(ast.Name("pd"), "Series"), [ast.Dict() as pairs], []):
+            return Code(pairs)
+    return py.dict(x)
 
 
 def written(dots: SyntaxPairs) -> SyntaxPairs:

@@ -26,15 +26,19 @@ _PLACES = (
 
 
 def function_of(syntax: Syntax, count: int = 1) -> Function:
+    return Function(as_function(syntax, count))
+
+
+def as_function(syntax: Syntax, count: int = 1) -> Syntax:
     """A function of `count` arguments, which may be written as a formula such as ``~ .x + 1``."""
     if not (isinstance(syntax, Call) and syntax.name == "~" and len(syntax.arguments) == 1):
-        return Function(syntax)
+        return syntax
     body, renamed, parameters = syntax.operands[0], {}, []
     for spellings, choices in _PLACES[:count]:
         name = next((name for name in choices if name not in words_in(body)), spellings[0])
         renamed |= dict.fromkeys(spellings, Name(name))
         parameters.append((name, LEFT_OUT))
-    return Function(Definition(tuple(parameters), substituted(body, renamed)))
+    return Definition(tuple(parameters), substituted(body, renamed))
 
 
 def substituted(syntax: Syntax, names: Mapping[str, Syntax]) -> Syntax:

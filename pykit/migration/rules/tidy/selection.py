@@ -6,13 +6,12 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any
 
-from pykit.migration.rules.tidy.chains import Groups, SyntaxPairs, columns_of, groups_of, written
-from pykit.migration.rules.tidy.functions import for_all, function_of
-
 import pykit.base
 from pykit.core.errors import InputError
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, word
 from pykit.migration.rules.base.operands import whole
+from pykit.migration.rules.tidy.chains import Groups, SyntaxPairs, columns_of, groups_of, written
+from pykit.migration.rules.tidy.functions import for_all, function_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,

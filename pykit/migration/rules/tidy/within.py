@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from pykit.migration.rules.tidy.chains import Groups, called, inside, mentioned, of_frame, uses
-
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk
 from pykit.migration.rules.base.operands import ROW_FOR_ROW, is_numeric
+from pykit.migration.rules.tidy.chains import Groups, called, inside, mentioned, of_frame, uses
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.names import base, rng
@@ -30,7 +29,16 @@ _OF_EACH_ROW = {
 # These ask about the group, though they name none of its columns.
 _OF_THE_GROUP = ("n", "row_number", "ntile", "cur_group_id", "cur_group", "cur_group_rows")
 
-ROW_FOR_ROW |= {"transform", "by_group", "by_row", "cumcount", "shift", "cummin", "cummax"}
+ROW_FOR_ROW |= {
+    "transform",
+    "by_group",
+    "by_row",
+    "cumcount",
+    "ngroup",
+    "shift",
+    "cummin",
+    "cummax",
+}
 
 
 @dataclass
@@ -57,18 +65,21 @@ def aggregate(syntax: Syntax, frame: Code, groups: Groups) -> Aggregate | None:
             skips = letter == "T"
         case _:
             return None
-    options = {} if skips else {"skipna": False}
+    complete = kinds.is_complete(frame[column])
+    options = {} if skips or complete else {"skipna": False}
     if name == "base::length":
         return Aggregate(column, "size")
     if name == "dplyr::n_distinct":
-        return Aggregate(column, "nunique", {} if skips else {"dropna": False})
+        return Aggregate(column, "nunique", {"dropna": False} if options else {})
     if name in ("dplyr::first", "dplyr::last"):
         return Aggregate(column, name.partition("::")[2], options)
     extreme = name in ("base::min", "base::max")
     if extreme and kinds.holds(frame[column], "M"):
         return Aggregate(column, _SUMMARIES[name], options)
     # The greatest of no numbers is minus infinity in R.
-    usable = name in _SUMMARIES and is_numeric(frame[column]) and not (extreme and skips)
+    usable = (
+        name in _SUMMARIES and is_numeric(frame[column]) and (complete or not (extreme and skips))
+    )
     return Aggregate(column, _SUMMARIES[name], options) if usable else None
 
 
@@ -88,6 +99,8 @@ def _window(syntax: Call, frame: Code, groups: Groups) -> Code | None:
         return each[found.column].transform(found.method, **found.options)
     if name == "dplyr::row_number" and not syntax.arguments:
         return each.cumcount() + 1
+    if name == "dplyr::cur_group_id":
+        return each.ngroup() + 1
     if len(syntax.arguments) != 1:
         return None
     falling = name in _RANKS and is_call(syntax.operands[0], "desc")

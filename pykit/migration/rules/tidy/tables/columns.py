@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call
+from pykit.migration.rules.base.operands import is_plain
+from pykit.migration.rules.base.parts.replacing import column_for
+from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
@@ -30,11 +34,6 @@ from pykit.migration.rules.tidy.selection import (
     selection,
 )
 from pykit.migration.rules.tidy.within import computed
-
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call
-from pykit.migration.rules.base.operands import is_plain
-from pykit.migration.rules.base.parts.replacing import column_for
-from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,

@@ -6,6 +6,10 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from pykit.migration.record.syntax import Call, Name, Syntax, call
+from pykit.migration.rules.base.operands import is_numeric, whole
+from pykit.migration.rules.base.operators import where_true
+from pykit.migration.rules.base.parts.replacing import column_for
 from pykit.migration.rules.tidy.across import applied, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
@@ -18,6 +22,7 @@ from pykit.migration.rules.tidy.chains import (
     has_row_names,
     inside,
     like,
+    of_base,
     of_frame,
     piped,
     renumbered,
@@ -27,11 +32,6 @@ from pykit.migration.rules.tidy.chains import (
 from pykit.migration.rules.tidy.selection import EVERYTHING, grouping, selection
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.within import computed, is_same_for_all
-
-from pykit.migration.record.syntax import Call, Name, Syntax, call
-from pykit.migration.rules.base.operands import is_numeric, whole
-from pykit.migration.rules.base.operators import where_true
-from pykit.migration.rules.base.parts.replacing import column_for
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -45,12 +45,8 @@ from pykit.migration.translate.code import (
 from pykit.migration.translate.names import base, rng
 
 
-def _of_base(name: str, *operands: Syntax) -> Call:
-    return Call(call("::", Name("base"), Name(name)), tuple((None, one) for one in operands))
-
-
 def _joined(sign: str, tests: list[Syntax]) -> Syntax:
-    return functools.reduce(lambda a, b: _of_base(sign, a, b), tests)
+    return functools.reduce(lambda a, b: of_base(sign, a, b), tests)
 
 
 @exported("filter")
@@ -156,7 +152,7 @@ def _slicing(x: Code, by: Syntax | None) -> Groups:
 def slice_(_data: Code, dots: SyntaxPairs, *, _by: Syntax | None = None) -> Code:
     x, groups = unnumbered(_data), _slicing(_data, _by)
     items = [item for _, item in written(dots)]
-    wanted = items[0] if len(items) == 1 else _of_base("c", *items)
+    wanted = items[0] if len(items) == 1 else of_base("c", *items)
     match wanted:
         case Call(name=":", operands=[first, last]) if is_same_for_all(wanted, x):
             start, end = inside(first, x), inside(last, x)

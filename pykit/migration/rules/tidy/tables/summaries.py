@@ -6,6 +6,9 @@ import ast
 import contextlib
 from typing import Any
 
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
+from pykit.migration.rules.base.operands import is_numeric, is_plain
+from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     ROWS,
@@ -32,10 +35,6 @@ from pykit.migration.rules.tidy.selection import grouping, selection
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.tables.rows import sorted_by
 from pykit.migration.rules.tidy.within import aggregate, for_all_rows
-
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
-from pykit.migration.rules.base.operands import is_numeric, is_plain
-from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -46,8 +45,14 @@ from pykit.migration.translate.code import (
     literal,
     node_of,
 )
-from pykit.migration.translate.names import base, pd, py, rng
+from pykit.migration.translate.names import base, py, rng
 from pykit.migration.translate.scope import translate
+
+# What agg takes in place of its own summaries, which pass over missing values.
+_KEEPING_NA = {
+    **{name: getattr(base, name) for name in ("mean", "sum", "median", "min", "max")},
+    **{"std": base.sd, "nunique": base.n_distinct},
+}
 
 
 def _with_keys(x: Code, dots: SyntaxPairs, old: tuple[str, ...]) -> tuple[Code, tuple[str, ...]]:
@@ -112,8 +117,10 @@ def _one_method(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
 def _of_one_column(syntax: Syntax, x: Code, groups: Groups) -> Any:
     """An argument of ``agg``, for one number from one column."""
     if found := aggregate(syntax, x, groups):
-        pair = found.column, found.method
-        return pd.NamedAgg(*pair, **found.options) if found.options else pair
+        if not found.options:
+            return found.column, found.method
+        if found.method in _KEEPING_NA:
+            return found.column, _KEEPING_NA[found.method]
     names = mentioned(syntax, columns_of(x))
     if len(names) != 1 or not is_numeric(x[names[0]]) or any(is_call(p, "$") for p in walk(syntax)):
         return None
@@ -158,7 +165,7 @@ def _aggregated(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
     return made.result if in_order else made.result[[*groups.keys, *names]]
 
 
-def _summaries(frame: Code, dots: SyntaxPairs, groups: Groups) -> Code:
+def summaries_of(frame: Code, dots: SyntaxPairs, groups: Groups) -> Code:
     """The dict of one group's summaries. One that a later one reads is kept with ``:=``."""
     keys: list[ast.expr | None] = []
     values: list[ast.expr] = []
@@ -205,7 +212,7 @@ def summarised(x: Code, dots: SyntaxPairs, groups: Groups) -> Code:
         for plain in (_one_method, _aggregated):
             if (found := plain(x, dots, groups)) is not None:
                 return found
-    compute = of_frame(x, lambda frame: _summaries(frame, dots, groups))
+    compute = of_frame(x, lambda frame: summaries_of(frame, dots, groups))
     return piped(x, base.summarise, compute, **groups.options)
 
 
