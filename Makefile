@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := data.table foreign fpc haven knitr lme4 MASS moments nlme psych readr readxl reshape2 writexl dplyr forcats glue lubridate magrittr purrr scales stringr tidyr corrplot RColorBrewer
+TEST_R_PACKAGES := corrplot data.table dplyr e1071 forcats foreign fpc ggplot2 glue haven knitr lme4 lubridate magrittr MASS moments nlme openxlsx psych purrr RColorBrewer readr readxl reshape2 scales sf stringr tidyr writexl
 
 .PHONY: demo test lint docs bench install setup
 

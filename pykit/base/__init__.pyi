@@ -378,7 +378,7 @@ from .models.fits.stepwise import extract_aic as extract_aic
 from .models.fits.stepwise import step as step
 from .models.fits.tidying import augment as augment
 from .models.fits.tidying import glance as glance
-from .models.fits.tidying import tidy as tidy
+from .models.fits.tidying import tidied as tidied
 from .models.fits.tukey import tukey_hsd as tukey_hsd
 from .models.significance.correlation import cor_test as cor_test
 from .models.significance.counts import binom_test as binom_test

@@ -26,7 +26,34 @@ watch_layouts <- function() {
       text
     })
   }
-  if (isNamespaceLoaded("knitr")) watch_kable() else setHook(packageEvent("knitr", "onLoad"), watch_kable)
+  when_loaded("knitr", watch_kable)
+  watch_plots()
+}
+
+when_loaded <- function(package, watch) {
+  if (isNamespaceLoaded(package)) watch() else setHook(packageEvent(package, "onLoad"), watch)
+}
+
+# A plot that is saved counts as shown, and a page of plots as the plots on it.
+watch_plots <- function() {
+  on_page <- function(frame, more) {
+    plots <- c(eval(quote(list(...)), frame), more)
+    structure(unname(Filter(function(p) inherits(p, "ggplot"), plots)), class = "pykit_plots")
+  }
+  by_script <- function(frame) identical(topenv(do.call(parent.frame, list(), envir = frame)), globalenv())
+  listen <- function(package, name, note) when_loaded(package, function(...) listen_to(package, name, note))
+  listen("ggplot2", "ggsave", function(frame, saving) show_value(frame$plot, saving))
+  listen("gridExtra", "grid.arrange", function(frame, drawing) {
+    if (!by_script(frame)) return(invisible(drawing))
+    show_value(on_page(frame, eval(quote(list(...)$grobs), frame)), drawing)
+  })
+  with_plots <- function(frame, page) {
+    if (!by_script(frame)) return(page)
+    plots <- on_page(frame, frame$plotlist)
+    if (inherits(page, "ggplot")) `attr<-`(page, "pykit.plots", plots) else page
+  }
+  listen("cowplot", "plot_grid", with_plots)
+  listen("ggpubr", "ggarrange", with_plots)
 }
 
 values_shown <- function(x) {
@@ -47,4 +74,10 @@ values_shown <- function(x) {
 assigns_in_table <- function(code) {
   calls <- function(x, name) is.call(x) && identical(x[[1]], as.name(name))
   calls(code, "[") && any(vapply(as.list(code), calls, NA, ":="))
+}
+
+# glimpse prints the value that it gives back unseen.
+glimpses <- function(code) {
+  if (is.call(code) && identical(code[[1]], quote(`%>%`))) code <- code[[3]]
+  "glimpse" %in% all.names(if (is.call(code)) code[[1]])[1:3] || identical(code, quote(glimpse))
 }

@@ -26,6 +26,36 @@ IMPORTS = {
     "pk": "import pykit as pk",
     "base": "from pykit import base",
 }
+_FROM_PLOTNINE = {
+    "": "aes after_stat annotate arrow expand_limits guides labs theme",
+    "geom_": "abline area bar blank boxplot col count crossbar density dotplot errorbar freqpoly "
+    "histogram hline jitter label line linerange path point pointrange polygon qq qq_line raster "
+    "rect ribbon rug segment smooth step text tile violin vline",
+    "stat_": "bin boxplot count density ecdf ellipse function qq qq_line smooth summary",
+    "position_": "dodge dodge2 fill identity jitter jitterdodge nudge stack",
+    **dict.fromkeys(("scale_x_", "scale_y_"), "continuous date discrete log10 reverse sqrt"),
+    **dict.fromkeys(
+        ("scale_color_", "scale_fill_"),
+        "brewer cmap cmap_d continuous discrete distiller gradient gradient2 gradientn grey "
+        "identity manual",
+    ),
+    **dict.fromkeys(("scale_shape_", "scale_linetype_"), "discrete identity manual"),
+    **dict.fromkeys(("scale_size_", "scale_alpha_"), "continuous discrete identity manual"),
+    "facet_": "grid wrap",
+    "coord_": "cartesian fixed flip",
+    "guide_": "colorbar legend",
+    "element_": "blank line rect text",
+    "theme_": "538 bw classic dark get gray light linedraw minimal set tufte update void",
+}
+IMPORTS |= {
+    start + end: f"from plotnine import {start}{end}"
+    for start, ends in _FROM_PLOTNINE.items()
+    for end in ends.split()
+}
+IMPORTS |= {
+    f"label_{kind}": f"from mizani.labels import label_{kind}"
+    for kind in ("comma", "dollar", "percent", "scientific")
+}
 # The last lines of a port, each for code in which this pattern is found.
 _PLOTS = r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|pairs|pie|image|contour|persp|qqnorm|heatmap|bubbles|new_pa\w+"
 ENDINGS: dict[str, str] = {rf"\bplt\.|\bbase\.({_PLOTS})\(": "base.show_figures()"}

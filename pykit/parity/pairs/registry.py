@@ -17,10 +17,13 @@ import pandas as pd
 from pykit.bridge.values import to_python
 from pykit.bridge.values.tree import ATOMIC
 from pykit.core.result import Quantity, Result
-from pykit.parity.pairs import models, scikit_learn, significance, tables
+from pykit.parity.pairs import models, plots, scikit_learn, significance, tables
 
 REDUCERS: dict[str, Callable[[Any], Mapping[str, Any] | None]] = {
     "pandas.DataFrame": tables.table,
+    "plotnine.ggplot": plots.plot,
+    "plotnine.Compose": plots.page,
+    **{f"plotnine.{name}": plots.part for name in plots.PARTS},
     "sklearn.PCA": scikit_learn.pca,
     "sklearn.KMeans": scikit_learn.kmeans,
     "sklearn.MiniBatchKMeans": scikit_learn.kmeans,
@@ -55,6 +58,20 @@ class Estimated:
 
     def estimates(self) -> Mapping[str, Any]:
         raise NotImplementedError
+
+
+@dataclasses.dataclass
+class _Reduced(Estimated):
+    found: Mapping[str, Any]
+
+    def estimates(self) -> Mapping[str, Any]:
+        return self.found
+
+
+def as_now(value: Any) -> Any:
+    """A plot looks up variables only when it is drawn, so it is reduced before they change."""
+    reduce = _reducer(value)
+    return _Reduced(reduce(value) or {}) if reduce and reduce in (plots.plot, plots.page) else value
 
 
 def is_r_object(value: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Plots of plotnine that draw what ggplot2 draws."""

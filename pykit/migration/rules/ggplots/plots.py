@@ -1,0 +1,233 @@
+"""Making a plot, adding to it, putting several on a page, and showing and saving them."""
+
+from __future__ import annotations
+
+import ast
+import functools
+from typing import Any
+
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
+from pykit.migration.rules.ggplots.arguments import NULL, aesthetic, gg, is_from, is_plot, taken
+from pykit.migration.rules.ggplots.layers import frame
+from pykit.migration.rules.ggplots.mappings import on_data
+from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, as_list, code, node_of, starred
+from pykit.migration.translate.expressions import meaning
+from pykit.migration.translate.names import Path, base, rng
+from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.statements import SHOW
+from pykit.parity.pairs.plots import PARTS
+
+_PACKAGES = ("ggplot2", "ggthemes", "ggrepel", "ggsci", "viridis")
+_QUICK_AESTHETICS = ("x", "y", "color", "fill", "shape", "size", "alpha", "linetype", "group")
+_QUICK_AESTHETICS += ("label", "weight", "sample")
+_ARRANGING = (
+    "labels label_size align axis rel_widths rel_heights widths heights common.legend legend "
+    "font.label scale hjust vjust"
+)
+
+
+@gg("ggplot", formals="data mapping")
+def ggplot(passed: Passed) -> Code:
+    """Any further argument is one that ggplot2 ignores."""
+    data = frame(passed.take("data"))
+    with on_data(value(data)):
+        mapping = passed.take("mapping")
+    passed.unnamed, passed.named = [], {}
+    if data is None:
+        return base.ggplot(mapping=mapping)
+    return base.ggplot(*[data, mapping][: 1 if mapping is None else 2])
+
+
+def _is_part(syntax: Syntax) -> bool:
+    def is_ours(part: Syntax) -> bool:
+        try:
+            return isinstance(part, Call) and meaning(part.function)[0].split("::")[0] in _PACKAGES
+        except NoRule:
+            return False
+
+    return any(map(is_ours, walk(syntax, into_functions=False)))
+
+
+def _added(plot: Code, part: Code) -> Code | None:
+    if is_plot(plot) and is_plot(part):
+        return _side_by_side(plot, part, None)
+    if is_plot(plot) or not kinds.is_known(plot) or is_from(plot, "theme"):
+        return plot + as_list(part)
+    return None
+
+
+@rule("base::+", first=True)
+def add_written(e1: Syntax, e2: Syntax) -> Code | None:
+    """What is added may map the columns of the plot's data."""
+    if is_call(e2, "plot_layout", "plot_annotation"):
+        return _laid_out(translate(e1), e2)  # type: ignore[arg-type]
+    if not _is_part(e2):
+        return None
+    plot = translate(e1)
+    if hasattr(value(plot), "classes"):
+        raise NoRule("its argument is an R plot, which only R can compute with")
+    with on_data(value(plot).data if is_from(plot, "ggplot") else None):
+        return _added(plot, translate(e2))
+
+
+@rule("base::+")
+def add_held(e1: Code, e2: Code) -> Code | None:
+    return _added(e1, e2) if is_plot(e1) or is_from(e1, *PARTS) else None
+
+
+def _side_by_side(left: Code, right: Code, ncol: int | None) -> Code:
+    """A chain of one of patchwork's operators makes one grid."""
+    match node_of(left):
+        case ast.Call(ast.Attribute(_, "arrange_plots"), plots, options):
+            shape = {o.arg: ast.literal_eval(o.value) for o in options}
+            if shape == _shape(ncol):
+                return base.arrange_plots(*map(Code, plots), right, **shape)
+    return base.arrange_plots(left, right, **_shape(ncol))
+
+
+def _shape(ncol: int | None) -> dict[Any, int]:
+    return {} if ncol is None else {"ncol": 1} if ncol == 1 else {"nrow": 1}
+
+
+def _laid_out(page: Code, layout: Call) -> Code | None:
+    passed = Passed(layout.arguments, "ncol nrow" if layout.name == "plot_layout" else "title")
+    if layout.name == "plot_annotation":
+        titles = {name: passed.text(name) for name in ("title", "subtitle", "caption")}
+        return (
+            page.titled(*filter(lambda t: t is not None, titles.values()))
+            if is_plot(page)
+            else None
+        )
+    match node_of(page), taken(passed, ("ncol", "nrow")):
+        case ast.Call(ast.Attribute(_, "arrange_plots"), plots), shape if shape:
+            return base.arrange_plots(*map(Code, plots), **shape)
+    return page if is_plot(page) else None
+
+
+def _operator(e1: Code, e2: Code, *, ncol: int) -> Code | None:
+    return _side_by_side(e1, e2, ncol) if is_plot(e1) and is_plot(e2) else None
+
+
+rule("base::/")(lambda e1, e2: _operator(e1, e2, ncol=1))
+rule("base::|")(lambda e1, e2: _operator(e1, e2, ncol=2))
+
+
+@rule("base::&")
+def add_to_all(e1: Code, e2: Code) -> Code | None:
+    return e1 & e2 if is_from(e1, "Compose") else None
+
+
+def _grid(passed: Passed, listed: str, **usual: int) -> Code:
+    plots = [passed.code(item) for item in passed.unnamed]
+    passed.unnamed = []
+    if not all(is_plot(plot) or kinds.is_null(plot) for plot in plots):
+        raise NoRule("its rule takes only the plots of ggplot2")
+    if (more := passed.take(listed)) is not None:
+        plots.append(starred(more.values() if kinds.is_dict(more) else more))
+    if not (shape := taken(passed, ("nrow", "ncol"))) and len(plots) <= 3 and more is None:
+        shape = usual
+    page = base.arrange_plots(*plots, **shape)
+    titles = [passed.text(name) for name in ("top", "bottom") if name in passed]
+    return page.titled(*titles) if titles else page
+
+
+gg("cowplot::plot_grid", "ggpubr::ggarrange", formals="...", passing_over=_ARRANGING)(
+    functools.partial(_grid, listed="plotlist")
+)
+gg("patchwork::wrap_plots", formals="...", passing_over="guides widths heights")(
+    functools.partial(_grid, listed="plotlist")
+)
+
+
+@gg("gridExtra::grid.arrange", formals="...", passing_over="widths heights")
+def grid_arrange(passed: Passed) -> Effect | None:
+    return show(_grid(passed, "grobs", ncol=1), unseen=False)
+
+
+def _stream(plot: Code) -> Code | None:
+    """R takes a number from its stream for each layer that is jittered."""
+    return rng if is_plot(plot) and value(plot).jittered() else None
+
+
+def show(plot: Code, *, unseen: bool = True) -> Effect | None:
+    if not is_plot(plot):
+        return None
+    stream = _stream(plot)
+    return Effect(
+        plot.show() if stream is None else plot.show(stream), value=plot if unseen else None
+    )
+
+
+@rule(SHOW, "base::print", "base::plot", "graphics::plot", "methods::show", first=True)
+def shown(x: Code) -> Effect | None:
+    return show(x)
+
+
+@rule("ggplot2::last_plot")
+def last_plot() -> Code:
+    return base.last_plot()
+
+
+@gg(
+    "ggsave",
+    formals="filename plot device path",
+    passing_over="bg limitsize type compression scale",
+)
+def ggsave(passed: Passed) -> Effect:
+    plot = passed.take("plot")
+    plot = base.last_plot() if plot is None else plot
+    path = passed.need("file" if "file" in passed else "filename")
+    if (folder := passed.take("path")) is not None:
+        path = Path(folder) / path
+    if isinstance(passed.named.get("dpi"), Constant) and passed.named["dpi"].type == "character":  # type: ignore[attr-defined]
+        passed.ignore("dpi")
+    device = passed.named.pop("device", NULL)
+    kind = getattr(device, "value", None) or getattr(device, "name", "").removeprefix("cairo_")
+    options = taken(passed, ("width", "height", "units", "dpi"))
+    return Effect(base.ggsave(plot, path, **options, format=kind or None, rng=_stream(plot)))
+
+
+def _ggplot2(name: str, *operands: Syntax, **named: Syntax) -> Call:
+    return Call(call("::", Name("ggplot2"), Name(name)), call(name, *operands, **named).arguments)
+
+
+@gg("qplot", "quickplot", formals="x y")
+def qplot(passed: Passed) -> Code | None:
+    """It is written out as the plot that it stands for."""
+    given, passed.named = passed.named, {}
+    data = given.pop("data", None)
+    mapping = {
+        name: given.pop(name)
+        for name, item in list(given.items())
+        if aesthetic(name) in _QUICK_AESTHETICS and not is_call(item, "I")
+    }
+    rows = None if data is None else passed.code(data)
+    plot = _ggplot2("ggplot", NULL if rows is None else Given(rows), _ggplot2("aes", **mapping))
+    if "geom" in given:
+        geoms = Passed([("geom", given.pop("geom"))], "geom").flag("geom")
+    elif "sample" in mapping or "y" in mapping:
+        geoms = "qq" if "sample" in mapping else "point"
+    else:
+        geoms = (
+            "histogram" if kinds.holds(translate(mapping["x"], columns_of=rows), "iufM") else "bar"
+        )
+    names = {"main": "title", "xlab": "x", "ylab": "y"}
+    labels = {names[name]: given.pop(name) for name in names if name in given}
+    after = [_ggplot2("labs", **labels)] if labels else []
+    after += [_ggplot2(name, given.pop(name)) for name in ("xlim", "ylim") if name in given]
+    logged = getattr(given.pop("log", NULL), "value", None) or ""
+    after += [_ggplot2(f"scale_{axis}_log10") for axis in "xy" if axis in logged]
+    if (facets := given.pop("facets", None)) is not None:
+        two_sided = isinstance(facets, Call) and len(facets.operands) == 2
+        after.append(_ggplot2("facet_grid" if two_sided else "facet_wrap", facets))
+    fixed = {k: v.operands[0] if is_call(v, "I") else v for k, v in given.items()}  # type: ignore[attr-defined]
+    layers = [
+        _ggplot2(f"geom_{geom}", **fixed) for geom in ([geoms] if isinstance(geoms, str) else geoms)
+    ]
+    whole = translate(plot)
+    for part in [*layers, *after]:
+        whole = code(add_written(Given(whole), part))
+    return whole
