@@ -56,6 +56,7 @@ class Reference:
             "PATH": os.pathsep.join([str(binaries), kept.get("PATH", os.defpath)]),
             "R_LIBS_USER": library,
             "R_LIBS_SITE": library,
+            "PROJ_DATA": str(binaries.parent / "share" / "proj"),
         }
 
 

@@ -63,9 +63,9 @@ show_value <- function(value, printing) {
   if (isTRUE(seen$printing) || length(seen$shown) > MOST_SHOWN || Sys.getpid() != seen$process) {
     return(invisible(printing))
   }
+  force(value)
   seen$printing <- TRUE
   on.exit(seen$printing <- FALSE)
-  force(value)
   start <- output_position()
   printing
   seen$shown[[length(seen$shown) + 1L]] <- list(keep(values_shown(value)), start, output_position())

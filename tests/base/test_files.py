@@ -161,3 +161,20 @@ def test_cells_that_do_not_fit_their_type_are_reported(tmp_path):
 def test_text_in_a_workbook_is_no_formula(tmp_path):
     base.write_excel(pd.DataFrame({"=a": ["=1+1", "#N/A"]}), tmp_path / "book.xlsx")
     assert base.read_excel(tmp_path / "book.xlsx").to_dict("list") == {"=a": ["=1+1", "#N/A"]}
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("name", ["shape/nc.shp", "gpkg/nc.gpkg"])
+def test_shapes(name):
+    path = pk.r.run("system.file(name, package = 'sf')", name=name)
+    assert_same(base.read_features(path), "sf::st_read(f, quiet = TRUE)", f=path)
+
+
+@pytest.mark.r
+def test_numbers_are_written_as_r_writes_them(tmp_path):
+    rng = np.random.default_rng(1)
+    sizes = 10.0 ** rng.integers(-8, 18, 200)
+    table = pd.DataFrame({"a": rng.normal(size=200).round(2) * sizes, "b": sizes})
+    base.write_csv(table, ours := tmp_path / "ours.csv")
+    pk.r.run("write.csv(table, f)", table=table, f=str(theirs := tmp_path / "theirs.csv"))
+    assert ours.read_text().split() == theirs.read_text().split()

@@ -108,8 +108,7 @@ class Dialect:
         if self.sep and self.inner_quotes:
             return self._quoted.sub(self._inside, raw)
         found = self._quoted.match(raw)
-        text = self._inside(found) + raw[found.end() :] if found else raw
-        return text.strip(" \t") if self.strip and not self.inner_quotes else text
+        return self._inside(found) + raw[found.end() :] if found else raw
 
     def _inside(self, quoted: re.Match[str]) -> str:
         mark, text = quoted[0][0], quoted[quoted.lastindex or 0]
@@ -122,7 +121,8 @@ class Dialect:
         quotes = [mark for mark in self.quote if mark in text]
         if len(quotes) > 1 or (self.comment and self.comment in text) or width < 2:
             return None
-        if not self.skip_blank or (quotes and self.strip and self.inner_quotes):
+        padded = rf"[{self.quote}][ \t]|[ \t][{self.quote}]"
+        if not self.skip_blank or (quotes and self.strip and re.search(padded, text)):
             return None
         with contextlib.suppress(pa.ArrowInvalid, UnicodeEncodeError):
             if quotes and not self._quotes_are_regular(text, re.escape(quotes[0])):

@@ -142,10 +142,9 @@ def read_tidy(
         and re.search(rf"\w{re.escape(quote * 2)}|{re.escape(quote * 2)}\w", text)
     ):
         raise InputError(f"{file} has doubled quotes within a field, so it needs double_quotes")
-    dialect = Dialect(
-        _separator(text) if sep is None else sep, quote, comment, trim_ws, inner_quotes=False
-    )
+    dialect = Dialect(_separator(text) if sep is None else sep, quote, comment, inner_quotes=False)
     first, end = next(dialect.rows(text), ([], 0))
+    first = [name.strip(" \t") if trim_ws else name for name in first]
     names = (
         repaired_names(first)
         if col_names is True
@@ -162,6 +161,7 @@ def read_tidy(
         kind = (col_types or {}).get(name) or (col_types or {}).get(".default", "?")
         if kind not in "_-":
             values = values.iloc[: int(min(n_max, len(values)))]
+            values = values.str.strip(" \t") if trim_ws else values
             found[name] = _parsed(name, values.mask(values.isin(listed(na))), kind, dec, guess_max)
     return frame_of(list(found), list(found.values()))
 
@@ -247,6 +247,8 @@ def _found(cells: pd.Series, dec: str, sep: str) -> pd.Series:
     filled = cells.mask(cells == "")
     if any(_fits(filled, words) for words in ("TRUE|FALSE", "True|False", "true|false")):
         return _logicals(filled)
+    if filled.str.contains("^ | $").any():  # blanks within quotes make it text
+        return cells
     for mark in ([".", ","] if sep != "," else ["."]) if dec == "auto" else [dec]:
         if (numbers := as_numbers(filled.mask(filled.isin(["#N/A", "#DIV/0!"])), mark)) is not None:
             return numbers

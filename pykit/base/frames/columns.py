@@ -76,8 +76,13 @@ def text_of(values: Any) -> pd.Series:
     values = column(values)
     if isinstance(values.dtype, pd.StringDtype):
         return values
-    if values.empty or is_factor(values):
+    if values.empty or is_factor(values) or values.dtype.kind == "i":
         return values.astype("str")
+    if values.dtype.kind == "f":  # In this range R writes no exponent, and Python is much quicker.
+        text = values.map("{:.15g}".format).astype("str")
+        others = ~values.abs().between(1e-3, 99_999)
+        text[others] = as_text(values[others]).astype("str")
+        return text
     return column(as_text(values)).astype("str")
 
 

@@ -105,3 +105,10 @@ def stack(x: Any) -> pd.DataFrame:
     codes = np.repeat(np.arange(len(parts)), [len(part) for part in parts.values()])
     names = pd.Categorical.from_codes(codes, list(parts))
     return frame_of(["values", "ind"], [column(joined(list(parts.values()))), names])
+
+
+def group_sums(x: Any, group: Any, na_rm: bool = False) -> pd.DataFrame:
+    """The sums of each column in each group, with the sorted groups as the index."""
+    values, groups = pd.DataFrame(x if np.ndim(x) == 2 else column(x)), as_factor(group)
+    sums = values.groupby(groups, observed=True, dropna=False).sum(skipna=na_rm)
+    return sums.set_axis(sums.index.astype("str"))

@@ -64,7 +64,8 @@ def _spread(part: Any, name: str | None) -> Iterator[tuple[str, pd.Series, pd.In
         part = pd.DataFrame(part)
     if isinstance(part, pd.DataFrame):
         labelled, index = has_names(part.columns), _distinct(part.index)
-        for label, (_, values) in zip(labels_of(part.columns), part.items(), strict=True):
+        labels = [label or f"V{at}" for at, label in enumerate(labels_of(part.columns), 1)]
+        for label, (_, values) in zip(labels, part.items(), strict=True):
             if name and part.shape[1] > 1:
                 label = f"{name}.{label}"
             yield name if name and not labelled and label == "1" else label, column(values), index

@@ -45,7 +45,7 @@ def melt(
     elif id_vars is None:
         ids = [at for at in everything if at not in measured]
     if measure_vars is None:
-        measured = [at for at in everything if at not in ids]
+        measured = positions(data, data.columns.difference(data.columns[ids], sort=False))
     if not measured:
         return data.iloc[:, ids].copy()
     rows, which = np.tile(np.arange(len(data)), len(measured)), np.arange(len(measured))

@@ -61,7 +61,8 @@ def summary(x: Any, maxsum: int | None = None) -> Any:
         finer = present.dt.as_unit("us")
         low, first, median, third, high = finer.quantile([0, 0.25, 0.5, 0.75, 1])
         times = pd.Series([low, first, median, finer.mean(), third, high], _FIGURES, finer.dtype)
-        return times.dt.floor("D").dt.as_unit("s") if values.dtype == "M8[s]" else times
+        are_days = values.dtype.kind == "M" and values.dt.tz is None
+        return times.dt.floor("D").dt.as_unit("s") if are_days else times
     else:
         numbers = present.to_numpy(float)
         found = pd.Series(np.insert(_quartiles(numbers), 3, present.mean()), _FIGURES)
@@ -136,7 +137,7 @@ def show_table(
     print(frame.to_string(index=has_names(frame.index), header=headers))
 
 
-def describe(x: Any) -> pd.DataFrame:
+def describe(x: Any, *, skew: bool = True, ranges: bool = True) -> pd.DataFrame:
     """Each column's size, centre, spread and shape, as the package psych gives them.
 
     A column that is not numeric counts as the numbers of its levels, and is marked with a star.
@@ -163,7 +164,9 @@ def describe(x: Any) -> pd.DataFrame:
         "kurtosis": (centred**4).mean() / sd**4 - 3,
         "se": sd / np.sqrt(numbers.count()),
     }
-    return pd.DataFrame(figures)
+    left_out = [] if skew else ["skew", "kurtosis", "trimmed", "mad"]
+    left_out += [] if ranges else ["median", "trimmed", "mad", "min", "max", "range"]
+    return pd.DataFrame(figures).drop(columns=left_out)
 
 
 def skewness(x: Any, na_rm: bool = False, type: int = 1) -> Any:

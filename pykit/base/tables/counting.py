@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.base.frames.columns import as_factor, column, is_text, listed, make_names, text_of
 from pykit.base.frames.making import expand_grid
+from pykit.base.parts.positions import inside
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
@@ -125,3 +126,16 @@ def flat_table(x: Table) -> pd.DataFrame:
         return pd.DataFrame(x).T if len(axes) == 1 else x.copy()
     rows = pd.MultiIndex.from_product(axes[:-1])
     return pd.DataFrame(cells.reshape(len(rows), len(axes[-1])), rows, axes[-1])
+
+
+def table_part(x: pd.Series, *places: Any) -> Any:
+    """``x[i, j, k]`` of a table of three or more ways. None takes all of a side."""
+    cells, axes = cells_and_axes(x)
+    if len(places) != len(axes):
+        raise InputError(f"the table has {len(axes)} sides, not {len(places)}")
+    for side, (index, axis) in enumerate(zip(places, axes, strict=True)):
+        if index is not None:
+            at = inside(index, len(axis), axis, "level")
+            cells, axes[side] = cells.take(at, side), axis[at]
+    kept = [axis for axis in axes if len(axis) != 1]
+    return labelled(cells.squeeze(), kept) if kept else cells.item()

@@ -31,7 +31,8 @@ from pykit.bridge.setup.inventory import (
 )
 from pykit.core.errors import EngineError, InputError
 
-_RUNTIME = ("python 3.11.*", "numpy", "r-base 4.5.*", "rpy2 3.6.*")
+# An older sqlite, which the solver may pick for sf, overwrites the library that GDAL needs.
+_RUNTIME = ("python 3.11.*", "numpy", "r-base 4.5.*", "rpy2 3.6.*", "sqlite >=3.40")
 # It fails to import under NumPy 2 and under scikit-learn 1.10.
 _MEDOIDS = ("python 3.11.*", "numpy <2", "scikit-learn <1.10", "scikit-learn-extra ==0.3.0")
 # The releases whose defects the twins know; DESCRIPTION holds the minimums for one's own R.

@@ -149,6 +149,7 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
         raise NoRule(f"there is no rule for {name}")
     # An argument is translated once, however many rules look at it.
     done: dict[int, Code] = {}
+    failed: dict[int, InnerCall] = {}
     reasons = []
     for rule in RULES[name]:
 
@@ -159,8 +160,14 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
                 return Function(item)
             if item == LEFT_OUT:
                 return None
+            if id(item) in failed:
+                raise failed[id(item)]
             if id(item) not in done:
-                done[id(item)] = expression(item)
+                try:
+                    done[id(item)] = expression(item)
+                except InnerCall as reason:
+                    failed[id(item)] = reason
+                    raise
             if not opaque:
                 _refuse_r_object(done[id(item)])
             return done[id(item)]
@@ -168,10 +175,13 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
         try:
             with entered(current().within() if _is_special(rule) else current()):
                 return rule.apply(arguments, formals, prepare)
-        except InnerCall:
-            raise
+        except InnerCall as reason:
+            if reason not in failed.values():  # else a later rule may take the argument unevaluated
+                raise
         except NoRule as reason:
             reasons.append(str(reason))
+    if failed:
+        raise next(iter(failed.values()))
     telling = [reason for reason in reasons if "values of this kind" not in reason] or reasons
     raise NoRule(f"{name}: {telling[0]}")
 

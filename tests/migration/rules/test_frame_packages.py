@@ -10,12 +10,15 @@ f <- data.table::fread("d.csv", drop = 1)
 writexl::write_xlsx(d, "d.xlsx")
 f <- readxl::read_excel("d.xlsx", na = "Fig")
 f <- readxl::read_excel("d.xlsx", 1, range = "B2:D4", col_names = FALSE)  # not on: empty
+openxlsx::write.xlsx(e, "e.xlsx")
 readxl::excel_sheets("d.xlsx")
 knitr::kable(head(d), digits = 2, caption = "First rows")
 print(knitr::kable(table(d$g, d$h)))
 knitr::kable(summary(d[1:2]))
 psych::describe(d[c("x", "n", "g")])  # not on: empty
-psych::describe(d$y)
+psych::describe(d$y, skew = FALSE)
+psych::describe(d[1:2], skew = FALSE, ranges = FALSE)  # not on: empty
+pillar::glimpse(d)
 psych::describeBy(d[c("x", "y")], d$h)
 e1071::skewness(d$x, na.rm = TRUE)
 e1071::kurtosis(d$y, type = 2)
@@ -28,6 +31,16 @@ reshape2::dcast(long, g ~ variable + h, mean, na.rm = TRUE)
 reshape2::dcast(long, g + h ~ ., sum)
 reshape2::dcast(d, y + g ~ h, value.var = "x")
 reshape2::dcast(d, g ~ b, value.var = "s")
+library(sf)
+p <- st_as_sf(na.omit(d[c("x", "y", "g")]), coords = c("x", "y"), crs = 4326)
+q <- st_transform(p, 3857)
+st_coordinates(st_transform(q, st_crs(p)))  # not on: empty
+zones <- st_buffer(head(q, 3), 3e5)
+as.numeric(st_area(zones))
+st_centroid(st_geometry(zones))
+st_join(q, zones)
+st_drop_geometry(st_join(q, zones, join = st_within, left = FALSE))
+st_join(p, p)  # stays in R
 library(data.table)
 t <- as.data.table(d)
 t[x > 1 & h == "no"]

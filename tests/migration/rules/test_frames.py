@@ -54,6 +54,14 @@ as.data.frame(t2)  # not on: empty
 data.frame(table(d$n))  # not on: empty
 as.data.frame.matrix(t2)  # not on: empty
 ftable(t3)
+t3[, , "TRUE"]  # not on: one row
+t3[-1, "yes", ]  # not on: one row
+rowsum(d[c("x", "y")], d$g)  # not on: empty
+read.csv(textConnection("a,b\n1,2"))
+readLines(file("e.csv"))
+print(str(e))
+summary(as.Date(d$day))
+rbind.data.frame(e, e)
 xtabs(~ g + h, d)
 xtabs(x ~ g, data = d, subset = y > 5)
 cut(d$x, 3)

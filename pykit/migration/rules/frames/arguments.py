@@ -125,3 +125,11 @@ def looked_at(syntax: Syntax) -> Any:
         value(item)
         return item
     return UNKNOWN
+
+
+def is_whole_value(*names: str) -> bool:
+    """Whether the statement assigns or shows the very result of one of these functions."""
+    whole = current().script.whole_statement
+    if isinstance(whole, Call) and whole.name in ("<-", "=", "print"):
+        whole = whole.operands[-1]
+    return isinstance(whole, Call) and whole.name in names

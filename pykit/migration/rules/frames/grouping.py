@@ -153,3 +153,11 @@ def xtabs(formula: Syntax, data: Syntax | None = None, subset: Syntax | None = N
 
 passes("utils::stack", "stack", "x", when=lambda x: kinds.is_data_frame(x) or kinds.is_dict(x))
 kinds.CLASSES_MADE["stack"] = ("data.frame",)
+
+passes(
+    "base::rowsum",
+    "group_sums",
+    "x group * na.rm",
+    leading=2,
+    when=lambda x, _: kinds.holds(x, "iuf"),
+)

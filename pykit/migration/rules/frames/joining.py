@@ -40,6 +40,11 @@ def bind_rows(
     return base.bind_rows(*unnamed, **named) if with_frame else None
 
 
+@rule("base::rbind.data.frame")
+def rows_as_frame(*parts: Code) -> Code:
+    return base.bind_rows(*parts)
+
+
 @rule("base::merge", "sp::merge")
 def merge(
     x: Code,

@@ -6,7 +6,7 @@ from pykit.migration.record.syntax import Syntax, is_call
 from pykit.migration.rules.base.operands import whole
 from pykit.migration.rules.frames.arguments import passes
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, is_literal, literal
+from pykit.migration.translate.code import NONE, Code, as_list, is_literal, literal
 from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
@@ -51,13 +51,20 @@ def structure(
     strict_width: Code | None = None,
 ) -> Effect:
     """The other arguments change only the layout."""
-    return Effect(base.structure(object))
+    return Effect(base.structure(object), value=NONE)
+
+
+@rule("pillar::glimpse", "dplyr::glimpse", "tibble::glimpse")
+def glimpse(x: Code, width: Code | None = None) -> Effect:
+    return Effect(base.structure(x))
 
 
 @rule("base::summary", "base::summary.data.frame", "Matrix::summary")
-def summary(object: Code, *, maxsum: Code | None = None) -> Code | None:
-    data = kinds.is_frame(object) or kinds.is_matrix(object) or kinds.is_vector(object)
-    if (data or kinds.is_number(object)) and not kinds.is_table(object):
+def summary(object: Code, *, maxsum: Code | None = None, digits: Code | None = None) -> Code | None:
+    """For a frame, `digits` is only layout."""
+    two_way = kinds.is_frame(object) or kinds.is_matrix(object)
+    one_way = kinds.is_vector(object) or kinds.is_number(object) or not kinds.is_known(object)
+    if (two_way or (one_way and digits is None)) and not kinds.is_table(object):
         return base.summary(object, maxsum=maxsum)
     return None
 
@@ -88,7 +95,7 @@ def styled(dots: list[tuple[str | None, Syntax]]) -> Code | Effect | None:
     return evaluated(dots[0][1]) if is_call(dots[0][1], "kable", "kbl", *_STYLES) else None
 
 
-passes("psych::describe", "describe", "x", when=lambda x: kinds.holds(x, "iufTC"))
+passes("psych::describe", "describe", "x * skew ranges", when=lambda x: kinds.holds(x, "iufTC"))
 kinds.CLASSES_MADE["describe"] = ("data.frame",)
 
 passes("moments::skewness", "skewness", "x na.rm", when=lambda x: kinds.holds(x, "iuf"))

@@ -102,8 +102,11 @@ passes("base::make.names", "make_names", "names unique")
 passes("base::make.unique", "make_unique", "names sep")
 
 
-@rule("base::as.matrix")
-def as_matrix(x: Code) -> Code | None:
+@rule("base::as.matrix", "Matrix::as.matrix")
+def as_matrix(x: Code, **idle: Syntax) -> Code | None:
+    """R passes over the arguments that scripts give it, such as `ncol`."""
+    if any("rownames.force".startswith(name) or name == "rownames" for name in idle):
+        return None
     if kinds.is_matrix(x) or kinds.is_named_matrix(x):
         return x
     return base.as_matrix(x) if _is_plain_data(x) or kinds.is_scalar(x) else None

@@ -6,9 +6,9 @@ from typing import Any
 
 from pykit.bridge.values import RObject
 from pykit.migration.record.syntax import Call, Constant, Syntax
-from pykit.migration.rules.frames.arguments import operand, passes, unless
+from pykit.migration.rules.frames.arguments import is_whole_value, operand, passes, unless
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, NoRule
+from pykit.migration.translate.code import NONE, Code, NoRule, code, variable
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import UNKNOWN, current, define, named, value
@@ -197,3 +197,20 @@ passes(
     when=kinds.is_string,
 )
 kinds.CLASSES_MADE |= dict.fromkeys(("read_tidy", "read_excel"), ("tbl_df", "tbl", "data.frame"))
+
+
+@rule("base::file", "base::gzfile", "base::url")
+def connection(description: Code) -> Code | None:
+    """As a reader's argument, the path itself will do."""
+    return (
+        None
+        if is_whole_value("file", "gzfile", "url") or repr(description) == "'stdin'"
+        else description
+    )
+
+
+@rule("base::textConnection")
+def text_connection(object: Code) -> Code | None:
+    if is_whole_value("textConnection") or not kinds.holds(object, "T"):
+        return None
+    return variable("io").StringIO(object if kinds.is_string(object) else code("\n").join(object))

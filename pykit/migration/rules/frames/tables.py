@@ -7,7 +7,7 @@ from typing import Any
 import pandas
 
 from pykit.base.frames.columns import listed
-from pykit.migration.record.syntax import Name, Syntax
+from pykit.migration.record.syntax import LEFT_OUT, Name, Syntax
 from pykit.migration.rules.frames.arguments import operand, passes, unless
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, literal
@@ -82,3 +82,10 @@ passes(
 @rule("stats::ftable")
 def flat_table(x: Code) -> Code | None:
     return base.flat_table(x) if kinds.is_table(x) else None
+
+
+@rule("base::[", first=True)
+def table_part(x: Code, *places: Syntax) -> Code | None:
+    if len(places) < 3 or not kinds.is_series(x):
+        return None
+    return base.table_part(x, *(None if at == LEFT_OUT else as_list(operand(at)) for at in places))

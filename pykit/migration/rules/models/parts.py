@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax, word
+from pykit.migration.record.syntax import Constant, Syntax, word
 from pykit.migration.rules.models.twins import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
@@ -59,6 +59,10 @@ _PARTS = {
     "ChiSquaredResult": _parts(f"{_TEST} observed expected residuals stdres:standard_residuals"),
     "TestResult": _parts(_TEST),
     "PairwiseResult": _parts("p.value:pvalue p.adjust.method:adjustment"),
+    "Confusion": _parts("table overall byClass:by_class positive"),
+    "Discriminant": _parts("prior counts means scaling svd N:n"),
+    "MultivariateTests": _parts("stats:table"),
+    "RotatedComponents": _parts("values loadings communality uniquenesses weights scores"),
     "Density": _parts("x y bw n"),
     "Components": _parts(
         "sdev rotation center scale x:scores loadings:rotation scores n.obs:n importance"
@@ -119,12 +123,12 @@ def element(x: Code, i: Code) -> Code | None:
 
 
 @rule("base::[", first=True)
-def only_number(x: Code, i: Code) -> Code | None:
+def only_number(x: Code, i: Syntax) -> Code | None:
     """R names a test's statistic, which here is a plain number."""
     match node_of(x):
         case ast.Attribute(test, "statistic" | "parameter" | "estimate"):
             plain = is_a(Code(test), "TestResult") and kinds.is_number(x)
-            return x if plain and kinds.is_string(i) and is_literal(i) else None
+            return x if plain and isinstance(i, Constant) and word(i) else None
     return None
 
 

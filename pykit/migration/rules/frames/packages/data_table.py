@@ -87,13 +87,16 @@ def write(x: Code, file: Code, *, sep: Code | None = None, na: Code | str = "") 
 def _sorted(x: Code, keys: list[Syntax], **how: Any) -> Code:
     """Text goes by its code points, as in pandas."""
     rising = [not is_call(key, "-") for key in keys]
-    names = [
-        word(key.operands[-1] if isinstance(key, Call) and key.name == "-" else key) for key in keys
-    ]
+    bare = [key.operands[0] if isinstance(key, Call) and key.name == "-" else key for key in keys]
+    names = [word(key.operands[1] if _is_column_of(key, x) else key) for key in bare]  # type: ignore[attr-defined]
     if not names or not set(names) <= set(value(x)):
         raise NoRule("it sorts by something other than columns")
     ascending = None if all(rising) else rising
     return x.sort_values(names, ascending=ascending, kind="stable", ignore_index=True, **how)
+
+
+def _is_column_of(key: Syntax, x: Code) -> bool:
+    return isinstance(key, Call) and key.name == "$" and repr(looked_at(key.operands[0])) == repr(x)
 
 
 @rule("base::[", first=True)

@@ -1,0 +1,1 @@
+"""Rules for packages that have frames of their own."""
