@@ -128,11 +128,11 @@ def _faults(trial, run):
 
 
 @functools.cache
-def results(code):
+def results(code, cases=tuple(ROWS)):
     """For each line that starts a statement: its translations' pieces, and their faults."""
     found, arguments = {}, sys.argv
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        runs = {case: Run(code, case, Path(scratch).resolve() / case.split()[0]) for case in ROWS}
+        runs = {case: Run(code, case, Path(scratch).resolve() / case.split()[0]) for case in cases}
         for seen in ("clean", "gaps"):
             run, opening = runs[seen], dict.fromkeys(range(OPENING_STATEMENTS), ("", False))
             trial = Trial(run.recording, run.fresh_files(), run.folder, opening, set())
@@ -140,21 +140,22 @@ def results(code):
                 found.setdefault(piece.statement.line - OPENING_LINES, ([], []))[0].append(
                     (seen, piece)
                 )
-            for case in ROWS.keys() - {seen}:
+            for case in runs.keys() - {seen}:
                 for line, note in _faults(trial, runs[case]):
                     found[line - OPENING_LINES][1].append((case, f"translated on {seen}: {note}"))
     sys.argv = arguments
     return found
 
 
-def rule_tests(code):
+def rule_tests(code, cases=tuple(ROWS)):
+    """Code that is slow in R may name fewer `cases`, of which "clean" and "gaps" must be two."""
     lines = enumerate(code.split("\n"), 1)
     starts = [(number, text) for number, text in lines if re.match(r"[^\s#})\]]", text)]
 
     @pytest.mark.r
     @pytest.mark.parametrize(("line", "text"), starts, ids=[text[:70] for _, text in starts])
     def test(line, text):
-        pieces, faults = results(code)[line]
+        pieces, faults = results(code, cases)[line]
         untried = text.partition("# not on:")[2]
         python = "\n".join(dict.fromkeys(source(piece.nodes) for _, piece in pieces))
         for seen, piece in pieces:
