@@ -155,3 +155,23 @@ estimates.chisqTest <- function(x) list(p_value = x$p, statistic = x$ChiSquare, 
 estimates.density <- function(x) list(y = x$y, x = x$x, bw = x$bw)
 
 estimates.ecdf <- function(x) list(x = stats::knots(x), y = x(stats::knots(x)))
+
+estimates.integrate <- function(x) list(value = x$value)
+
+estimates.lda <- function(x) x[c("scaling", "means", "prior", "svd")]
+
+estimates.summary.manova <- function(x) list(tests = x$stats)
+
+estimates.principal <- function(x) list(loadings = unclass(x$loadings), values = x$values)
+
+estimates.confusionMatrix <- function(x) {
+  list(table = x$table, overall = x$overall, by_class = x$byClass)
+}
+
+estimates.preProcess <- function(x) {
+  if (is.null(x$ranges)) {
+    list(center = x$mean, scale = x$std)
+  } else {
+    list(center = x$ranges[1, ], scale = x$ranges[2, ] - x$ranges[1, ])
+  }
+}

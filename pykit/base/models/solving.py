@@ -1,4 +1,4 @@
-"""Roots and minima in one dimension (Brent 1973), which stop where R's stop."""
+"""Roots and minima (Brent 1973) and integrals in one dimension, which stop where R's stop."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import math
 import sys
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from pykit.core.errors import InputError
 
@@ -80,6 +82,19 @@ def optimize(
                 v, w, fv, fw = w, u, fw, fu
             elif fu <= fv or v in (x, w):
                 v, fv = u, fu
+
+
+def integrate(f: Callable[[Any], Any], lower: float, upper: float) -> dict[str, float]:
+    """R's ``integrate``: QUADPACK, with R's tolerances. `f` takes an array."""
+    from scipy.integrate import quad
+
+    limits = {"epsabs": _TOLERANCE, "epsrel": _TOLERANCE, "limit": 100}
+    value, error, _, *trouble = quad(
+        lambda x: np.ravel(f(np.array([x])))[0], lower, upper, full_output=True, **limits
+    )
+    if trouble:
+        raise InputError(f"the integral failed: {trouble[0]}")
+    return {"value": value, "abs.error": error}
 
 
 def _finite(value: Any) -> float:

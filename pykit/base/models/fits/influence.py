@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.fits.linear import LinearFit
 from pykit.core.errors import InputError
 
@@ -41,10 +42,30 @@ def dffits(fit: LinearFit) -> pd.Series:
 
 def dfbetas(fit: LinearFit) -> pd.DataFrame:
     """How far each coefficient moves when each row is left out, in standard errors."""
-    inverse = fit.solution.inverse_r
-    sizes = (fit.wresid / _room(fit) / np.sqrt(_scale_without(fit))).to_numpy()
-    moves = fit.solution.q @ inverse.T * sizes[:, None] / np.linalg.norm(inverse, axis=1)
-    return pd.DataFrame(moves, fit.design.index, fit.params.index[fit.solution.kept])
+    found = influence(fit)
+    return found["coefficients"].div(found["sigma"].array, axis=0) / np.linalg.norm(
+        fit.solution.inverse_r, axis=1
+    )
+
+
+def influence(fit: Any) -> dict[str, Any]:
+    """R's ``lm.influence``: leverages, and what changes when each row is left out."""
+    room, residuals = _room(fit), _residuals(fit, "deviance")
+    moves = (
+        fit.solution.q @ fit.solution.inverse_r.T * (residuals / room).fillna(0).to_numpy()[:, None]
+    )
+    return {
+        "hat": hatvalues(fit),
+        "coefficients": pd.DataFrame(moves, fit.design.index, fit.params.index[fit.solution.kept]),
+        "sigma": np.sqrt(_scale_without(fit)),
+        "wt.res": residuals,
+    }
+
+
+def leverages(x: Any) -> np.ndarray:
+    """R's ``hat``: of the columns `x` with an intercept."""
+    ones = np.ones(len(x))
+    return np.sum(solve(np.column_stack([ones, np.asarray(x, float)]), ones, ones).q ** 2, axis=1)
 
 
 def vif(fit: Any) -> pd.Series | pd.DataFrame:
@@ -80,4 +101,5 @@ def _room(fit: Any) -> pd.Series:
 
 
 def _scale_without(fit: Any) -> pd.Series:
-    return (fit.deviance - _residuals(fit, "deviance") ** 2 / _room(fit)) / (fit.df_resid - 1)
+    own = (_residuals(fit, "deviance") ** 2 / _room(fit)).fillna(0)
+    return (fit.deviance - own) / (fit.df_resid - 1)

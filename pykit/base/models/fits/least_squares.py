@@ -35,7 +35,7 @@ def solve(X: np.ndarray, y: np.ndarray, weights: np.ndarray, tolerance: float = 
         raise InputError("a variable of the model is infinite")
     if (weights <= 0).any():
         raise InputError("weights must be above 0: leave out the rows that have none")
-    X, y = X * np.sqrt(weights)[:, None], y * np.sqrt(weights)
+    X, y = X * np.sqrt(weights)[:, None], (y.T * np.sqrt(weights)).T
     lengths = np.linalg.norm(X, axis=0)
     kept = np.flatnonzero(lengths)
     q, r = np.linalg.qr(X[:, kept])

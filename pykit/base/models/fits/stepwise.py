@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
 _NONE = "<none>"
-_LINE_BREAK = 70
+_LINE_BREAK = 60
 
 
 def extract_aic(fit: Any, k: float = 2) -> np.ndarray:
@@ -149,26 +151,26 @@ def _tested(fit: Any, table: pd.DataFrame, test: str | None, *, dropping: bool) 
 
 
 def _heading(title: str, fit: Any, k: float) -> str:
-    lines, used = [""], 0
-    for at, part in enumerate(fit.formula.split(" + ")):
-        if at:
-            lines[-1], used = lines[-1] + " + ", used + 3
-        if used > _LINE_BREAK:
-            lines, used = [*lines, "    "], 0
-        lines[-1], used = lines[-1] + part, used + len(part)
+    lines = [""]
+    for part in re.split(r"(?<= [-+*] )", fit.formula):
+        if len(lines[-1].encode()) > _LINE_BREAK:
+            lines.append("    ")
+        lines[-1] += part
     aic = numerals([round(extract_aic(fit, k)[1], 2)], 7)[0]
     return "\n".join([f"{title}:  AIC={aic}", *lines, ""])
 
 
 def _shown(table: pd.DataFrame) -> str:
-    """Five significant digits in each column; in sums of squares, of the largest."""
+    """Each column to five significant digits of its largest number, laid out as in R."""
     lines = table.index.str.ljust(table.index.str.len().max()).insert(
         0, " " * table.index.str.len().max()
     )
     for name, column in table.items():
         known = column.dropna()
-        if name in ("Sum of Sq", "Deviance") and known.any():
-            known = known.round(max(0, round(5 - np.log10(known.abs().max()))))
+        if known.any():
+            known = known.map(
+                functools.partial(round, ndigits=max(0, round(5 - np.log10(known.abs().max()))))
+            )
         shown = pd.Series(numerals(known, 5), known.index, str).reindex(table.index, fill_value="")
         cells = pd.Index([name, *shown])
         lines = lines + " " + cells.str.rjust(cells.str.len().max())

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pykit.base.models.fits.influence import cooks_distance, hatvalues, rstandard
+from pykit.base.models.fits.influence import cooks_distance, influence, rstandard
 from pykit.base.models.fits.linear import LinearFit, VarianceFit
 from pykit.base.models.significance.result import TestResult
 
 
-def tidy(
+def tidied(
     x: Any, *, conf_int: bool = False, level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
     """A row for each coefficient of a fit or term of an `aov`, or one row for a test."""
@@ -76,13 +76,10 @@ def augment(fit: Any) -> pd.DataFrame:
     if not design.index.equals(pd.RangeIndex(fit.nobs)):
         names = design.index + 1 if design.index.dtype.kind == "i" else design.index
         table.insert(0, ".rownames", names.astype(str))
-    residuals, leverage = fit.resid if linear else fit.resid_deviance, hatvalues(fit)
-    without = (fit.deviance - (residuals**2 / (1 - leverage)).where(leverage < 1, 0)) / (
-        fit.df_resid - 1
-    )
+    residuals, found = fit.resid if linear else fit.resid_deviance, influence(fit)
     added = {
         ".fitted": fit.fittedvalues if linear else fit.predict(which="linear"),
         ".resid": residuals,
     }
-    added |= {".hat": leverage, ".sigma": np.sqrt(without), ".cooksd": cooks_distance(fit)}
+    added |= {".hat": found["hat"], ".sigma": found["sigma"], ".cooksd": cooks_distance(fit)}
     return table.assign(**added, **{".std.resid": rstandard(fit)}).reset_index(drop=True)

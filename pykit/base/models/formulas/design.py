@@ -141,6 +141,21 @@ def model_matrix(formula: str, data: Any = None, *, variables: Any = None) -> pd
     return pd.DataFrame(design.matrix, design.index, design.names)
 
 
+def poly(x: Any, degree: int = 1, *, raw: bool = False) -> pd.DataFrame:
+    """R's ``poly``: orthonormal polynomials of `x`, or its `raw` powers."""
+    values = np.asarray(x, float)
+    return pd.DataFrame(polynomials(values, [degree], [raw])(values)).rename(
+        columns=lambda at: str(at + 1)
+    )
+
+
+def contrasts(x: Any) -> pd.DataFrame:
+    """R's ``contrasts``: the columns that stand for a factor's levels in a model."""
+    dtype = _coded(as_variable(x), True).dtype
+    coding, names = _variable_columns("", pd.Categorical(dtype.categories, dtype=dtype), True)
+    return pd.DataFrame(coding, None if dtype.ordered else dtype.categories, names)
+
+
 def _index_of(data: Any, frame: dict[str, Any]) -> pd.Index:
     lengths = {label: len(values) for label, values in frame.items()}
     if len(set(lengths.values())) > 1:

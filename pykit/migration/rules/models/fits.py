@@ -21,7 +21,7 @@ kinds.CLASSES_MADE |= dict.fromkeys(
 kinds.CLASSES_MADE |= dict.fromkeys(
     ("anova", "partial_anova", "drop1", "add1", "criteria", "likelihood_ratio_test"),
     ("data.frame",),
-) | dict.fromkeys(("tidy", "glance", "augment"), ("tbl_df", "tbl", "data.frame"))
+) | dict.fromkeys(("tidied", "glance", "augment"), ("tbl_df", "tbl", "data.frame"))
 
 
 def is_fit(x: Any) -> bool:
@@ -130,17 +130,19 @@ def predict(
     interval: Code | None = None,
     level: Code | None = None,
     type: Code | None = None,
+    data: Code | None = None,
 ) -> Code | None:
+    """R ignores `data`, which scripts often give in place of `newdata`."""
     if not is_fit(object):
         return None
-    data = [] if kinds.is_null(newdata) else [newdata]
+    rows = [] if kinds.is_null(newdata) else [newdata]
     se = True if se_fit else None
     if not is_linear(object):
         linear = chosen(type, ("link", "response")) == "link"
-        return object.predict(*data, which="linear" if linear else None, se=se)
+        return object.predict(*rows, which="linear" if linear else None, se=se)
     chosen(type, ("response",))
     kind = chosen(interval, ("none", "confidence", "prediction"))
-    return object.predict(*data, interval=None if kind == "none" else kind, level=level, se=se)
+    return object.predict(*rows, interval=None if kind == "none" else kind, level=level, se=se)
 
 
 @rule("stats::anova")
@@ -192,6 +194,8 @@ twin("stats::rstudent", "rstudent", "model", applies=is_fit)
 twin("MASS::studres", "rstudent", "object", applies=is_linear)
 twin("MASS::stdres", "rstandard", "object", applies=is_linear)
 twin("stats::cooks.distance", "cooks_distance", "model", applies=is_fit)
+twin("stats::lm.influence stats::influence", "influence", "model", applies=is_linear)
+twin("stats::hat", "leverages", "x")
 twin("stats::dffits", "dffits", "model", applies=is_linear)
 twin("stats::dfbetas", "dfbetas", "model", applies=is_linear)
 twin("stats::extractAIC", "extract_aic", "fit scale=0 k", applies=is_fit)
@@ -217,7 +221,7 @@ twin(
 )
 twin(
     "generics::tidy broom::tidy",
-    "tidy",
+    "tidied",
     "x conf_int conf_level:level exponentiate",
     applies=_is_tidied,
 )

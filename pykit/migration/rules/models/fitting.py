@@ -147,7 +147,9 @@ def step(
     direction: Code | None = None,
     trace: Code | None = None,
     k: Code | None = None,
+    data: Code | None = None,
 ) -> Code | None:
+    """R ignores `data`, and takes the fit's own."""
     if not is_a(object, "Fit"):
         return None
     bounds: dict[str | None, Syntax] = {} if scope is None else {"upper": scope}

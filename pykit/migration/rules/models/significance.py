@@ -10,7 +10,7 @@ from pykit.migration.rules.models.twins import Arguments, chosen, is_a, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.functions import Function
-from pykit.migration.translate.names import base
+from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import current, translate
 
@@ -33,12 +33,14 @@ def _samples(arguments: Arguments) -> None:
     data = data_of(second if data is None else data)
     variables = variables_of(arguments["x"], data)
     arguments["data"] = (
-        variables if data is None else data.assign(**variables) if variables else data
+        variables if data is None else py.dict(data, **variables) if variables else data
     )
 
 
 def _of_samples(names: str, function: str, parameters: str, **choices: Any) -> None:
-    twin(names, function, f"{parameters} formula data", unnamed=2, adapt=_samples, **choices)
+    twin(
+        names, function, f"{parameters} formula data na_rm=*", unnamed=2, adapt=_samples, **choices
+    )
 
 
 _of_samples(
@@ -50,7 +52,7 @@ _of_samples(
 _of_samples(
     "stats::wilcox.test",
     "wilcox_test",
-    "x y alternative mu paired exact correct conf_int=False conf_level=0.95",
+    "x y alternative mu paired exact correct conf_int=False conf_level=*",
     alternative=_SIDES,
 )
 _of_samples("stats::var.test", "var_test", f"x y ratio alternative {_LEVEL}", alternative=_SIDES)
@@ -72,7 +74,7 @@ twin(
     *(
         "stats::cor.test",
         "cor_test",
-        f"x y alternative method exact {_LEVEL} continuity=False use=complete.obs",
+        f"x y alternative method exact {_LEVEL} continuity=False use=* na_rm=*",
     ),
     unnamed=2,
     applies=lambda x: not is_formula(x),

@@ -8,7 +8,7 @@ from pykit.migration.rules.models.twins import is_a, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.functions import Function
-from pykit.migration.translate.names import base
+from pykit.migration.translate.names import base, np
 from pykit.migration.translate.rule import rule
 
 _KERNELS = (
@@ -44,7 +44,13 @@ def summary(object: Code) -> Code | None:
 
 @rule("stats::loadings")
 def loadings(x: Code) -> Code | None:
-    return x.rotation if is_a(x, "Components") else None
+    return (
+        x.rotation
+        if is_a(x, "Components")
+        else x.loadings
+        if is_a(x, "RotatedComponents")
+        else None
+    )
 
 
 @rule("stats::predict")
@@ -61,6 +67,8 @@ twin(
     applies=_is_numbers,
     kernel=_KERNELS,
 )
+twin("stats::poly", "poly", "x degree raw", unnamed=2, applies=kinds.is_vector)
+twin("stats::contrasts", "contrasts", "x", applies=kinds.is_factor)
 twin("stats::ecdf", "ecdf", "x", applies=_is_numbers)
 twin(
     "stats::approx",
@@ -79,6 +87,11 @@ def _bandwidth(name: str) -> None:
 
 for _name in ("nrd0", "nrd", "ucv", "bcv", "SJ"):
     _bandwidth(_name)
+
+
+@rule("stats::integrate")
+def integrate(f: Function, lower: Code, upper: Code, dots: Any = ()) -> Code:
+    return base.integrate(f.taking(np.array([0.5]), dots=dots), lower, upper)
 
 
 def _ends(interval: Code | None, lower: Code | None, upper: Code | None) -> Any:

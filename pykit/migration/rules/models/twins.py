@@ -30,14 +30,15 @@ def twin(
     *,
     unnamed: int = 1,
     applies: Callable[[Any], bool] = lambda first: True,
-    adapt: Callable[[Arguments], Any] | None = None,
+    adapt: Callable[[Arguments], None] | None = None,
     **choices: Sequence[str],
 ) -> None:
     """Let the R functions `names` be this function of `base`, where the first argument `applies`.
 
     `parameters` lists R's in order: ``na_rm:skipna`` where Python's name is another, and
-    ``exact=False`` for one that is honoured only at that value. `choices` gives the names that may
-    be shortened, the default first. `adapt` may change the arguments, or give the code itself.
+    ``exact=False`` for one that is honoured only at that value; ``use=*`` is one that R itself
+    ignores. `choices` gives the names that may be shortened, the default first. `adapt` may change
+    the arguments.
     """
     specs = parameters.split()
     r_names = [spec.partition(":")[0].partition("=")[0] for spec in specs]
@@ -49,15 +50,16 @@ def twin(
         arguments: Arguments = {}
         for r_own, name, item in zip(r_names, ours, given, strict=True):
             if item is not None and "=" in name:
-                if not is_literal(item) or str(literal(item)) != name.partition("=")[2]:
+                honoured = name.partition("=")[2]
+                if honoured != "*" and not (is_literal(item) and str(literal(item)) == honoured):
                     raise NoRule(f"its rule does not take the argument {r_name(r_own)}")
             elif name in choices and is_literal(item):
                 choice = chosen(item, choices[name])
                 arguments[name] = None if choice == choices[name][0] else choice
             else:
                 arguments[name] = as_list(item)
-        if adapt and (written := adapt(arguments)) is not None:
-            return written
+        if adapt:
+            adapt(arguments)
         leading = []
         for name in ours[:unnamed]:
             if arguments.get(name) is None:

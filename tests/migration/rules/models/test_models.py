@@ -57,7 +57,8 @@ summary(two)[[1]][["Pr(>F)"]]
 summary.lm(two)
 TukeyHSD(two, conf.level = 0.9)
 TukeyHSD(aov(lm(y ~ g, d)))  # not on: one row, empty
-logit <- glm(b ~ x + g, binomial, d)  # not on: one row, empty
+glm(b ~ x + g, binomial, d)  # not on: one row, empty
+logit <- glm(n > 2 ~ x + h, binomial, d)  # not on: one row, empty
 summary(logit)
 summary(logit)$coefficients
 exp(cbind(coef(logit), confint(logit)))

@@ -40,6 +40,18 @@ class Components(Estimated):
         names = [f"{self.rotation.columns[0][:-1]}{at + 1}" for at in range(len(sdev))]
         return pd.DataFrame([sdev, shares.round(5), shares.cumsum().round(5)], rows, names)
 
+    @property
+    def eigenvalues(self) -> pd.DataFrame:
+        """Each component's variance, and its percentage of the whole."""
+        variances = np.asarray(self.sdev) ** 2
+        shares = 100 * variances / variances.sum()
+        columns = {
+            "eigenvalue": variances,
+            "variance.percent": shares,
+            "cumulative.variance.percent": shares.cumsum(),
+        }
+        return pd.DataFrame(columns, [f"Dim.{at + 1}" for at in range(len(shares))])
+
     def predict(self, data: Any) -> pd.DataFrame:
         """The scores of new rows."""
         data, names = pd.DataFrame(data), self.rotation.index
@@ -106,8 +118,8 @@ def cmdscale(distances: Any, k: int = 2) -> Any:
     squares = table.to_numpy(float) ** 2
     if np.isnan(squares).any() or squares.shape != squares.T.shape or not 0 < k < len(squares):
         raise InputError("cmdscale needs all the distances between more than k points")
-    squares = squares - squares.mean(axis=1, keepdims=True)
-    values, axes = _eigen((squares.mean(axis=0) - squares) / 2)
+    squares = squares - squares.cumsum(axis=1)[:, -1:] / len(squares)
+    values, axes = _eigen((squares.cumsum(axis=0)[-1] / len(squares) - squares) / 2)
     kept = np.flatnonzero(values[:k] > 0)
     points = axes[:, kept] * np.sqrt(values[kept])
     return points if table.index.dtype.kind == "i" else pd.DataFrame(points, table.index)
