@@ -56,6 +56,8 @@ def holds(test: Any) -> bool:
 
 def compare(a: Any, sign: str, b: Any) -> Any:
     """``a < b`` and its kin for any two values: by position, recycled, and NA where either is."""
+    if isinstance(a, float | int) and isinstance(b, float | int):
+        return _SIGNS[sign](nullable(a), nullable(b))
     if isinstance(a, pd.DataFrame) and is_one(b):
         columns = {at: compare(column, sign, b).array for at, (_, column) in enumerate(a.items())}
         return pd.DataFrame(columns, a.index).set_axis(a.columns, axis=1)
@@ -102,6 +104,8 @@ def _as_time(values: Any, other: Any) -> Any:
 
 def not_(x: Any) -> Any:
     """R's ``!``, which also takes numbers and keeps NA."""
+    if isinstance(x, bool | np.bool_):
+        return not x
     values = floats(x)
     return like(three_valued(values == 0, np.isnan(values)), x)
 

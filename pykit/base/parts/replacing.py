@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit import base
 from pykit.base.parts.positions import cell_positions, growing, inside
 from pykit.base.values import (
     elements,
@@ -45,16 +46,29 @@ def _filled(old: Any, size: int, at: np.ndarray, value: Any) -> Any:
     return picked(joined([old, new]), source)
 
 
+def _with_one(x: Any, position: int, value: Any) -> np.ndarray | None:
+    """What loops do most: one number or string, within an array of such or just after its end."""
+    if not (isinstance(x, np.ndarray) and x.ndim == 1 and 0 < position <= len(x) + 1):
+        return None
+    is_number = isinstance(value, float | int | np.integer) and not isinstance(value, bool)
+    if (
+        x.dtype == object
+        and len(x)
+        and isinstance(x[0], str)
+        and (is_number or isinstance(value, str))
+    ):
+        value = base.as_text(value)
+    elif not (x.dtype == float and is_number):
+        return None
+    found = x.copy() if position <= len(x) else np.append(x, x[:1] if len(x) else 0)
+    found[position - 1] = value
+    return found
+
+
 def replaced(x: Any, index: Any, value: Any) -> Any:
     """`x` after ``x[index] <- value``, for a vector, a matrix or a list."""
-    is_plain = isinstance(x, np.ndarray) and x.ndim == 1 and x.dtype == float
-    if (
-        is_plain
-        and type(index) is int
-        and 0 < index <= len(x) + 1
-        and isinstance(value, float | int)
-    ):
-        return np.concatenate([x[: index - 1], [value], x[index:]])
+    if type(index) is int and (found := _with_one(x, index, value)) is not None:
+        return found
     if isinstance(x, list | dict) or isinstance(value, list | dict):
         return _replaced_parts(x, index, value)
     if isinstance(x, pd.DataFrame) and getattr(index, "shape", None) == x.shape and is_one(value):

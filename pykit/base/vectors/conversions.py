@@ -35,6 +35,8 @@ def _number_in(text: Any) -> float:
 
 def as_numeric(x: Any) -> Any:
     """Numbers: a factor's codes, a date's days since 1970, and NA for text that is no number."""
+    if isinstance(x, float | str):
+        return _number_in(x) if isinstance(x, str) else x
     values = without_levels(flat(x))
     if sort_of(values) == "text":
         codes, words = pd.factorize(values)
@@ -88,8 +90,8 @@ def zero_one(x: Any) -> Any:
 
 def is_na(x: Any) -> Any:
     """Which elements are missing."""
-    if isinstance(x, pd.DataFrame):
-        return x.isna()
+    if isinstance(x, pd.DataFrame) or is_one(x):
+        return pd.isna(x)
     return like(np.asarray(pd.isna(flat(x))), x)
 
 
@@ -112,8 +114,8 @@ def mode_of(x: Any) -> str:
 
 def class_of(x: Any) -> Any:
     """R's class of a vector, a list, a matrix without names or a data frame."""
-    if isinstance(x, pd.DataFrame):
-        return "data.frame"
+    if isinstance(x, pd.DataFrame | Exception):
+        return "try-error" if isinstance(x, Exception) else "data.frame"
     if getattr(x, "ndim", 0) > 1:
         return np.array(["matrix", "array"], object) if x.ndim == 2 else "array"
     mode = mode_of(x)
@@ -123,7 +125,23 @@ def class_of(x: Any) -> Any:
         if flat(x).dtype.kind == "m":
             return "difftime"
         return np.array(["POSIXct", "POSIXt"], object) if flat(x).tz else "Date"
-    return "integer" if mode == "numeric" and not is_one(x) and flat(x).dtype.kind == "i" else mode
+    return "integer" if mode == "numeric" and not is_one(x) and _is_integer(x) else mode
+
+
+def _is_integer(x: Any) -> bool:
+    """A column of whole numbers is read as floats only if it has an NA."""
+    values = flat(x)
+    missing = np.isnan(values)
+    was_read = isinstance(x, pd.Series) and missing.any() and not (values[~missing] % 1).any()
+    return values.dtype.kind == "i" or bool(was_read)
+
+
+def type_of(x: Any) -> str:
+    """R's ``typeof``."""
+    mode = mode_of(x)
+    if mode == "numeric":
+        return "integer" if not is_one(x) and _is_integer(x) else "double"
+    return {"factor": "integer", "time": "double", "function": "closure"}.get(mode, mode)
 
 
 def identical(x: Any, y: Any) -> bool:
@@ -157,3 +175,15 @@ def _outline(x: Any) -> tuple[Any, ...]:
     axes = [pd.Index(list(x))] if isinstance(x, dict) else getattr(x, "axes", ())
     names = [list(axis) for axis in axes if axis.dtype.kind != "i" and len(axis)]
     return names, x.shape if getattr(x, "ndim", 0) > 1 else len(flat(x))
+
+
+def writable(x: Any) -> Any:
+    """A vector's elements as an array that a loop can change, with numbers as floats."""
+    values = flat(x)
+    return values.astype(float) if sort_of(values) == "number" else vector_of(values.copy())
+
+
+def is_vector(x: Any) -> bool:
+    """Whether it is a bare vector or a list: no factor, date, matrix or frame."""
+    plain = mode_of(x) in ("numeric", "character", "logical", "list")
+    return plain and getattr(x, "ndim", 0) < 2

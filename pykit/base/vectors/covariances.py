@@ -10,6 +10,8 @@ import pandas as pd
 from pykit.base.values import flat, floats, like, matrix_of, sides_of, vector_of
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+# Beyond this many products, extended precision is too slow.
+_MOST_EXTENDED = 10**8
 _METHODS = ("pearson", "kendall", "spearman")
 
 
@@ -31,19 +33,24 @@ def _deviations(x: np.ndarray, method: str) -> np.ndarray:
         first, second = np.triu_indices(len(x), 1)
         return np.sign(x[first] - x[second])
     x = pd.DataFrame(x).rank().to_numpy() if method == "spearman" else x
-    # A second pass leaves a constant column exactly zero.
+    # R sums in extended precision, and the last digit can decide the sign of an eigenvector.
+    x = x.astype(np.longdouble) if x.size * x.shape[1] < _MOST_EXTENDED else x
     centre = x.mean(axis=0)
-    return x - (centre + (x - centre).mean(axis=0))
+    # A second pass leaves a constant column exactly zero.
+    return x - (centre + (x - centre).mean(axis=0)).astype(float)
 
 
 def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndarray:
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), np.nan)
     a, b = _deviations(x, method), _deviations(y, method)
+    divisor = 0.5 if method == "kendall" else len(x) - 1
+    found = (a.T @ b / divisor).astype(float)
     if not scaled:
-        return a.T @ b * (2 if method == "kendall" else 1 / (len(x) - 1))
+        return found
+    spreads = (np.sqrt((side * side).sum(axis=0) / divisor).astype(float) for side in (a, b))
     with np.errstate(invalid="ignore"):
-        return np.clip(a.T @ b / np.sqrt(np.outer((a * a).sum(0), (b * b).sum(0))), -1, 1)
+        return np.clip(found / np.outer(*spreads), -1, 1)
 
 
 def _between(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:

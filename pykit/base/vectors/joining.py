@@ -103,6 +103,16 @@ def combined(pairs: Pairs) -> Any:
 
 def c(*values: Any, **named: Any) -> Any:
     """R's ``c``: one vector of all these values, or one list if any of them is a list."""
+    if len(values) == 2 and not named and isinstance(values[1], float | int | np.number):
+        # A loop that grows a vector does this.
+        so_far, last = values
+        if (
+            isinstance(so_far, np.ndarray)
+            and so_far.ndim == 1
+            and so_far.dtype.kind in "if"
+            and type(last) is not bool
+        ):
+            return np.concatenate([so_far, [last]])
     return combined([*(("", value) for value in values), *named.items()])
 
 

@@ -96,6 +96,9 @@ class Trial:
                     set(),
                     Effects(),
                 )
+                self._script.variables -= housekeeping.removed(
+                    one.syntax, self._script.variables - self._script.attached
+                )
             else:
                 self._attempt(piece)
                 self._conclude(piece)
@@ -110,6 +113,8 @@ class Trial:
         piece.makes = (may_assign(one.syntax, piece.reads) & self._latest.keys()).union(
             one.effects.assigned
         )
+        if is_call(one.syntax, "data"):  # one name may load many data sets
+            piece.makes = piece.makes & set().union(*self._words[number:]) or piece.makes
         assigned = {name: self._latest[name] for name in sorted(piece.makes)}
         piece.expected = replace(one.effects, assigned=assigned)
         if housekeeping.shows_nothing(one):
@@ -213,7 +218,7 @@ class Trial:
         script.comments = {n: text for n, text in comments if one.line <= n < one.last_line}
         if is_call(one.syntax, "data") and one.effects.assigned:
             script.variables |= piece.makes
-            return [self._reading(name, number) for name, number in one.effects.assigned.items()]
+            return [self._reading(name, number) for name, number in piece.expected.assigned.items()]
         if is_call(one.syntax, "setwd") and one.moves_to:
             here = Path.cwd().relative_to(self._watcher.surroundings.root)
             given = one.syntax.operands[0]  # type: ignore[attr-defined]
@@ -368,9 +373,10 @@ class Trial:
         try:
             with entered(self._scope()), self._watcher.aside(), time_limit(LEAST_SECONDS):
                 function.as_value()
-        except (Exception, TooSlow):
+        except (Exception, TooSlow) as error:
             piece.state, piece.nodes = R, []
             piece.reason = "it is never called, so the kinds of its arguments are not known"
+            piece.reason += f" ({error})" if isinstance(error, NoRule) else ""
 
 
 def _cells(values: Iterable[Any]) -> Iterator[CellType]:

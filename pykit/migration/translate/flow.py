@@ -31,6 +31,8 @@ def either(a: Any, b: Any) -> Any:
         return a
     if _kind(a) == _kind(b):
         return a.astype(float) if isinstance(a, np.ndarray | pd.Series) else float(a)
+    if any(isinstance(x, str) and (y is pd.NA or y is np.nan) for x, y in ((a, b), (b, a))):
+        return a if isinstance(a, str) else b
     other = a if b is None else b
     # NULL is a vector too, but it only holds the place of a fit or the like.
     is_data = hasattr(other, "ndim") or isinstance(other, int | float | str | list | dict)

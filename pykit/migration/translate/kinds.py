@@ -92,9 +92,19 @@ def r_classes(x: Any) -> tuple[str, ...] | None:
                 return node.classes
             case ast.Name(name):
                 return scope.script.classes.get(name)
+            case ast.Attribute(inner, "T") if is_table(Code(inner)):
+                return ("table",)
+            case ast.Compare() | ast.Call(ast.Attribute(_, "isna" | "notna")) if is_frame(
+                Code(node)
+            ):
+                return ()
             case ast.Attribute(_, name) | ast.Call(ast.Attribute(_, name)) if name in CLASSES_MADE:
                 return CLASSES_MADE[name]
             case ast.BinOp(_, ast.MatMult()):
+                return ()
+            case ast.Call(ast.Attribute(ast.Name("base"), name), [first, *_]) if name.startswith(
+                "with_"
+            ) and is_matrix(Code(first)):
                 return ()
             case ast.Call(ast.Attribute(ast.Name("base" | "np" | "pk")), [first, *_]):
                 node = first
@@ -171,7 +181,8 @@ def is_dict(x: Any) -> bool:
 
 def is_scalar(x: Any) -> bool:
     return (
-        isinstance(value(x), numbers.Number | str | np.generic | pd.Timestamp | type(pd.NaT)) or value(x) is pd.NA
+        isinstance(value(x), numbers.Number | str | np.generic | pd.Timestamp | type(pd.NaT))
+        or value(x) is pd.NA
     )
 
 
@@ -216,7 +227,7 @@ def is_complete(x: Any) -> bool:
                 return (name in current().script.complete) or name in _TYPES
             case ast.Call(ast.Attribute(ast.Name("rng"))) | ast.Attribute(_, "shape" | "size"):
                 return True
-            case ast.Attribute(_, "ndim" | "columns"):
+            case ast.Attribute(_, "ndim" | "columns" | "epsilon"):
                 return True
             case ast.Attribute(owner, "T" | "iloc" | "array"):
                 return complete(owner)

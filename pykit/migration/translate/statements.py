@@ -323,7 +323,9 @@ def _assign(target: Syntax, result: Code) -> list[ast.stmt]:
 
 def as_floats(result: Code) -> Code:
     """An array of whole numbers would cut off any fraction that is stored in it later."""
-    if not ((kinds.is_array(result) or kinds.is_matrix(result)) and kinds.holds(result, "iu")):
+    is_labelled = kinds.is_named_matrix(result) and not kinds.is_table(result)
+    is_array = kinds.is_array(result) or kinds.is_matrix(result) or is_labelled
+    if not (is_array and kinds.holds(result, "iu")):
         return result
     match node_of(result):
         case ast.Call(ast.Attribute(ast.Name("np"), "zeros") as function, [size, *_]):

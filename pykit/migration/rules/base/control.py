@@ -30,6 +30,7 @@ from pykit.migration.translate.code import (
     code,
     in_,
     is_,
+    literal,
     node_of,
 )
 from pykit.migration.translate.expressions import InnerCall, with_dots
@@ -288,3 +289,9 @@ def get(x: Code) -> Code | None:
     name = value(x)
     is_global = isinstance(name, str) and name in current().script.variables - current().locals
     return py.globals()[x] if is_global and current().script.names(name) == name else None
+
+
+@rule("base::assign")
+def assign(x: Code, value: Code) -> Code | Effect | None:
+    """Only a name that is written out: what a computed one makes, later statements cannot know."""
+    return Effect(*statement(call("<-", Name(literal(x)), Given(value))))

@@ -7,7 +7,7 @@ import copy
 import functools
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +20,13 @@ from pykit.migration.record.syntax import (
     Syntax,
     assigned_in,
     call,
+    changed_in_place,
     is_call,
     read_by,
     walk,
     word,
 )
-from pykit.migration.rules.base.operands import is_cautious, is_numeric, is_plain
+from pykit.migration.rules.base.operands import is_cautious, is_plain
 from pykit.migration.rules.base.vectors.making import counts_up
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
@@ -42,12 +43,12 @@ from pykit.migration.translate.scope import (
     sample_of,
     spare,
     translate,
-    value,
 )
 from pykit.migration.translate.statements import condition, construct, statement, suite, target_for
 
 _MOST_PASSES = 4
 _MOST_SAMPLES = 200
+_TESTS = ("==", "!=", "<", ">", "<=", ">=", "%in%", "is.na", "which")
 
 
 def elements(sequence: Syntax) -> Code:
@@ -177,11 +178,13 @@ def loop_on_arrays(loop: Call, **_: Any) -> list[ast.stmt]:
         )
         scope.locals.add(holder.name)
         is_written = (frame, column) in map(_column_assigned, walk(body))
-        kind = py.float if is_numeric(values) else py.object
-        array = values.to_numpy(kind, copy=True) if is_written else values.to_numpy()
+        array = base.writable(values) if is_written else values.to_numpy()
         note(repr(translate(holder)), values)
         emit(store(translate(holder), array))
         closing += [call("<-", whole, holder)] if is_written else []
+    for name in () if is_cautious(2) else _indexed_series(loop):
+        own = translate(Name(name))
+        emit(store(own, base.writable(own) if name in assigned_in(loop) else own.to_numpy()))
     loop = replace(loop, arguments=(*loop.arguments[:-1], (None, _on_arrays(body, arrays))))
     steps = (_for if loop.name == "for" else _while)(loop)
     return [*steps, *(step for one in closing for step in statement(one))]
@@ -212,42 +215,45 @@ def _column_assigned(node: Syntax) -> tuple[str, str] | None:
     )
 
 
+def _indexed(loop: Call) -> Iterator[Call]:
+    """The calls of ``[`` in a loop that take an element or so in each round."""
+    counters = {word(p.operands[0]) for p in walk(loop) if isinstance(p, Call) and p.name == "for"}
+    for node in walk(loop.operands[-1]):
+        if isinstance(node, Call) and node.name == "[" and len(node.arguments) > 1:
+            index = node.operands[1]
+            is_counted = loop.name != "for" or counters & read_by(index)
+            if is_counted and not any(is_call(part, *_TESTS) for part in walk(index)):
+                yield node
+
+
+def _indexed_series(loop: Call) -> list[str]:
+    """The variables that hold a column of their own, and that are better off as arrays."""
+    scope = current()
+    names = {node.operands[0].name for node in _indexed(loop) if isinstance(node.operands[0], Name)}
+    # A function may rebind only its own variables.
+    own = scope.locals if scope.in_function else scope.script.variables - scope.script.attached
+    return [
+        name
+        for name in sorted((names & own) - scope.aliases.keys())
+        if kinds.is_series(x := translate(Name(name)))
+        and not kinds.is_named(x)
+        and kinds.holds(x, "iufT")
+        and name in changed_in_place(loop) | (names - assigned_in(loop))
+    ]
+
+
 def _indexed_columns(loop: Call) -> list[tuple[str, str]]:
     """The columns that can be taken out of their frames while the loop runs."""
-    scope, parts = current(), list(walk(loop.operands[-1]))
-    counters = {
-        word(part.operands[0])
-        for part in walk(loop)
-        if isinstance(part, Call) and part.name == "for"
-    }
-    found = []
-    for node in parts:
-        key = _cell_in(node)
-        by_number = key and not any(
-            is_call(n, "==", "!=", "<", ">", "<=", ">=", "%in%", "is.na", "which")
-            for n in walk(node)
-        )
-        by_number = by_number and (loop.name != "for" or counters & read_by(node.operands[1]))  # type: ignore[attr-defined]
-        if (
-            not (key and by_number)
-            or key in found
-            or not scope.has(key[0])
-            or key[0] in scope.aliases
-        ):
+    scope, cells, found = current(), list(_indexed(loop)), []
+    for key in dict.fromkeys(map(_cell_in, cells)):
+        if not key or not scope.has(key[0]) or key[0] in scope.aliases:
             continue
         frame = translate(Name(key[0]))
-        if (kinds.is_data_frame(frame) and not kinds.is_tibble(frame)) or (
-            kinds.is_tibble(frame)
-            and all(
-                len(n.arguments) == 2 for n in parts if isinstance(n, Call) and _cell_in(n) == key
-            )
-        ):
-            if (
-                key[1] in value(frame)
-                and kinds.holds(frame[key[1]], "iufT")
-                and _can_leave(key, loop)
-            ):
-                found.append(key)
+        # A tibble's cell is a tibble again.
+        by_row = any(_column_in(node) == key for node in walk(loop) if is_call(node, "["))
+        fits = kinds.is_data_frame(frame) and not (by_row and kinds.is_tibble(frame))
+        if fits and kinds.holds(frame[key[1]], "iufT") and _can_leave(key, loop):
+            found.append(key)
     return found
 
 

@@ -35,7 +35,18 @@ ROW_FOR_ROW = {
 }
 # These give their result the index of whichever operands have one.
 LIKE_ANY = {
-    *("paste", "paste0", "sprintf", "gsub", "sub", "grepl", "substr", "trimws", "as_text", "as_date"),
+    *(
+        "paste",
+        "paste0",
+        "sprintf",
+        "gsub",
+        "sub",
+        "grepl",
+        "substr",
+        "trimws",
+        "as_text",
+        "as_date",
+    ),
     *("as_time", "compare", "calculate", "both", "either", "minimum", "maximum", "cut", "is_na"),
 }
 
@@ -83,7 +94,9 @@ def whole(x: Any) -> Code:
 def rows_of(x: Code) -> str:
     """The frame or the Series whose index `x` has on any data."""
     match node_of(x):
-        case ast.Subscript(frame, ast.Constant(str()) | ast.List()) if kinds.is_frame(Code(frame)):
+        case ast.Subscript(frame, key) if kinds.holds(Code(key), "T") or isinstance(key, ast.List):
+            return rows_of(Code(frame)) if kinds.is_frame(Code(frame)) else repr(x)
+        case ast.Subscript(ast.Attribute(frame, "iloc"), ast.Tuple([ast.Slice(None, None), _])):
             return rows_of(Code(frame))
         case ast.BinOp(left, _, right) | ast.Compare(left, _, [right]):
             indexed = kinds.is_series(Code(left)) or kinds.is_frame(Code(left))

@@ -74,7 +74,7 @@ def _fits(x: Code, value: Code) -> bool:
     if holds(x, "f"):
         return is_numeric(x) and is_numeric(value)
     if holds(x, "T"):
-        return scope.value(x).dtype == object and holds(value, "T") and is_complete(value)
+        return scope.value(x).dtype == object and holds(value, "T")
     return (
         any(holds(x, s) and holds(value, s) for s in ("iu", "b"))
         and is_complete(value)
@@ -86,12 +86,10 @@ def _in_place(x: Code, key: Any, value: Code) -> Effect | None:
     """``x[key] = value``, if NumPy then does what R does, or else raises an error."""
     if key is None or not is_variable(x) or not _fits(x, value):
         return None
-    if not kinds.is_known(x[key]):
-        return None
-    shape = getattr(scope.value(x[key]), "shape", ())
-    if is_scalar(value) or getattr(scope.value(value), "shape", None) == shape:
-        return Effect(store(x[key], bare(value)))
-    return None
+    place = x.iloc[key] if kinds.is_frame(x) else x[key]
+    shape = getattr(scope.value(place), "shape", ())
+    fills = is_scalar(value) or getattr(scope.value(value), "shape", None) == shape
+    return Effect(store(place, bare(value))) if fills and kinds.is_known(place) else None
 
 
 def _mask(index: Code, x: Code, value: Code) -> Code | None:
@@ -130,12 +128,26 @@ def set_subset(x: Code, *indices: Code | None, value: Code) -> Code | Effect | N
     if len(indices) == 1 and kinds.is_known(x):
         return _of_vector(x, indices[0], value)
     if len(indices) == 2 and kinds.is_matrix(x):
-        if (done := _in_place(x, matrix_keys(x, *indices), value)) is not None:
+        done = _in_place(x, matrix_keys(x, *indices), value)
+        if done is not None:
+            return done
+    if len(indices) == 2 and kinds.is_frame(x) and holds(x, "f"):
+        done = _in_place(x, _cell_keys(x, *indices), value)
+        if done is not None:
             return done
     if kinds.is_series(x):
         return None
     general = base.replaced_cells if is_two_way(x) else base.with_part
     return general(x, *map(given, indices), value=value)
+
+
+def _cell_keys(x: Code, i: Code | None, j: Code | None) -> Any:
+    """The positions of one cell, one row or one column of a matrix with names."""
+    keys = [
+        axis.get_loc(index) if kinds.is_string(index) and not is_cautious() else position(index)
+        for axis, index in ((x.index, i), (x.columns, j))
+    ]
+    return tuple(keys) if all(isinstance(key, slice) or is_one(key) for key in keys) else None
 
 
 def _of_frame(x: Code, i: Code | None, j: Code | None, value: Code) -> Code | Effect | None:

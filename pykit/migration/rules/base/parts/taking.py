@@ -174,9 +174,9 @@ def _columns(x: Code, index: Code | None, drop: bool) -> Code:
     if is_single and kinds.is_string(index):
         return x[index] if drop else x[[index]]
     is_several = kinds.is_array(index) and len(value(index)) > 1
-    if holds(index, "T") and (is_several or not drop) and value(x).columns.is_unique:
-        if len(set(value(index))) == len(value(index)):
-            return x[as_list(index)]
+    by_name = holds(index, "T") and (is_several or not drop) and not is_cautious()
+    if by_name and kinds.is_frame(x[as_list(index)]) and value(x[as_list(index)]).columns.is_unique:
+        return x[as_list(index)]
     at = stretch(index) or position(index, x.shape[1])
     if at is not None and is_one(at):
         return x.iloc[ALL, at if drop else [at]]

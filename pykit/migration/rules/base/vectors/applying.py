@@ -247,10 +247,10 @@ def apply(X: Code, MARGIN: Code, FUN: Syntax, dots: Dots) -> Code | None:
     if not is_plain(X) or kinds.is_series(X):
         return None
     margin, name = literal(MARGIN), Function(FUN).name if word(FUN) else None
-    if name in ("sum", "mean") and margin in (1, 2) and is_two_way(X) and is_numeric(X):
-        if all(tag == "na.rm" for tag, _ in dots):
-            side = "row" if margin == 1 else "col"
-            return translate(in_base(f"{side}{name.title()}s", (None, Given(X)), *dots))
+    is_total = name in ("sum", "mean") and all(tag == "na.rm" for tag, _ in dots)
+    if name and is_total and margin in (1, 2) and is_two_way(X) and is_numeric(X):
+        total = in_base(f"{'row' if margin == 1 else 'col'}{name.title()}s")
+        return Function(total.function)(X, dots=dots)
     if isinstance(margin, list):
         cells = base.elements(base.as_vector(X)) if is_two_way(X) else code([X])
         return base.apply(X, margin, as_callable(FUN, [cells], dots))

@@ -61,8 +61,8 @@ rule("base::atan2")(lambda y, x: _of_two(np.arctan2, y, x))
 rule("base::beta")(lambda a, b: _of_two(special.beta, a, b))
 rule("base::lbeta")(lambda a, b: _of_two(special.betaln, a, b))
 rule("base::choose")(lambda n, k: _of_two(base.choose, n, k))
-rule("base::factorial")(lambda x: special.gamma(x + 1) if is_numeric(x) else None)
-rule("base::lfactorial")(lambda x: special.gammaln(x + 1) if is_numeric(x) else None)
+rule("base::factorial")(lambda x: special.gamma(x + 1) if _is_number_like(x) else None)
+rule("base::lfactorial")(lambda x: special.gammaln(x + 1) if _is_number_like(x) else None)
 rule("base::trigamma")(lambda x: special.polygamma(1, x) if is_numeric(x) else None)
 
 

@@ -91,9 +91,8 @@ def solve(a: Code, b: Code | None = None) -> Code | None:
 
 @rule("base::diag")
 def diag(x: Code | None = None, nrow: Code | None = None, ncol: Code | None = None) -> Code | None:
-    if x is not None and nrow is None and ncol is None:
-        if kinds.is_number(x):
-            return np.eye(whole(x))
+    if kinds.is_number(x) and nrow is None and ncol is None:
+        return np.eye(whole(x))
     usable = x is None or is_plain(x)
     return base.diag(*([] if x is None else [x]), nrow=nrow, ncol=ncol) if usable else None
 
@@ -145,7 +144,7 @@ for _side, _axis in (("col", 0), ("row", 1)):
 
 
 def _of_matrix(name: str, build: Callable[[Code], Code]) -> None:
-    rule(name)(lambda x: build(x) if is_two_way(x) else None)
+    rule(name)(lambda x: build(x) if is_two_way(x) or not kinds.is_known(x) else None)
 
 
 _of_matrix("base::det", np.linalg.det)
@@ -212,7 +211,7 @@ direct("base::eigen", "eigen")
 direct("base::svd", "svd")
 _MAKERS = ("t", "matmul", "solve", "diag", "cbind", "rbind", "crossprod", "tcrossprod", "outer")
 kinds.CLASSES_MADE |= dict.fromkeys(
-    (*_MAKERS, "apply", "simplify", "tapply", "compare", "cov2cor"), ()
+    (*_MAKERS, "apply", "simplify", "tapply", "cells", "isna", "compare", "cov2cor"), ()
 )
 kinds.KEEPS_COMPLETE |= {f"base.{name}" for name in (*_MAKERS, "matrix", "array")}
 kinds.KEEPS_COMPLETE |= {"np.linalg.inv", "np.linalg.solve", "np.linalg.det"}

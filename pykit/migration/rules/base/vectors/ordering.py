@@ -21,9 +21,9 @@ def ifelse(test: Code, yes: Code, no: Code) -> Code | None:
             return choice(as_condition(test), yes, no)
         words = all(kinds.is_string(x) and is_complete(x) for x in sides)
         in_step = all(by_position(test, x) and not is_two_way(x) for x in sides)
-        if kinds.is_vector(test) and not kinds.is_named(test) and in_step:
-            if words or all(map(is_numeric, sides)):
-                return np.where(test, yes, no)
+        alike = words or all(map(is_numeric, sides))
+        if kinds.is_vector(test) and not kinds.is_named(test) and in_step and alike:
+            return np.where(test, yes, no)
     return base.ifelse(test, yes, no)
 
 

@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from typing import Any
 
-from pykit.migration.record.syntax import Syntax, is_call
-from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way
+from pykit.migration.record.syntax import Name, Syntax, is_call, word
+from pykit.migration.rules.base.operands import (
+    direct,
+    is_cautious,
+    is_numeric,
+    is_plain,
+)
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, in_, is_, literal, node_of
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
-from pykit.migration.translate.names import base, np, pd, py
+from pykit.migration.translate.names import base, np, pd, py, sys
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate, value
+
+_MACHINE = {
+    "double.eps": sys.float_info.epsilon,
+    "double.xmax": sys.float_info.max,
+    "double.xmin": sys.float_info.min,
+    "integer.max": 2**31 - 1,
+}
 
 
 @rule("base::is.null", opaque=True)
@@ -77,20 +90,57 @@ def is_data_frame(x: Code) -> Code | bool | None:
     return py.isinstance(x, pd.DataFrame) if is_plain(x) else None
 
 
-@rule("base::is.matrix")
+@rule("base::is.matrix", "base::is.array")
 def is_matrix(x: Code) -> Code | bool | None:
-    if not (is_plain(x) and kinds.is_known(x)):
-        return None
-    return False if kinds.is_data_frame(x) or not hasattr(value(x), "ndim") else x.ndim == 2
+    if kinds.is_data_frame(x):
+        return False
+    return np.ndim(x) == 2 if is_plain(x) and not kinds.is_list(x) else None
 
 
 @rule("base::is.vector")
 def is_vector(x: Code) -> Code | bool | None:
-    if not (is_plain(x) and kinds.is_known(x)):
+    return False if kinds.is_table(x) else base.is_vector(x) if is_plain(x) else None
+
+
+def _as_r_holds(x: Code) -> Code:
+    """Whole numbers that a script writes out are doubles in R, which a second try supposes."""
+    return x * 1.0 if is_cautious() and holds(x, "iu") else x
+
+
+@rule("base::typeof", "base::storage.mode")
+def type_of(x: Code) -> Code | None:
+    if not is_plain(x):
         return None
-    if is_two_way(x) or kinds.is_table(x):
-        return False
-    return in_(base.mode_of(x), ("numeric", "character", "logical", "list"))
+    return base.type_of(base.as_vector(x) if kinds.is_named_matrix(x) else _as_r_holds(x))
+
+
+@rule("base::is.integer")
+def is_integer(x: Code) -> Code | bool | None:
+    return (
+        False if kinds.is_factor(x) else None if (own := type_of(x)) is None else own == "integer"
+    )
+
+
+@rule("base::is.double")
+def is_double(x: Code) -> Code | None:
+    return None if (own := type_of(x)) is None else own == "double"
+
+
+@rule("base::unclass")
+def unclass(x: Code) -> Code | None:
+    if kinds.is_factor(x):
+        return base.as_integer(x)
+    return x if kinds.is_table(x) or kinds.is_array(x) or kinds.is_matrix(x) else None
+
+
+@rule("base::$", first=True)
+def machine(x: Syntax, name: Syntax) -> Any:
+    return _MACHINE.get(word(name) or "") if x == Name(".Machine") else None
+
+
+@rule("base::interactive")
+def interactive() -> bool:
+    return False
 
 
 @rule("base::is.ordered")
@@ -106,7 +156,8 @@ def class_(x: Code) -> Code | None:
         return base.class_of(x.to_numpy())
     if kinds.is_tibble(x):
         return np.array(list(kinds.r_classes(x) or ()))
-    return base.class_of(x) if is_plain(x) else None
+    is_known = is_plain(x) or isinstance(value(x), Exception)
+    return base.class_of(_as_r_holds(x)) if is_known else None
 
 
 @rule("base::inherits")
@@ -190,3 +241,4 @@ kinds.ALWAYS_COMPLETE |= {
     f"base.{name}" for name in ("mode_of", "class_of", "identical", "all_equal")
 }
 kinds.KEEPS_COMPLETE |= {"np.any", "base.zero_one", "base.as_vector"}
+kinds.ALWAYS_COMPLETE |= {"base.type_of", "base.is_vector", "np.ndim"}
