@@ -8,13 +8,20 @@ from pykit.migration.record.syntax import Call, Name, Syntax, is_call, walk
 _PACKAGES = {"library", "require", "requireNamespace", "install.packages", "p_load"}
 _NO_EFFECT = {
     *("setwd", "View", "view", "?", "help", "rm", "remove", "gc", "flush.console"),
-    *("sessionInfo", "getwd", "ls", "citation", "packageVersion"),
+    *("sessionInfo", "ls", "citation", "packageVersion"),
 }
 # What may surround them, as in ``if (!require(x)) install.packages("x")``.
 _AROUND = {
     *("{", "(", "if", "for", "!", "c", "%in%", "[", "length", "rownames", "lapply", "sapply"),
     *("invisible", "suppressMessages", "suppressWarnings", "suppressPackageStartupMessages"),
-    *("installed.packages", "dirname", "$", "getActiveDocumentContext", "getSourceEditorContext"),
+    *(
+        "installed.packages",
+        "getwd",
+        "dirname",
+        "$",
+        "getActiveDocumentContext",
+        "getSourceEditorContext",
+    ),
 }
 # They change only the layout of what R prints. `digits` and `scipen` also change `cat`.
 _PRINT_OPTIONS = {"width", "max.print", "warn", "error", "show.signif.stars", "repos", "encoding"}
@@ -25,12 +32,20 @@ _SETTINGS = {
     *("Sys.setenv", "Sys.setlocale"),
 }
 # What these return is of no interest, though R prints it.
-_UNSHOWN = ("dev.off", "dev.set", "dev.new", "dev.copy", "dev.print", "dev.copy2pdf", "graphics.off")
+_UNSHOWN = (
+    "dev.off",
+    "dev.set",
+    "dev.new",
+    "dev.copy",
+    "dev.print",
+    "dev.copy2pdf",
+    "graphics.off",
+)
 # These print an account of the file that they read.
 _CHATTY = {"st_read"}
 _VARYING = {
     *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
-    *("tempdir", "getwd", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
+    *("tempdir", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
     *("microbenchmark", "ls", "sessionInfo", "search", "gc", "object.size"),
 }
 
@@ -97,3 +112,12 @@ def shows_nothing(statement: Statement) -> bool:
 
 def varies(syntax: Syntax) -> bool:
     return bool(called_in(syntax) & _VARYING)
+
+
+def removed(syntax: Syntax, variables: set[str]) -> set[str]:
+    """Those of `variables` that ``rm`` takes away, so that they hide no attached column."""
+    if not (isinstance(syntax, Call) and syntax.name in ("rm", "remove")):
+        return set()
+    if any(is_call(item, "ls") for item in syntax.operands):
+        return set(variables)
+    return variables & {item.name for item in syntax.operands if isinstance(item, Name)}

@@ -53,7 +53,6 @@ class Linker:
                 nodes += [comment(f"Still R: {_first_line(piece.reason)}."), *self._in_r(piece)]
             elif piece.state == R:
                 nodes += [comment(f"Partly R: {piece.reason}."), *piece.nodes]
-                self._held |= dict.fromkeys(piece.reads.keys() & self._held.keys(), piece)
             if piece.needed_by and not _is_all_r(piece):
                 line = piece.needed_by.statement.line
                 nodes += [comment(f"R makes this too, for line {line} of the script.")]
@@ -134,7 +133,10 @@ class Linker:
     def _run(self, text: str, piece: Piece, stream: Code) -> Code:
         words, given = words_in(piece.statement.syntax), {}
         for name, maker in piece.reads.items():
-            if self._held.get(name) is not maker and (how := self._crossing(maker, name)):
+            # What the code names is handed over each time, so that an edit of the port reaches it.
+            afresh = name in words and not (_is_all_r(maker) or maker.needed_by)
+            stale = self._held.get(name) is not maker
+            if (afresh or stale) and (how := self._crossing(maker, name)):
                 given[argument_name(name, words)] = how[0]
                 self._held[name] = maker
         if piece.statement.effects.stream and self._stream_crosses:

@@ -16,6 +16,9 @@ def command_args(trailingOnly: Any = False) -> Code | None:
     return np.array(sys.argv[1:], dtype=py.object) if trailingOnly else None
 
 
+rule("base::getwd")(lambda: os.getcwd())
+
+
 @rule("base::basename")
 def basename(path: Code) -> Code:
     return Path(path).name if is_string(path) else base.sub(".*/", "", path)
