@@ -101,7 +101,7 @@ def _groups(by: Any, drop: bool = False, sep: str = ".") -> tuple[pd.Index, list
 
 
 def split(x: Any, f: Any, drop: bool = False, sep: str = ".") -> dict[str, Any]:
-    """The elements, or a frame's rows, for each level of `f`. Those whose `f` is NA are left out."""
+    """The elements, or a frame's rows, for each level of `f`. Where `f` is NA they are in none."""
     size = len(x) if isinstance(x, pd.DataFrame) else length(x)
     if not isinstance(f, list | dict | pd.DataFrame) and len(f := flat(f)) < size:
         f = f[np.arange(size) % len(f)]

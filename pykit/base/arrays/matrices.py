@@ -64,9 +64,7 @@ def t(x: Any) -> Any:
 
 def _bound(values: Sequence[Any], names: Sequence[str], axis: int) -> Any:
     """Matrices and vectors side by side along `axis`."""
-    given = [
-        (name, x) for name, x in itertools.zip_longest(names, values, fillvalue="") if x is not None
-    ]
+    given = [(name, x) for name, x in zip(names, values, strict=True) if x is not None]
     tables = [x for _, x in given if getattr(x, "ndim", 0) == 2]
     if len(sizes := {x.shape[1 - axis] for x in tables}) > 1:
         raise ValueError(f"the matrices differ in size: {' and '.join(map(str, sorted(sizes)))}")
@@ -177,7 +175,7 @@ def col_means(x: Any, na_rm: bool = False) -> Any:
 
 def spread_along(stats: Any, x: Any, margin: int) -> np.ndarray:
     """A matrix shaped as `x` that holds one of `stats` for each row (1) or each column (2)."""
-    return matrix(stats, *x.shape, byrow=margin == 2)
+    return matrix(stats, len(x), x.shape[1], byrow=margin == 2)
 
 
 def outer(x: Any, y: Any, function: Callable[[Any, Any], Any] = np.multiply) -> Any:

@@ -28,7 +28,7 @@ def as_names(value: Any, size: int, *, padded: bool = False) -> pd.Index | None:
 
 
 def names(x: Any) -> np.ndarray | None:
-    """The names of a vector's elements, a list's parts or a frame's columns; None if it has none."""
+    """The names of a vector's elements, a list's parts or a frame's columns, or None."""
     return colnames(x) if isinstance(x, pd.DataFrame) else _texts(names_of(x))
 
 

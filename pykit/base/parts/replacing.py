@@ -73,13 +73,13 @@ def replaced(x: Any, index: Any, value: Any) -> Any:
         return _replaced_parts(x, index, value)
     if isinstance(x, pd.DataFrame) and getattr(index, "shape", None) == x.shape and is_one(value):
         x, masks = x.copy(), pd.DataFrame(index)
-        for at in np.flatnonzero(masks.eq(True).any()):
-            x.isetitem(at, flat(replaced(x.iloc[:, at], masks.iloc[:, at], value)))
+        for j in np.flatnonzero(masks.eq(True).any()):
+            x.isetitem(j, flat(replaced(x.iloc[:, j], masks.iloc[:, j], value)))
         return x
     old = flat(x)
     at, size, names = growing(cell_positions(x, index), len(old), names_of(x))
     values = _filled(old, size, at, value)
-    if size == len(old) and (names is None or names_of(x) is not None) and getattr(x, "ndim", 0):
+    if size == len(old) and (names is None or names_of(x) is not None) and np.ndim(x) > 0:
         return like(values, x)
     return vector_of(values, names)
 
@@ -183,7 +183,7 @@ def replaced_cells(x: Any, *indices: Any, value: Any) -> Any:
 
 
 def with_part(x: Any, *indices: Any, value: Any) -> Any:
-    """`x` after ``x[...] <- value``, for any kind of value. A DataFrame is taken for a data frame."""
+    """`x` after ``x[...] <- value``, for any value. A DataFrame is taken for a data frame."""
     if isinstance(x, pd.DataFrame) and getattr(indices[0], "ndim", 0) < 2:
         return with_cells(x, ... if len(indices) == 1 else indices[0], indices[-1], value)
     if len(indices) == 1:

@@ -85,7 +85,7 @@ def rows(frame: pd.DataFrame, index: Any) -> pd.DataFrame:
 
 
 def columns(frame: pd.DataFrame, index: Any, drop: bool = False) -> Any:
-    """``frame[index]``. With `drop`, a single column comes as a vector, as in ``frame[, index]``."""
+    """``frame[index]``. With `drop`, one column comes as a vector, as in ``frame[, index]``."""
     at = inside(index, frame.shape[1], labels(frame.columns), "column")
     if (at < 0).any():
         raise IndexError("the index of a column is missing")

@@ -80,12 +80,12 @@ def _of_pair(u: np.ndarray, v: np.ndarray, method: str, scaled: bool) -> float:
 
 
 def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
-    """The covariance of two vectors, or of columns. `use` says which rows with an NA are dropped."""
+    """The covariance of two vectors, or of columns. `use` says what is done about NA."""
     return _between(x, y, use, method, scaled=False)
 
 
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
-    """The correlation of two vectors, or of columns. `use` says which rows with an NA are dropped."""
+    """The correlation of two vectors, or of columns. `use` says what is done about NA."""
     return _between(x, y, use, method, scaled=True)
 
 

@@ -39,7 +39,7 @@ def order(*keys: Any, na_last: Any = True, decreasing: Any = False) -> np.ndarra
     columns = [sign * sort_key(key) for sign, key in zip(signs, keys, strict=True)]
     if pd.isna(na_last):
         at = np.lexsort(columns[::-1])
-        return at[~np.isnan(columns).any(axis=0)[at]] + 1
+        return at[~np.isnan(np.column_stack(columns)[at]).any(axis=1)] + 1
     if not na_last:
         columns = [part for column in columns for part in (~np.isnan(column), column)]
     return np.lexsort(columns[::-1]) + 1
@@ -164,7 +164,7 @@ def any_duplicated(x: Any) -> int:
     return int(repeats[0]) + 1 if len(repeats) else 0
 
 
-def complete_cases(*values: Any) -> np.ndarray:
+def complete_cases(*values: Any) -> Any:
     """Which rows have no missing value in any of these frames, matrices and vectors."""
     gaps = [np.asarray(pd.isna(x if getattr(x, "ndim", 0) else flat(x))) for x in values]
     return ~np.column_stack(gaps).any(axis=1)

@@ -37,7 +37,7 @@ from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
 from pykit.migration.translate.bounds import ANY
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
-from pykit.migration.translate.functions import OwnFunction
+from pykit.migration.translate.definitions import OwnFunction
 from pykit.migration.translate.kinds import Classes
 from pykit.migration.translate.names import DATA, STREAM, Names
 from pykit.migration.translate.names import os as os_

@@ -19,7 +19,8 @@ from pykit.migration.record.syntax import (
     word,
 )
 from pykit.migration.translate.code import NONE, Code, NoRule, code, is_variable, variable
-from pykit.migration.translate.functions import Function, own_function
+from pykit.migration.translate.definitions import own_function
+from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, pd
 from pykit.migration.translate.rule import DOTS, RULES, Effect, Given
 from pykit.migration.translate.scope import current, emit, entered, value

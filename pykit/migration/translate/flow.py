@@ -1,4 +1,4 @@
-"""What is known of the variables at a point, and where paths meet: after a branch, at a loop's head."""
+"""What is known of the variables at a point, and where paths meet after a branch or a loop."""
 
 from __future__ import annotations
 

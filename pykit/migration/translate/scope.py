@@ -118,21 +118,15 @@ class Scope:
 
     def run(self, statement: ast.stmt) -> None:
         """Run an assignment, so that later code can see its result. No shared value changes."""
-        names = [n for n in ast.walk(statement) if isinstance(n, ast.Name)]
+        # A comprehension's variables are its own, so of an assignment only the left side counts.
+        sides = getattr(statement, "targets", [statement])
+        names = [n for side in sides for n in ast.walk(side) if isinstance(n, ast.Name)]
         targets = {n.id for n in names if isinstance(n.ctx, ast.Store)}
         for target in getattr(statement, "targets", ()):
             while isinstance(target, ast.Subscript | ast.Attribute):
                 target = target.value
                 if isinstance(target, ast.Name) and target.id in self.values:
                     self.values[target.id] = copy.copy(self.values[target.id])
-        if isinstance(statement, ast.Assign):
-            # A comprehension's variables are its own.
-            targets = {
-                n.id
-                for t in statement.targets
-                for n in ast.walk(t)
-                if n in names and n.id in targets and isinstance(n.ctx, ast.Store)
-            }  # type: ignore[attr-defined]
         varies = isinstance(statement, ast.Assign) and _varies(statement.value, self)
         try:
             exec(compiled([statement]), self.values)

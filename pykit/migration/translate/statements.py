@@ -28,6 +28,7 @@ from pykit.migration.translate.code import (
     store,
     variable,
 )
+from pykit.migration.translate.definitions import OwnFunction, own_function
 from pykit.migration.translate.expressions import (
     InnerCall,
     by_rule,
@@ -37,7 +38,6 @@ from pykit.migration.translate.expressions import (
     with_dots,
 )
 from pykit.migration.translate.flow import Known, note
-from pykit.migration.translate.functions import OwnFunction, own_function
 from pykit.migration.translate.names import py
 from pykit.migration.translate.rule import Effect, Given
 from pykit.migration.translate.scope import (
@@ -198,7 +198,7 @@ def condition(syntax: Syntax) -> Code:
 
 def alternatives(*paths: Callable[[], list[ast.stmt]], taken: int = 0) -> list[list[ast.stmt]]:
     """The statements of paths that exclude each other. Later code is made to suit them all."""
-    start, bodies, ends = Known.now(), [], []
+    start, bodies, ends = Known.now(), [], list[Known]()
     for at, path in enumerate(paths):
         start.restore()
         bodies.append(body := path())
@@ -270,7 +270,9 @@ def _assignment(assignment: Call, *, returning: bool = False, shown: str = "") -
     if name and isinstance(source, Definition):
         own = OwnFunction(repr(target_for(name)), source, scope, scope.script.comments)
         (scope.functions if scope.in_function else scope.script.functions)[name] = own
-        last = max((c.lines[-1][1] for c in walk(source) if getattr(c, "lines", ())), default=0)
+        last = max(
+            (c.lines[-1][1] for c in walk(source) if isinstance(c, Call) and c.lines), default=0
+        )
         scope.script.comments = {n: c for n, c in scope.script.comments.items() if n > last}
         return [own.node, *_ending(own.as_value(), True, "")] if returning else [own.node]
     if _needs_statements(source):
@@ -338,7 +340,9 @@ def as_floats(result: Code) -> Code:
 
 
 _CONSTRUCTS: dict[str, Construct] = {
-    **dict.fromkeys(_ASSIGNMENTS, _assignment),
+    "<-": _assignment,
+    "=": _assignment,
+    "<<-": _assignment,
     "return": _return,
     "break": lambda *_, **__: [ast.Break()],
     "next": lambda *_, **__: [ast.Continue()],

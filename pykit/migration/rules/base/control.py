@@ -175,7 +175,7 @@ def stopifnot(dots: list[tuple[str | None, Code]]) -> Effect:
 
 
 def _handled(body: Syntax, handler: Definition | None, how: dict[str, Any]) -> ast.Try:
-    """``try`` and ``except``. With no handler, the error itself is the value, as for R's ``try``."""
+    """``try`` and ``except``. With no handler the error is the value, as for R's ``try``."""
     scope = current()
     parameter = handler.parameters[0][0] if handler and handler.parameters else "..."
     error = spare("error")
@@ -184,7 +184,7 @@ def _handled(body: Syntax, handler: Definition | None, how: dict[str, Any]) -> a
     def recovery() -> list[ast.stmt]:
         if handler is None:
             report = ast.Expr(node_of(py.print("Error:", error, file=sys.stderr)))
-            return [report, *statement(Given(error), **how | {"shown": ""})]
+            return [report, *statement(Given(error), returning=how["returning"], into=how["into"])]
         with entered(scope.within(aliases=scope.aliases | {parameter: error})):
             return suite(_without_return(handler), **how)
 

@@ -30,9 +30,9 @@ from pykit.migration.rules.base.operands import is_cautious, is_plain
 from pykit.migration.rules.base.vectors.making import counts_up
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import InnerCall
 from pykit.migration.translate.flow import Known, note, one_for_all
-from pykit.migration.translate.functions import own_function
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.scope import (
     UNKNOWN,
@@ -273,11 +273,8 @@ def _can_leave(key: tuple[str, str], loop: Call) -> bool:
     in_test = loop.name == "while" and frame in read_by(loop.operands[0])
     by_column = sum(1 for part in parts if (_column_in(part) or ("",))[0] == frame)
     by_size = parts.count(call("nrow", Name(frame)))
-    whole = [
-        p
-        for p in parts
-        if is_call(p, "<-", "=") and _column_in(p.operands[0]) == key and not _column_assigned(p)
-    ]  # type: ignore[attr-defined]
+    assignments = (p for p in parts if isinstance(p, Call) and p.name in ("<-", "="))
+    whole = any(_column_in(p.operands[0]) == key and not _column_assigned(p) for p in assignments)
     return parts.count(Name(frame)) == by_column + by_size and not (
         through_functions or in_test or whole
     )

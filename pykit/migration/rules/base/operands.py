@@ -78,7 +78,7 @@ def is_two_way(x: Any) -> bool:
 
 
 def is_cautious(level: int = 1) -> bool:
-    """Whether plainer translations of the statement failed: at 1 of indexing, at 2 of arithmetic."""
+    """Whether plainer translations have failed: at level 1 of indexing, at 2 of arithmetic."""
     return current().script.caution >= level
 
 

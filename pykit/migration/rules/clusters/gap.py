@@ -6,13 +6,14 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Name, Syntax, call
+from pykit.migration.record.syntax import Name, Syntax, call, is_call
 from pykit.migration.rules.clusters.operands import choice_of, chosen, is_a, rows_of
 from pykit.migration.rules.clusters.partitions import ALGORITHMS, R_ITERATIONS
 from pykit.migration.rules.frames.arguments import unless
 from pykit.migration.translate.code import Code, NoRule, lambda_, node_of
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import meaning
-from pykit.migration.translate.functions import Function, own_function
+from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, pk, rng
 from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import loop_variables, translate
@@ -22,11 +23,20 @@ _BY_NAME = {"cluster::pam": "pam", "cluster::clara": "clara", "factoextra::hcut"
 Arguments = Sequence[tuple[str | None, Syntax]]
 
 
+def _name_of(function: Syntax) -> str | None:
+    """``package::name``, or None for a function of the script's own."""
+    is_name = isinstance(function, Name) and not own_function(function.name)
+    return meaning(function)[0] if is_name or is_call(function, "::") else None
+
+
 def clustering(x: Code, syntax: Syntax, further: Arguments) -> Code:
     """R's function of the rows and k, as one that gives their clusters."""
     function = Function(syntax)
+    by_tree = _name_of(syntax) == "factoextra::hcut" and not further
     samples = {"rows": np.asarray(x, dtype="float"), "k": 2}
     with loop_variables(**samples) as (rows, k):
+        if by_tree:
+            return lambda_([rows, k], pk.hclust(rows, method="ward.D2").cut(k))
         fit = function(rows, k, dots=further)
         if is_a(fit, "KMeans", "KMedoids"):
             return lambda_([rows, k], fit.labels)
@@ -38,11 +48,7 @@ def clustering(x: Code, syntax: Syntax, further: Arguments) -> Code:
 
 def method_options(x: Code, function: Syntax, further: Arguments) -> dict[str, Any]:
     """The arguments of `pk.gap_statistic` that say how rows are clustered."""
-    name = None
-    if (isinstance(function, Name) and not own_function(function.name)) or isinstance(
-        function, Call
-    ):
-        name = meaning(function)[0]
+    name = _name_of(function)
     given = dict(further)
     if name == "stats::kmeans" and given.keys() <= {"nstart", "iter.max", "algorithm"}:
         options = {key: translate(item) for key, item in given.items()}

@@ -26,8 +26,8 @@ from pykit.migration.translate.code import (
     literal,
     node_of,
 )
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import by_rule
-from pykit.migration.translate.functions import own_function
 from pykit.migration.translate.kinds import is_series, is_string
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import DOTS, Effect, match, rule

@@ -25,7 +25,7 @@ from pykit.migration.rules.graphics.arguments import (
 from pykit.migration.rules.graphics.formulas import Term, is_formula, sides, term
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, lambda_, literal, same
-from pykit.migration.translate.functions import own_function
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, plt
 from pykit.migration.translate.rule import Given
 from pykit.migration.translate.scope import UNKNOWN, current, holding, translate, value

@@ -13,7 +13,7 @@ from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, wo
 from pykit.migration.rules.models.twins import is_a, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code
-from pykit.migration.translate.functions import own_function
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import current, translate, value

@@ -17,8 +17,8 @@ from pykit.bridge.values import RObject
 from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, call, walk
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, is_variable, lambda_, node_of
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import meaning
-from pykit.migration.translate.functions import own_function
 from pykit.migration.translate.names import py
 from pykit.migration.translate.rule import Given, rule
 from pykit.migration.translate.scope import current, holding, spare, translate, value

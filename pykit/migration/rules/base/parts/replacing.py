@@ -153,6 +153,10 @@ def _cell_keys(x: Code, i: Code | None, j: Code | None) -> Any:
 def _of_frame(x: Code, i: Code | None, j: Code | None, value: Code) -> Code | Effect | None:
     if j is not None and is_two_way(j):
         return base.replaced(x, j, value)
+    if i is None and kinds.is_number(j) and is_one(at := position(j)) and kinds.is_vector(value):
+        name = x.columns[at]
+        if kinds.is_string(name) and scope.value(x).columns.is_unique:
+            return _set_column(x, name, value)
     if kinds.is_string(j) and not kinds.is_frame(value) and not kinds.is_dict(value):
         if i is None:
             return _set_column(x, j, value)

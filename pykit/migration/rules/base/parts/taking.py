@@ -219,8 +219,7 @@ def matrix_keys(x: Code, i: Code | None, j: Code | None) -> tuple[Any, Any] | No
     keys = []
     for axis, index in enumerate((i, j)):
         size = x.shape[1] if axis else py.len(x)
-        key = stretch(index) if axis else None
-        key = key or position(index, size)
+        key = (stretch(index) if axis else None) or position(index, size)
         key = mask(index, x, axis) if key is None else key
         if key is None:
             return None

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Name, Syntax, is_call, word
+from pykit.migration.record.syntax import Name, Syntax, word
 from pykit.migration.rules.base.operands import (
     direct,
     is_cautious,
@@ -18,7 +18,7 @@ from pykit.migration.translate.code import Code, code, in_, is_, literal, node_o
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, np, pd, py, sys
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.scope import value
 
 _MACHINE = {
     "double.eps": sys.float_info.epsilon,
@@ -213,18 +213,8 @@ def identity(x: Code) -> Code:
 
 
 @rule("base::isTRUE")
-def is_true(x: Syntax) -> Code:
-    if is_call(x, "all.equal"):
-        return base.all_equal(
-            *(translate(item) for name, item in x.arguments if not name),
-            **{name: translate(item) for name, item in x.arguments if name},
-        )  # type: ignore[attr-defined]
-    test = translate(x)
-    return (
-        test
-        if is_scalar(test) and holds(test, "b") and is_complete(test)
-        else base.identical(test, True)
-    )
+def is_true(x: Code) -> Code:
+    return x if is_scalar(x) and holds(x, "b") and is_complete(x) else base.identical(x, True)
 
 
 @rule("base::isFALSE")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Call, Name, Syntax, walk
-from pykit.migration.rules.base.vectors.applying import as_callable
+from pykit.migration.rules.base.applying import as_callable
 from pykit.migration.rules.frames.arguments import operand
 from pykit.migration.rules.tidy.chains import (
     Groups,
