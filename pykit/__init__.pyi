@@ -39,6 +39,10 @@ from .core.random.stream import RandomStream as RandomStream
 from .io.geometry import read_geometry as read_geometry
 from .io.tables import read_table as read_table
 from .migration.migrate import migrate as migrate
+from .migration.project.estimate import PortEstimate as PortEstimate
+from .migration.project.estimate import estimate_port as estimate_port
+from .migration.project.porting import ProjectMigration as ProjectMigration
+from .migration.project.porting import migrate_project as migrate_project
 from .migration.prove.port_check import PortCheck as PortCheck
 from .migration.released.inputs import SavedInputs as SavedInputs
 from .migration.released.results import RecordedResults as RecordedResults
@@ -94,3 +98,5 @@ from .workflows.segment.segment import segment as segment
 from .workflows.segment.synthetic import synthetic_survey as synthetic_survey
 
 __version__: str
+from .spatial.geometry.patterns import superimpose as superimpose
+from .spatial.summaries.curves import Curves as Curves

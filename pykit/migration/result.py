@@ -96,12 +96,7 @@ class Migration(Printable):
 
     def missing_packages(self) -> str | None:
         """What the script asks for and this R lacks, with the command that adds it all."""
-        if not (names := self.recording.missing_packages):
-            return None
-        command = "pykit setup " + " ".join(f"--r-package {name}" for name in names)
-        if self.rscript:
-            command = "install.packages(c({}))".format(", ".join(f'"{name}"' for name in names))
-        return f"R lacks {', '.join(names)}. Add {'them' if names[1:] else 'it'} with `{command}`."
+        return advice_on_packages(self.recording.missing_packages, self.rscript)
 
     def headline(self) -> str:
         return "\n".join(filter(None, [self.failure, self.missing_packages(), self.conclusion()]))
@@ -120,26 +115,30 @@ class Migration(Printable):
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write analysis.py, its tests, their data, the report and the summary to `folder`."""
+        with result_folder(folder, command="migrate", inputs=[self.recording.script]) as staging:
+            self.write_into(staging)
+        return Path(folder)
+
+    def write_into(self, folder: Path) -> None:
+        """`save`, without its care for what is in the folder already."""
         from pykit.migration.write.report import write_report
 
         recording = self.recording
-        with result_folder(folder, command="migrate", inputs=[recording.script]) as staging:
-            shutil.copytree(self._port, staging, dirs_exist_ok=True)
-            with (staging / "r-output.txt").open("wb") as output:
-                for name in (OUTPUT, MESSAGES):
-                    with (recording.folder / name).open("rb") as part:
-                        shutil.copyfileobj(part, output)
-            write_json(self._summary_json(), staging / "summary.json")
-            write_report(
-                self.steps,
-                staging,
-                name=Path(recording.script).name,
-                conclusion=self.conclusion(),
-                failure=self.failure,
-                missing=self.missing_packages(),
-                r_version=recording.versions.get("R"),
-            )
-        return Path(folder)
+        shutil.copytree(self._port, folder, dirs_exist_ok=True)
+        with (folder / "r-output.txt").open("wb") as output:
+            for name in (OUTPUT, MESSAGES):
+                with (recording.folder / name).open("rb") as part:
+                    shutil.copyfileobj(part, output)
+        write_json(self._summary_json(), folder / "summary.json")
+        write_report(
+            self.steps,
+            folder,
+            name=Path(recording.script).name,
+            conclusion=self.conclusion(),
+            failure=self.failure,
+            missing=self.missing_packages(),
+            r_version=recording.versions.get("R"),
+        )
 
     def _summary_json(self) -> dict[str, Any]:
         statements = self.to_frame().to_dict("records")
@@ -162,6 +161,15 @@ class Migration(Printable):
             "unsupported": [call for call in calls if call["state"] == R],
             "versions": {"pykit": pykit.__version__, **self.recording.versions},
         }
+
+
+def advice_on_packages(missing: list[str], rscript: str | None) -> str | None:
+    if not missing:
+        return None
+    command = "pykit setup " + " ".join(f"--r-package {name}" for name in missing)
+    if rscript:
+        command = "install.packages(c({}))".format(", ".join(f'"{name}"' for name in missing))
+    return f"R lacks {', '.join(missing)}. Add {'them' if missing[1:] else 'it'} with `{command}`."
 
 
 def _singular(phrase: str) -> str:

@@ -33,14 +33,15 @@ data_named <- function(wanted) {
   found
 }
 
-# The packages that a script asks for outright, and that this R lacks.
+# The packages that some code asks for outright.
+asked_packages <- function(code) {
+  if (!is.call(code) && !is.expression(code)) return(NULL)
+  head <- if (is.call(code) && is.name(code[[1]])) as.character(code[[1]]) else ""
+  named <- head %in% c("library", "require", "::", ":::") && length(code) > 1 &&
+    !is.call(code[[2]]) && !"character.only" %in% names(code)
+  unique(c(if (named) as.character(code[[2]]), unlist(lapply(as.list(code), asked_packages), use.names = FALSE)))
+}
+
 missing_packages <- function(code) {
-  asked <- function(code) {
-    if (!is.call(code) && !is.expression(code)) return(NULL)
-    head <- if (is.call(code) && is.name(code[[1]])) as.character(code[[1]]) else ""
-    named <- head %in% c("library", "require", "::", ":::") && length(code) > 1 &&
-      !is.call(code[[2]]) && !"character.only" %in% names(code)
-    c(if (named) as.character(code[[2]]), unlist(lapply(as.list(code), asked), use.names = FALSE))
-  }
-  Filter(function(name) !nzchar(system.file(package = name)), unique(asked(code)))
+  Filter(function(name) !nzchar(system.file(package = name)), asked_packages(code))
 }

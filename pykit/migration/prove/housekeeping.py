@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pykit.migration.record.recording import Statement
-from pykit.migration.record.syntax import Call, Name, Syntax, is_call, walk
+from pykit.migration.record.recording import Effects, Statement
+from pykit.migration.record.syntax import Call, Name, Syntax, assigned_in, is_call, walk
 
 _PACKAGES = {"library", "require", "requireNamespace", "install.packages", "p_load"}
 _NO_EFFECT = {
@@ -54,31 +54,30 @@ def called_in(syntax: Syntax) -> set[str]:
     return {part.name for part in walk(syntax) if isinstance(part, Call) and part.name}
 
 
-def is_dropped(statement: Statement, own: set[str]) -> bool:
+def is_dropped(statement: Statement, expected: Effects, own: set[str]) -> bool:
     """`own` are the script's own functions, which may have any of these names."""
-    syntax, effects = statement.syntax, statement.effects
     if statement.sources:
         return True
-    if statement.moves_to or effects.written or effects.sheets or effects.stream:
+    if statement.moves_to or expected.written or expected.sheets or expected.stream:
         return False
+    counters = assigned_in(statement.syntax, ("for",))
+    leaves_a_value = statement.effects.assigned.keys() - counters
+    return only_keeps_house(statement.syntax) and not (
+        leaves_a_value or called_in(statement.syntax) & own
+    )
+
+
+def only_keeps_house(syntax: Syntax) -> bool:
     if isinstance(syntax, Call) and syntax.name == "options":
         names = [name or "" for name, _ in syntax.arguments]
         return all(n in _PRINT_OPTIONS or n.startswith(_PRINT_OPTION_FAMILIES) for n in names)
-    if _sets_chunk_options(syntax):
+    if _sets_chunk_options(syntax) or is_call(syntax, "View", "view", "?", "help", "setwd", "rm"):
         return True
     called = called_in(syntax)
-    if is_call(syntax, "View", "view", "?", "help", "setwd", "rm") and not called & own:
-        return not effects.assigned
     if is_call(syntax, "lapply", "sapply", "invisible"):
         called |= {part.name for part in walk(syntax) if isinstance(part, Name)} & _PACKAGES
     idle = called & (_PACKAGES | _NO_EFFECT)
-    counter = is_call(syntax, "for") and len(effects.assigned) == 1
-    return (
-        bool(idle)
-        and called - idle <= _AROUND
-        and not called & own
-        and (counter or not effects.assigned)
-    )
+    return bool(idle) and called - idle <= _AROUND
 
 
 def _sets_chunk_options(syntax: Syntax) -> bool:

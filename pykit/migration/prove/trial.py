@@ -32,7 +32,7 @@ from pykit.migration.prove.dependencies import defined_function, may_assign, rea
 from pykit.migration.prove.judging import Judge, verdict_of
 from pykit.migration.prove.single_calls import SingleCalls
 from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
-from pykit.migration.record.recording import Effects, Recording, Statement, read_recorded
+from pykit.migration.record.recording import Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
 from pykit.migration.translate.bounds import ANY
@@ -89,13 +89,8 @@ class Trial:
         for number, one in enumerate(self.recording.statements):
             starting(number)
             self.pieces.append(piece := self._prepared(one, number))
-            if housekeeping.is_dropped(one, set(self._script.functions)):
-                piece.state, piece.reads, piece.makes, piece.expected = (
-                    DROPPED,
-                    {},
-                    set(),
-                    Effects(),
-                )
+            if housekeeping.is_dropped(one, piece.expected, set(self._script.functions)):
+                self.pieces[-1] = Piece(one, number, DROPPED, replay=piece.replay)
                 self._script.variables -= housekeeping.removed(
                     one.syntax, self._script.variables - self._script.attached
                 )

@@ -91,7 +91,7 @@ def statement(
         elif name in _WRAPPERS and not own_function(name):
             own = _WRAPPERS[name](syntax, returning=returning, shown=shown, into=into)
         else:
-            own = _CONSTRUCTS.get(name, _plain)(syntax, returning=returning, shown=shown)
+            own = CONSTRUCTS.get(name, _plain)(syntax, returning=returning, shown=shown)
     finally:
         scope.before = outer
     return [*before, *own]
@@ -339,7 +339,7 @@ def as_floats(result: Code) -> Code:
     return result.astype(py.float)
 
 
-_CONSTRUCTS: dict[str, Construct] = {
+CONSTRUCTS: dict[str, Construct] = {
     "<-": _assignment,
     "=": _assignment,
     "<<-": _assignment,

@@ -63,20 +63,24 @@ def write_analysis(
     if recording.chunks is not None:
         start = [f"{DATA} = Path('data').resolve()"] * (DATA in used)
         start += [f"os.chdir({str(workdir)!r})  # where the data files are", *opening]
-        cell = "\n".join([IMPORTS["os"], imports, "", *start])
-        cell = _ruff("format", _ruff("check", cell, "--fix-only", "--select", "I001", "--quiet"))
+        cell = tidied("\n".join([IMPORTS["os"], imports, "", *start]))
         write_notebook(recording, cell, passages, folder / "analysis.ipynb")
     title = f"Ported from {Path(recording.script).name}."
     text = f"{source([ast.Expr(ast.Constant(title))])}\n\n{imports}\n\n{code}\n"
-    text = _ruff("check", text, "--fix-only", "--select", "I001,F541", "--quiet")
-    found = _ruff("check", text, "--exit-zero", "--select", _AUTHORS_OWN, "--output-format", "json")
-    if codes := sorted({finding["code"] for finding in json.loads(found)}):
-        text = f"# ruff: noqa: {', '.join(codes)}\n{text}"
-    (folder / "analysis.py").write_text(_ruff("format", text), encoding="utf-8")
+    (folder / "analysis.py").write_text(tidied(text), encoding="utf-8")
     (folder / "test_analysis.py").write_text(TESTS, encoding="utf-8")
     (folder / "ruff.toml").write_text(
         f'line-length = {LINE_LENGTH}\nlint.isort.known-first-party = ["pykit"]\n', encoding="utf-8"
     )
+
+
+def tidied(text: str) -> str:
+    """With its imports in order, formatted, and excused what the script's author chose."""
+    text = _ruff("check", text, "--fix-only", "--select", "I001,F541", "--quiet")
+    found = _ruff("check", text, "--exit-zero", "--select", _AUTHORS_OWN, "--output-format", "json")
+    if codes := sorted({finding["code"] for finding in json.loads(found)}):
+        text = f"# ruff: noqa: {', '.join(codes)}\n{text}"
+    return _ruff("format", text)
 
 
 def _opening(

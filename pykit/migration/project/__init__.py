@@ -1,0 +1,1 @@
+"""A folder of scripts: estimating what will port, and porting them all."""

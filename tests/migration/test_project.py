@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+import pykit as pk
+
+pytestmark = pytest.mark.r
+
+
+@pytest.fixture
+def project(tmp_path):
+    first = 'unit <- 2\nwrite.csv(data.frame(a = scaled(spread(c(1.5, 2)))), "a.csv")\n'
+    scripts = {
+        "lib/tools.R": "spread <- function(x) sqrt(x^2 + 1)\nscaled <- function(x) x * unit\n",
+        "1 first.R": f'source("lib/tools.R")\n{first}',
+        "2-second.R": 'source("lib/tools.R")\nb <- spread(c(0.5, read.csv("a.csv")$a))\n',
+        "3-third.R": "library(absent)\nfit <- unheard_of(b)\nprint(fit)\nmean(1:3)\n",
+    }
+    for name, code in scripts.items():
+        (tmp_path / "study" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "study" / name).write_text(code)
+    return tmp_path / "study"
+
+
+def test_the_estimate_runs_nothing(project):
+    estimate = pk.estimate_port(project)
+    third = estimate.scripts.set_index("script").loc["3-third.R"]
+    assert (third["statements"], third["likely_python"], third["without_rule"]) == (
+        3,
+        1,
+        "unheard_of",
+    )
+    assert "pykit setup --r-package absent" in estimate.headline()
+    assert not (project / "a.csv").exists()
+
+
+def test_each_script_is_ported_and_sourced_functions_are_shared(project, tmp_path, python):
+    done = python("-m", "pykit", "migrate", project, "--out", "out")
+    assert done.returncode == 2 and "3-third.R: R stopped at line 1" in done.stdout, done.stderr
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert [one["folder"] for one in summary["scripts"]] == ["1 first", "2-second", "3-third"]
+    assert summary["modules"] == ["tools_functions.py"]
+    first = (tmp_path / "out" / "1 first" / "analysis.py").read_text()
+    assert "from tools_functions import spread" in first and "def scaled" in first
+    (project / "a.csv").unlink()
+    for port in ("1 first", "2-second"):
+        assert python(tmp_path / "out" / port / "analysis.py", cwd=project).returncode == 0
