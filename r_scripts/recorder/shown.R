@@ -22,7 +22,7 @@ watch_layouts <- function() {
   registerS3method("summary", "data.frame", summarise, baseenv())
   watch_kable <- function(...) {
     listen_to("knitr", "kable", function(frame, text) {
-      seen$tabled <- frame$x
+      if (is.null(seen$tabled)) seen$tabled <- frame$x # kableExtra calls it again, on the text
       text
     })
   }
@@ -57,7 +57,10 @@ watch_plots <- function() {
 }
 
 values_shown <- function(x) {
-  if (inherits(x, "knitr_kable") && !is.null(seen$tabled)) x <- seen$tabled
+  if (inherits(x, "knitr_kable") && !is.null(seen$tabled)) {
+    x <- seen$tabled
+    seen$tabled <- NULL
+  }
   if (is.character(x) && is.table(x)) {
     for (one in rev(seen$summaries)) {
       if (identical(one$text, x)) return(lapply(as.data.frame(one$of), summary, maxsum = one$most))

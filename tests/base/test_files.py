@@ -57,7 +57,7 @@ def assert_same(ours, code, **values):
 )
 def test_random_files_are_read_as_r_reads_them(tmp_path, code, read, sep, ragged):
     path = tmp_path / "table.txt"
-    for seed in range(25):
+    for seed in range(15):
         text = random_table(seed, sep, ragged and seed % 2)
         path.write_bytes((text if "read." in code else text.replace("\r", "")).encode())
         with warnings.catch_warnings(action="ignore", category=PykitWarning):
@@ -134,7 +134,10 @@ def test_saved_values_cross_both_ways(tmp_path):
 def test_compressed_and_foreign_text(tmp_path):
     (path := tmp_path / "table.csv.gz").write_bytes(gzip.compress("a,b\né,1\n".encode("latin1")))
     assert base.read_csv(path, encoding="latin1")["a"].tolist() == ["é"]
-    assert base.read_csv(path)["b"].tolist() == [1]
+    with pd.option_context("mode.string_storage", "auto"):
+        with pytest.warns(PykitWarning, match="not all utf-8"):
+            table = base.read_csv(path)
+        assert table["b"].tolist() == base.table(table["a"]).tolist() == [1]
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,13 @@ def read_table(
 
 def read_csv(file: Source | None = None, **options: Any) -> pd.DataFrame:
     """`read_table` for fields between commas, under a header."""
-    usual = {"header": True, "sep": ",", "quote": '"', "fill": True, "comment_char": ""}
+    usual: dict[str, Any] = {
+        "header": True,
+        "sep": ",",
+        "quote": '"',
+        "fill": True,
+        "comment_char": "",
+    }
     return read_table(file, **usual | options)
 
 

@@ -22,6 +22,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pykit.bridge.values.vectors import as_column
+from pykit.core.notices import warn
 from pykit.io.text import existing_path
 
 Source = str | PathLike[str] | io.StringIO
@@ -54,7 +55,14 @@ def read_bytes(file: Source) -> bytes:
 def read_text(file: Source, encoding: str | None = None, skip: int = 0) -> str:
     """Text with plain line ends, after `skip` lines. As in R, invalid bytes are kept."""
     name = re.sub(r"(?i)^(unknown|native\.enc|)$|-BOM$", "", encoding or "") or "utf-8"
-    text = read_bytes(file).removeprefix(codecs.BOM_UTF8).decode(name, "surrogateescape")
+    data = read_bytes(file).removeprefix(codecs.BOM_UTF8)
+    try:
+        text = data.decode(name)
+    except UnicodeDecodeError:
+        warn(f"{file} is not all {name}; its bytes are kept as R keeps them. Give its encoding")
+        # Arrow, in which pandas would hold whatever is made of this text, refuses such bytes.
+        pd.set_option("mode.string_storage", "python")
+        text = data.decode(name, "surrogateescape")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return "".join(text.split("\n", int(skip))[int(skip) :])
 
@@ -163,13 +171,14 @@ def as_numbers(cells: pd.Series, dec: str = ".") -> pd.Series | None:
     """The cells as numbers, a blank one as missing; None if any is not a number."""
     if len(cells) > _SAMPLE and as_numbers(cells.iloc[:_SAMPLE], dec) is None:
         return None
-    if cells.dtype.storage != "pyarrow":
-        return None
     if dec != ".":
         if cells.str.contains(".", regex=False).any():
             return None
         cells = cells.str.replace(dec, ".")
-    text = pc.ascii_trim_whitespace(pa.array(cells))
+    try:
+        text = pc.ascii_trim_whitespace(pa.array(cells, pa.large_string()))
+    except UnicodeEncodeError:
+        return None
     text = pc.if_else(pc.equal(text, ""), None, text)
     if pc.all(pc.match_substring_regex(text, _NUMBER)).as_py() is False:
         return None

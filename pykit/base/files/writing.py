@@ -14,6 +14,7 @@ import pandas as pd
 from pykit.base.frames.columns import column, is_factor, is_text, listed, text_of
 from pykit.base.frames.making import as_frame, data_frame
 from pykit.base.parts.naming import rownames
+from pykit.base.tables.counting import table_rows
 from pykit.report.folders import whole_file
 
 Target = str | PathLike[str]
@@ -39,6 +40,8 @@ def write_lines(text: Any, file: Target = "", sep: str = "\n") -> None:
 
 
 def _as_frame(x: Any) -> pd.DataFrame:
+    if isinstance(x, pd.Series) and None not in x.index.names:
+        return table_rows(x)
     if np.ndim(x) == 2 and not isinstance(x, pd.DataFrame):
         return as_frame(x)
     if isinstance(x, pd.DataFrame):
@@ -88,7 +91,11 @@ def write_table(
 
 def write_csv(x: Any, file: Target = "", *, row_names: Any = True, **options: Any) -> None:
     """`write_table` with commas. The row names go in a first column that has no name."""
-    usual = {"sep": ",", "qmethod": "double", "col_names": row_names is False or np.nan}
+    usual: dict[str, Any] = {
+        "sep": ",",
+        "qmethod": "double",
+        "col_names": row_names is False or np.nan,
+    }
     write_table(x, file, row_names=row_names, **usual | options)
 
 

@@ -48,7 +48,7 @@ def bind_rows(*parts: Any, **named: Any) -> pd.DataFrame:
     counting = True
     for (tag, part), block in zip(given, blocks, strict=True):
         following = list(range(len(labels) + 1, len(labels) + len(block[0]) + 1))
-        own = following
+        own: list[Any] = following
         if isinstance(part, pd.DataFrame):
             own = list(part.index if has_names(part.index) else part.index + 1)
         if tag:
@@ -115,7 +115,7 @@ def stacked(parts: Sequence[pd.Series]) -> pd.Series:
     if all(part.dtype == first.dtype for part in parts) and not is_factor(first):
         return pd.concat(parts, ignore_index=True)
     if is_factor(first):
-        known = [
+        known: list[Any] = [
             p.cat.categories if is_factor(p) else p.dropna() if is_text(p) else [] for p in parts
         ]
         levels = pd.Index(list(dict.fromkeys(name for own in known for name in own)), dtype="str")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import shutil
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 
 from pykit.base.frames.columns import column, has_names, is_factor, is_text
 from pykit.base.frames.making import data_matrix
+from pykit.base.values import flat
 from pykit.base.vectors.statistics import mad, mean
 
 _FIGURES = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
@@ -87,6 +89,15 @@ def _level_counts(factor: pd.Series, most: int) -> pd.Series:
     counts = counts.sort_values(ascending=False, kind="stable")
     others = pd.Series({"(Other)": counts.iloc[most - 1 :].sum()})
     return pd.concat([counts.iloc[: most - 1], others])
+
+
+def head(x: Any, n: int = 6) -> Any:
+    """The first `n` rows or elements of anything; with a negative `n`, all but the last."""
+    if isinstance(x, pd.DataFrame | pd.Series):
+        return x.head(n)
+    if isinstance(x, dict):
+        return dict(list(x.items())[:n])
+    return copy.copy((flat(x) if pd.api.types.is_scalar(x) else x)[:n])
 
 
 def structure(x: Any) -> None:

@@ -54,6 +54,14 @@ as.data.frame(t2)  # not on: empty
 data.frame(table(d$n))  # not on: empty
 as.data.frame.matrix(t2)  # not on: empty
 ftable(t3)
+table(is.na(d))  # not on: empty
+as.data.frame(t(t2))  # not on: empty
+write.csv(table(d$g), "counts.csv")  # not on: empty
+merge(table(d$g), e, by = 1)  # not on: empty
+kept <- summary(d)  # stays in R
+look <- function(z) print(head(z, 2))
+look(d$x)
+look(d)
 t3[, , "TRUE"]  # not on: one row
 t3[-1, "yes", ]  # not on: one row
 rowsum(d[c("x", "y")], d$g)  # not on: empty
@@ -98,6 +106,7 @@ with(d, table(g, h))
 with(subset(d, y > 5), x / y)
 subset(d, x > 1 & g != "a", c(g, x:n))
 subset(d, select = -c(s, day))
+subset(d, g = "a")
 subset(d, b, select = 2:3)
 subset(d$x, d$y > 5)
 transform(d, x = x / y, ranked = y[order(y)], k = 1)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pykit.base
 from pykit.bridge.values import RObject
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
@@ -133,3 +133,9 @@ def is_whole_value(*names: str) -> bool:
     if isinstance(whole, Call) and whole.name in ("<-", "=", "print"):
         whole = whole.operands[-1]
     return isinstance(whole, Call) and whole.name in names
+
+
+def is_assigned(*names: str) -> bool:
+    return is_whole_value(*names) and is_call(
+        current().script.whole_statement or Name(""), "<-", "="
+    )

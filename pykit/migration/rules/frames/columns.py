@@ -68,8 +68,13 @@ def with_(data: Code, expr: Syntax) -> Code | Effect:
 
 @rule("base::subset")
 def subset(
-    x: Code, subset: Syntax | None = None, select: Syntax | None = None, drop: Code | bool = False
+    x: Code,
+    subset: Syntax | None = None,
+    select: Syntax | None = None,
+    drop: Code | bool = False,
+    **idle: Syntax,
 ) -> Code | None:
+    """R passes over other arguments, as when a script writes ``a = 1`` for ``a == 1``."""
     if drop:
         return None
     if kinds.is_vector(x) and subset and not select:

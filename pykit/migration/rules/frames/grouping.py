@@ -39,7 +39,7 @@ def _sides(formula: Call, data: Code | None) -> tuple[dict[str, Code], dict[str,
             (name or (None if isinstance(item, Name) else f"V{at + 1}"), item)
             for at, (name, item) in enumerate(response[0].arguments)
         ]
-    sides = [left, [(None, item) for item in terms(right)]]
+    sides: list[Dots] = [left, [(None, item) for item in terms(right)]]
     a, b = ({n or spelling(i): operand(i, data) for n, i in side if i != _DOT} for side in sides)
     for side, found in zip(sides, (a, b), strict=True):
         if (None, _DOT) in side and data is not None:
@@ -86,7 +86,7 @@ def aggregate(
         options.pop("subset", None),
     )
     if data is not None and FUN is None and by is not None and not is_call(by, "~"):
-        by, FUN = None, Function(by)
+        FUN, by = Function(by), None
     if by is not None and is_call(by, "~"):
         x, by = by, x
     keeps_missing = (action := options.pop("na.action", Name("na.omit"))) != Name("na.omit")

@@ -58,6 +58,7 @@ def merge(
     sort: Code | None = None,
     suffixes: Code | None = None,
 ) -> Code | None:
+    x, y = (base.table_rows(side) if kinds.is_table(side) else side for side in (x, y))
     plain = {"data.frame", "tbl", "tbl_df", "spec_tbl_df", "grouped_df"}
     if not (kinds.is_data_frame(x) and kinds.is_frame(y)) or set(kinds.r_classes(x) or ()) - plain:
         return None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pykit.migration.record.syntax import Syntax, is_call
 from pykit.migration.rules.base.operands import whole
-from pykit.migration.rules.frames.arguments import passes
+from pykit.migration.rules.frames.arguments import is_assigned, passes
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, as_list, is_literal, literal
+from pykit.migration.translate.code import NONE, Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
@@ -24,6 +24,8 @@ def head(x: Code, n: Code | int = 6) -> Code | None:
         return x.head(whole(n))
     if kinds.is_dict(x):
         return py.dict(py.list(x.items())[: whole(n)])
+    if not kinds.is_known(x):
+        return base.head(x, whole(n))
     return x[: whole(n)] if _is_sliced(x) else None
 
 
@@ -63,6 +65,8 @@ def glimpse(x: Code, width: Code | None = None) -> Effect:
 def summary(object: Code, *, maxsum: Code | None = None, digits: Code | None = None) -> Code | None:
     """For a frame, `digits` is only layout."""
     two_way = kinds.is_frame(object) or kinds.is_matrix(object)
+    if two_way and is_assigned("summary"):
+        raise NoRule("it keeps the summary of a table, which in R is rounded text")
     one_way = kinds.is_vector(object) or kinds.is_number(object) or not kinds.is_known(object)
     if (two_way or (one_way and digits is None)) and not kinds.is_table(object):
         return base.summary(object, maxsum=maxsum)

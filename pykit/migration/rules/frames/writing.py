@@ -11,9 +11,8 @@ from pykit.migration.translate.rule import Effect, rule
 
 
 def _is_written(x: Code, file: Code | None) -> bool:
-    """R writes a table of one or three ways as a frame of its cells, which has no rule."""
     data = kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x) or kinds.is_scalar(x)
-    return data and not (kinds.is_series(x) and kinds.is_table(x)) and _is_path(file)
+    return data and _is_path(file)
 
 
 def _is_path(file: Code | None) -> bool:

@@ -7,13 +7,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from pykit.base.models.formulas.design import NAMED_BY_ROW
 from pykit.migration.record.syntax import Constant, Syntax, word
 from pykit.migration.rules.models.twins import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
-from pykit.migration.translate.names import np
+from pykit.migration.translate.names import base, np
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import named, translate, value
 
 Part = Callable[[Code], Any] | None
 
@@ -122,7 +123,7 @@ def element(x: Code, i: Code) -> Code | None:
     return _part(x, dict(enumerate(names, 1)).get(literal(i)), shortened=False)
 
 
-@rule("base::[", first=True)
+@rule("base::[", "base::[[", first=True)
 def only_number(x: Code, i: Syntax) -> Code | None:
     """R names a test's statistic, which here is a plain number."""
     match node_of(x):
@@ -132,6 +133,38 @@ def only_number(x: Code, i: Syntax) -> Code | None:
     return None
 
 
+@rule("base::with", first=True)
+def among_parts(data: Code, expr: Syntax) -> Code | None:
+    if not is_a(data, "Fit", "TestResult"):
+        return None
+    parts, used = next(p for owner, p in _PARTS.items() if is_a(data, owner)), read_by(expr)
+    data = named(data, "fit")
+    return translate(expr, **{name: _part(data, name, shortened=False) for name in used & parts.keys()})
+
+
+@rule("base::names", first=True)
+def row_names(x: Code) -> Code | None:
+    """R names a fit's residuals and the like by their rows."""
+    marked = kinds.is_series(x) and NAMED_BY_ROW in value(x).attrs
+    return base.rownames(x.to_frame()) if marked else None
+
+
+_CLASSES = {
+    "GeneralisedFit": ["glm", "lm"],
+    "VarianceFit": ["aov", "lm"],
+    "LinearFit": ["lm"],
+    "TestResult": ["htest"],
+    "Density": ["density"],
+}
+
+
+@rule("base::class", first=True)
+def class_of(x: Code) -> Any:
+    classes = next((names for owner, names in _CLASSES.items() if is_a(x, owner)), None)
+    return classes and (np.array(classes) if classes[1:] else classes[0])
+
+
+kinds.CLASSES_MADE |= dict.fromkeys(("statistic", "parameter", "estimate", "interval"), ())
 kinds.CLASSES_MADE |= dict.fromkeys(("rotation", "scores", "importance", "pvalue", "expected"), ())
 kinds.CLASSES_MADE |= dict.fromkeys(("observed", "residuals", "standard_residuals"), ("table",))
 kinds.CLASSES_MADE["model_frame"] = ("data.frame",)

@@ -53,3 +53,9 @@ def dcast(
     rows, columns = ([n for name in side for n in spread.get(name, [name])] for side in sides)
     function = fun_aggregate and fun_aggregate.taking(sample_of(data[[cell]]), dots=dots)
     return base.dcast(data, rows, columns, cell, function=function, fill=fill)
+
+
+@rule("reshape::melt")
+def melt_matrix(data: Code) -> Code | None:
+    is_matrix = kinds.is_matrix(data) or (kinds.is_named_matrix(data) and not kinds.is_table(data))
+    return base.melt_cells(data, ["X1", "X2"]) if is_matrix else None
