@@ -20,6 +20,7 @@ from pykit.base.tidy.tables.selecting import everything, selected
 from pykit.base.tidy.vectors.cases import replace_na
 from pykit.base.tidy.vectors.strings import icu, split_at
 from pykit.base.values import elements, flat, names_of
+from pykit.core.errors import InputError
 
 
 def _inserted(frame: pd.DataFrame, at: int, made: Mapping[str, Any], gone: list[str]) -> Any:

@@ -69,7 +69,6 @@ direct("base::which.min", "which_min")
 direct("stats::complete.cases", "complete_cases")
 for _name in ("union", "intersect", "setdiff", "setequal"):
     direct(f"base::{_name}", _name)
-    direct(f"generics::{_name}", _name)
 
 
 @rule("stats::na.omit", "stats::na.exclude")
