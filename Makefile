@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := corrplot data.table dplyr e1071 forcats foreign fpc ggplot2 glue haven knitr lme4 lubridate magrittr MASS moments nlme openxlsx psych purrr RColorBrewer readr readxl reshape2 scales sf stringr tidyr writexl
+TEST_R_PACKAGES := corrplot data.table dplyr e1071 factoextra forcats foreign fpc ggplot2 glue haven knitr lme4 lubridate magrittr MASS moments nlme openxlsx psych purrr RColorBrewer readr readxl reshape2 scales sf stringr tidyr writexl
 
 .PHONY: demo test lint docs bench install setup
 

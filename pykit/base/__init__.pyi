@@ -625,3 +625,4 @@ from .spatial.plots import plot_kde as plot_kde
 from .models.significance.studentized import ptukey as ptukey
 from .models.significance.studentized import qtukey as qtukey
 from .models.multivariate.components import complete_columns as complete_columns
+from .files.sheets import read_workbook as read_workbook

@@ -55,3 +55,8 @@ def neighbour_distances(x: Any, k: int, *, each: bool = False) -> Any:
         return by_row(found[0].distances, found[0].index)
     columns = np.column_stack([one.distances for one in found])
     return pd.DataFrame(columns, found[0].index, row_labels(None, len(found)))
+
+
+def correlation_distances(x: Any, method: Any = "pearson") -> Distance:
+    """One less the correlation of each pair of rows, over the columns that both have."""
+    return as_distance(1 - pd.DataFrame(x).T.corr(method))

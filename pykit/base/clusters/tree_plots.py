@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 
 from pykit.base.clusters.rows import has_names, row_labels
 from pykit.base.clusters.trees import MOST_LEAF_LABELS, Dendrogram, node_places
-from pykit.base.graphics.pages import plotting
+from pykit.base.graphics.pages import layout, plotting
 from pykit.base.graphics.series import texts
 from pykit.base.styles.colors import colors
 from pykit.cluster.hclust.banner import BannerTree
@@ -47,7 +47,7 @@ def plot_tree(
     if len(names) != size:
         raise ValueError(f"labels must name each of the {size} rows, got {len(names)}")
     names = [] if labels is False or size > MOST_LEAF_LABELS else names
-    fontsize = min(fontsize or 10, max(420 / size, 3))
+    fontsize = min(fontsize or 10, max(420 / size / np.shape(layout().cells)[not horizontal], 3))
     room = min(0.002 * fontsize * max(map(len, names), default=0), 0.5) * np.ptp(y)
     heights = (y.min() - room, y.max())
     along, up = "yx" if horizontal else "xy"

@@ -134,7 +134,7 @@ def _by_hartigan(job: Job, draw: Callable[[], np.ndarray]) -> list[np.ndarray]:
 
 
 def _log_dispersions(values: np.ndarray, labels: np.ndarray, power: int) -> np.ndarray:
-    """R's W: half the sum, over clusters, of the powers of their pairs' distances over their size."""
+    """R's W: the powers of the distances within each cluster, summed, over twice its size."""
     count = len(labels)
     cells = (labels + count * np.arange(count)[:, None]).ravel()
     sizes = np.bincount(cells, minlength=count * count).clip(1)

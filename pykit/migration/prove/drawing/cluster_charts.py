@@ -102,12 +102,15 @@ def _cluster_map(ours: Panel, theirs: Panel) -> str | None:
     signs = np.where(leans[0] * leans[1] < -1e-9 * np.abs(leans[1]).max() ** 2, -1, 1)
     for points in ours.parts.get("points", ()):
         points *= signs
-    mine = [artist.get_xy() * signs @ [1, 1j] for artist in ours.raw if hasattr(artist, "get_closed")]
+    mine = [
+        artist.get_xy() * signs @ [1, 1j] for artist in ours.raw if hasattr(artist, "get_closed")
+    ]
     yours = [marks[0] + 1j * marks[1] for marks in _marks(theirs, "C_polygon")]
     for panel in (ours, theirs):
         panel.drop("outlines", "lines")
         panel.unplace_texts()
     theirs.labels.pop("subtitle", None)
+    theirs.unread.discard("C_identify")  # which waits for clicks, and draws nothing in a script
     reaches = [(np.outer(_DIRECTIONS, outline)).real.max(axis=1) for outline in yours]
     for outline in mine:
         width, length = np.linalg.eigvalsh(np.cov(outline.real, outline.imag))

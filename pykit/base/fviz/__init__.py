@@ -1,0 +1,1 @@
+"""factoextra's plots of clusters and principal components, as plotnine plots."""
