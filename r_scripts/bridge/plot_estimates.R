@@ -35,7 +35,7 @@ estimates.ggplot <- function(x) {
   facets <- lapply(unname(panels[layout$facet$vars()]), as.character)
   found$panels <- do.call(paste, c(list(panels$ROW, panels$COL), facets))
   levels_on <- function(scales) {
-    limits <- lapply(scales, function(s) if (s$is_discrete()) paste(s$get_limits()))
+    limits <- lapply(scales, function(s) if (s$is_discrete() && length(c(s$range$range, s$limits))) paste(s$get_limits()))
     paste(unlist(limits), collapse = " | ")
   }
   found$`x levels` <- levels_on(layout$panel_scales_x)
@@ -83,9 +83,7 @@ unstyled <- function(plot) {
     moved <- layer$position
     if (inherits(moved, "PositionJitter")) moved <- ggplot2::position_identity()
     if (inherits(moved, "PositionJitterdodge")) moved <- ggplot2::position_dodge(moved$dodge.width)
-    # Areas are judged at the data's own x, without the points that ggplot2 puts between them.
-    stat <- if (inherits(layer$stat, "StatAlign")) ggplot2::StatIdentity else layer$stat
-    ggplot2::ggproto(NULL, layer, position = moved, stat = stat)
+    ggplot2::ggproto(NULL, layer, position = moved)
   })
   plot
 }
@@ -106,6 +104,7 @@ layer_marks <- function(layer, data, built) {
   sideways <- mark %in% ORIENTED && isTRUE(data$flipped_aes[1])
   data <- ggplot2::flip_data(data, sideways)
   if (mark == "box") data$outliers <- vapply(seq_len(nrow(data)), function(i) sum(data$outliers[[i]]), 0)
+  if (mark == "band") data[c("ymin", "ymax")] <- list(pmin(data$ymin, data$ymax), pmax(data$ymin, data$ymax))
   wanted <- if (mark %in% names(POSITIONS)) POSITIONS[[mark]] else c("x", "y")
   places <- lapply(data[intersect(wanted, names(data))], as.numeric)
   if (mark == "smooth" && !isTRUE(layer$geom_params$se)) places <- places[c("x", "y")]

@@ -14,7 +14,7 @@ import plotnine as p9
 from plotnine.layer import layer
 
 from pykit.base.ggplots import aesthetics
-from pykit.base.ggplots.statistics import R_STATS, resolution
+from pykit.base.ggplots.statistics import R_STATS, Aligned, resolution
 from pykit.base.text.elements import texts_of
 
 # The column that says which row of the aesthetics each row of a panel is.
@@ -39,8 +39,14 @@ class Layer(layer):
         vars(self).update(vars(plain))
         self._namespaces = getattr(plain, "environment", plot.environment).namespaces
         own = set(self.mapping)
+        # Hollow points are still grouped by what they would be filled with.
+        fixed = self.geom.aes_params
+        self._hollow = isinstance(self.geom, p9.geom_point) and str(fixed.get("fill")) == "none"
+        if self._hollow:
+            del fixed["fill"]
         self._make_layer_data(plot.data)
         self._make_layer_mapping(plot.mapping)
+        self.mapping = p9.aes(**{k: v for k, v in self.mapping.items() if v is not None})
         self.source = self.data.reset_index(drop=True)
         # x and y lead, since the order of the columns is that of the groups.
         given = sorted(self.mapping._starting.items(), key=lambda p: {"x": 0, "y": 1}.get(p[0], 2))
@@ -51,7 +57,6 @@ class Layer(layer):
                 self._namespaces if name in own else plot.environment.namespaces,
             )
             for name, values in given
-            if values is not None
         }
         self.values = aesthetics.recycled(columns, len(self.source))
         discrete = [n for n, v in self.values.items() if aesthetics.is_discrete(v) and n != "label"]
@@ -60,11 +65,12 @@ class Layer(layer):
         self.sideways = self._is_sideways(discrete)
         self._on_levels = ("y" if self.sideways else "x") in discrete
         if (exact := R_STATS.get(type(self.stat))) is not None:
-            self.stat.__class__ = exact
+            self.stat.__class__, self.stat.DEFAULT_AES = exact, exact.DEFAULT_AES
+        elif type(self.geom) is p9.geom_area and "stat" not in self.geom._kwargs:
+            self.stat.__class__ = Aligned
         self.stat.on_levels = self._on_levels
         if self.sideways:
             self.stat.DEFAULT_AES = {_SWAPS.get(k, k): v for k, v in self.stat.DEFAULT_AES.items()}
-        fixed = self.geom.aes_params
         fixed |= {name: v.to_list() for name, v in fixed.items() if isinstance(v, pd.Series)}
 
     def _is_sideways(self, discrete: list[Any]) -> bool:
@@ -100,7 +106,9 @@ class Layer(layer):
     def compute_aesthetics(self, plot: p9.ggplot) -> None:
         rows = self.data.sort_values("PANEL", kind="stable").reset_index(drop=True)
         self.data = self.values.iloc[rows[ROW]].reset_index(drop=True).assign(PANEL=rows["PANEL"])
-        plot.scales.add_defaults(self.data, {name: name for name in self.values})
+        # What lies outside the limits of a discrete axis has no place.
+        axes = self.data.filter(["x", "y"]).select_dtypes("category")
+        self.data = self.data[axes.notna().all(axis=1)].reset_index(drop=True)
         if self.sideways and plot.scales.x:
             ends = [_SWAPS[name] for name in (*_UPRIGHT, "ymin_final", "ymax_final")]
             plot.scales.x.aesthetics = list(dict.fromkeys([*plot.scales.x.aesthetics, *ends]))
@@ -144,12 +152,28 @@ class Layer(layer):
             if isinstance(self.position, p9.position_stack):
                 # Bars are stacked as they are drawn, even on a logarithmic axis.
                 layout = SimpleNamespace(get_scales=lambda _: SimpleNamespace(x=None, y=None))
-            if type(self.position) is not p9.position_identity:
-                super().compute_position(layout)
+            if type(self.position) is not p9.position_identity and len(self.data):
+                params = self.position.setup_params(self.data)
+                data = self.position.setup_data(self.data, params)
+                # A position keeps in its parameters the width that it finds in the first panel.
+                panels = [
+                    self.position.compute_layer(rows, dict(params), layout)
+                    for _, rows in data.groupby("PANEL", observed=True)
+                ]
+                self.data = pd.concat(panels, ignore_index=True) if panels else data
 
     def draw(self, layout: Any, coord: Any) -> None:
+        if isinstance(self.geom, p9.geom_path) and len(self.data):
+            # plotnine fails where no line has two points.
+            placed = self.data["x"].notna() & self.data["y"].notna()
+            points = placed.groupby([self.data["PANEL"], self.data["group"]]).transform("sum")
+            self.data = self.data[points > 1].reset_index(drop=True)
         if self.data.empty:
             return
+        if "alpha" in self.data:
+            self.data["alpha"] = self.data["alpha"].fillna(1)
+        if self._hollow:
+            self.data["fill"] = "none"
         if "label" in self.data:
             self.data["label"] = pd.Series(texts_of(self.data["label"]), self.data.index, "str")
         if self.sideways and coord.is_linear:
@@ -159,4 +183,8 @@ class Layer(layer):
             )
         if isinstance(self.geom, p9.geom_ribbon):
             self.data = self.data[np.isfinite(self.data["x"])]
+        before = [len(ax.collections) for ax in layout.axs]
         super().draw(layout, coord)
+        for ax, count in zip(layout.axs, before, strict=True):
+            for drawn in ax.collections[count:] if isinstance(self.geom, p9.geom_dotplot) else ():
+                drawn.set_zorder(self.zorder)  # or they would lie under every other layer

@@ -20,7 +20,8 @@ from plotnine.layer import Layers
 from plotnine.mapping._env import Environment
 from plotnine.mapping.aes import aes_to_scale
 
-from pykit.base.ggplots import aesthetics
+from pykit import base
+from pykit.base.ggplots import aesthetics, looks
 from pykit.base.ggplots.layers import ROW, Layer
 from pykit.base.ggplots.polar import coord_polar
 from pykit.base.graphics import book, pages
@@ -42,9 +43,7 @@ class Shown:
         for layer in page.jittered() if rng else ():
             seed = int(rng.sample(_LARGEST_SEED, 1)[0])
             layer.position.params["random_state"] = np.random.RandomState(seed)
-        with mpl.rc_context({"text.parse_math": False}):
-            figure = page.sized(book.current.devices[-1].size or _SIZE).draw()
-        keep_labels_literal(figure)
+        figure = page.sized(book.current.devices[-1].size or _SIZE).draw()
         # plotnine has taken the figure away from pyplot.
         pages.new_page(plt.figure(FigureClass=lambda *_, **__: figure))  # type: ignore[arg-type]
         _latest.plot = self
@@ -86,18 +85,25 @@ class ggplot(Shown, p9.ggplot):
     def draw(self, *, show: bool = False) -> Figure:
         # Within a page of plots, it has been given its figure.
         plot = self if hasattr(self, "figure") else copy.deepcopy(self)
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), mpl.rc_context({"text.parse_math": False}):
             warnings.filterwarnings(
                 "ignore", ".*[Ss]tacking not well|.*non-overlapping|.*not advised"
             )
-            return p9.ggplot.draw(plot, show=show)
+            figure = p9.ggplot.draw(plot, show=show)
+        keep_labels_literal(figure)
+        return figure
 
     def _build(self) -> None:
         plain = self.layers or [p9.geom_blank().to_layer()]
         self.layers = Layers(Layer(layer, self) for layer in plain)
         self._order_levels()
         self._divide()
-        self._caption()
+        looks.set_captions(self)
+        looks.set_defaults(self)
+        for layer in self.layers:
+            self.scales.add_defaults(layer.values, {name: name for name in layer.values})
+        for scale in self.scales:
+            looks.complete_labels(scale)
         self.environment = self.environment.with_outer_namespace(aesthetics.MODULES)
         super()._build()
 
@@ -116,16 +122,17 @@ class ggplot(Shown, p9.ggplot):
         for axis, places in by_scale.items():
             scale, columns = self.scales.get_scales(axis), [frame[name] for frame, name in places]
             levels = aesthetics.levels_of(columns, drop=getattr(scale, "drop", True))
+            keep = getattr(scale, "na_translate", True) and any(c.hasnans for c in columns)
             on_axis = axis in ("x", "y")
             if on_axis and isinstance(limits := getattr(scale, "limits", None), list):
-                levels = scale.limits = aesthetics.levels_of(
-                    [pd.Series(pd.Categorical(limits, limits))]
-                )
-                on_axis = False
-            shown = on_axis and getattr(scale, "na_translate", True)
-            keep = shown and any(values.hasnans for values in columns)
+                levels = scale.limits = list(dict.fromkeys(map(str, base.as_text(limits))))
+                keep = False
             for frame, name in places:
                 frame[name] = aesthetics.as_levels(frame[name], levels, keep_missing=keep)
+            if not on_axis:
+                self.scales.add_defaults(frame, {name: name})
+                added = keep and aesthetics.MISSING not in levels
+                looks.complete_palette(self.scales.get_scales(axis), has_missing=added)
 
     def _divide(self) -> None:
         """Leave each layer the variables of the facets, under names that are never evaluated."""
@@ -148,13 +155,6 @@ class ggplot(Shown, p9.ggplot):
                 keep = any(values.hasnans for _, values in found)
                 for layer, values in found:
                     layer.data[name] = aesthetics.as_levels(values, levels, keep_missing=keep)
-
-    def _caption(self) -> None:
-        mappings = [self.mapping, *(layer.mapping for layer in self.layers)]
-        for mapping in mappings:
-            for name, text in vars(mapping.labels).items():
-                if isinstance(text, str) and getattr(self.labels, name) in (None, text):
-                    setattr(self.labels, name, aesthetics.caption(text))
 
 
 def last_plot() -> Any:

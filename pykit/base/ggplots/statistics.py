@@ -17,6 +17,8 @@ from pykit.core.errors import InputError
 _BINS, _GRID = 30, 512
 _MOST_BINS = 1e6
 _FUZZ = 1e-8
+# How near a fit comes to R's, where R stops its search early.
+_ITERATED = 1e-3
 
 
 def resolution(x: Any) -> float:
@@ -178,7 +180,7 @@ class Boxes(ByGroup, p9.stat_boxplot):
 
 
 class Summaries(ByGroup, p9.stat_summary):
-    """`fun_data` may also be one of R's names, and is by default the mean with its error."""
+    """`fun_data` is one of R's names, by default "mean_se", or gives y, ymin and ymax by name."""
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         groups, options = data.groupby("x")["y"], self.params["fun_args"] or {}
@@ -190,6 +192,9 @@ class Summaries(ByGroup, p9.stat_summary):
             }
             return pd.DataFrame(found).reset_index()
         name, level = self.given("fun_data", "mean_se"), options.get("confidence_interval", 0.95)
+        if callable(name):
+            rows = {x: dict(name(y.to_numpy()).items()) for x, y in groups}
+            return pd.DataFrame(rows).T.map(lambda v: float(np.ravel(v)[0])).reset_index(names="x")
         if name == "median_hilow":
             y, low, high = (groups.quantile(p) for p in (0.5, (1 - level) / 2, (1 + level) / 2))
         else:
@@ -211,6 +216,8 @@ class Smooths(ByGroup, p9.stat_smooth):
         if self.params["method"] == "auto":
             largest = data.groupby(["group", "PANEL"], observed=True).size().max()
             self.params["method"] = "loess" if largest < LARGE_GROUP else "gam"
+        if self.params["method"] == "gam":
+            self.tolerance = _ITERATED
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         if data["x"].nunique() < 2:
@@ -259,10 +266,61 @@ class Steps(ByGroup, p9.stat_ecdf):
     pass
 
 
-R_STATS: dict[type, type] = {
+class Dots(ByGroup, p9.stat_bindot):
+    """Wilkinson's stacks: each starts at the first value that the last one does not reach."""
+
+    DEFAULT_AES: dict[str, Any] = {}  # noqa: RUF012
+
+    def setup_params(self, data: pd.DataFrame) -> None:
+        pass
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        axis = self.params["binaxis"]
+        values = np.sort(data[axis].dropna())
+        width = self.params["binwidth"] or np.ptp(_ends(getattr(scales, axis))) / _BINS or 1
+        edges = [0]
+        while edges[-1] < len(values):
+            edges.append(int(np.searchsorted(values, values[edges[-1]] + width)))
+        first, after = np.array(edges[:-1], int), np.array(edges[1:], int)
+        centres = (values[first] + values[after - 1]) / 2
+        found = pd.DataFrame({axis: centres, "count": after - first, "binwidth": width})
+        return (
+            found.assign(**_centre_and_width(data["x"], 0.9))
+            if axis == "y"
+            else found.assign(y=0.0)
+        )
+
+
+class Aligned(ByGroup, p9.stat_identity):
+    """Areas with a height at each other's x, so that they can be stacked."""
+
+    REQUIRED_AES = {"x", "y"}  # noqa: RUF012
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        groups = data.sort_values("x", kind="stable").groupby("group")
+        if groups["x"].agg(tuple).nunique() == 1:
+            return data
+        x, y, x0, y0 = data["x"], data["y"], data["x"].shift(), data["y"].shift()
+        crosses = data["group"].diff().eq(0) & ((y < 0) != (y0 < 0))
+        crossings = (x0 - y0 * (x - x0) / (y - y0))[crosses]
+        at = np.unique([*x, *crossings])
+        self._step = min(np.ptp(at) / 1000, np.diff(at).min() / 3)
+        self._at = np.unique([at - self._step, at, at + self._step])
+        return super().compute_panel(data, scales)
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        heights = data.groupby("x")["y"].mean()
+        if len(heights) < 2:
+            return pd.DataFrame()
+        x = self._at[(heights.index[0] <= self._at) & (self._at <= heights.index[-1])]
+        ends = np.r_[x[0] - self._step, x, x[-1] + self._step]
+        return pd.DataFrame({"x": ends, "y": np.pad(np.interp(x, heights.index, heights), 1)})
+
+
+R_STATS: dict[type, Any] = {
     own.__bases__[-1]: own
     for own in (
         *(Counts, Bins, Densities, Violins, Boxes, Summaries, Smooths),
-        *(Functions, Quantiles, QuartileLines, Ellipses, Steps),
+        *(Functions, Quantiles, QuartileLines, Ellipses, Steps, Dots),
     )
 }

@@ -129,6 +129,9 @@ def _marks(layer: Any) -> tuple[str, dict[str, np.ndarray]]:
         return "nothing", {}
     if mark == "box":
         data = data.assign(outliers=[np.sum(values) for values in data["outliers"]])
+    if mark == "band":
+        edges = data["ymin"], data["ymax"]
+        data = data.assign(ymin=np.minimum(*edges), ymax=np.maximum(*edges))
     places = [name for name in _POSITIONS.get(mark, "x y").split() if name in data]
     data = data.dropna(subset=places[:2] if mark == "smooth" else places)
     if data.empty:
@@ -166,5 +169,5 @@ def _texts(values: Any) -> np.ndarray:
 
 def _levels(scales: Any) -> Iterator[str]:
     for scale in scales:
-        if hasattr(scale, "drop") and not scale._range.is_empty():
+        if hasattr(scale, "drop") and (scale.limits or not scale._range.is_empty()):
             yield from _texts(list(scale.final_limits))

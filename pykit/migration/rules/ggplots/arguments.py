@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import pykit.base
+from pykit.base.text.elements import texts_of
 from pykit.migration.record.syntax import Call, Constant, Syntax, is_call
 from pykit.migration.rules.graphics.arguments import Passed
 from pykit.migration.translate import kinds
@@ -106,6 +107,10 @@ def listed(given: Code | None) -> Code | None:
 
 
 def texts(given: Code) -> Code | None:
+    if is_literal(given):
+        return code([text or "NA" for text in texts_of(literal(given))])
+    if items(given) is not None and all(map(kinds.is_string, items(given) or ())):
+        return as_list(given)
     return listed(given if kinds.holds(given, "T") else base.as_text(given))
 
 

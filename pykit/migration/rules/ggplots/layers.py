@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 
 import numpy
+from pandas.api.typing import DataFrameGroupBy
 
 from pykit.migration.record.syntax import Call, Name, call, is_call, word
 from pykit.migration.rules.ggplots.arguments import (
@@ -38,7 +39,7 @@ _STATS = {
     "count": "width",
     "sum": "",
     "bin": "bins binwidth breaks center boundary closed pad",
-    "bindot": "binwidth binaxis method binpositions stackdir stackratio dotsize stackgroups",
+    "bindot": "binwidth binaxis stackdir stackratio dotsize",
     "density": "bw adjust kernel n trim",
     "ydensity": "bw adjust kernel trim scale",
     "boxplot": "coef",
@@ -59,7 +60,7 @@ _PASSED_OVER = (
     "outline.type length"
 )
 # ggplot2 warns of these where the statistic has no use for them.
-_IDLE = ("binwidth", "bins", "se", "method", "width")
+_IDLE = ("binwidth", "bins", "se", "width", "mult")
 _SUMMARIES = ("mean_se", "mean_sdl", "mean_cl_normal", "median_hilow")
 _SAMPLE = numpy.array([1.0, 2.0, 4.0])
 _HOLLOW = range(15)
@@ -87,6 +88,8 @@ def _style(passed: Passed, geom: str) -> Options:
     found = styling(passed, table)
     if symbol in _HOLLOW and symbol not in (3, 4) and issubclass(kind, plotnine.geom_point):
         found["fill"] = "none"
+    if found.get("outlier_shape") == "":  # they are hidden, but the axis still reaches them
+        found |= {"outlier_shape": None, "outlier_alpha": 0}
     if is_call(arrow := passed.named.pop("arrow", NULL), "arrow"):
         given = taken(arguments_of(arrow, "angle length ends type"), ("ends", "type"))
         found["arrow"] = p9.arrow(length=0.1, **given)
@@ -132,7 +135,9 @@ def _summary(passed: Passed) -> Options:
             function = Function(passed.named.pop(name))
             plain = function.name in ("mean", "median", "sum", "min", "max")
             found[f"fun_{ours}"] = getattr(np, function.name) if plain else function.taking(_SAMPLE)  # type: ignore[arg-type]
-    if "fun.data" in passed:
+    if "fun.data" in passed and not Function(passed.named["fun.data"]).name:
+        found["fun_data"] = Function(passed.named.pop("fun.data")).taking(_SAMPLE)
+    elif "fun.data" in passed:
         if (name := word(passed.named.pop("fun.data"))) not in _SUMMARIES:
             raise NoRule("there is no rule for this function of summaries")
         found["fun_data"] = name
@@ -156,6 +161,8 @@ _SPECIAL = {"smooth": _smoother, "summary": _summary, "function": _curve}
 
 
 def frame(given: Code | None) -> Code | None:
+    if isinstance(value(given), DataFrameGroupBy):
+        return given.obj  # type: ignore[union-attr]
     if given is not None and kinds.is_known(given) and not kinds.is_frame(given):
         raise NoRule("its rule needs the data as a data frame")
     return given
@@ -177,7 +184,7 @@ def _layer(passed: Passed, name: str) -> Code:
     data = frame(passed.take("data"))
     with on_data(value(data)):
         mapping = passed.take("mapping")
-    options: Options = {"data": data, other: chosen if chosen != usual else None}
+    options: Options = {"data": data, other: chosen if chosen != usual or own == "area" else None}
     options |= _SPECIAL[stat](passed) if stat in _SPECIAL else {}
     options |= taken(passed, [*_STATS[stat].split(), *_PLACES, *_LINES, "inherit.aes", "group"])
     kind = getattr(plotnine, f"geom_{geom}")
