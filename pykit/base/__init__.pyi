@@ -626,3 +626,6 @@ from .models.significance.studentized import ptukey as ptukey
 from .models.significance.studentized import qtukey as qtukey
 from .models.multivariate.components import complete_columns as complete_columns
 from .files.sheets import read_workbook as read_workbook
+from .arrays.applying import vectorized as vectorized
+from .clusters.partitions import kmeans_outline as kmeans_outline
+from .parts.showing import show as show

@@ -5,7 +5,7 @@ FRAMING <- c("C_box", "C_clip", "C_plot_new")
 MOST_MARKS <- 2000L
 # The display list does not say what a mark is part of, so these functions leave notes in it.
 NOTED <- list(
-  graphics = c("legend", "grid", "rug", "title", "axis.Date", "axis.POSIXct", "symbols"),
+  graphics = c("legend", "grid", "rug", "title", "axis.Date", "axis.POSIXct", "symbols", "rect", "polygon"),
   stats = c("plot.stepfun", "rect.hclust")
 )
 

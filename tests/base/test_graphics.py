@@ -3,6 +3,7 @@ import pytest
 from matplotlib import pyplot
 from PIL import Image
 
+import pykit as pk
 from pykit import base
 from pykit.base.graphics import book
 from pykit.core.errors import InputError
@@ -96,3 +97,27 @@ def test_colours():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.r
+def test_breaks_counts_hinges_and_smooths_are_those_of_r():
+    rng = np.random.default_rng(1)
+    samples = []
+    for _ in range(150):
+        size = 10.0 ** rng.integers(-4, 6)
+        draws = rng.gamma(2, size=rng.integers(2, 60)).round(rng.integers(0, 3))
+        samples.append(size * (draws + rng.choice([0, -2, 1000])))
+    found = pk.r.run(
+        """lapply(samples, function(x) list(
+          hist(x, plot = FALSE)[1:2], hist(x, 30, right = FALSE, plot = FALSE)[1:2],
+          hist(x, "FD", plot = FALSE)[1:2], list(pretty(x), boxplot.stats(x)$stats),
+          lowess(x, sin(seq_along(x)))))""",
+        samples=base.as_r(samples, "list"),
+    )
+    for x, theirs in zip(samples, found, strict=True):
+        ours = [base.histogram(x), base.histogram(x, 30, right=False), base.histogram(x, "fd")]
+        ours.append([base.pretty(x), base.boxplot_stats(x)["stats"]])
+        ours.append(base.lowess(x, np.sin(np.arange(len(x)) + 1)))
+        for mine, yours in zip(ours, theirs, strict=True):
+            for key in yours if isinstance(yours, dict) else range(2):
+                np.testing.assert_allclose(mine[key], yours[key], rtol=1e-9, atol=1e-11)

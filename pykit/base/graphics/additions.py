@@ -22,7 +22,7 @@ _BESIDE = {
 }
 
 
-def _rows(*columns: Any, **style: Any) -> Iterator[tuple[tuple[float, ...], dict[str, Any]]]:
+def _rows(*columns: Any, **style: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Each complete row of the columns, which are x and y by turns, with its own style."""
     ax = plt.gca()
     axes = [ax.xaxis, ax.yaxis] * 2
@@ -65,7 +65,7 @@ def segments(x0: Any, y0: Any, x1: Any, y1: Any, **style: Any) -> None:
     """Lines from (x0, y0) to (x1, y1)."""
     drawn = [(ends, line_style(**own)) for ends, own in _rows(x0, y0, x1, y1, **style)]
     if drawn := [(ends, own) for ends, own in drawn if own["linestyle"] != "none"]:
-        styles = {name: [own[name] for _, own in drawn] for name in drawn[0][1]}
+        styles: dict[str, Any] = {name: [own[name] for _, own in drawn] for name in drawn[0][1]}
         lines = [np.reshape(ends, (2, 2)) for ends, _ in drawn]
         plt.gca().add_collection(LineCollection(lines, **styles))
 

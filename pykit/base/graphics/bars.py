@@ -72,6 +72,11 @@ def barplot(
     if options.get(f"{along}scale") == "log":
         limits = options.get(f"{along}lim")
         floor = 0.9 * np.nanmin(values) if limits is None else numbers(limits)[0]
+    reach = values if beside else values.cumsum(axis=0)
+    limits = options.get(f"{along}lim")
+    if limits is None and not floor and np.nansum(np.abs(reach)):
+        limits = np.nanmin([reach, -0.01 * reach]), np.nanmax([reach, -0.01 * reach])
+    is_new = not options.get("add")
     with plotting(options) as ax:
         bar = ax.barh if horizontal else ax.bar
         if beside:
@@ -83,9 +88,14 @@ def barplot(
                 style = {name: recycled(each, rows)[at] for name, each in shades.items()}
                 bar(middles, ends[at + 1] - ends[at], widths, ends[at], **style)
         names = names_of(heights, np.ndim(heights) - 1) if labels is None else texts(labels)
+        if names is None and isinstance(heights, pd.DataFrame):
+            names = texts(heights.columns + 1)  # a frame's rows, after it was turned
         groups = middles.reshape(columns, -1).mean(axis=1) if count else middles
         places = [] if not names else middles if len(names) == count else groups
         (ax.yaxis if horizontal else ax.xaxis).set_ticks(places, names or [], rotation=rotation)
+    if is_new and limits is not None:
+        ax.set(**{f"{along}lim": numbers(limits)})  # with no margin, as in R
+        ax.spines[["top", "right"]].set_visible(False)
     keys = names_of(heights) if legend is True else None if legend is False else texts(legend)
     if keys:
         step = -1 if beside == horizontal else 1
@@ -130,7 +140,8 @@ def dotchart(x: Any, labels: Any = None, **options: Any) -> None:
     with plotting(options, ylim=(0, len(values) + 1)) as ax:
         for row in rows:
             ax.axhline(row, color="silver", linestyle=":", linewidth=1)
-        scatter(ax, values, rows, **{"symbol": 21, "markerfacecolor": "white"} | options)
+        usual: dict[str, Any] = {"symbol": 21, "markerfacecolor": "white"}
+        scatter(ax, values, rows, **usual | options)
         ax.set_yticks(rows if names else [], recycled(names, len(rows)) if names else [])
 
 
@@ -153,15 +164,3 @@ def mosaicplot(table: Any, *, gap: float = _TILE_GAP, **options: Any) -> None:
         ax.set_xticks(lefts + widths / 2, names[0])
         ax.set_yticks(bottoms[0] + heights[0] / 2, names[1])
         ax.tick_params(length=0)
-
-
-def spineplot(x: Any, y: Any, **options: Any) -> None:
-    """The shares of the factor `y` at each level of the factor `x`."""
-    across, down = pd.Categorical(x), pd.Categorical(y)
-    counts = np.zeros((len(across.categories), len(down.categories)))
-    known = (across.codes >= 0) & (down.codes >= 0)
-    np.add.at(counts, (across.codes[known], down.codes[known]), 1)
-    shades = recycled(options.pop("color", gray_colors(counts.shape[1])), counts.shape[1])
-    table = pd.DataFrame(counts, across.categories, down.categories)
-    table = table.rename_axis(index=name_of(x), columns=name_of(y))
-    mosaicplot(table, gap=0, color=shades[::-1], **options)

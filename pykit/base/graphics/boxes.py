@@ -104,7 +104,7 @@ def boxplot(
             how = {"shownotches": notch, "showfliers": showfliers, "manage_ticks": False}
             how["orientation"] = "horizontal" if horizontal else "vertical"  # type: ignore[assignment]
             _draw_boxes(ax, boxes, at, widths, how, **options)
-            ticks = (at, recycled(names, count)) if count > 1 else ([], [])
+            ticks: Any = (at, recycled(names, count)) if count > 1 else ([], [])
             (ax.yaxis if horizontal else ax.xaxis).set_ticks(*ticks, rotation=rotation)
     return found | {"out": out, "group": group, "names": np.array(names, object)}
 
@@ -163,7 +163,7 @@ def stripchart(
             style = {name: each[number] for name, each in styles.items()}
             scatter(ax, *((across, values) if vertical else (values, across)), **style)
         if is_new:
-            ticks = (at, names if labels is None else texts(labels)) if count > 1 else ([], [])
+            ticks: Any = (at, names if labels is None else texts(labels)) if count > 1 else ([], [])
             (ax.xaxis if vertical else ax.yaxis).set_ticks(*ticks)
 
 

@@ -154,7 +154,7 @@ def plot_intervals(intervals: Any, **style: Any) -> None:
             f"{100 * intervals.level:g}% family-wise confidence level",
         )
         with plotting({}, title=title, xlabel=f"Differences in mean levels of {term}") as ax:
-            for row in rows:
+            for row in rows.tolist():
                 ax.axhline(row, color="lightgray", linewidth=0.5)
             ax.axvline(0, linestyle="--", linewidth=0.5)
             segments(table["lwr"], rows, table["upr"], rows, **style)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from pykit.base.graphics.bars import bar_style
+from pykit.base.graphics.bars import bar_style, mosaicplot
 from pykit.base.graphics.pages import plotting
-from pykit.base.graphics.series import name_of, numbers, texts
+from pykit.base.graphics.series import is_factor, name_of, numbers, recycled, texts
+from pykit.base.styles.palettes import gray_colors
 from pykit.core import pretty as rounding
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
@@ -91,7 +94,8 @@ def hist(
 ) -> dict[str, np.ndarray]:
     """Draw and return the `histogram` of `x`. The options are those of `plot_histogram`."""
     found = histogram(x, bins, right=right)
-    plot_histogram(found, **{"xlabel": name_of(x)} | options)
+    options.setdefault("xlabel", name_of(x))
+    plot_histogram(found, **options)
     return found
 
 
@@ -104,12 +108,29 @@ def plot_histogram(
     if density is None:
         density = np.ptp(widths) >= _FUZZ * np.ptp(breaks)
     heights = numbers(found["density" if density else "counts"])
-    with plotting(
-        options, ylabel="Density" if density else "Frequency", xlim=breaks[[0, -1]]
-    ) as ax:
+    limits = {"xlim": breaks[[0, -1]], "ylim": (0, np.nanmax([*heights, 0]))}
+    with plotting(options, ylabel="Density" if density else "Frequency", **limits) as ax:
         style = bar_style(len(widths), **{"color": "lightgray"} | options)
         ax.bar(breaks[:-1], heights, widths, align="edge", **style)
         if labels is not False:
             written = texts(heights.round(3) if labels is True else labels)
             for at, middle in enumerate(breaks[:-1] + widths / 2):
                 ax.text(middle, heights[at], written[at % len(written)], ha="center", va="bottom")
+
+
+def spineplot(x: Any, y: Any, *, bins: Any = "sturges", **options: Any) -> None:
+    """The shares of the factor `y` at each level of `x`, or in each of its `bins`."""
+    down, values = pd.Categorical(y), numbers(x)
+    if is_factor(x):
+        across = pd.Categorical(x)
+    else:
+        breaks = histogram(values[down.codes >= 0], bins)["breaks"]
+        names = [f"{low:g}–{high:g}" for low, high in itertools.pairwise(breaks)]
+        across = pd.cut(values, breaks, labels=names, include_lowest=True)
+    counts = np.zeros((len(across.categories), len(down.categories)))
+    known = (across.codes >= 0) & (down.codes >= 0)
+    np.add.at(counts, (across.codes[known], down.codes[known]), 1)
+    shades = recycled(options.pop("color", gray_colors(counts.shape[1])), counts.shape[1])
+    table = pd.DataFrame(counts, across.categories, down.categories)
+    table = table.rename_axis(index=name_of(x), columns=name_of(y))
+    mosaicplot(table, gap=0, color=shades[::-1], **options)

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from matplotlib import pyplot as plt
 
-from pykit.base.graphics.bars import barplot, spineplot
+from pykit.base.graphics.bars import barplot
 from pykit.base.graphics.boxes import boxplot
 from pykit.base.graphics.guides import legend
+from pykit.base.graphics.histograms import spineplot
 from pykit.base.graphics.pages import data_span, label, new_page, plotting, prepare
 from pykit.base.graphics.series import (
     as_groups,
@@ -58,8 +59,16 @@ def plot(x: Any, y: Any = None, *, kind: str = "points", **options: Any) -> None
             boxplot(y, by=x, **kept)
         return
     x, y, labels = coordinates(x, y)
-    with plotting(options, **labels) as ax:
+    limits = {f"{a}lim": _extent(v, options.get(f"{a}scale")) for a, v in (("x", x), ("y", y))}
+    with plotting(options, **labels, **limits) as ax:
         draw(ax, x, y, kind, **options)
+
+
+def _extent(values: np.ndarray, scale: str | None) -> Any:
+    values = values[values > 0] if scale == "log" else values[np.isfinite(values)]
+    if values.dtype.kind == "f" and len(values) and not np.ptp(values):
+        return values[0] + np.array([-1, 1]) * (0.4 * abs(values[0]) or 1)
+    return np.array([values.min(), values.max()]) if len(values) else None
 
 
 def points(x: Any, y: Any = None, *, kind: str = "points", **style: Any) -> None:
@@ -106,7 +115,8 @@ def plot_ecdf(
         if verticals:
             ax.vlines(x, y[:-1], y[1:], **style)
         if len(x) < _MOST_DOTTED_STEPS if dots is None else dots:
-            scatter(ax, x, y[1:], color=style["color"], **{"symbol": 19, "markersize": 4} | options)
+            options = {"symbol": 19, "markersize": 4} | options
+            scatter(ax, x, y[1:], color=style["color"], **options)
         for level in (0, 1):
             ax.axhline(level, color="silver", linestyle="--", linewidth=1)
 
@@ -176,7 +186,9 @@ def interaction_plot(
     if keyed:
         # From the top down, as the lines end.
         order = np.argsort(cells[-1], kind="stable")[::-1]
-        keys = {name: [recycled(options[name], count)[i] for i in order] for name in style}
+        keys: dict[str, Any] = {
+            name: [recycled(options[name], count)[i] for i in order] for name in style
+        }
         legend([traces.categories[i] for i in order], "best", title=title, **keys)
 
 

@@ -165,13 +165,13 @@ def scatter(
             continue
         fill = faces[part] if number >= FIRST_BORDERED else edges[part]
         if shape in _UNFILLED:
-            style = {"color": edges[part]}
+            style: dict[str, Any] = {"color": edges[part]}
         else:
             style = {
                 "facecolors": fill if number >= FIRST_SOLID else "none",
                 "edgecolors": edges[part],
-            }  # type: ignore[dict-item]
-        ax.scatter(x[part], y[part], sizes[part], marker=shape, linewidths=0.8, zorder=2, **style)  # type: ignore[arg-type]
+            }
+        ax.scatter(x[part], y[part], sizes[part], marker=shape, linewidths=0.8, zorder=2, **style)
 
 
 def _rgba(values: Any, count: int) -> np.ndarray:

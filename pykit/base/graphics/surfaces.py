@@ -20,7 +20,7 @@ from pykit.core.arguments import one_of
 _ORDERS = ("original", "alphabet", "hclust", "FPC", "AOE")
 
 
-def _grid(z: Any, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _grid(z: Any, x: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Any]:
     heights = table_of(z)
     x, y = (
         np.linspace(0, 1, count) if given is None else numbers(given)
@@ -125,7 +125,7 @@ def persp(
             "rstride": 1,
             "cstride": 1,
         }
-        ax.plot_surface(*np.meshgrid(x, y), heights.filled(np.nan), **look)  # type: ignore[attr-defined]
+        ax.plot_surface(*np.meshgrid(x, y), heights.filled(np.nan), **look)
         ax.view_init(phi, theta - 90)
         ax.set(zlabel=zlabel, zlim=ax.get_zlim() if zlim is None else numbers(zlim))
 
@@ -153,7 +153,7 @@ def corrplot(
     if one_of("order", order, _ORDERS) != "original":
         moved = _correlation_order(values, names[0], order, linkage)
         values, names = values[np.ix_(moved, moved)], [each[moved] for each in names]
-    row, column = np.indices(values.shape)
+    row, column = np.meshgrid(*map(np.arange, values.shape), indexing="ij")
     shown = {"full": row >= 0, "upper": row <= column, "lower": row >= column}[part]
     shown &= np.isfinite(values) & (diagonal | (row != column))
     x, y, r = column[shown] + 1, len(values) - row[shown], values[shown]
@@ -171,7 +171,8 @@ def corrplot(
                 else [np.abs(r) / most] * 2
             )
             places = {"offsets": np.c_[x, y], "offset_transform": ax.transData, "units": "xy"}
-            marks = EllipseCollection(*(0.9 * sides + 0.02), 45, array=r, **places, **look)  # type: ignore[arg-type]
+            widths, heights = 0.9 * sides + 0.02
+            marks = EllipseCollection(widths, heights, 45, array=r, **places, **look)
             ax.add_collection(marks)
         for across, up, number in (
             zip(x, y, r, strict=True) if annotated or method == "number" else ()

@@ -14,7 +14,7 @@ from pykit.core.errors import InputError
 def lowess(
     x: Any, y: Any = None, *, span: float = 2 / 3, iterations: int = 3
 ) -> dict[str, np.ndarray]:
-    """The sorted "x", and the smooth "y" there, each from the nearest share `span` of the points."""
+    """The sorted "x", and the smooth "y" there, each from the nearest `span` of the points."""
     if y is None and (isinstance(x, Mapping) or np.ndim(x) == 2):
         x, y = (x["x"], x["y"]) if isinstance(x, Mapping) else np.asarray(x).T[:2]
     x, y = (np.arange(1.0, len(x) + 1), floats(x)) if y is None else (floats(x), floats(y))
@@ -33,7 +33,7 @@ def lowess(
 
 
 def _knots(x: np.ndarray) -> list[int]:
-    """Where lines are fitted: at most a hundredth of the range apart, with interpolation between."""
+    """Where lines are fitted: about a hundredth of the range apart."""
     knots, reach = [0], 0.01 * np.ptp(x)
     while x[knots[-1]] < x[-1]:
         tied, near = np.searchsorted(x, x[knots[-1]] + np.array([0, reach]), "right")

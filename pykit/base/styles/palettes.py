@@ -43,7 +43,10 @@ def hsv(h: Any = 1, s: Any = 1, v: Any = 1, alpha: Any = None) -> Any:
 def _runs(alpha: Any, *runs: tuple[int, Any, Any, Any], skip: int | None = None) -> Any:
     """Each run is a count, and the ends of its hues, saturations and values."""
     parts = np.hstack(
-        [[np.linspace(*np.resize(e, 2), max(n, 0)) for e in ends] for n, *ends in runs]
+        [
+            [np.linspace(np.ravel(e)[0], np.ravel(e)[-1], max(n, 0)) for e in ends]
+            for n, *ends in runs
+        ]
     )
     h, s, v = parts if skip is None else np.delete(parts, skip, axis=1)
     return hsv(h, s, v, alpha)

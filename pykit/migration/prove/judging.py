@@ -65,6 +65,8 @@ class Judge:
             return [mismatch(name, "Python has no such variable")]
         if isinstance(self.watcher.namespace[self.names(name)], Layout) and theirs.type == "list":
             return []  # graphical settings, saved to be restored
+        if theirs.type == "expression" and not in_r:
+            return []  # a label, written as plain text
         return self._value(name, self.watcher.namespace[self.names(name)], theirs, in_r)
 
     def _value(self, name: str, ours: Any, recorded: RValue, in_r: bool) -> list[Finding]:

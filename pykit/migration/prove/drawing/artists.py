@@ -37,13 +37,13 @@ def read_axes(ax: Axes, artists: Iterable[Artist]) -> Panel:
         if artist.get_alpha() is None or np.any(artist.get_alpha()):
             _read(panel, artist, ax)
     figure: Any = ax.figure
-    titles = [ax.get_title(side) for side in ("center", "left", "right")]  # type: ignore[arg-type]
+    titles = [ax.get_title(side) for side in ("center", "left", "right")]
     panel.labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
     panel.labels["title"] = next(filter(None, titles), "")
     panel.words += [*titles, *panel.labels.values(), *(text.get_text() for text in figure.texts)]
     panel.limits = {"x": ax.get_xlim(), "y": ax.get_ylim()}
     panel.log = "x" * (ax.get_xscale() == "log") + "y" * (ax.get_yscale() == "log")
-    for axes in [ax, *ax.child_axes]:  # type: ignore[attr-defined]
+    for axes in [ax, *ax.child_axes]:
         _read_ticks(panel, axes)
     for legend in [*ax.artists, ax.get_legend()]:
         if isinstance(legend, Legend):
@@ -52,7 +52,7 @@ def read_axes(ax: Axes, artists: Iterable[Artist]) -> Panel:
     return panel
 
 
-def _read_ticks(panel: Panel, ax: Axes) -> None:
+def _read_ticks(panel: Panel, ax: Any) -> None:
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
         if axis.have_units():
             panel.dates += name
@@ -115,7 +115,7 @@ def _colour_codes(colours: Any) -> np.ndarray:
 def _points(panel: Panel, xy: np.ndarray, face: Any, edge: Any, path: Path) -> None:
     face, edge = (np.resize(_colour_codes(colours), len(xy)) for colours in (face, edge))
     colours = np.where(np.isfinite(face), face, edge)
-    symbols = hash(path.vertices.round(6).tobytes()) % 2**40 * 2 + np.isfinite(face)
+    symbols = hash(np.round(np.asarray(path.vertices), 6).tobytes()) % 2**40 * 2 + np.isfinite(face)
     panel.add("points", *xy.T, shown=np.isfinite(colours), colour=colours, symbol=symbols)
 
 

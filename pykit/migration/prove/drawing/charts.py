@@ -87,6 +87,9 @@ def _tiles(ours: Panel, theirs: Panel) -> None:
         panel.add("shares", np.arange(len(areas)), areas / areas.sum())
         panel.drop("bars", "outlines", "lines")
         panel.unplace_texts()
+    if "spineplot.default" in theirs.makers:
+        # Numbers along it are the ends of bins.
+        theirs.words = [word for word in theirs.words if re.search(r"[^\d.e+-]", word)]
 
 
 @chart("plot.stepfun")
@@ -126,13 +129,13 @@ def _own_margins(ours: Panel, theirs: Panel) -> None:
 
 @chart("corrplot")
 def _correlations(ours: Panel, theirs: Panel) -> None:
-    """R's symbols show a value only roughly, so its cells are filled from the matrix that it drew."""
+    """R's symbols show a value only roughly, so its cells are filled from its matrix."""
     places = [np.c_[marks[0], marks[1]] for routine, marks in theirs.raw if routine == "C_symbols"]
     x, y = np.unique(np.concatenate(places), axis=0).astype(int).T
     values = theirs.matrix[len(theirs.matrix) - y, x - 1]
     theirs.parts, theirs.unread = {}, set()
     theirs.add("surface points", x, y, values)
-    ours.add("surface points", *ours.shapes("cells").T, np.concatenate(ours.shades or [[]]))
+    ours.add("surface points", *ours.shapes("cells").T, np.concatenate([np.empty(0), *ours.shades]))
     ours.drop("cells")
     theirs.texts = [text for text in theirs.texts if re.search(r"[^\d.?-]", text[2] or "")]
     for panel in (ours, theirs):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pykit.bridge.values import RValue
-from pykit.migration.prove.drawing import cluster_charts  # noqa: F401
+from pykit.migration.prove.drawing import cluster_charts, spatial_charts  # noqa: F401
 from pykit.migration.prove.drawing.charts import CHARTS, is_margin
 from pykit.migration.prove.drawing.easel import Drawn
 from pykit.migration.prove.drawing.marks import read_marks
@@ -63,7 +63,7 @@ def _panel_differences(ours: Panel, theirs: Panel, whole: bool) -> Iterator[str]
     if whole and len(ours.texts) > len(theirs.texts):
         yield f"R placed {len(theirs.texts)} texts and Python {len(ours.texts)}"
     ticks = [[(at, axis == "y", text) for axis, at, text in p.ticks] for p in (theirs, ours)]
-    yield from _placed(*ticks, "R's tick")  # type: ignore[call-arg]
+    yield from _placed(ticks[0], ticks[1], "R's tick")
     yield from _wording(ours, theirs)
     if theirs.log is not None and theirs.log != (ours.log or ""):
         yield "the same axes are not logarithmic"

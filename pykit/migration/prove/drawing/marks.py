@@ -50,6 +50,11 @@ def read_marks(recorded: RValue | None) -> Marks:
             panel.makers, given = list(arguments[0]), set(arguments[1])
             if len(arguments[3]):
                 panel.matrix = arguments[2].reshape(arguments[3].astype(int), order="F")
+        elif routine == "C_segments" and within and within[-1][0] == "polygon":
+            pass  # hatching
+        elif routine == "C_polygon" and "rect" in dict(within) and not furniture:
+            x, y = arguments[:2]  # four corners and a gap for each
+            panel.add("bars", x[::5], y[::5], x[2::5], y[2::5])
         elif furniture:
             _furniture(panel, furniture, routine, arguments)
         elif routine == "C_title":
@@ -136,6 +141,7 @@ def _series(
 def _straight(panel: Panel, a: Any, b: Any, h: Any, v: Any, *_: Any) -> None:
     panel.add("horizontal lines", h)
     panel.add("vertical lines", v)
+    b = a[1:] if len(a) > 1 and not len(b) else b
     if len(b) and b[0] == 0:
         panel.add("horizontal lines", a[:1])
     else:

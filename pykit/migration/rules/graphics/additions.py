@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
+from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, words_in
 from pykit.migration.rules.graphics.arguments import (
     FILL,
     FONT,
@@ -20,6 +22,7 @@ from pykit.migration.rules.graphics.arguments import (
     turned,
 )
 from pykit.migration.rules.graphics.formulas import is_formula, sides
+from pykit.migration.rules.graphics.plotmath import label
 from pykit.migration.rules.graphics.plots import (
     ecdf,
     has_positions,
@@ -31,7 +34,8 @@ from pykit.migration.rules.graphics.plots import (
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base, plt
-from pykit.migration.translate.rule import Effect
+from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.scope import current, translate
 
 _PLACES = {
     "bottomright": "lower right",
@@ -45,6 +49,9 @@ _PLACES = {
     "center": "center",
 }
 _BESIDE = {1: "below", 2: "left", 3: "above", 4: "right"}
+_EVALUATORS = {"eval", "D", "deriv", "deriv3", "deparse", "all.vars", "as.formula", "do.call"}
+# R does not heed these in what is added to a plot.
+_UNHEEDED = ("xlim", "ylim", "xlab", "ylab", "main", "add")
 _SHAPE = {**LINE, **FILL}
 
 
@@ -75,7 +82,7 @@ def _series(passed: Passed, usual: str) -> Any:
         return base.plot_histogram(x, **histogram_options(passed), add=True)
     if not (is_data(x) or has_positions(x) or kinds.is_list(x)):
         return None
-    passed.ignore("xlim", "ylim", "xlab", "ylab", "main", "add")  # R does not heed these here
+    passed.ignore(*_UNHEEDED)
     options = passed.options(SERIES)
     if kinds.is_table(x) and len(given) == 1:
         return base.plot_table(x, **options, add=True)
@@ -86,7 +93,7 @@ def _series(passed: Passed, usual: str) -> Any:
     ):
         function = base.lines if usual == "line" else base.points
         return function(*given, kind=None if kind == usual else kind, **options)
-    marks = {
+    marks: Options = {
         name: options.pop(name) for name in ("marker", "fillstyle", "markersize") if name in options
     }
     if kind == "line":
@@ -104,7 +111,12 @@ drawing("graphics::lines", formals="x y type")(lambda passed: _series(passed, "l
 
 @drawing("graphics::abline", formals="a b h v reg coef untf")
 def abline(passed: Passed) -> Any:
+    if isinstance(fit := passed.named.get("a"), Call) and fit.name == "lsfit":
+        inner = Passed(fit.arguments, "x y")
+        passed.named["a"] = Given(base.lm("y ~ x", {name: inner.need(name) for name in "xy"}))
+        inner.finish()
     line = next((passed.take(name) for name in ("reg", "coef", "a") if name in passed), None)
+    passed.ignore(*_UNHEEDED, "type")
     slope, h, v = map(passed.take, "bhv")
     if passed.flag("untf"):
         raise NoRule("its rule does not take untf = TRUE")
@@ -145,11 +157,13 @@ def arrows(passed: Passed) -> Code:
 @drawing("graphics::rect", formals="xleft ybottom xright ytop density angle col border lty lwd")
 def rect(passed: Passed) -> Code:
     edges = [as_list(passed.need(name)) for name in ("xleft", "ybottom", "xright", "ytop")]
+    passed.ignore_hatching()
     return base.rect(*edges, **passed.options(_SHAPE))
 
 
 @drawing("graphics::polygon", formals="x y density angle border col lty")
 def polygon(passed: Passed) -> Code:
+    passed.ignore_hatching()
     return base.polygon(*_positions(passed), **passed.options(_SHAPE))
 
 
@@ -176,7 +190,7 @@ def text(passed: Passed) -> Any:
     if not (is_data(given[0]) or has_positions(given[0]) or kinds.is_list(given[0])):
         return None
     labels = passed.label("labels")
-    passed.ignore("offset", "vfont")
+    passed.ignore("offset", "vfont", *_UNHEEDED)
     options = passed.options(FONT, {"pos": _side, "adj": _alignment, "srt": "rotation"})
     if "side" in options:
         options = {name: option for name, option in options.items() if name not in ("ha", "va")}
@@ -276,3 +290,18 @@ def rug(passed: Passed) -> Any:
             passed.need("x"), side=None if side == "bottom" else side, color=passed.take("col")
         )
     )
+
+
+def _stored_label(name: str) -> Any:
+    def stored(dots: Sequence[tuple[str | None, Syntax]]) -> Code | None:
+        """A formula that is kept in a variable is a label, unless the script computes with code."""
+        script = current().script
+        if (script.used_later | words_in(script.whole_statement or LEFT_OUT)) & _EVALUATORS:
+            return None
+        return label(Call(Name(name), tuple(dots)), translate)
+
+    return stored
+
+
+for _name in ("expression", "bquote"):
+    rule(f"base::{_name}")(_stored_label(_name))

@@ -50,7 +50,7 @@ SIDES = {1: "bottom", 2: "left", 3: "top", 4: "right"}
 
 Options = dict[str, Any]
 # For each of R's arguments: matplotlib's name for it, or what makes the options from its value.
-Names = Mapping[str, str | Callable[[Code], Options]]
+Names = Mapping[str, Any]
 
 
 class Passed:
@@ -84,7 +84,7 @@ class Passed:
     def take(self, name: str) -> Code | None:
         """None if it is not given, or NULL."""
         syntax = self.named.pop(name, None)
-        return None if syntax in (None, Constant(None, "NULL")) else self.code(syntax)  # type: ignore[arg-type]
+        return None if syntax in (None, Constant(None, "NULL")) else self.code(syntax)
 
     def need(self, name: str) -> Code:
         if (found := self.take(name)) is None:
@@ -110,9 +110,16 @@ class Passed:
         for name in names:
             self.named.pop(name, None)
 
+    def ignore_hatching(self) -> None:
+        """One pattern for all becomes a plain fill. Several would tell groups apart."""
+        for name in ("density", "angle"):
+            if isinstance(self.named.get(name), Constant):
+                del self.named[name]
+
     def options(self, *tables: Names) -> Options:
         """The options for those that are in these tables, in the script's order."""
-        known, found = {name: how for table in tables for name, how in table.items()}, {}
+        known = {name: how for table in tables for name, how in table.items()}
+        found: Options = {}
         for name in [name for name in self.named if name in known]:
             how = known[name]
             given = self.label(name) if how in _LABELS else listed(self.take(name))

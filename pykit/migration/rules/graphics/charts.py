@@ -57,6 +57,7 @@ def hist(passed: Passed) -> Code | None:
         raise NoRule("its rule does not take include.lowest = FALSE")
     bins = passed.options({"breaks": "bins", "nclass": "bins", "right": "right"})
     options = histogram_options(passed)
+    passed.ignore("type", "warn.unused")
     if not passed.flag("plot", True):
         return base.histogram(x.code, **bins)
     return base.hist(
@@ -108,7 +109,8 @@ def barplot(passed: Passed) -> Code | None:
         options.pop("rotation", None)
     if not passed.flag("axisnames", True):
         options["labels"] = []
-    passed.ignore("inside")
+    passed.ignore("inside", "type")
+    passed.ignore_hatching()
     return base.barplot(
         heights,
         by=by,

@@ -76,9 +76,8 @@ def _file(passed: Passed, device: str, **more: Any) -> Code:
     path: Any = (
         passed.need(name) if name else "Rplots.pdf" if kind == "pdf" else f"Rplot%03d.{kind}"
     )
-    passed.ignore(
-        "pointsize", "quality", "type", "compression", "paper", "antialias", "useDingbats"
-    )
+    passed.ignore("pointsize", "quality", "type", "compression", "paper", "antialias")
+    passed.ignore("useDingbats", "horizontal", "print.it", "encoding", "colormodel", "onefile")
     options = passed.options({"width": "width", "height": "height", "units": "units", "res": "dpi"})
     if in_pixels:
         options.setdefault("units", "px")

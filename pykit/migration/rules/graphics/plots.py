@@ -81,18 +81,23 @@ def _against(passed: Passed, x: Term, y: Term | None) -> Code:
     )
 
 
+def _spines(passed: Passed, x: Term, y: Term) -> Code:
+    options = passed.options({"breaks": "bins", "col": "color"}, TITLES)
+    options = with_captions(options, xlabel=x.caption, ylabel=y.caption)
+    return base.spineplot(x.code, y.code, **options)
+
+
 def _formula(passed: Passed) -> Any:
     response, terms = sides(passed, "x", "y")
     if response is None:
         if len(terms) > 2:
             return _pairs(passed, terms)
         return _against(passed, terms[0], terms[1] if terms[1:] else None)
-    if kinds.is_factor(response.code) and not all(kinds.is_factor(x.code) for x in terms):
-        raise NoRule("there is no rule for a factor against numbers")
     calls, named = [], passed.named
     for x in terms:
         passed.named = dict(named)
-        calls.append(_against(passed, x, response))
+        draw = _spines if kinds.is_factor(response.code) else _against
+        calls.append(draw(passed, x, response))
     return calls[0] if len(calls) == 1 else nothing(*calls)
 
 
@@ -164,6 +169,7 @@ def histogram_options(passed: Passed) -> Options:
     def frequencies(given: Code) -> Options:
         return {"density": not literal(given)}
 
+    passed.ignore_hatching()
     own = {"freq": frequencies, "probability": "density", "labels": "labels"}
     return passed.options(own, AXES, FILL, ADD)
 

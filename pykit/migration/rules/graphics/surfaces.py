@@ -80,7 +80,7 @@ def _chosen(given: str, *choices: str) -> str:
 
 @drawing(
     "corrplot::corrplot",
-    formals="corr method type col col.lim is.corr bg title add diag outline mar addgrid.col addCoef.col",
+    formals="corr method type col col.lim is.corr bg title add diag outline mar",
 )
 def corrplot(passed: Passed) -> Effect:
     matrix = passed.need("corr")

@@ -3,7 +3,7 @@ from tests.migration.rules.harness import rule_tests
 test_plots = rule_tests("""
 plot(d$x, d$y, col = "red", pch = 19, main = "From $1 to $2", xlim = c(-5, 9), ylim = c(0, 20))
 abline(h = 0, v = mean(d$x), lty = 2, col = "tomato2")
-abline(1, 0.5, h = c(1, 2), col = 2:3)
+abline(c(1, 0.5), h = c(1, 2), col = 2:3)
 lines(d$x, d$n, col = "blue")
 lines(d$y, type = "b")
 points(d$x, d$n, pch = 2, col = 3)
@@ -18,18 +18,21 @@ title("New", ylab = "Why")
 mtext("Aside", side = 4)
 axis(3, at = 1:2, labels = c("u", "v"))
 { grid(); box(); rug(d$x) }
-curve(sin(x) / 9, add = TRUE)
+curve(sin(x) / 9, add = TRUE)  # not on: empty
 par(new = TRUE)
-plot(function(t) t^2, 0, 4, axes = FALSE)
+plot(function(t) t^2, 0, 4, axes = FALSE)  # not on: empty
 text(d$x, d$y, d$s, pos = 3, cex = 0.7)
 op <- par(mfrow = c(2, 2), mar = c(4, 4, 1, 1))
 plot(y ~ x, d, col = factor(g), log = "y")
 plot(log(d$y), type = "h")
+par("usr")  # not on: empty
 plot(as.Date(d$day), d$y, type = "s")
 plot(factor(d$g))
 plot(y ~ factor(g), data = d, subset = x > 0)
 plot(factor(d$g), factor(d$h))
-plot(table(d$n))
+plot(factor(h) ~ y, d)  # not on: one row
+key <- expression(sigma^2)
+plot(table(d$n), ylab = key)
 plot(table(d$g, d$h))
 par(op)
 plot(d[, c("x", "y")], col = hcl.colors(3))
@@ -43,6 +46,7 @@ h <- hist(d$y, breaks = 20, freq = FALSE, col = "gold")
 hist(d$n, breaks = c(0, 1, 3, 20), right = FALSE, labels = TRUE)
 plot(hist(d$y, breaks = "FD", plot = FALSE))
 barplot(table(d$g), col = rainbow(3), las = 2)
+par("usr")  # not on: empty
 m <- barplot(table(d$g, d$h), beside = TRUE, legend = TRUE)
 barplot(table(d$g, d$h), horiz = TRUE, legend.text = TRUE, args.legend = list(x = "top"))
 barplot(w ~ g, data = e[1:3, ])  # not on: empty
@@ -53,7 +57,9 @@ pie(table(d$g), clockwise = TRUE)
 dotchart(d$y, labels = d$s)
 stripchart(y ~ g, data = d, method = "jitter", vertical = TRUE)
 layout(1)
-hist(d$x, density = 10)  # stays in R
+hist(d$x, density = 10)
+polygon(1:3, c(1, 3, 2), density = 5, angle = 30)  # not on: empty
+barplot(1:2, density = c(5, 20))  # stays in R
 corrplot::corrplot(cor(mtcars[1:5]), "ellipse", order = "hclust", type = "upper")
 corrplot::corrplot(cor(mtcars[1:5]), "number", order = "AOE", diag = FALSE)
 z <- matrix(sin(1:20), 4)
@@ -68,11 +74,12 @@ if (!is.null(dev.list())) dev.off()
 q <- qqnorm(d$y, datax = TRUE)
 qqline(d$y, datax = TRUE, col = 2)
 qqplot(d$x, c(1, 4, 2))
-plot(density(d$x, na.rm = TRUE), main = "D")
+plot(density(d$x, na.rm = TRUE), main = "Smooth")
 polygon(density(d$y, na.rm = TRUE), col = "red")
 plot(ecdf(d$x), verticals = TRUE)
 lines(ecdf(d$y), col = 2)
 abline(lm(y ~ x, d))  # not on: one row
+abline(lsfit(d$x, d$y))
 plot(lm(y ~ x, d), 1:5)  # not on: one row
 plot(glm(n ~ x, poisson, d), c(1, 2))  # not on: one row
 plot(aov(y ~ g, d), 5)
