@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,20 @@ def _named(found: np.ndarray, rows: Any, columns: Any) -> Any:
     return matrix_of(flat(found), found.shape, rows, columns)
 
 
-def matmul(x: Any, y: Any) -> Any:
-    """R's ``%*%``: by position, with a vector as the row or the column that fits."""
+def matmul(*factors: Any) -> Any:
+    """R's ``%*%``, from the left: by position, with a vector as the row or the column that fits."""
+    return functools.reduce(_product, factors)
+
+
+def _product(x: Any, y: Any) -> Any:
     a, b = _array(x), _array(y)
     if getattr(x, "ndim", 0) < 2 and len(a) == len(b):
         a = a.T
     if getattr(y, "ndim", 0) < 2 and a.shape[1] != len(b):
         b = b.T
-    return _named(a @ b, sides_of(x)[0], sides_of(y)[1])
+    # By columns and from two arrays, BLAS rounds as it does for R.
+    product = (np.array(b, order="F").T @ np.asfortranarray(a).T).T
+    return _named(product, sides_of(x)[0], sides_of(y)[1])
 
 
 def crossprod(x: Any, y: Any = None) -> Any:

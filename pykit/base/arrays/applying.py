@@ -186,3 +186,17 @@ def rle(x: Any) -> dict[str, Any]:
 def keep(x: Any, test: Callable[[Any], Any]) -> Any:
     """R's ``Filter``: the elements, parts or columns for which `test` is TRUE."""
     return part(x, np.array([is_true(test(item)) for item in elements(x)], bool))
+
+
+def vectorized(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that calls `function` for each element of its arguments."""
+
+    def each(*values: Any, **named: Any) -> Any:
+        count, given = len(values), [*values, *named.values()]
+        results = [
+            function(*row[:count], **dict(zip(named, row[count:], strict=True)))
+            for row in zipped(*given)
+        ]
+        return simplify(results, names_for(given[0]))
+
+    return each

@@ -146,10 +146,12 @@ def _along(x: Any, axis: int, na_rm: bool, mean: bool) -> Any:
         values = np.column_stack([floats(column) for _, column in x.items()])
     else:
         values = numbers(x).reshape(x.shape, order="F")
-    found = (np.nansum if na_rm else np.sum)(values, axis)
+    exact = np.longdouble if values.dtype.kind == "f" else None
+    found = (np.nansum if na_rm else np.sum)(values, axis, exact)
     if mean:
         with np.errstate(invalid="ignore"):
             found = found / ((~np.isnan(values)).sum(axis) if na_rm else values.shape[axis])
+    found = found.astype(float) if exact else found
     return vector_of(found, x.axes[1 - axis].rename(None) if isinstance(x, pd.DataFrame) else None)
 
 

@@ -23,11 +23,14 @@ from pykit.base.values import (
 )
 from pykit.base.vectors.joining import list_of
 
+_NUMBERS = (int, float, np.int64, np.float64)
+
 
 def take(x: Any, index: Any) -> Any:
     """``x[index]`` for a vector, a matrix or a list. An NA in the index gives an NA."""
-    if isinstance(x, np.ndarray) and x.ndim == 1 and type(index) is int and 0 < index <= len(x):
-        return x[index - 1]
+    is_number = type(index) in _NUMBERS
+    if is_number and isinstance(x, np.ndarray) and x.ndim == 1 and 1 <= index <= len(x):
+        return x[int(index) - 1]
     if x is None:
         return None
     if isinstance(x, list | dict):
@@ -97,6 +100,21 @@ def columns(frame: pd.DataFrame, index: Any, drop: bool = False) -> Any:
 
 def cells(x: Any, *indices: Any, drop: bool = True) -> Any:
     """``x[i, j]`` for a matrix or an array. A side of length one is dropped unless told not to."""
+    # Loops take a cell, a row or a column, and must not wait for the general case.
+    is_simple = all(i is ... or (type(i) in _NUMBERS and i >= 1) for i in indices)
+    if (
+        is_simple
+        and drop
+        and isinstance(x, np.ndarray)
+        and x.dtype != object
+        and len(indices) == x.ndim
+        and min(x.shape) > 1
+    ):
+        return x[tuple(slice(None) if i is ... else int(i) - 1 for i in indices)].copy()
+    return _taken(x, indices, drop)
+
+
+def _taken(x: Any, indices: tuple[Any, ...], drop: bool) -> Any:
     sides = sides_of(x) if x.ndim == 2 else [None] * x.ndim
     at = [
         inside(index, size, names, "row or column")

@@ -48,7 +48,7 @@ def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndar
     found = (a.T @ b / divisor).astype(float)
     if not scaled:
         return found
-    spreads = (np.sqrt((side * side).sum(axis=0) / divisor).astype(float) for side in (a, b))
+    spreads = (np.sqrt(((side * side).sum(axis=0) / divisor).astype(float)) for side in (a, b))
     with np.errstate(invalid="ignore"):
         return np.clip(found / np.outer(*spreads), -1, 1)
 
@@ -91,8 +91,8 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
 
 def cov2cor(v: Any) -> Any:
     """The correlations that go with a covariance matrix."""
-    spread = np.sqrt(np.diag(v))
-    found = np.asarray(v) / np.outer(spread, spread)
+    inverse = np.sqrt(1 / np.diag(v))
+    found = inverse[:, None] * np.asarray(v) * inverse
     np.fill_diagonal(found, 1)
     return like(flat(found), v)
 

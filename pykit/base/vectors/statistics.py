@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.values import flat, floats, is_one, numbers, sort_of, vector_of
+from pykit.base.vectors.covariances import cov
 from pykit.base.vectors.joining import joined
 from pykit.base.vectors.ordering import sort_key
 
@@ -22,9 +23,16 @@ def _known(values: Any, na_rm: bool) -> Any:
     return values[~pd.isna(values)] if na_rm else values
 
 
+def _centre(values: np.ndarray) -> np.float64:
+    """The mean to R's last digit: in extended precision, with a second pass for what is left."""
+    rough = values.mean(dtype=np.longdouble)
+    return np.float64(rough + (values - rough).mean() if np.isfinite(rough) else rough)
+
+
 def sum(*values: Any, na_rm: bool = False) -> Any:
     """The total of all the numbers; of logicals, how many are TRUE."""
-    return _known(joined([numbers(x) for x in values]), na_rm).sum()
+    known = _known(joined([numbers(x) for x in values]), na_rm)
+    return np.float64(known.sum(dtype=np.longdouble)) if known.dtype.kind == "f" else known.sum()
 
 
 def prod(*values: Any, na_rm: bool = False) -> float:
@@ -43,7 +51,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
     if trim and not np.isnan(values).any():
         cut = int(len(values) * trim)
         return np.median(values) if trim >= 0.5 else np.sort(values)[cut : len(values) - cut].mean()
-    return values.mean()
+    return _centre(values)
 
 
 def median(x: Any, na_rm: bool = False) -> Any:
@@ -55,6 +63,8 @@ def median(x: Any, na_rm: bool = False) -> Any:
 
 
 def _extreme(parts: tuple[Any, ...], na_rm: bool, sign: int) -> Any:
+    if parts and all(isinstance(x, float | int) and x == x for x in parts):
+        return sorted(parts)[-1 if sign > 0 else 0]
     values = _known(joined([flat(x) for x in parts]), na_rm)
     if not len(values):
         return np.nan if sort_of(values) == "text" else -sign * np.inf
@@ -83,7 +93,7 @@ def range(*values: Any, na_rm: bool = False) -> Any:
 def sd(x: Any, na_rm: bool = False) -> float:
     """The standard deviation, dividing by n − 1."""
     values = _known(floats(x), na_rm)
-    return values.std(ddof=1) if len(values) > 1 else np.nan
+    return np.sqrt(cov(values))
 
 
 def quantile(

@@ -52,6 +52,9 @@ class RValue:
 
     @property
     def names(self) -> list[str] | None:
+        sides = self.attribute("dimnames")
+        if self.type == "list" and sides and len(sides) == 1:  # as tapply gives
+            return sides[0].values
         return self.attribute("names")
 
     @property

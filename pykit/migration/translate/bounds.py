@@ -15,7 +15,7 @@ ANY: Bounds = (-math.inf, math.inf)
 LEAST = {
     **dict.fromkeys(("len", "base.length", "base.nrow", "base.ncol", "base.nlevels"), 1),
     **dict.fromkeys(("base.order", "base.which", "base.which_max", "base.which_min"), 1),
-    "np.flatnonzero": 0,
+    **dict.fromkeys(("np.flatnonzero", "rng.sample"), 0),
 }
 
 
@@ -60,8 +60,8 @@ def _of_call(name: str, arguments: list[ast.expr]) -> Bounds:
             return _of(first)[0], _of(end)[1] - 1
         case "base.seq" | "base.span", [_, _]:
             return _spanning(arguments)
-        case "int" | "np.array" | "base.pick", [first, *_]:
-            return _of(first) if _of(first)[0] >= 1 else ANY
-        case "base.sample", [first, *_] if _of(first)[0] >= 1:
+        case "base.pick" | "base.sample", [_, first, *_] if _of(first)[0] >= 1:
             return 1, _of(first)[1]
+        case "int" | "np.array" | "np.sort" | "base.sort" | "base.unique", [first, *_]:
+            return _of(first) if _of(first)[0] >= 1 else ANY
     return LEAST.get(name, -math.inf), math.inf

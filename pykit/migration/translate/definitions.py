@@ -14,6 +14,7 @@ from pykit.migration.record.syntax import (
     Call,
     Constant,
     Definition,
+    Name,
     Syntax,
     assigned_in,
     changed_in_place,
@@ -32,6 +33,7 @@ from pykit.migration.translate.code import (
     is_comment,
     is_literal,
     node_of,
+    starred,
     store,
     variable,
 )
@@ -70,6 +72,8 @@ class OwnFunction:
     _omitted: frozenset[str] = frozenset()
     _caution: int = 0
     _recursive: bool = False
+    _any_count: bool = False
+    _gives_complete: bool = False
     _dots: tuple[Any, ...] | None = None
     _busy: bool = False
 
@@ -101,6 +105,8 @@ class OwnFunction:
         extra = [(name, scope.translate(item)) for name, item in dots]
         self._learn(given, [(name, value(item)) for name, item in extra])
         self.called = True
+        complete = scope.script.complete
+        (complete.add if self._gives_complete and not self._busy else complete.discard)(self.name)
         by_name = {name for name, _ in arguments}
         unnamed = [item for name, item in extra if name is None]
         positional = []
@@ -156,12 +162,16 @@ class OwnFunction:
         script, before = self.home.script, dict(vars(self))
         # Dots are spread out for the call in hand, which must give the same code for each.
         if self._dots not in (None, shape := tuple(name for name, _ in dots)):
-            raise NoRule(f"{self.name} is called with different sets of ...")
+            if any((*shape, *(self._dots or ()))) or not _only_gathers(self.definition.body):
+                raise NoRule(f"{self.name} is called with different sets of ...")
+            self._any_count = True
         known, formals = self._at_call(given), dict(self.definition.parameters).keys() - {DOTS}
         if optional_too:
             known.samples |= {
                 script.names(name): Unsettled(UNKNOWN) for name in formals - given.keys()
             }
+        if self._known is not None and _groupings(self._known, known) != _groupings(known, known):
+            raise NoRule(f"{self.name} is called with tables that are grouped in different ways")
         self._known = known if self._known is None else _both(self._known, known)
         self._omitted |= formals - given.keys()
         self._caution, self._dots = max(self._caution, script.caution), shape
@@ -190,6 +200,7 @@ class OwnFunction:
             self._omitted,
             self._caution,
             self._recursive,
+            self._any_count,
         )
 
     def _define(self) -> None:
@@ -213,6 +224,7 @@ class OwnFunction:
             functions={n: f for n, f in home.functions.items() if n not in parameters},
             unsettled=set(home.unsettled),
             defaults=parameters,
+            returns=[],
             in_function=True,
         )
         outer_comments, script.comments = script.comments, dict(self.comments)
@@ -234,6 +246,7 @@ class OwnFunction:
             outer.complete -= script.shared
             outer.bounds |= dict.fromkeys(script.shared, ANY)
             outer.restore_facts()
+        self._gives_complete = bool(scope.returns) and all(scope.returns)
         if shared := sorted(assigned_in(self.definition.body, ("<<-",))):
             if both := assigned.union(parameters).intersection(shared):
                 raise NoRule(f"{self.name} assigns both its own {min(both)} and the outer one")
@@ -300,14 +313,30 @@ class OwnFunction:
         scope.values[repr(options)] = {_keyword(name): sample for name, sample in dots if name}
         signature.vararg = ast.arg(repr(rest))
         signature.kwarg = ast.arg(repr(options)) if len(unnamed) < len(dots) else None
+        if self._any_count:
+            scope.aliases[DOTS] = [(None, Given(starred(rest)))]
+            return
         places = iter(range(len(unnamed)))
         scope.aliases[DOTS] = [
             (n, Given(options[_keyword(n)] if n else rest[next(places)])) for n, _ in dots
         ]
 
 
+def _only_gathers(body: Syntax) -> bool:
+    """Whether ``...`` goes only to functions that take any number of values."""
+    calls = (part for part in walk(body) if isinstance(part, Call) and Name(DOTS) in part.operands)
+    return all(
+        one.name in ("c", "list", "sum", "min", "max", "paste", "paste0", "cat") for one in calls
+    )
+
+
 def _keyword(name: str) -> str:
     return name.replace(".", "_")
+
+
+def _groupings(known: Known, call: Known) -> list[tuple[str, ...]]:
+    """dplyr's groups for each variable of a call. They are written into the function's code."""
+    return [getattr(known.classes.get(name), "groups", ()) for name in call.samples]
 
 
 def _both(earlier: Known, latest: Known) -> Known:

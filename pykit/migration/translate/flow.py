@@ -13,7 +13,7 @@ import pandas as pd
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import ANY, Bounds, bounds
 from pykit.migration.translate.code import Code
-from pykit.migration.translate.scope import UNKNOWN, Unsettled, current, kind_of, sample_of
+from pykit.migration.translate.scope import UNKNOWN, Unsettled, current, is_data, kind_of, sample_of
 
 
 def _kind(item: Any) -> str:
@@ -35,8 +35,7 @@ def either(a: Any, b: Any) -> Any:
         return a if isinstance(a, str) else b
     other = a if b is None else b
     # NULL is a vector too, but it only holds the place of a fit or the like.
-    is_data = hasattr(other, "ndim") or isinstance(other, int | float | str | list | dict)
-    return Unsettled(other) if is_data or not (a is None or b is None) else other
+    return Unsettled(other) if is_data(other) or not (a is None or b is None) else other
 
 
 def one_for_all(samples: Iterable[Any]) -> Any:

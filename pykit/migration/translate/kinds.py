@@ -18,7 +18,7 @@ from pykit.migration.translate.scope import UNKNOWN, current, value
 KEEPS_COMPLETE = {"np.array", "np.abs", "abs", "np.exp", "np.sum", "np.cumsum", "np.floor"}
 ALWAYS_COMPLETE = {"len", "range", "np.arange", "np.zeros", "np.ones", "pd.isna", "pd.notna"}
 _TYPES = ("int", "float", "bool", "object")
-_COMPLETE_METHODS = ("isna", "notna", "isin", "dropna")
+_COMPLETE_METHODS = ("isna", "notna", "isin")
 _KEEPING_METHODS = (
     "sum",
     "min",
@@ -225,9 +225,12 @@ def is_complete(x: Any) -> bool:
                 return True
             case ast.Name(name):
                 return (name in current().script.complete) or name in _TYPES
-            case ast.Call(ast.Attribute(ast.Name("rng"))) | ast.Attribute(_, "shape" | "size"):
+            case ast.Call(ast.Attribute(ast.Name("rng"), method), arguments, named):
+                parameters = [*arguments[1:], *(keyword.value for keyword in named)]
+                return method == "sample" or all(map(complete, parameters))
+            case ast.Attribute(_, "shape" | "size"):
                 return True
-            case ast.Attribute(_, "ndim" | "columns" | "epsilon"):
+            case ast.Attribute(_, "ndim" | "columns" | "epsilon" | "pi" | "inf"):
                 return True
             case ast.Attribute(owner, "T" | "iloc" | "array"):
                 return complete(owner)
@@ -243,14 +246,19 @@ def is_complete(x: Any) -> bool:
                 return complete(owner)
             case ast.Call(function, arguments):
                 name = ast.unparse(function)
-                keeps = name in KEEPS_COMPLETE and all(map(complete, arguments))
-                return keeps or name in ALWAYS_COMPLETE
+                keeps = name in KEEPS_COMPLETE or name.startswith(("stats.", "special."))
+                always = name in ALWAYS_COMPLETE or name in current().script.complete
+                return always or (keeps and all(map(complete, [*arguments, *_options(node)])))
             case _ if isinstance(node, _COMPOUNDS):
                 children = ast.iter_child_nodes(node)
                 return all(complete(child) for child in children if isinstance(child, ast.expr))
         return False
 
     return complete(node_of(x))
+
+
+def _options(call: ast.Call) -> list[ast.expr]:
+    return [keyword.value for keyword in call.keywords]
 
 
 def root_name(x: Code) -> str | None:

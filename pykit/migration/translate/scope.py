@@ -96,6 +96,8 @@ class Scope:
     defaults: dict[str, Syntax] = field(default_factory=dict)
     # Statements that must come before the one being translated; None where none can.
     before: list[ast.stmt] | None = None
+    # Of each value that the function returns, whether it can hold no NA.
+    returns: list[bool] = field(default_factory=list)
     in_function: bool = False
     at_top: bool = True
 
@@ -136,7 +138,7 @@ class Scope:
         else:
             for name in targets:
                 held = self.values.get(name, UNKNOWN)
-                self.bind(name, Unsettled(held) if varies else held)
+                self.bind(name, _marked(held, varies))
 
 
 _current: ContextVar[Scope] = ContextVar("scope")
@@ -178,7 +180,17 @@ def sample_of(item: Any) -> Any:
             item._value.append(eval(ast.unparse(node), scope.values))
         except Exception:
             item._value.append(UNKNOWN)
-    return Unsettled(item._value[0]) if _varies(node, scope) else item._value[0]
+    return _marked(item._value[0], _varies(node, scope))
+
+
+def _marked(sample: Any, varies: bool) -> Any:
+    """A fit or the like is of one kind, whatever the data that it was made from."""
+    return Unsettled(sample) if varies and (is_data(sample) or sample is UNKNOWN) else sample
+
+
+def is_data(sample: Any) -> bool:
+    """A vector, a matrix, a frame or a list."""
+    return hasattr(sample, "ndim") or pd.api.types.is_scalar(sample) or type(sample) in (list, dict)
 
 
 def _varies(node: ast.AST, scope: Scope) -> bool:

@@ -142,7 +142,10 @@ def _ending(result: Code, returning: bool, shown: str) -> list[ast.stmt]:
     if shown:
         printing = by_rule(SHOW, (), [(None, Given(result))])
         return printing.statements if isinstance(printing, Effect) else [ast.Expr(printing._node)]
-    return [ast.Return(node_of(result))] if returning else []
+    if not returning:
+        return []
+    current().returns.append(kinds.is_complete(result))
+    return [ast.Return(node_of(result))]
 
 
 def _for_effect(node: ast.expr) -> list[ast.stmt]:

@@ -310,6 +310,17 @@ def combn(x: Code, m: Code, FUN: Syntax | None = None, simplify: Code | bool = T
     return base.simplify(results) if simplify else results
 
 
+@rule("base::Negate")
+def negate(f: Syntax) -> Code:
+    negated = in_base("!", (None, Call(Function(f).syntax, ((None, Name("x")),))))
+    return Function(Definition((("x", LEFT_OUT),), negated)).as_value()
+
+
+@rule("base::Vectorize")
+def vectorize(FUN: Code) -> Code:
+    return base.vectorized(FUN)
+
+
 @rule("base::do.call")
 def do_call(what: Syntax, args: Syntax) -> Code | None:
     function = Function(what)

@@ -64,7 +64,7 @@ def condition(test: Syntax) -> Code:
 
 @rule(SHOW)
 def show(x: Code) -> Effect:
-    return Effect(py.print(x))
+    return Effect((base.show if type(value(x)) in (dict, list) else py.print)(x))
 
 
 @rule("base::(", opaque=True)

@@ -26,7 +26,7 @@ from pykit.migration.record.syntax import (
     walk,
     word,
 )
-from pykit.migration.rules.base.operands import is_cautious, is_plain
+from pykit.migration.rules.base.operands import is_cautious, is_numeric, is_plain
 from pykit.migration.rules.base.vectors.making import counts_up
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
@@ -173,21 +173,52 @@ def loop_on_arrays(loop: Call, **_: Any) -> list[ast.stmt]:
     for frame, column in () if is_cautious(2) else _indexed_columns(loop):
         whole = call("$", Name(frame), Name(column))
         values = translate(whole)
-        holder = arrays[frame, column] = Name(
-            repr(spare(re.sub(r"\W", "_", f"{frame}_{column}", flags=re.ASCII)))
-        )
-        scope.locals.add(holder.name)
+        holder = arrays[frame, column] = _holder(frame, column, values)
         is_written = (frame, column) in map(_column_assigned, walk(body))
         array = base.writable(values) if is_written else values.to_numpy()
-        note(repr(translate(holder)), values)
         emit(store(translate(holder), array))
         closing += [call("<-", whole, holder)] if is_written else []
+    for name in () if is_cautious() else _indexed_matrices(loop):
+        holder = arrays[name, ""] = _holder(name, "values", translate(Name(name)))
+        emit(store(translate(holder), translate(Name(name)).to_numpy()))
     for name in () if is_cautious(2) else _indexed_series(loop):
         own = translate(Name(name))
         emit(store(own, base.writable(own) if name in assigned_in(loop) else own.to_numpy()))
     loop = replace(loop, arguments=(*loop.arguments[:-1], (None, _on_arrays(body, arrays))))
     steps = (_for if loop.name == "for" else _while)(loop)
     return [*steps, *(step for one in closing for step in statement(one))]
+
+
+def _holder(owner: str, part: str, values: Code) -> Name:
+    """A new variable for an array of these values."""
+    holder = Name(repr(spare(re.sub(r"\W", "_", f"{owner}_{part}", flags=re.ASCII))))
+    current().locals.add(holder.name)
+    note(repr(translate(holder)), values)
+    return holder
+
+
+def _is_by_numbers(node: Syntax) -> bool:
+    """``m[i, j]`` with nothing but variables and numbers for indices."""
+    if not (isinstance(node, Call) and node.name == "[" and len(node.arguments) == 3):
+        return False
+    parts = [part for index in node.operands[1:] for part in walk(index)]
+    return not any(isinstance(part, Constant) and part.type == "character" for part in parts)
+
+
+def _indexed_matrices(loop: Call) -> list[str]:
+    """The matrices of numbers whose names a loop over positions neither uses nor changes."""
+    scope, loops = current(), [part for part in walk(loop) if is_call(part, "for")]
+    if not all(is_call(one.operands[1], ":", "seq_len", "seq_along") for one in loops):  # type: ignore[attr-defined]
+        return []
+    owners = {word(node.operands[0]) or "" for node in _indexed(loop) if _is_by_numbers(node)}
+    names = sorted(filter(scope.has, owners - assigned_in(loop) - scope.aliases.keys()))
+    return [
+        n
+        for n in names
+        if kinds.is_named_matrix(x := translate(Name(n)))
+        and is_numeric(x)
+        and _can_leave((n, ""), loop)
+    ]
 
 
 def _column_in(node: Syntax) -> tuple[str, str] | None:
@@ -285,6 +316,8 @@ def _on_arrays(node: Syntax, arrays: dict[tuple[str, str], Name]) -> Syntax:
         return replace(node, body=_on_arrays(node.body, arrays))
     if not isinstance(node, Call) or not arrays or node.name == "~":
         return node
+    if _is_by_numbers(node) and (matrix := arrays.get((word(node.operands[0]) or "", ""))):
+        node = replace(node, arguments=((None, matrix), *node.arguments[1:]))
     if (key := _column_in(node)) in arrays:
         is_part = node.name == "["
         return (

@@ -82,6 +82,11 @@ def is_cautious(level: int = 1) -> bool:
     return current().script.caution >= level
 
 
+def needs_last_digit() -> bool:
+    """Whether a decomposition follows, the signs of whose vectors hang on its input's rounding."""
+    return "eigen" in current().script.used_later or is_cautious(2)
+
+
 def whole(x: Any) -> Code:
     """Code for a count or a position, which Python wants as an int."""
     if is_literal(x) and kinds.is_number(x) and np.isfinite(literal(x)):

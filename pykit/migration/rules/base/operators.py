@@ -103,7 +103,7 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
             if plain and kinds.is_number(one) and not kinds.is_known(other) and not is_cautious(2):
                 return _ARITHMETIC[sign](a, b)
         pair = by_position(a, b) if is_numeric(a) and is_numeric(b) else None
-        if pair is None or (is_cautious(2) and not _is_literal_number(b)):
+        if pair is None or (is_cautious(2) and not (_is_literal_number(b) and literal(b))):
             return base.calculate(e1, sign, e2)
         return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)
 

@@ -85,4 +85,26 @@ apply(d[, 1:3], 1, max)
 apply(table(d$g, d$h), 1, function(row) row / sum(row)) # not on: one row, empty
 do.call("rbind", list(a = 1:2, b = 3:4))
 do.call(paste, list("a", 1:2, sep = "-"))
+tapply(d$y, d$h, function(v) c(low = min(v), high = max(v))) # not on: one row, empty
+guess <- rep(0, nrow(d))
+guess[na.omit(d$x) > 1] <- 1
+t.test(d$y)$statistic[["t"]]
+d[, 2] <- log(d[, 2] + 1)
+total <- function(...) sum(c(...))
+total(1, 2, 3) + total(4, d$y)
+Vectorize(function(a, b) if (a > b) a else b)(1:3, 2)
+Negate(is.na)(d$x)
+length(cols) <- 3
+xy <- as.matrix(d[, c("x", "y")])
+t(c(1, 2)) %*% cov(xy) %*% c(1, 2)
+apart <- matrix(0, nrow(d), 2)
+for (i in seq_len(nrow(d))) for (j in 1:2) apart[i, j] <- sum((xy[i, ] - j)^2) # not on: empty
+density_at <- function(z) exp(-z^2 / 2)
+chain <- rep(0, 20)
+for (t in 2:20) {
+  proposal <- chain[t - 1] + runif(1, -1, 1)
+  chain[t] <- if (runif(1) < min(1, density_at(proposal))) proposal else chain[t - 1]
+}
+sort(d$y)[sum(d$y > 1, na.rm = TRUE)]
+1 / 0
 """)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from pykit.migration.rules.base.operands import direct, is_plain, is_two_way
+from pykit.migration.rules.base.operands import direct, is_plain, is_two_way, whole
 from pykit.migration.translate import kinds, scope
 from pykit.migration.translate.code import (
     NONE,
@@ -14,6 +14,7 @@ from pykit.migration.translate.code import (
     is_literal,
     is_variable,
     node_of,
+    plus,
     store,
 )
 from pykit.migration.translate.names import base, np, py
@@ -27,6 +28,11 @@ def length(x: Code) -> Code | None:
     if is_two_way(x):
         return x.shape[1] if kinds.is_data_frame(x) else x.size
     return base.length(x) if is_plain(x) else None
+
+
+@rule("base::length<-")
+def set_length(x: Code, value: Code) -> Code | None:
+    return base.take(x, np.arange(1, plus(whole(value), 1))) if kinds.is_vector(x) else None
 
 
 @rule("base::lengths")

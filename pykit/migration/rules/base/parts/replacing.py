@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, word
@@ -16,7 +17,16 @@ from pykit.migration.rules.base.operands import (
 from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.base.parts.taking import given, is_one, matrix_keys, position
 from pykit.migration.translate import kinds, scope
-from pykit.migration.translate.code import Code, as_list, code, is_variable, plus, same, store
+from pykit.migration.translate.code import (
+    Code,
+    as_list,
+    code,
+    is_variable,
+    node_of,
+    plus,
+    same,
+    store,
+)
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
@@ -84,7 +94,11 @@ def _fits(x: Code, value: Code) -> bool:
 
 def _in_place(x: Code, key: Any, value: Code) -> Effect | None:
     """``x[key] = value``, if NumPy then does what R does, or else raises an error."""
-    if key is None or not is_variable(x) or not _fits(x, value):
+    if key is None or not is_variable(x):
+        return None
+    if not kinds.is_known(value) and holds(x, "f") and kinds.is_array(x) and is_one(key):
+        return Effect(store(x[key], value))
+    if not _fits(x, value):
         return None
     place = x.iloc[key] if kinds.is_frame(x) else x[key]
     shape = getattr(scope.value(place), "shape", ())
@@ -93,10 +107,15 @@ def _in_place(x: Code, key: Any, value: Code) -> Effect | None:
 
 
 def _mask(index: Code, x: Code, value: Code) -> Code | None:
-    """The mask of a logical index as long as `x`. An NA in it assigns nothing."""
+    """The mask of a logical index that is as long as `x` on any data. An NA in it assigns nothing."""
     if is_cautious() or not holds(index, "b") or is_scalar(index):
         return None
     if scope.value(index).shape != scope.value(x).shape or (is_two_way(x) and not is_scalar(value)):
+        return None
+    tests_itself = repr(x) in {ast.unparse(node) for node in ast.walk(node_of(index))}
+    if not (
+        tests_itself or rows_of(index) == rows_of(x) or (is_complete(index) and is_complete(x))
+    ):
         return None
     test = where_true(index)
     indexed = kinds.is_series(test) or kinds.is_frame(test)
@@ -107,7 +126,7 @@ def _of_vector(x: Code, index: Code | None, value: Code) -> Code | Effect:
     if index is not None and (kinds.is_array(x) or kinds.is_matrix(x)):
         key = _mask(index, x, value)
         if key is None and kinds.is_array(x):
-            key = position(index, py.len(x))
+            key = position(index, py.len(x), trusting=True)
         if (done := _in_place(x, key, value)) is not None:
             return done
     if index is not None and kinds.is_series(x) and is_scalar(value):

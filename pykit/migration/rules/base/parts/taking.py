@@ -29,10 +29,11 @@ ALL = slice(None)
 LEFT_OUT = Code(ast.Constant(...))
 
 
-def position(index: Code | None, size: Code | None = None) -> Any:
+def position(index: Code | None, size: Code | None = None, *, trusting: bool = False) -> Any:
     """A number, a slice or a list with which Python takes what R's numbers `index` do, or None.
 
-    Where R would give NA for a position beyond the end, these raise an error.
+    Where R would give NA for a position beyond the end, these raise an error. A number must be
+    1 or more on any data, unless it is no data at all and the caller is `trusting`.
     """
     if index is None:
         return ALL
@@ -45,8 +46,9 @@ def position(index: Code | None, size: Code | None = None) -> Any:
             return slice(None, -1)
         if size is not None and same(index, size):
             return code(-1)
-        is_negated = isinstance(node_of(index), ast.UnaryOp)
-        return plus(whole(index), -1) if not is_negated and value(index) >= 1 else None
+        is_counter = trusting and is_complete(index) and not repr(index).startswith("-")
+        is_inside = bounds(index)[0] >= 1 or (is_counter and value(index) >= 1)
+        return plus(whole(index), -1) if is_inside else None
     if is_literal(index) and all(number >= 1 for number in literal(index)):
         return code([int(number) - 1 for number in literal(index)])
     if (
@@ -115,6 +117,8 @@ def element(x: Code, i: Code, j: Code | None = None) -> Code | None:
         return None
     if kinds.is_string(i) and (kinds.is_data_frame(x) or kinds.is_dict(x)):
         return x[i] if value(i) in value(x) and not is_cautious() else x.get(i)
+    if _is_itself(x, i):
+        return x
     if kinds.is_string(i) and kinds.is_named(x):
         return x[i]
     if is_one(at := position(i, py.len(x))):
@@ -151,7 +155,15 @@ def subset(x: Code, *indices: Code | None, drop: Code | None = None) -> Code | N
     return base.part(x, *map(given, indices), drop=drop)
 
 
+def _is_itself(x: Code, index: Code) -> bool:
+    """A test's statistic and the like have a name in R, and are bare numbers in a port."""
+    is_part = isinstance(node_of(x), ast.Attribute) and kinds.is_number(x)
+    return is_part and is_literal(index) and (kinds.is_string(index) or literal(index) == 1)
+
+
 def of_vector(x: Code, index: Any) -> Code:
+    if _is_itself(x, index):
+        return x
     if kinds.is_named(x) and kinds.is_string(index) and not (kinds.is_table(x) or is_cautious()):
         return x[index] if kinds.is_scalar(x[index]) else base.take(x, index)
     if kinds.is_vector(x):
@@ -219,7 +231,7 @@ def matrix_keys(x: Code, i: Code | None, j: Code | None) -> tuple[Any, Any] | No
     keys = []
     for axis, index in enumerate((i, j)):
         size = x.shape[1] if axis else py.len(x)
-        key = (stretch(index) if axis else None) or position(index, size)
+        key = (stretch(index) if axis else None) or position(index, size, trusting=True)
         key = mask(index, x, axis) if key is None else key
         if key is None:
             return None

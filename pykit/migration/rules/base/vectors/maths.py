@@ -11,6 +11,7 @@ from pykit.migration.rules.base.operands import (
     is_numeric,
     is_plain,
     is_two_way,
+    needs_last_digit,
 )
 from pykit.migration.rules.base.operators import as_number, by_position, where_true
 from pykit.migration.translate import kinds
@@ -127,12 +128,14 @@ def _summary(method: str, x: Code, na_rm: Any) -> Code | None:
     """pandas' or NumPy's own summary of a vector of numbers, if that is what `x` is."""
     if not is_literal(na_rm) or not (is_numeric(x) or (holds(x, "b") and is_complete(x))):
         return None
+    if needs_last_digit() and holds(x, "iuf") and method != "median":
+        return None
     if kinds.is_series(x):
-        return getattr(x, method)(skipna=None if na_rm or is_complete(x) else False)
+        return getattr(x, method)(skipna=None if na_rm or holds(x, "b") else False)
     if not (kinds.is_array(x) or kinds.is_matrix(x)):
         return None
     ddof = 1 if method in ("std", "var") else None
-    if na_rm and not is_complete(x):
+    if na_rm and not holds(x, "b"):
         return getattr(np, f"nan{method}")(x, ddof=ddof)
     return np.median(x) if method == "median" else getattr(x, method)(ddof=ddof)
 

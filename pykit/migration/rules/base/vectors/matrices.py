@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import Any
 
@@ -12,10 +13,11 @@ from pykit.migration.rules.base.operands import (
     is_numeric,
     is_plain,
     is_two_way,
+    needs_last_digit,
     whole,
 )
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, is_literal, items, literal
+from pykit.migration.translate.code import Code, as_list, is_literal, items, literal, node_of
 from pykit.migration.translate.kinds import is_array, is_matrix
 from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import rule
@@ -70,7 +72,7 @@ def transpose(x: Code) -> Code | None:
 
 @rule("base::%*%")
 def matmul(x: Code, y: Code) -> Code | None:
-    if is_numeric(x) and is_numeric(y) and not is_cautious():
+    if is_numeric(x) and is_numeric(y) and not (is_cautious() or needs_last_digit()):
         if (is_matrix(x) and is_matrix(y)) or (
             is_array(x) and is_array(y) and len(value(x)) == len(value(y))
         ):
@@ -79,7 +81,12 @@ def matmul(x: Code, y: Code) -> Code | None:
             return x @ y[_ALL, None]
         if is_array(x) and is_matrix(y) and len(value(x)) == len(value(y)):
             return x[None, _ALL] @ y
-    return base.matmul(x, y) if is_plain(x) and is_plain(y) else None
+    if not (is_plain(x) and is_plain(y)):
+        return None
+    match node_of(x):
+        case ast.Call(ast.Attribute(ast.Name("base"), "matmul"), earlier):
+            return base.matmul(*map(Code, earlier), y)
+    return base.matmul(x, y)
 
 
 @rule("base::solve")
@@ -121,13 +128,14 @@ def _binding(function: Code) -> Callable[..., Code | None]:
 
 def _along(method: str, axis: int, general: Code) -> Callable[..., Code | None]:
     def translated(x: Code, na_rm: Code | bool = False) -> Code | None:
-        if is_numeric(x) and is_literal(na_rm) and is_matrix(x):
+        is_simple = is_numeric(x) and is_literal(na_rm) and not needs_last_digit()
+        if is_simple and is_matrix(x):
             return (
                 getattr(np, f"nan{method}")(x, axis=axis)
                 if na_rm
                 else getattr(x, method)(axis=axis)
             )
-        if is_numeric(x) and is_literal(na_rm) and kinds.is_frame(x) and not kinds.is_table(x):
+        if is_simple and kinds.is_frame(x) and not kinds.is_table(x):
             return getattr(x, method)(axis=axis or None, skipna=None if na_rm else False)
         return general(x, na_rm=None if na_rm is False else na_rm) if is_plain(x) else None
 

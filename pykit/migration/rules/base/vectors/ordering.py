@@ -79,5 +79,5 @@ def na_omit(object: Code) -> Code | None:
 
 
 kinds.ALWAYS_COMPLETE |= {"np.flatnonzero", "base.order", "base.which", "base.duplicated"}
-kinds.ALWAYS_COMPLETE |= {"base.complete_cases", "base.na_omit", "base.which_max", "base.which_min"}
+kinds.ALWAYS_COMPLETE |= {"base.complete_cases", "base.which_max", "base.which_min"}
 kinds.KEEPS_COMPLETE |= {"np.where", "np.sort", "base.sort", "base.unique", "base.ifelse"}
