@@ -69,6 +69,17 @@ flat_plots <- function(plots) {
   }))
 }
 
+estimates.ggmatrix <- function(x) {
+  plain <- function(v) if (is.numeric(v)) as.numeric(v) else ifelse(is.na(v), "NA", as.character(v))
+  along <- x$plots[seq(1, by = x$ncol + 1, length.out = x$ncol)]
+  columns <- lapply(along, function(cell) plain(rlang::eval_tidy(cell$mapping$x, x$data)))
+  colour <- along[[1]]$mapping$colour
+  c(
+    list(columns = x$xAxisLabels, colour = if (is.null(colour)) "" else plain(rlang::eval_tidy(colour, x$data))),
+    stats::setNames(columns, paste("column", seq_along(columns)))
+  )
+}
+
 # A theme, a layer, a scale and the like are judged in the plots that they are added to.
 estimates.gg <- function(x) list(kind = "part of a plot")
 estimates.uneval <- estimates.labels <- estimates.element <- estimates.Guides <- estimates.gg

@@ -11,7 +11,7 @@ value_types <- c(
 )
 plain_classes <- c("factor", "table", "integer64", "AsIs", "Date", "POSIXct", "difftime")
 # Printing these draws a picture or opens a browser.
-drawn_classes <- c("ggplot", "gg", "trellis", "recordedplot", "htmlwidget", "help_files_with_topic")
+drawn_classes <- c("ggplot", "gg", "ggmatrix", "trellis", "recordedplot", "htmlwidget", "help_files_with_topic")
 # Below this depth values are left out, so that neither language's stack overflows.
 deepest_value <- 100L
 
@@ -23,7 +23,7 @@ is_plain <- function(x) {
   } else if (isS4(x)) {
     FALSE
   } else if (is.atomic(x)) {
-    is.null(classes) || any(classes %in% plain_classes)
+    is.null(classes) || (any(classes %in% plain_classes) && !"quadratcount" %in% classes)
   } else if (typeof(x) != "list") {
     FALSE
   } else if (any(classes %in% c("data.frame", "sfc"))) {

@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 from plotnine.layer import Layers
 from plotnine.mapping._env import Environment
 from plotnine.mapping.aes import aes_to_scale
+from plotnine.scales.scales import Scales
 
 from pykit import base
 from pykit.base.ggplots import aesthetics, looks
@@ -98,6 +99,13 @@ class ggplot(Shown, p9.ggplot):
         self.layers = Layers(Layer(layer, self) for layer in plain)
         self._order_levels()
         self._divide()
+        if not any(
+            layer.values.drop(columns="group").notna().any(axis=None) for layer in self.layers
+        ):
+            # plotnine fails on a logarithmic axis that has nothing on it.
+            self.scales = Scales(
+                s for s in self.scales if not getattr(s, "trans", None) or s.limits
+            )
         looks.set_captions(self)
         looks.set_defaults(self)
         for layer in self.layers:

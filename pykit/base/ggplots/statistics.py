@@ -238,22 +238,30 @@ class Functions(ByGroup, p9.stat_function):
         return pd.DataFrame({"x": x, "fx": np.broadcast_to(y, x.shape)})
 
 
+def normal_scores(n: int) -> np.ndarray:
+    edge = 3 / 8 if n <= 10 else 1 / 2
+    return stats.norm.ppf((np.arange(1, n + 1) - edge) / (n + 1 - 2 * edge))
+
+
+def quartile_line(sample: Any) -> np.ndarray:
+    """The slope and the intercept of the line of a normal Q-Q plot."""
+    return np.polyfit(stats.norm.ppf([0.25, 0.75]), np.quantile(sample, [0.25, 0.75]), 1)
+
+
 class Quantiles(ByGroup, p9.stat_qq):
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        n = len(data)
-        edge = 3 / 8 if n <= 10 else 1 / 2
-        theoretical = stats.norm.ppf((np.arange(1, n + 1) - edge) / (n + 1 - 2 * edge))
-        return pd.DataFrame({"sample": np.sort(data["sample"]), "theoretical": theoretical})
+        if self.params["distribution"] != "norm":
+            return super().compute_group(data, scales)
+        sample = np.sort(data["sample"])
+        return pd.DataFrame({"sample": sample, "theoretical": normal_scores(len(sample))})
 
 
 class QuartileLines(ByGroup, p9.stat_qq_line):
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        x = Quantiles.compute_group(self, data, scales)["theoretical"].to_numpy()[[0, -1]]  # type: ignore[arg-type]
-        shares = self.params["line_p"]
-        slope, intercept = np.polyfit(
-            stats.norm.ppf(shares), np.quantile(data["sample"], shares), 1
-        )
-        return pd.DataFrame({"x": x, "y": intercept + slope * x})
+        if self.params["distribution"] != "norm":
+            return super().compute_group(data, scales)
+        x = normal_scores(len(data))[[0, -1]]
+        return pd.DataFrame({"x": x, "y": np.polyval(quartile_line(data["sample"]), x)})
 
 
 class Ellipses(ByGroup, p9.stat_ellipse):

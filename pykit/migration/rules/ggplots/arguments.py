@@ -50,7 +50,7 @@ def is_from(x: Any, *classes: str) -> bool:
 
 
 def is_plot(x: Any) -> bool:
-    return is_from(x, "ggplot", "Compose")
+    return is_from(x, "ggplot", "Compose") or type(value(x)).__name__ == "PairPlots"
 
 
 def aesthetic(name: str) -> str:

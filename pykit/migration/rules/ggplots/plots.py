@@ -6,23 +6,28 @@ import ast
 import functools
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
-from pykit.migration.rules.ggplots.arguments import NULL, aesthetic, gg, is_from, is_plot, taken
+from pykit.migration.record.syntax import Call, Constant, Syntax, is_call, walk
+from pykit.migration.rules.ggplots.arguments import NULL, gg, is_from, is_plot, taken
 from pykit.migration.rules.ggplots.layers import frame
 from pykit.migration.rules.ggplots.mappings import on_data
 from pykit.migration.rules.graphics.arguments import Passed
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, as_list, code, node_of, starred
+from pykit.migration.translate.code import (
+    Code,
+    NoRule,
+    as_list,
+    is_variable,
+    node_of,
+    starred,
+)
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.names import Path, base, rng
-from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import translate, value
 from pykit.migration.translate.statements import SHOW
 from pykit.parity.pairs.plots import PARTS
 
 _PACKAGES = ("ggplot2", "ggthemes", "ggrepel", "ggsci", "viridis")
-_QUICK_AESTHETICS = ("x", "y", "color", "fill", "shape", "size", "alpha", "linetype", "group")
-_QUICK_AESTHETICS += ("label", "weight", "sample")
 _ARRANGING = (
     "labels label_size align axis rel_widths rel_heights widths heights common.legend legend "
     "font.label scale hjust vjust"
@@ -144,7 +149,7 @@ gg("patchwork::wrap_plots", formals="...", passing_over="guides widths heights")
 
 @gg("gridExtra::grid.arrange", formals="...", passing_over="widths heights")
 def grid_arrange(passed: Passed) -> Effect | None:
-    return show(_grid(passed, "grobs", ncol=1), unseen=False)
+    return show(_grid(passed, "grobs", ncol=1))
 
 
 def _stream(plot: Code) -> Code | None:
@@ -152,18 +157,12 @@ def _stream(plot: Code) -> Code | None:
     return rng if is_plot(plot) and value(plot).jittered() else None
 
 
-def show(plot: Code, *, unseen: bool = True) -> Effect | None:
-    if not is_plot(plot):
-        return None
-    stream = _stream(plot)
-    return Effect(
-        plot.show() if stream is None else plot.show(stream), value=plot if unseen else None
-    )
-
-
 @rule(SHOW, "base::print", "base::plot", "graphics::plot", "methods::show", first=True)
-def shown(x: Code) -> Effect | None:
-    return show(x)
+def show(x: Code) -> Effect | None:
+    if not is_plot(x):
+        return None
+    showing = x.show() if _stream(x) is None else x.show(rng)
+    return Effect(showing, value=x if is_variable(x) else None)
 
 
 @rule("ggplot2::last_plot")
@@ -188,46 +187,3 @@ def ggsave(passed: Passed) -> Effect:
     kind = getattr(device, "value", None) or getattr(device, "name", "").removeprefix("cairo_")
     options = taken(passed, ("width", "height", "units", "dpi"))
     return Effect(base.ggsave(plot, path, **options, format=kind or None, rng=_stream(plot)))
-
-
-def _ggplot2(name: str, *operands: Syntax, **named: Syntax) -> Call:
-    return Call(call("::", Name("ggplot2"), Name(name)), call(name, *operands, **named).arguments)
-
-
-@gg("qplot", "quickplot", formals="x y")
-def qplot(passed: Passed) -> Code | None:
-    """It is written out as the plot that it stands for."""
-    given, passed.named = passed.named, {}
-    data = given.pop("data", None)
-    mapping = {
-        name: given.pop(name)
-        for name, item in list(given.items())
-        if aesthetic(name) in _QUICK_AESTHETICS and not is_call(item, "I")
-    }
-    rows = None if data is None else passed.code(data)
-    plot = _ggplot2("ggplot", NULL if rows is None else Given(rows), _ggplot2("aes", **mapping))
-    if "geom" in given:
-        geoms = Passed([("geom", given.pop("geom"))], "geom").flag("geom")
-    elif "sample" in mapping or "y" in mapping:
-        geoms = "qq" if "sample" in mapping else "point"
-    else:
-        geoms = (
-            "histogram" if kinds.holds(translate(mapping["x"], columns_of=rows), "iufM") else "bar"
-        )
-    names = {"main": "title", "xlab": "x", "ylab": "y"}
-    labels = {names[name]: given.pop(name) for name in names if name in given}
-    after = [_ggplot2("labs", **labels)] if labels else []
-    after += [_ggplot2(name, given.pop(name)) for name in ("xlim", "ylim") if name in given]
-    logged = getattr(given.pop("log", NULL), "value", None) or ""
-    after += [_ggplot2(f"scale_{axis}_log10") for axis in "xy" if axis in logged]
-    if (facets := given.pop("facets", None)) is not None:
-        two_sided = isinstance(facets, Call) and len(facets.operands) == 2
-        after.append(_ggplot2("facet_grid" if two_sided else "facet_wrap", facets))
-    fixed = {k: v.operands[0] if is_call(v, "I") else v for k, v in given.items()}  # type: ignore[attr-defined]
-    layers = [
-        _ggplot2(f"geom_{geom}", **fixed) for geom in ([geoms] if isinstance(geoms, str) else geoms)
-    ]
-    whole = translate(plot)
-    for part in [*layers, *after]:
-        whole = code(add_written(Given(whole), part))
-    return whole

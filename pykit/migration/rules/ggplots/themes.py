@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 from pykit.migration.record.syntax import is_call
 from pykit.migration.rules.ggplots.arguments import (
@@ -21,8 +22,9 @@ from pykit.migration.rules.ggplots.arguments import (
     title,
 )
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.graphics.plotmath import symbol
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule
+from pykit.migration.translate.code import Code, NoRule, literal
 from pykit.migration.translate.rule import Effect, rule
 
 _LABELS = ("x", "y", "title", "subtitle", "caption", "tag")
@@ -68,6 +70,13 @@ gg("labs", formals="...")(_labs)
 gg("xlab", formals="label")(functools.partial(_one_label, name="x"))
 gg("ylab", formals="label")(functools.partial(_one_label, name="y"))
 gg("ggtitle", formals="label subtitle")(functools.partial(_one_label, name="title"))
+
+
+@rule("latex2exp::TeX")
+def tex(input: Code) -> str:
+    """As plain text, in which Greek letters are themselves."""
+    text = re.sub(r"\\([A-Za-z]+)", lambda command: symbol(command[1]), literal(input))
+    return re.sub(r"[${}]", "", text)
 
 
 def _whole_theme(passed: Passed, name: str) -> Code:

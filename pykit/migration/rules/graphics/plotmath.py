@@ -81,7 +81,7 @@ def _joined(parts: Parts) -> Code:
     return f_string(*parts)
 
 
-def _symbol(name: str) -> str:
+def symbol(name: str) -> str:
     try:
         case = "CAPITAL" if name[:1].isupper() else "SMALL"
         return _SYMBOLS.get(name) or unicodedata.lookup(f"GREEK {case} LETTER {name.upper()}")
@@ -94,7 +94,7 @@ def _parts(syntax: Syntax, given: dict[Any, Syntax], translate: Callable[[Syntax
         return [f"{syntax.value:g}" if syntax.type == "double" else str(syntax.value)]
     if isinstance(syntax, Name):
         known = syntax.name in given
-        return [base.label(translate(given[syntax.name])) if known else _symbol(syntax.name)]
+        return [base.label(translate(given[syntax.name])) if known else symbol(syntax.name)]
     if not isinstance(syntax, Call):
         raise NoRule("its label holds something that cannot be written as text")
     name = syntax.name or ""
