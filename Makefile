@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := broom car caret caTools corrplot data.table dplyr e1071 factoextra forcats foreign fpc ggplot2 glue haven knitr lme4 lmtest lubridate magrittr MASS Metrics moments nlme nortest openxlsx psych purrr RColorBrewer readr readxl reshape2 sandwich scales sf stringr tidyr tseries writexl
+TEST_R_PACKAGES := broom car caret caTools corrplot data.table dplyr e1071 factoextra forcats foreign fpc ggplot2 plyr haven knitr lme4 lmtest lubridate magrittr MASS Metrics moments nlme nortest openxlsx psych purrr RColorBrewer readr readxl reshape2 sandwich scales sf stringr tidyr tseries writexl
 
 .PHONY: demo test lint docs bench install setup
 

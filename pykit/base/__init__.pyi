@@ -310,7 +310,6 @@ from .tidy.tables.groups import by_row as by_row
 from .tidy.tables.groups import summarise as summarise
 from .tidy.tables.groups import across as across
 from .tidy.tables.groups import assign_across as assign_across
-from .tidy.tables.groups import group_split as group_split
 from .tidy.tables.slicing import slice_rows as slice_rows
 from .tidy.tables.slicing import slice_head as slice_head
 from .tidy.tables.slicing import slice_tail as slice_tail

@@ -32,7 +32,9 @@ def as_r(value: Any, form: str, groups: Sequence[str] = ()) -> RValue:
         case "vector":
             return from_python(pd.Series(value).reset_index(drop=True))
         case "tibble":
-            table = from_python(value.reset_index(drop=True)).of_class("tbl_df", "tbl", "data.frame")
+            table = from_python(value.reset_index(drop=True)).of_class(
+                "tbl_df", "tbl", "data.frame"
+            )
             return _grouped(table, value[list(groups)]) if groups else table
         case "data.table":
             return from_python(value.reset_index(drop=True)).of_class("data.table", "data.frame")
@@ -83,7 +85,14 @@ def with_nan(value: Any) -> Any:
 
 def read_data(path: str | PathLike[str]) -> Any:
     """One of R's data sets, as `migrate` saved it."""
-    return with_nan(to_python(read_value(path)))
+    return data_of(read_value(path))
+
+
+def data_of(value: RValue) -> Any:
+    """A data set in Python. spatstat's lists of images and patterns become dicts."""
+    if {"solist", "listof"} & set(value.classes) and value.names:
+        return {name: data_of(part) for name, part in value.parts().items()}
+    return with_nan(to_python(value))
 
 
 def read_stream(path: str | PathLike[str]) -> RandomStream:

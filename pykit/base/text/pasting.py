@@ -146,5 +146,6 @@ def _recycled(columns: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:
 
 def _like_longest(parts: Sequence[Any], rows: list[str]) -> Any:
     vectors = [part for part in parts if part is not None and not pd.api.types.is_scalar(part)]
+    vectors = [v for v in vectors if np.size(v) or not rows]  # an empty one counts as ""
     fitting = (v for v in vectors if isinstance(v, pd.Series) and len(v) == len(rows))
     return shaped_like(next(fitting, None) if vectors else "", rows, names=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -53,7 +54,7 @@ def separate(
     def pieces(text: str) -> list[Any]:
         if not isinstance(sep, str):
             cuts = [0, *map(int, listed(sep)), len(text)]
-            return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+            return [text[start:end] for start, end in itertools.pairwise(cuts)]
         found = split_at(text, sep, count if extra == "merge" else None)[:count]
         gaps = [None] * (count - len(found))
         return gaps + found if fill == "left" else found + gaps

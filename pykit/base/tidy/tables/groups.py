@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,13 @@ def group_rows(frame: pd.DataFrame, by: Any, sort: bool = True) -> list[np.ndarr
         return [np.arange(len(frame))]
     numbers = group_numbers(frame, by, sort)
     return np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers)[1:]))[:-1]
+
+
+def _pieces(frame: pd.DataFrame, groups: Sequence[np.ndarray]) -> Iterator[pd.DataFrame]:
+    """Each group's rows. Slices of one sorted copy cost far less than a copy for each."""
+    in_order, end = frame.take(np.concatenate(groups)), 0
+    for rows in groups:
+        yield in_order.iloc[end : (end := end + len(rows))]
 
 
 def cells(value: Any) -> Any:
@@ -60,7 +67,7 @@ def by_row(frame: pd.DataFrame, compute: OfFrame) -> pd.Series:
 
 def _in_place(frame: pd.DataFrame, groups: Sequence[np.ndarray], compute: OfFrame) -> pd.Series:
     groups = groups or [np.arange(0)]
-    values = together([filling(compute(frame.take(rows)), len(rows)) for rows in groups])
+    values = together([filling(compute(rows), len(rows)) for rows in _pieces(frame, groups)])
     return pd.Series(values[np.argsort(np.concatenate(groups))], frame.index)
 
 
@@ -69,14 +76,14 @@ def summarise(
 ) -> pd.DataFrame:
     """For each group, its keys and the dict or the frame that `compute` makes of its rows."""
     keys, groups = listed(by), group_rows(frame, by, sort)
-    results = [compute(frame.take(rows)) for rows in groups or [np.arange(0)]]
+    results = [compute(rows) for rows in _pieces(frame, groups or [np.arange(0)])]
     made = [{n: cells(v) for n, v in result.items() if v is not None} for result in results]
     sizes = [next((len(v) for v in one.values() if len(v) != 1), 1) for one in made]
     sizes = sizes if groups else [0]
     columns = {}
     if keys:
         firsts = np.repeat([rows[0] for rows in groups] or [0], sizes)
-        columns = {key: column(frame[key].take(firsts)) for key in keys}
+        columns = {key: column(frame[key].take(firsts)) for key in keys if key not in made[0]}
     for name in made[0]:
         parts = [filling(one[name], size) for one, size in zip(made, sizes, strict=True)]
         columns[name] = pd.Series(together(parts))
@@ -114,11 +121,6 @@ def assign_across(
             made = _in_place(frame[[name]], groups, lambda rows: function(rows[name]))  # noqa: B023
             result[across_name(names, name, label if several else None)] = made
     return result
-
-
-def group_split(frame: pd.DataFrame, by: Any) -> list[pd.DataFrame]:
-    """Each group's rows, as a frame."""
-    return [frame.take(rows).reset_index(drop=True) for rows in group_rows(frame, by)]
 
 
 def list_column(items: Any, frame: pd.DataFrame) -> np.ndarray:

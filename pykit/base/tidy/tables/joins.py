@@ -14,7 +14,7 @@ from pykit.base.tidy.tables.groups import cells, filling
 from pykit.base.tidy.tables.selecting import selected
 from pykit.base.tidy.tables.slicing import rows_at
 from pykit.base.tidy.vectors.cases import together
-from pykit.base.values import flat, names_of, picked
+from pykit.base.values import flat, names_of, picked, sort_of
 from pykit.core.errors import InputError
 
 
@@ -29,6 +29,13 @@ def _keys(x: pd.DataFrame, y: pd.DataFrame, on: Any) -> dict[str, str]:
         keys = {name: name for name in listed(on)}
     selected(x, *keys), selected(y, *keys.values())
     return keys
+
+
+def _one_key(ours: pd.Series, theirs: pd.Series) -> Any:
+    sides = [flat(ours), flat(theirs)]
+    if len({sort_of(s) in ("text", "factor") for s in sides if not pd.isna(s).all()}) > 1:
+        raise InputError(f"the key {ours.name!r} is text on one side only")
+    return together(sides)
 
 
 def _codes(keys: Mapping[str, Any], size: int) -> np.ndarray:
@@ -52,7 +59,7 @@ def join(
     "inner" or "outer"; "semi" and "anti" give the rows of `x` that have a match, or have none.
     """
     keys = _keys(x, y, on)
-    both = {left: together([flat(x[left]), flat(y[right])]) for left, right in keys.items()}
+    both = {left: _one_key(x[left], y[right]) for left, right in keys.items()}
     ours, theirs = np.split(_codes(both, len(x) + len(y)), [len(x)])
     if how in ("semi", "anti"):
         return rows_at(x, np.flatnonzero(np.isin(ours, theirs) == (how == "semi")))

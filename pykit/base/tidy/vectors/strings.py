@@ -137,7 +137,7 @@ def word(x: Any, start: int = 1, end: int | None = None, sep: str = " ") -> Any:
     def words(text: str) -> str | None:
         found = text.split(sep)
         first, last = (at + (len(found) + 1) * (at < 0) for at in (start, end or start))
-        return sep.join(found[first - 1 : last]) if 1 <= first and last <= len(found) else None
+        return sep.join(found[first - 1 : last]) if first >= 1 and last <= len(found) else None
 
     return _each(words, x)
 

@@ -37,7 +37,7 @@ def _dots_in(syntax: Syntax) -> int:
     """A formula, a function and a further pipe each have a dot of their own."""
     if isinstance(syntax, Definition):
         return sum(part == DOT for part in walk(syntax)) * ("." not in dict(syntax.parameters))
-    if not isinstance(syntax, Call) or is_call(syntax, "~", "funs"):
+    if not isinstance(syntax, Call) or is_call(syntax, "~", "funs", "do", "all_vars", "any_vars"):
         return int(syntax == DOT)
     return sum(map(_dots_in, syntax.operands[:1] if syntax.name == "%>%" else syntax.operands))
 

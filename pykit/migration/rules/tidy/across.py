@@ -39,15 +39,20 @@ class Across(Syntax):
     def name_of(self, column: str, label: str | None) -> str:
         return across_name(self.names, column, label)
 
+    def made(self) -> list[str]:
+        return [
+            self.name_of(name, label) for name in self.columns.names for label in self.functions
+        ]
+
     def spelled_out(self) -> list[tuple[str, Syntax]]:
         return [
             (self.name_of(column, label), applied(function, Name(column), self.dots))
-            for column in self.columns.names
+            for column in self.columns.settled
             for label, function in self.functions.items()
         ]
 
     def is_general(self, x: Code) -> bool:
-        """Whether it reads better as one call, for which its functions must need no other column."""
+        """Whether to write it as one call, whose functions can read no other column."""
         if self.columns.is_fixed and len(self.columns.names) <= _FEW:
             return False
         dot = Name("<column>")

@@ -14,6 +14,7 @@ from pykit.migration.record.syntax import (
     is_call,
     words_in,
 )
+from pykit.migration.rules.tidy.chains import of_base
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.scope import UNKNOWN
@@ -31,6 +32,9 @@ def function_of(syntax: Syntax, count: int = 1) -> Function:
 
 def as_function(syntax: Syntax, count: int = 1) -> Syntax:
     """A function of `count` arguments, which may be written as a formula such as ``~ .x + 1``."""
+    if isinstance(syntax, Call) and syntax.name in ("negate", "Negate"):
+        asked = Call(as_function(syntax.operands[0]), ((None, Name("item")),))
+        return Definition((("item", LEFT_OUT),), of_base("!", asked))
     if not (isinstance(syntax, Call) and syntax.name == "~" and len(syntax.arguments) == 1):
         return syntax
     body, renamed, parameters = syntax.operands[0], {}, []

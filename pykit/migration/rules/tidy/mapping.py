@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Definition, Name, Syntax
+from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Definition, Name, Syntax, call
 from pykit.migration.rules.tidy.chains import SyntaxPairs, exported, of_base
 from pykit.migration.rules.tidy.functions import as_function
 from pykit.migration.translate import kinds
@@ -17,9 +17,19 @@ from pykit.migration.translate.rule import Effect
 from pykit.migration.translate.scope import named, translate
 
 _ALIASES = {
-    **{"add": "+", "subtract": "-", "multiply_by": "*", "divide_by": "/", "raise_to_power": "^"},
-    **{"equals": "==", "is_greater_than": ">", "is_less_than": "<", "is_in": "%in%", "not": "!"},
-    **{"extract": "[", "extract2": "[[", "use_series": "$"},
+    "add": "+",
+    "subtract": "-",
+    "multiply_by": "*",
+    "divide_by": "/",
+    "raise_to_power": "^",
+    "equals": "==",
+    "is_greater_than": ">",
+    "is_less_than": "<",
+    "is_in": "%in%",
+    "not": "!",
+    "extract": "[",
+    "extract2": "[[",
+    "use_series": "$",
 }
 
 
@@ -95,10 +105,7 @@ def walk(_x: Syntax, _f: Syntax, dots: SyntaxPairs) -> Effect:
 
 def _keeping(wanted: bool) -> Callable[..., Code]:
     def translated(_x: Code, _p: Syntax) -> Code:
-        test = _function(_p)
-        if not wanted:
-            asked = Call(test, ((None, Name("item")),))
-            test = Definition((("item", LEFT_OUT),), of_base("!", asked))
+        test = _function(_p if wanted else call("negate", _p))
         return translate(of_base("Filter", test, _x))
 
     return translated

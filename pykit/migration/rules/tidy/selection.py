@@ -60,6 +60,19 @@ class Selection:
         return all(isinstance(getattr(node_of(one), "value", 0), str) for one in self.choices)
 
     @property
+    def is_computed(self) -> bool:
+        """Whether it depends on more than the columns' names and types."""
+        names = (n for n in ast.walk(node_of(self.choices)) if isinstance(n, ast.Name))
+        return any(name.id not in ("base", "range") for name in names)
+
+    @property
+    def settled(self) -> list[str]:
+        """The names, for a rule that writes them into its code."""
+        if self.is_computed:
+            raise NoRule("which columns it chooses is computed, where the rule needs their names")
+        return self.names
+
+    @property
     def left_out(self) -> list[str] | None:
         """The names, if it is all but some that the script names."""
         parts = [arguments_of(choice, "all_but") for choice in self.choices]
@@ -70,8 +83,10 @@ class Selection:
 
     def without(self, keys: tuple[str, ...]) -> Selection:
         names = [name for name in self.names if name not in keys]
-        if names == self.names or self.is_fixed:
-            return self if names == self.names else Selection(list(map(code, names)), names)
+        if names == self.names and not (keys and self.is_computed):
+            return self
+        if self.is_fixed:
+            return Selection(list(map(code, names)), names)
         if (left_out := [] if self.is_everything else self.left_out) is not None:
             return Selection([base.all_but(*left_out, *keys)], names)
         return Selection([*self.choices, base.all_but(*keys)], names)
@@ -103,7 +118,7 @@ def selection(x: Code, chosen: Syntax | SyntaxPairs) -> Selection:
 
 def grouping(x: Code, by: Syntax | None = None) -> Groups:
     """The groups of `x`, or those that ``.by`` gives it for one step."""
-    return groups_of(x) if by is None else Groups(tuple(selection(x, by).names), sort=False)
+    return groups_of(x) if by is None else Groups(tuple(selection(x, by).settled), sort=False)
 
 
 def one_column(x: Code, chosen: Syntax) -> Code:
@@ -111,7 +126,7 @@ def one_column(x: Code, chosen: Syntax) -> Code:
     found = selection(x, chosen)
     if len(found.names) != 1:
         raise NoRule("it takes one column")
-    return found.choice if kinds.is_string(found.choice) else code(found.names[0])
+    return found.choice if kinds.is_string(found.choice) else code(found.settled[0])
 
 
 def new_name(syntax: Syntax) -> str:
@@ -137,7 +152,7 @@ def _choices(x: Code, dots: SyntaxPairs, renamed: dict[str, str]) -> list[Code]:
         if is_call(item, "!") and choices:  # a complement adds columns, where a minus takes some
             found = [code(found)]
         if name:
-            if len(old := _resolved(x, found)) != 1 or old[0] in renamed:
+            if len(old := Selection(found, _resolved(x, found)).settled) != 1 or old[0] in renamed:
                 raise NoRule("one new name is given to several columns, or several to one")
             renamed[old[0]] = name
         choices += found
@@ -190,16 +205,16 @@ def _parts(x: Code, syntax: Syntax, renamed: dict[str, str]) -> list[Code]:
 def _computed(syntax: Syntax) -> list[Code]:
     """Names or positions that the script's own variables give."""
     found = translate(syntax)
-    if not kinds.holds(found, "Tiuf") or kinds.is_named(found):
+    if not kinds.holds(found, "Tiuf") or (kinds.is_named(found) and not is_call(syntax, "which")):
         raise NoRule("the columns are chosen by neither plain names nor positions")
     return items(found) or [found]
 
 
 def _between(x: Code, first: Syntax, last: Syntax) -> Code:
     start, end = _one(x, first), _one(x, last)
-    if all(is_literal(side) and kinds.is_number(side) for side in (start, end)):
-        if literal(start) <= literal(end):
-            return py.range(whole(start), plus(whole(end), 1))
+    numbered = all(is_literal(side) and kinds.is_number(side) for side in (start, end))
+    if numbered and literal(start) <= literal(end):
+        return py.range(whole(start), plus(whole(end), 1))
     return base.columns_from(start, end)
 
 

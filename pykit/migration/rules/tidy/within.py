@@ -14,17 +14,20 @@ from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Given
 from pykit.migration.translate.scope import value
 
-_SUMMARIES = {
+SUMMARIES = {
     **{f"base::{name}": name for name in ("mean", "sum", "min", "max")},
-    **{"stats::median": "median", "stats::sd": "std", "stats::var": "var"},
+    "stats::median": "median",
+    "stats::sd": "std",
+    "stats::var": "var",
 }
 _RUNNING = {f"base::{name}": name for name in ("cumsum", "cummin", "cummax")}
 _RANKS = {"dplyr::min_rank": "min", "dplyr::dense_rank": "dense", "dplyr::row_number": "first"}
 # Each row of their result depends on that row of their operands alone.
 _OF_EACH_ROW = {
-    *"+ - * / ^ %% %/% ( < <= > >= == != & | ! ~ abs sqrt exp log log2 log10 log1p".split(),
-    *"round floor ceiling signif is.na ifelse if_else case_when coalesce between".split(),
-    *"as.numeric as.integer as.character pmin pmax paste paste0 year month day".split(),
+    *("+", "-", "*", "/", "^", "%%", "%/%", "(", "<", "<=", ">", ">=", "==", "!=", "&", "|", "!"),
+    *("~", "abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "round", "floor", "ceiling"),
+    *("signif", "is.na", "ifelse", "if_else", "case_when", "coalesce", "between", "pmin", "pmax"),
+    *("as.numeric", "as.integer", "as.character", "paste", "paste0", "year", "month", "day"),
 }
 # These ask about the group, though they name none of its columns.
 _OF_THE_GROUP = ("n", "row_number", "ntile", "cur_group_id", "cur_group", "cur_group_rows")
@@ -75,12 +78,12 @@ def aggregate(syntax: Syntax, frame: Code, groups: Groups) -> Aggregate | None:
         return Aggregate(column, name.partition("::")[2], options)
     extreme = name in ("base::min", "base::max")
     if extreme and kinds.holds(frame[column], "M"):
-        return Aggregate(column, _SUMMARIES[name], options)
+        return Aggregate(column, SUMMARIES[name], options)
     # The greatest of no numbers is minus infinity in R.
     usable = (
-        name in _SUMMARIES and is_numeric(frame[column]) and (complete or not (extreme and skips))
+        name in SUMMARIES and is_numeric(frame[column]) and (complete or not (extreme and skips))
     )
-    return Aggregate(column, _SUMMARIES[name], options) if usable else None
+    return Aggregate(column, SUMMARIES[name], options) if usable else None
 
 
 def _column_in(syntax: Syntax, frame: Code) -> str | None:

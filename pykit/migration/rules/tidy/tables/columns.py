@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
 from pykit.migration.rules.base.operands import is_plain
 from pykit.migration.rules.base.parts.replacing import column_for
 from pykit.migration.rules.frames.arguments import spelling
@@ -43,6 +44,7 @@ from pykit.migration.translate.code import (
     lambda_,
     literal,
     node_of,
+    same,
 )
 from pykit.migration.translate.names import base, np, rng
 from pykit.migration.translate.scope import translate, value
@@ -58,16 +60,17 @@ def taken(x: Code, chosen: Selection) -> Code:
         return x
     if left_out := chosen.left_out:
         return x.drop(columns=left_out[0] if len(left_out) == 1 else left_out)
-    ends = arguments_of(chosen.choice, "columns_from")
-    if ends and all(map(kinds.is_string, ends)):
-        if list(value(span := x.loc[:, ends[0] : ends[1]])) == chosen.names:
+    if (ends := arguments_of(chosen.choice, "columns_from")) and all(map(kinds.is_string, ends)):
+        span = x.loc[:, ends[0] : ends[1]]
+        if not chosen.is_computed and list(value(span)) == chosen.names:
             return span
-    if repr(chosen.choice).startswith("range("):
-        start, stop = (literal(Code(end)) for end in node_of(chosen.choice).args)  # type: ignore[attr-defined]
-        return x.iloc[:, max(start - 1, 0) or None : stop - 1]
-    if repr(chosen.choice) == "base.of_type('number')" and not any(
-        kind.kind == "m" for kind in value(x).dtypes
-    ):
+    match node_of(chosen.choice):
+        case ast.Call(
+            ast.Name("range"), [ast.Constant(int() as start), ast.Constant(int() as end)]
+        ):
+            return x.iloc[:, max(start - 1, 0) or None : end - 1]
+    has_durations = any(kind.kind == "m" for kind in value(x).dtypes)
+    if same(chosen.choice, base.of_type("number")) and not has_durations:
         return x.select_dtypes("number")
     return piped(x, base.select, *chosen.choices)
 
@@ -171,21 +174,29 @@ class Assignments:
     """New columns, gathered into as few calls of ``assign`` as keep them in order."""
 
     def __init__(self, x: Code, groups: Groups) -> None:
-        self.names: list[str] = []
+        self._names: list[str] = []
+        self._settled = True
         self._start, self._groups = x, groups
         self._made: dict[str, Code] = {}
         self._lazy = not is_variable(x)
         self.result = x
 
+    @property
+    def names(self) -> list[str]:
+        """The columns made or named so far."""
+        if not self._settled:
+            raise NoRule("which columns it makes is computed")
+        return self._names
+
     def add(self, name: str | None, syntax: Syntax) -> None:
         if not name and (across := as_across(syntax, self.result, self._groups)):
             self._across(across)
         elif not name and isinstance(syntax, Name) and syntax.name in columns_of(self.result):
-            self.names.append(syntax.name)
+            self._names.append(syntax.name)
         elif syntax == _NULL:
             if name in columns_of(self.result):
                 self._then(self.result.drop(columns=name))
-        elif is_call(syntax, ":="):
+        elif not name and (is_call(syntax, ":=") or Name(".data") in walk(syntax)):
             raise NoRule("a column's name is computed")
         else:
             self._one(name or spelling(syntax), syntax)
@@ -205,7 +216,7 @@ class Assignments:
         else:
             made = self._column(syntax, self._start)
         self._made[name] = made
-        self.names.append(name)
+        self._names.append(name)
         self.result = like(self._start.assign(**self._made), self._start)
 
     def _column(self, syntax: Syntax, frame: Code) -> Code:
@@ -220,7 +231,8 @@ class Assignments:
         if across.is_general(self.result) and not self._groups.rowwise:
             arguments = across.arguments(self.result)
             self._then(piped(self.result, base.assign_across, *arguments, by=self._groups.by))
-            self.names += [name for name, _ in across.spelled_out()]
+            self._names += across.made()
+            self._settled &= not across.columns.is_computed
             return
         pairs = across.spelled_out()
         if any(
@@ -229,7 +241,7 @@ class Assignments:
             if self._made or not is_variable(self._start):
                 raise NoRule("across changes a column that it also reads")
             self._made = {name: self._column(item, self._start) for name, item in pairs}
-            self.names += self._made
+            self._names += self._made
             self.result = like(self._start.assign(**self._made), self._start)
             return
         for name, item in pairs:

@@ -49,7 +49,7 @@ def _merges(x: Code, y: Code, keys: dict[str, str]) -> bool:
         left == right and any(test(x[left]) and test(y[left]) for test in (is_numeric, _is_text))
         for left, right in keys.items()
     )
-    return bool(keys) and alike and not any(kind == bool for kind in value(y).dtypes)
+    return bool(keys) and alike and not any(kind.kind == "b" for kind in value(y).dtypes)
 
 
 def _join(how: str) -> Callable[..., Code | None]:

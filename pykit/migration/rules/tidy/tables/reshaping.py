@@ -30,6 +30,8 @@ from pykit.migration.translate.code import Code, NoRule, as_list, is_variable
 from pykit.migration.translate.names import base
 from pykit.migration.translate.scope import translate, value
 
+_KEY, _NAME, _VALUE = map(Name, ("key", "name", "value"))
+
 
 def _tibble(result: Code, x: Code) -> Code:
     return grouped(result, groups_of(x).keys)
@@ -76,8 +78,8 @@ def pivot_longer(
 @exported("gather", "tidyr")
 def gather(
     data: Code,
-    key: Syntax = Name("key"),
-    value_: Syntax = Name("value"),
+    key: Syntax = _KEY,
+    value_: Syntax = _VALUE,
     dots: SyntaxPairs = (),
     *,
     na_rm: Code | None = None,
@@ -111,8 +113,8 @@ def pivot_wider(
     data: Code,
     id_cols: Syntax | None = None,
     *,
-    names_from: Syntax = Name("name"),
-    values_from: Syntax = Name("value"),
+    names_from: Syntax = _NAME,
+    values_from: Syntax = _VALUE,
     names_prefix: Code | None = None,
     names_sep: Code | None = None,
     names_sort: Code | None = None,

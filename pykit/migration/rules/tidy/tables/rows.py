@@ -73,7 +73,7 @@ def filter_at(_tbl: Code, _vars: Syntax, _vars_predicate: Syntax) -> Code | None
         sign, test = "&" if test.name == "all_vars" else "|", call("~", test.operands[0])
     else:
         sign = "&"
-    tests = [applied(test, Name(name), []) for name in selection(_tbl, _vars).names]
+    tests = [applied(test, Name(name), []) for name in selection(_tbl, _vars).settled]
     return filter_(_tbl, [(None, _joined(sign, tests))]) if tests else None
 
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import ast
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
-from pykit.migration.rules.base.operands import is_numeric, is_plain
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call
+from pykit.migration.rules.base.operands import is_plain
 from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     ROWS,
     Groups,
     SyntaxPairs,
+    called,
     columns_of,
     exported,
     grouped,
@@ -31,10 +33,11 @@ from pykit.migration.rules.tidy.chains import (
     without_row_names,
     written,
 )
+from pykit.migration.rules.tidy.functions import function_of
 from pykit.migration.rules.tidy.selection import grouping, selection
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.tables.rows import sorted_by
-from pykit.migration.rules.tidy.within import aggregate, for_all_rows
+from pykit.migration.rules.tidy.within import SUMMARIES, aggregate, for_all_rows
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -51,7 +54,8 @@ from pykit.migration.translate.scope import translate
 # What agg takes in place of its own summaries, which pass over missing values.
 _KEEPING_NA = {
     **{name: getattr(base, name) for name in ("mean", "sum", "median", "min", "max")},
-    **{"std": base.sd, "nunique": base.n_distinct},
+    "std": base.sd,
+    "nunique": base.n_distinct,
 }
 
 
@@ -77,19 +81,13 @@ def group_by(
 
 @exported("ungroup")
 def ungroup(x: Code, dots: SyntaxPairs) -> Code:
-    gone = selection(x, dots).names if dots else columns_of(x)
+    gone = selection(x, dots).settled if dots else columns_of(x)
     return regrouped(x, x, [key for key in groups_of(x).keys if key not in gone])
 
 
 @exported("rowwise")
 def rowwise(data: Code) -> Code:
     return grouped(without_row_names(data), groups_of(data).keys, rowwise=True)
-
-
-@exported("group_split")
-def group_split(_tbl: Code, dots: SyntaxPairs) -> Code:
-    x, keys = _with_keys(_tbl, dots, groups_of(_tbl).keys)
-    return piped(x, base.group_split, Groups(keys).by)
 
 
 @exported("n")
@@ -100,7 +98,7 @@ def n() -> Code:
 def _one_method(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
     """``groupby(...).mean()`` and the like, for one summary of many columns."""
     across = as_across(dots[0][1], x, groups) if len(dots) == 1 and not dots[0][0] else None
-    if not across or across.names or list(across.functions) != [None]:
+    if not across or across.columns.is_computed or across.names or list(across.functions) != [None]:
         return None
     found = [aggregate(item, x, groups) for _, item in across.spelled_out()]
     names = across.columns.names
@@ -121,16 +119,23 @@ def _of_one_column(syntax: Syntax, x: Code, groups: Groups) -> Any:
             return found.column, found.method
         if found.method in _KEEPING_NA:
             return found.column, _KEEPING_NA[found.method]
-    names = mentioned(syntax, columns_of(x))
-    if len(names) != 1 or not is_numeric(x[names[0]]) or any(is_call(p, "$") for p in walk(syntax)):
+    if len(names := mentioned(syntax, columns_of(x))) != 1:
         return None
-    with stand_in(x[names[0]], "x", "values") as column:
+    with stand_in(x[names[0]].dropna(), "x", "values") as column:
         body = translate(syntax, **{names[0]: column, ROWS: column})
-        return (
-            (names[0], lambda_([column], body))
-            if kinds.is_number(body) and not uses(body, rng)
-            else None
-        )
+        # agg turns other results into the column's own type where it can.
+        stays = kinds.is_number(body) or (kinds.is_string(body) and kinds.holds(column, "T"))
+        return (names[0], lambda_([column], body)) if stays and not uses(body, rng) else None
+
+
+def _of_new_column(name: str, syntax: Syntax, x: Code) -> tuple[Syntax, Syntax] | None:
+    """``sum(a * b)`` as the column ``a * b``, and the sum of that column under `name`."""
+    if not (called(syntax) in SUMMARIES and isinstance(syntax, Call) and syntax.arguments):
+        return None
+    inner, columns = syntax.operands[0], columns_of(x)
+    if name in columns or len(mentioned(inner, columns)) < 2 or not for_all_rows(inner, x, None):
+        return None
+    return inner, Call(syntax.function, ((None, Name(name)), *syntax.arguments[1:]))
 
 
 def _aggregated(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
@@ -144,16 +149,20 @@ def _aggregated(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
     names = [name for name, _ in pairs]
     if len({*names, *groups.keys}) < len(names) + len(groups.keys):
         return None
-    direct, derived = {}, []
+    direct, derived, rows = {}, [], assigned(x, [], Groups())
     for at, (name, item) in enumerate(pairs):
         if mentioned(item, names[:at]):
             if set(mentioned(item, columns_of(x))) - set(names[:at]):
                 return None
             derived.append((name, item))
-        elif (found := _of_one_column(item, x, groups)) is not None:
-            direct[name] = found
-        else:
+            continue
+        if split := _of_new_column(name, item, x):
+            rows.add(name, split[0])
+            item = split[1]
+        if (found := _of_one_column(item, rows.result, groups)) is None:
             return None
+        direct[name] = found
+    x = rows.result
     if not direct or not kinds.is_frame(result := groups.of(x, as_index=False).agg(**direct)):
         return None
     made = assigned(grouped(result, ()), [], Groups())
@@ -198,8 +207,7 @@ def _spelled_out(frame: Code, dots: SyntaxPairs, groups: Groups) -> list[tuple[s
         if across is None:
             pairs.append((name or spelling(item), item))
             continue
-        made = [one for one, _ in across.spelled_out()]
-        read = any(mentioned(later, made) for own, later in dots[at + 1 :] if own)
+        read = any(mentioned(later, across.made()) for own, later in dots[at + 1 :] if own)
         pairs += [("", across)] if across.is_general(frame) and not read else across.spelled_out()
     return pairs
 
@@ -239,6 +247,29 @@ def summarise_whole(_data: Code, dots: SyntaxPairs) -> Code:
     return kinds.of_classes(summarised(_data, dots, Groups()), ("data.frame",))
 
 
+def _of_each_group(x: Code, compute: Callable[[Code], Code]) -> Code:
+    """The frames that `compute` makes of the groups, on top of each other beside their keys."""
+
+    def checked(frame: Code) -> Code:
+        if not kinds.is_data_frame(found := compute(frame)):
+            raise NoRule("it does not make a frame of each group")
+        return found
+
+    groups = groups_of(x)
+    return like(piped(x, base.summarise, of_frame(x, checked), by=groups.by), x)
+
+
+@exported("do")
+def do(_data: Code, expression: Syntax) -> Code:
+    return _of_each_group(_data, lambda frame: translate(expression, **{".": frame}))
+
+
+@exported("group_modify")
+def group_modify(_data: Code, _f: Syntax) -> Code:
+    function, keys = function_of(_f), list(groups_of(_data).keys)
+    return _of_each_group(_data, lambda frame: function(frame.drop(columns=keys)))
+
+
 def _count_of(wt: Syntax | None) -> Syntax:
     if wt is None or wt == Constant(None, "NULL"):
         return Call(call("::", Name("dplyr"), Name("n")), ())
@@ -253,9 +284,17 @@ def _free_name(name: Code | None, taken: Any) -> str:
     return found if name is None else literal(name)
 
 
-def _counted(x: Code, keys: tuple[str, ...], wt: Syntax | None, sort: Any, name: str) -> Code:
+def _counted(
+    x: Code,
+    keys: tuple[str, ...],
+    wt: Syntax | None,
+    sort: Any,
+    name: str,
+    keep_empty: bool = False,
+) -> Code:
     if keys and wt is None:
-        result = Groups(keys).of(unnumbered(x)).size().reset_index(name=name)
+        result = Groups(keys).of(unnumbered(x), observed=False if keep_empty else None)
+        result = result.size().reset_index(name=name)
     else:
         result = summarised(x, [(name, _count_of(wt))], Groups(keys))
     return sorted_by(result, [name], [False]) if sort else result
@@ -272,9 +311,11 @@ def count(
     _drop: Code | bool = True,
 ) -> Code:
     rows, keys = _with_keys(x, dots, groups_of(x).keys)
-    if not _drop and any(kinds.is_factor(rows[key]) for key in keys):
+    factors = [not _drop and kinds.is_factor(rows[key]) for key in keys]
+    if any(factors) and (len(keys) > 1 or wt is not None):
         raise NoRule("it keeps groups that have no rows")
-    return regrouped(_counted(rows, keys, wt, sort, _free_name(name, keys)), x, groups_of(x).keys)
+    result = _counted(rows, keys, wt, sort, _free_name(name, keys), keep_empty=any(factors))
+    return regrouped(result, x, groups_of(x).keys)
 
 
 @exported("tally")

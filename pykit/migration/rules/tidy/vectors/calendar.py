@@ -16,7 +16,8 @@ from pykit.migration.translate.rule import rule
 
 _FIELDS = {
     **{name: name for name in ("year", "day", "hour", "minute", "second", "quarter")},
-    **{"mday": "day", "yday": "day_of_year"},
+    "mday": "day",
+    "yday": "day_of_year",
 }
 _SPANS = ("weeks", "days", "hours", "minutes", "seconds")
 _MONTHS = {"base::months": 1, "lubridate::years": 12}

@@ -122,11 +122,12 @@ def _over_columns(name: str, sign: str) -> Callable[..., Code]:
     def translated(dots: SyntaxPairs) -> Code:
         frame = rows_in_hand()
         across = as_across(Call(Name(name), tuple(dots)), frame, Groups())
-        if across is None or not (tests := [item for _, item in across.spelled_out()]):
+        if across is None or not across.made():
             raise NoRule("it has no columns to test")
         if across.is_general(frame):
             found = base.across(frame, *across.arguments(frame)).values()
             return base.reduce(base.either if sign == "|" else base.both, py.list(found))
+        tests = [item for _, item in across.spelled_out()]
         return translate(functools.reduce(lambda a, b: of_base(sign, a, b), tests))
 
     return translated
