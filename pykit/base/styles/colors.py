@@ -35,10 +35,16 @@ def _codes() -> dict[str, str]:
     for line in Path(__file__).with_name("x11.txt").read_text(encoding="ascii").splitlines():
         name, *shades = line.split()
         codes |= {f"{name}{at or ''}": shade for at, shade in enumerate(shades)}
-    for percent in range(101):
-        shade = f"{int(percent * 2.55 + 0.5):02X}" * 3
-        codes |= {f"gray{percent}": shade, f"grey{percent}": shade}
+        if name in ("gray", "grey"):
+            codes |= {
+                f"{name}{share}": f"{int(share * 2.55 + 0.5):02X}" * 3 for share in range(101)
+            }
     return codes
+
+
+def color_names() -> np.ndarray:
+    """The names of all R's colours, in its order."""
+    return np.array([name for name in _codes() if name != "transparent"], object)
 
 
 def palette(values: Any = None) -> np.ndarray:

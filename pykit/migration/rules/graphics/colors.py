@@ -79,6 +79,11 @@ def adjustcolor(col: Code, alpha_f: Code | int = 1) -> Code:
     return base.fade(as_list(col), alpha_f)
 
 
+@rule("grDevices::colors", "grDevices::colours")
+def color_names() -> Code:
+    return base.color_names()
+
+
 @rule("grDevices::palette")
 def palette(value: Code | None = None) -> Code | Effect:
     return base.palette() if value is None else Effect.unseen(base.palette(as_list(value)))
