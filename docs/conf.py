@@ -15,13 +15,13 @@ ROOT = Path(__file__).parents[1]
 MANUAL_ORDER = [
     *("commands", "input-files", "engines", "calling-r", "crosscheck"),
     *("migration", "r-to-python", "differences"),
-    *("point-patterns", "ks", "maps", "clustering", "medoids-trees-density"),
+    *("point-patterns", "ks", "maps", "clustering", "medoids-trees-density", "surveys"),
 ]
 PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
 AREAS = {
     "spatial": "Point patterns and maps",
     "cluster": "Clustering",
-    "survey": "Weighting",
+    "survey": "Surveys",
     "workflows": "Bicycle flows and survey segmentation",
     "parity": "Checking against R",
     "migration": "Migration",

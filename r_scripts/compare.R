@@ -2,7 +2,7 @@
 # which each last changed. The workspace is left to the script.
 local(envir = new.env(parent = asNamespace("stats")), {
   here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[[1]]))
-  for (part in c("values.R", "estimates.R", "cluster_estimates.R", "plot_estimates.R")) {
+  for (part in c("values.R", "estimates.R", "cluster_estimates.R", "survey_estimates.R", "spatial_estimates.R", "plot_estimates.R")) {
     sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "bridge", part), environment())
   }
   job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])

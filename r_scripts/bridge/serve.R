@@ -2,7 +2,7 @@
 
 server_files <- list(
   methods = c("values", "methods"),
-  session = c("values", "estimates", "cluster_estimates", "plot_estimates", "calls", "pages", "session")
+  session = c("values", "estimates", "cluster_estimates", "survey_estimates", "spatial_estimates", "plot_estimates", "calls", "pages", "session")
 )
 
 # A function that reads the request in `scratch` and leaves there the reply of `server`.

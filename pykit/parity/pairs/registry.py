@@ -24,6 +24,7 @@ REDUCERS: dict[str, Callable[[Any], Mapping[str, Any] | None]] = {
     "plotnine.ggplot": plots.plot,
     "plotnine.Compose": plots.page,
     **{f"plotnine.{name}": plots.part for name in plots.PARTS},
+    "pykit.SurveyDesign": lambda design: {"weights": design.weights[design.weights != 0]},
     "sklearn.PCA": scikit_learn.pca,
     "sklearn.KMeans": scikit_learn.kmeans,
     "sklearn.MiniBatchKMeans": scikit_learn.kmeans,
@@ -45,6 +46,7 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "pykit.Points": lambda points: {
         name: getattr(points, name) for name in ("x", "y", "weights", "marks", "window")
     },
+    "pykit.Window": lambda window: {"bounds": window.bounds, "polygon": window.polygon},
     "scipy._spbase": lambda matrix: matrix.toarray(),
     "shapely.BaseGeometry": lambda shape: _coordinates(shape),
     "builtins.dict_keys": list,

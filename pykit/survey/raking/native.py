@@ -30,21 +30,29 @@ def fit(
     example[cell_of] = np.arange(len(cell_of))
     margins = [replace(margin, codes=margin.codes[example]) for margin in margins]
 
-    weights, totals = start, _all_totals(margins, start)
-    for _ in range(max_iter):
-        weights, before = _sweep(margins, weights), totals
-        totals = _all_totals(margins, weights)
-        if np.abs(totals - before).max() < tolerance:
-            break
+    weights = sweep(margins, before_last_sweep(margins, start, max_iter, tolerance))
     if bounds:
         for _ in range(max_iter):
             before, trimmed = weights, np.clip(weights, bounds[0] * sizes, bounds[1] * sizes)
             if (trimmed == weights).all():
                 break
-            weights = _sweep(margins, trimmed)
+            weights = sweep(margins, trimmed)
             if (np.abs(weights - before) / sizes).max() < SETTLED * (weights / sizes).max():
                 break
     return design * (weights / start)[cell_of]
+
+
+def before_last_sweep(
+    margins: list[Margin], weights: np.ndarray, max_iter: int, tolerance: float
+) -> np.ndarray:
+    totals = _all_totals(margins, weights)
+    for _ in range(max_iter - 1):
+        swept, before = sweep(margins, weights), totals
+        totals = _all_totals(margins, swept)
+        if np.abs(totals - before).max() < tolerance:
+            break
+        weights = swept
+    return weights
 
 
 def within_bounds(weights: np.ndarray, bounds: tuple[float, float]) -> np.ndarray:
@@ -79,7 +87,7 @@ def _all_totals(margins: list[Margin], weights: np.ndarray) -> np.ndarray:
     return np.concatenate([margin.totals(weights) for margin in margins])
 
 
-def _sweep(margins: list[Margin], weights: np.ndarray) -> np.ndarray:
+def sweep(margins: list[Margin], weights: np.ndarray) -> np.ndarray:
     for margin in margins:
         totals, targets = margin.totals(weights), margin.targets
         if margin.codes.min() < 0:

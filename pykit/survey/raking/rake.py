@@ -188,7 +188,7 @@ def rake(
     >>> raked.weights, round(raked.effective_size, 2)
     (array([1.6, 0.8, 0.8, 0.8]), 3.57)
     """
-    frame = _table(frame)
+    frame = as_table(frame)
     found = read_margins(frame, margins)
     design = _design(frame, weights)
     counts = are_counts(found, one_of("units", units, ("auto", "shares", "counts")))
@@ -230,10 +230,8 @@ def rake(
     return result
 
 
-def _table(frame: Any) -> pd.DataFrame:
+def as_table(frame: Any) -> pd.DataFrame:
     if isinstance(frame, str | PathLike):
-        from pykit.io.tables import read_table
-
         frame = read_table(frame)
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"frame must be a DataFrame or a path, got {type(frame).__name__}")

@@ -1,0 +1,1 @@
+"""How a sample was drawn and weighted, and the variance that follows from it."""

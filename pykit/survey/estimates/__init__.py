@@ -1,0 +1,1 @@
+"""Estimates and tests whose standard errors follow the design."""
