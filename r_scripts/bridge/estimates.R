@@ -175,3 +175,5 @@ estimates.preProcess <- function(x) {
     list(center = x$ranges[1, ], scale = x$ranges[2, ] - x$ranges[1, ])
   }
 }
+
+estimates.formula <- function(x) list(text = paste(trimws(deparse(x, 500L)), collapse = " "))

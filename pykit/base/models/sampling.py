@@ -27,7 +27,7 @@ def sample(
     values = x if isinstance(x, pd.Series | pd.api.extensions.ExtensionArray) else np.ravel(x, "F")
     if len(values) == 1 and _is_count(only := next(iter(values))):
         return _positions(rng, int(only), size, replace, prob) + 1
-    drawn = values.take(_positions(rng, len(values), size, replace, prob))
+    drawn: Any = values.take(_positions(rng, len(values), size, replace, prob))
     unnamed = isinstance(drawn, pd.Series) and drawn.index.dtype.kind == "i"
     return drawn.reset_index(drop=True) if unnamed else drawn
 

@@ -58,8 +58,8 @@ class RandomStream(Distributions):
             seed = secrets.randbelow(LARGEST_INTEGER)
         word = whole("seed", seed, minimum=-LARGEST_INTEGER, maximum=LARGEST_INTEGER)
         self.seed: int | None = word
-        kind = SAMPLE_KINDS.index(one_of("sample_kind", sample_kind, SAMPLE_KINDS))
-        self._head = _MERSENNE_TWISTER + 100 * INVERSION + 10000 * kind
+        self._head = _MERSENNE_TWISTER + 100 * INVERSION
+        self.sample_kind = sample_kind
         words = [word := (_MULTIPLIER * word + 1) % 2**32 for _ in range(_DISCARDED + _WORDS)]
         self._state = np.array([_WORDS, *words[_DISCARDED:]], np.int64)
 
@@ -96,6 +96,11 @@ class RandomStream(Distributions):
     @property
     def sample_kind(self) -> str:
         return SAMPLE_KINDS[self._head // 10000]
+
+    @sample_kind.setter
+    def sample_kind(self, kind: str) -> None:
+        at = SAMPLE_KINDS.index(one_of("sample_kind", kind, SAMPLE_KINDS))
+        self._head = self._head % 10000 + 10000 * at
 
     def for_r(self) -> np.ndarray:
         """`state` as the argument of ``with_stream`` in ``r_scripts/random.R``."""

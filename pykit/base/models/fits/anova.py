@@ -71,7 +71,7 @@ def reduced(fit: Any, columns: np.ndarray) -> tuple[int, float]:
 
 
 def partial_anova(fit: Any, kind: int = 2) -> pd.DataFrame:
-    """car's ``Anova``: each term after all that do not contain it, or of `kind` 3 after all others."""
+    """car's ``Anova``: each term after those that do not contain it; of `kind` 3, after all."""
     terms: list[Term] = [(), *fit.design.terms.terms]
     linear, assign, rows = isinstance(fit, LinearFit), fit.design.assign, {}
     if kind == 3 and fit.rank < len(assign):

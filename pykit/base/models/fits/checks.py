@@ -60,7 +60,11 @@ def durbin_watson_test(fit: LinearFit, *, alternative: str = "greater") -> TestR
         law = stats.norm(trace / df, np.sqrt(2 * (square - trace**2 / df) / (df * (df + 2))))
         below, above = law.cdf(d), law.sf(d)
     return TestResult(
-        *("Durbin-Watson test", fit.formula, "DW", d, p_value(alternative, above, below)),
+        "Durbin-Watson test",
+        fit.formula,
+        "DW",
+        d,
+        p_value(alternative, above, below),
         null={"autocorrelation": 0},
         alternative=side(alternative),
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from pykit.base.models.fits.least_squares import Solution
-from pykit.base.models.formulas.design import Design
+from pykit.base.models.formulas.design import NAMED_BY_ROW, Design
 from pykit.base.models.formulas.terms import update_formula
 from pykit.base.models.printing import shown_table
 from pykit.parity.findings import Estimate
@@ -123,8 +123,11 @@ class Fit(Estimated):
             "log_likelihood": self.llf,
         }
 
-    def by_row(self, values: Any) -> pd.Series:
-        return pd.Series(values, self.design.index, copy=True)
+    def by_row(self, values: Any, index: pd.Index | None = None) -> pd.Series:
+        """Marked as one whose rows' numbers are names in R."""
+        column = pd.Series(values, self.design.index if index is None else index, copy=True)
+        column.attrs[NAMED_BY_ROW] = True
+        return column
 
     def by_terms(self, square: np.ndarray) -> pd.DataFrame:
         names, kept = self.design.names, self.solution.kept
@@ -145,7 +148,7 @@ class Fit(Estimated):
         )
         X = X[:, self.solution.kept]
         errors = np.linalg.norm(X @ self.solution.inverse_r, axis=1) * np.sqrt(self.scale)
-        return pd.Series(X @ self._results.params + offset, index), errors
+        return self.by_row(X @ self._results.params + offset, index), errors
 
     def _limits(self, lower: Any, upper: Any, alpha: float) -> pd.DataFrame:
         names = [f"{100 * share:.4g} %" for share in (alpha / 2, 1 - alpha / 2)]

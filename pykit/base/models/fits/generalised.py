@@ -168,7 +168,7 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
         fit, errors = self._linear(data)
         if one_of("which", which, ("mean", "linear")) == "mean":
             errors = errors * np.abs(self.family.link.inverse_deriv(fit.to_numpy()))
-            fit = pd.Series(self.family.link.inverse(fit.to_numpy()), fit.index)
+            fit = self.by_row(self.family.link.inverse(fit.to_numpy()), fit.index)
         if not se:
             return fit
         errors = pd.Series(errors, fit.index)

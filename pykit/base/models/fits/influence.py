@@ -69,7 +69,7 @@ def leverages(x: Any) -> np.ndarray:
 
 
 def vif(fit: Any) -> pd.Series | pd.DataFrame:
-    """car's variance inflation factors, generalised (Fox and Monette 1992) if a term has columns."""
+    """car's variance inflation factors, generalised (Fox and Monette 1992) for factors."""
     labels, assign = fit.design.terms.labels, fit.design.assign
     if fit.rank < len(assign) or len(labels) < 2:
         raise InputError("variance inflation needs two or more terms, and none that is aliased")

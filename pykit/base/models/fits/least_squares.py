@@ -46,7 +46,8 @@ def solve(X: np.ndarray, y: np.ndarray, weights: np.ndarray, tolerance: float = 
 
 
 def _independent(columns: np.ndarray, least: np.ndarray) -> list[int]:
-    basis, found = np.empty((len(columns), 0)), []
+    basis = np.empty((len(columns), 0))
+    found: list[int] = []
     for at, rest in enumerate(columns.T):
         for _ in range(2):  # once more for what rounding left
             rest = rest - basis @ (basis.T @ rest)

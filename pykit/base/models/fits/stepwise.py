@@ -152,7 +152,7 @@ def _tested(fit: Any, table: pd.DataFrame, test: str | None, *, dropping: bool) 
 
 def _heading(title: str, fit: Any, k: float) -> str:
     lines = [""]
-    for part in re.split(r"(?<= [-+*] )", fit.formula):
+    for part in re.split(r"(?<= [-+*<>&|] )|(?<= [<>=!]= )", fit.formula):
         if len(lines[-1].encode()) > _LINE_BREAK:
             lines.append("    ")
         lines[-1] += part

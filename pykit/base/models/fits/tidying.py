@@ -10,15 +10,21 @@ from scipy import stats
 
 from pykit.base.models.fits.influence import cooks_distance, influence, rstandard
 from pykit.base.models.fits.linear import LinearFit, VarianceFit
+from pykit.base.models.fits.tukey import TukeyIntervals
 from pykit.base.models.significance.result import TestResult
 
 
 def tidied(
     x: Any, *, conf_int: bool = False, level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
-    """A row for each coefficient of a fit or term of an `aov`, or one row for a test."""
+    """A row for each coefficient of a fit, term of an `aov` or Tukey pair; one for a test."""
     if isinstance(x, TestResult):
         return _test_row(x)
+    if isinstance(x, TukeyIntervals):
+        table = pd.concat(x, names=["term", "contrast"])
+        table.columns = ["estimate", "conf.low", "conf.high", "adj.p.value"]
+        table.insert(0, "null.value", 0.0)
+        return table.reset_index()
     if isinstance(x, VarianceFit):
         table = x.anova().set_axis(["df", "sumsq", "meansq", "statistic", "p.value"], axis=1)
         return table.reset_index(names="term")

@@ -8,15 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special, stats
 
 from pykit.base.models.printing import Tables
+from pykit.base.models.significance.studentized import ptukey, qtukey
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
-
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(160)
-_ROUGH = "R's quantiles of the studentized range are good to four decimals"
 
 
 class TukeyIntervals(Tables, Estimated):
@@ -29,10 +26,8 @@ class TukeyIntervals(Tables, Estimated):
         reach = (table["upr"] - table["diff"]).to_numpy()
         return {
             "differences": Estimate(table["diff"].to_numpy(), scale=reach),
-            "half_widths": Estimate(reach, tolerance=1e-5, reason=_ROUGH),
-            "p_values": Estimate(
-                table["p adj"].to_numpy(), tolerance=1e-5, reason=_ROUGH, scale=1.0
-            ),
+            "half_widths": reach,
+            "p_values": Estimate(table["p adj"].to_numpy(), scale=1.0),
         }
 
 
@@ -73,18 +68,3 @@ def tukey_hsd(
         raise InputError("Tukey's differences need a term that is made of factors")
     found.level = level
     return found
-
-
-def ptukey(q: np.ndarray, means: int, df: float) -> np.ndarray:
-    """The studentized range's distribution by Gaussian quadrature; SciPy's takes far longer."""
-    low, high = np.log(stats.chi2.ppf([1e-14, 1 - 1e-14], df) / df) / 2
-    sd, z = np.exp(low + (high - low) * (_NODES + 1) / 2), 8 * _NODES
-    sd_weights = _WEIGHTS * sd**2 * stats.chi2.pdf(df * sd**2, df)
-    z_weights = 8 * _WEIGHTS * means * stats.norm.pdf(z)
-    inside = (special.ndtr(z) - special.ndtr(z - one * sd[:, None]) for one in q)
-    chances = [sd_weights @ share ** (means - 1) @ z_weights for share in inside]
-    return np.minimum(np.array(chances) / sd_weights.sum(), 1)
-
-
-def qtukey(p: float, means: int, df: float) -> float:
-    return optimize.brentq(lambda q: ptukey(np.array([q]), means, df)[0] - p, 0, 1000)

@@ -15,7 +15,7 @@ from pykit.base.models.formulas.variables import Variables, as_variable, is_labe
 from pykit.base.vectors.factors import factor
 from pykit.core.errors import InputError
 
-INTERCEPT = "(Intercept)"
+INTERCEPT, NAMED_BY_ROW = "(Intercept)", "named by row"
 Columns = tuple[np.ndarray, list[str]]
 
 

@@ -54,7 +54,7 @@ def terms_of(formula: str, columns: tuple[str, ...] = ()) -> Terms:
         used.add(getattr(left.operands[1], "name", ""))  # type: ignore[union-attr]
     others = " + ".join(str(Symbol(name)) for name in columns if name not in used)
     right, expansion = _filled(right, parse(others or "1")), _Expansion()
-    response = left and expansion.variable(left)
+    response = None if left is None else expansion.variable(left)
     found = expansion.terms(right)
     order = list(expansion.variables)
     terms = [tuple(sorted(term, key=order.index)) for term in sorted(found, key=len)]

@@ -95,7 +95,7 @@ def _factor(x: Any, levels: Any = None, labels: Any = None, ordered: Any = None)
 def _choose(test: Any, yes: Any, no: Any) -> np.ndarray:
     test, yes, no = numbers(test), *(x if x.dtype == "O" else numbers(x) for x in (yes, no))
     chosen = np.where(test != 0, yes, no)
-    return np.where(np.isnan(test), None if chosen.dtype == "O" else np.nan, chosen)  # type: ignore[arg-type]
+    return np.where(np.isnan(test), np.nan, chosen)
 
 
 def _summary(function: Callable[[np.ndarray], Any]) -> Callable[..., Any]:

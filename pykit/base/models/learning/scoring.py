@@ -47,7 +47,7 @@ def regression_scores(predicted: Any, seen: Any) -> pd.Series:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Confusion(Estimated):
-    """`table` has a row for each prediction. `by_class` is of `positive` if there are two classes."""
+    """`table` has a row for each prediction. Of two classes, `by_class` has the `positive`."""
 
     table: pd.DataFrame
     overall: pd.Series
@@ -67,7 +67,7 @@ class Confusion(Estimated):
 
 
 def confusion_matrix(predicted: Any, seen: Any = None, *, positive: str | None = None) -> Confusion:
-    """caret's ``confusionMatrix``, of two factors or of their table. The first level is positive."""
+    """caret's ``confusionMatrix``, of two factors or their table. The first level is positive."""
     table = (
         predicted.copy()
         if seen is None

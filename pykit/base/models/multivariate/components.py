@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from pykit.base.models.formulas.design import model_matrix
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
@@ -61,8 +62,11 @@ class Components(Estimated):
         )
         return pd.DataFrame(values @ self.rotation.to_numpy(), data.index, self.rotation.columns)
 
-    def summary(self) -> ComponentSummary:
-        return ComponentSummary(**vars(self))
+    def summary(self, *, loadings: bool = False) -> ComponentSummary:
+        """The same components, printed by their importance and perhaps their `loadings`."""
+        return ComponentSummary(
+            self.sdev, self.rotation, self.scores, self.center, self.scale, loadings
+        )
 
     def estimates(self) -> dict[str, Any]:
         # Signs count, since the scores depend on them. An axis with no variance is arbitrary.
@@ -71,12 +75,21 @@ class Components(Estimated):
         return {"rotation": rotation, "sdev": Estimate(self.sdev, "surface")}
 
     def __repr__(self) -> str:
-        return f"Standard deviations:\n{np.asarray(self.sdev)}\n\nRotation:\n{self.rotation.to_string()}"
+        sdev = np.asarray(self.sdev)
+        return f"Standard deviations:\n{sdev}\n\nRotation:\n{self.rotation.to_string()}"
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class ComponentSummary(Components):
+    with_loadings: bool
+
     def __repr__(self) -> str:
-        return f"Importance of components:\n{self.importance.round(5).to_string()}"
+        text = f"Importance of components:\n{self.importance.round(5).to_string()}"
+        return (
+            f"{text}\n\nLoadings:\n{self.rotation.round(3).to_string()}"
+            if self.with_loadings
+            else text
+        )
 
 
 def prcomp(
@@ -84,13 +97,20 @@ def prcomp(
 ) -> Components:
     """R's ``prcomp``, by the singular value decomposition. `rank` keeps only the first few."""
     table, values = _numbers(x)
-    means = values.mean(axis=0) if center else False
+    # Summed as R sums, since the sign of a late axis can turn on the last bit.
+    means = values.mean(axis=0, dtype=np.longdouble).astype(float) if center else False
     values = values - means
-    sizes = np.sqrt(np.sum(values**2, axis=0) / max(len(values) - 1, 1)) if scale else False
+    squares = np.sum(values**2, axis=0, dtype=np.longdouble).astype(float)
+    sizes = np.sqrt(squares / max(len(values) - 1, 1)) if scale else False
     values = _scaled(values, sizes)
     _, lengths, axes = linalg.svd(values, full_matrices=False)
     sdev = lengths / np.sqrt(max(len(values) - 1, 1))
     return _components(table, values, sdev, axes[:rank].T, "PC", means, sizes)
+
+
+def complete_columns(formula: str, data: Any = None) -> pd.DataFrame:
+    """The columns that a formula such as "~ a + b" stands for, on the rows that have them all."""
+    return model_matrix(formula, data).iloc[:, 1:]
 
 
 def princomp(x: Any, *, cor: bool = False) -> Components:
@@ -134,7 +154,7 @@ def _numbers(x: Any) -> tuple[pd.DataFrame, np.ndarray]:
     table = pd.DataFrame(x)
     if not all(kind.kind in "iufb" for kind in table.dtypes):
         raise InputError("principal components need columns of numbers")
-    values = table.to_numpy(float, na_value=np.nan)
+    values = np.ascontiguousarray(table.to_numpy(float, na_value=np.nan))
     if not (values.size and np.isfinite(values).all()):
         raise InputError("principal components need rows, and no missing or infinite value")
     return table, values

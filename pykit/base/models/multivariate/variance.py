@@ -41,7 +41,7 @@ class MultivariateFit(Estimated):
         self.resid = numbers(y) - self.fittedvalues
 
     def tests(self, test: str = "Pillai") -> MultivariateTests:
-        """Each term after those before it, by Pillai's, Wilks's, Hotelling-Lawley's or Roy's test."""
+        """Each term after those before it, by one of `TESTS`."""
         assign, residuals = self.design.assign[self._solution.kept], self.resid.to_numpy()
         df, rows = len(residuals) - len(assign), {}
         for term in np.unique(assign[assign > 0]):
@@ -82,6 +82,7 @@ class MultivariateTests(Estimated):
 def _approximation(test: str, roots: np.ndarray, q: int, df: int) -> tuple[float, ...]:
     """The statistic, its approximate F, and that F's degrees of freedom."""
     p = len(roots)
+    dfs: tuple[float, float]
     s, m, n = min(p, q), abs(p - q) - 1, df - p - 1
     if test == "Pillai":
         statistic, dfs = np.sum(roots / (1 + roots)), (s * (m + s + 1), s * (n + s + 1))

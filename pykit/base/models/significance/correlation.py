@@ -43,8 +43,13 @@ def cor_test(
             (statistic, below, above), parameters = _by_t(r, n), {"df": n - 2}
             if n > 3:
                 z, error = np.arctanh(r), (n - 3) ** -0.5
-                lower = lambda p: np.tanh(z + error * special.ndtri(p))  # noqa: E731
-                interval = limits(alternative, level, lower, lambda p: lower(1 - p), (-1, 1))
+                interval = limits(
+                    alternative,
+                    level,
+                    lambda p: np.tanh(z + error * special.ndtri(p)),
+                    lambda p: np.tanh(z - error * special.ndtri(p)),
+                    (-1, 1),
+                )
         elif method == "spearman":
             r = np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1]
             title, names = "Spearman's rank correlation rho", ("S", "rho")
@@ -65,8 +70,17 @@ def cor_test(
                 statistic, names = _kendall_z(r, tie_sizes(x), tie_sizes(y)), ("z", "tau")
                 below, above = special.ndtr(statistic), special.ndtr(-statistic)
     return TestResult(
-        *(title, name, names[0], statistic, p_value(alternative, below, above), parameters),
-        *({names[1]: r}, {"correlation": 0}, side(alternative), interval, level),
+        title,
+        name,
+        names[0],
+        statistic,
+        p_value(alternative, below, above),
+        parameters=parameters,
+        estimated={names[1]: r},
+        null={"correlation": 0},
+        alternative=side(alternative),
+        interval=interval,
+        level=level,
     )
 
 

@@ -80,8 +80,12 @@ def chisq_test(
         standard = residuals / np.sqrt(room)
     _warn_if_small(expected)
     return ChiSquaredResult(
-        *(method, name_of(x, y) if y is not None else "", "X-squared", statistic),
-        *(special.chdtrc(df, statistic), {"df": df}),
+        method,
+        name_of(x, y) if y is not None else "",
+        "X-squared",
+        statistic,
+        special.chdtrc(df, statistic),
+        parameters={"df": df},
         observed=observed,
         expected=0 * observed + expected,
         residuals=residuals,
@@ -135,15 +139,21 @@ def prop_test(
     gap = shares[0] - (np.ravel(p)[0] if k == 1 else shares[1])
     if k == 1:
         yates = min(yates, abs(gap) * n[0])
-        lower = lambda q: _wilson(shares[0] - yates / n[0], n[0], special.ndtri(q))  # noqa: E731
-        upper = lambda q: _wilson(shares[0] + yates / n[0], n[0], -special.ndtri(q))  # noqa: E731
-        interval = limits(alternative, level, lower, upper, (0, 1))
+        interval = limits(
+            alternative,
+            level,
+            lambda q: _wilson(shares[0] - yates / n[0], n[0], special.ndtri(q)),
+            lambda q: _wilson(shares[0] + yates / n[0], n[0], -special.ndtri(q)),
+            (0, 1),
+        )
     elif k == 2 and not given:
         yates = min(yates, abs(gap) / np.sum(1 / n))
         error, slack = np.sqrt(np.sum(shares * (1 - shares) / n)), yates * np.sum(1 / n)
-        reach = lambda q: slack - special.ndtri(q) * error  # noqa: E731
         interval = limits(
-            alternative, level, lambda q: gap - reach(q), lambda q: gap + reach(q)
+            alternative,
+            level,
+            lambda q: gap - slack + special.ndtri(q) * error,
+            lambda q: gap + slack - special.ndtri(q) * error,
         ).clip(-1, 1)
     expected = np.array([n * p, n * (1 - p)])
     statistic, df = np.sum((np.abs([x, n - x] - expected) - yates) ** 2 / expected), k - (not given)
@@ -168,12 +178,12 @@ def prop_test(
         "X-squared",
         statistic,
         found,
-        {"df": df},
-        estimated,
-        null,
-        alternative,
-        interval,
-        level,
+        parameters={"df": df},
+        estimated=estimated,
+        null=null,
+        alternative=alternative,
+        interval=interval,
+        level=level,
     )
 
 
@@ -194,16 +204,24 @@ def binom_test(
         raise InputError("x and n must be whole numbers")
     x, n = map(round, counts)
     found = stats.binomtest(x, n, p, side(alternative).replace(".", "-")).pvalue
-    lower = lambda q: stats.beta.ppf(q, x, n - x + 1) if x else 0.0  # noqa: E731
-    upper = lambda q: stats.beta.isf(q, x + 1, n - x) if x < n else 1.0  # noqa: E731
+    interval = limits(
+        alternative,
+        level,
+        lambda q: stats.beta.ppf(q, x, n - x + 1) if x else 0.0,
+        lambda q: stats.beta.isf(q, x + 1, n - x) if x < n else 1.0,
+        (0, 1),
+    )
     name = "probability of success"
     return TestResult(
-        *("Exact binomial test", "", "number of successes", x, found, {"number of trials": n}),
-        *(
-            {name: x / n},
-            {name: p},
-            side(alternative),
-            limits(alternative, level, lower, upper, (0, 1)),
-            level,
-        ),
+        "Exact binomial test",
+        "",
+        "number of successes",
+        x,
+        found,
+        parameters={"number of trials": n},
+        estimated={name: x / n},
+        null={name: p},
+        alternative=side(alternative),
+        interval=interval,
+        level=level,
     )

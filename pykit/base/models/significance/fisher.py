@@ -60,8 +60,16 @@ def fisher_test(
     else:
         ratio = _ratio(lambda r: chances(r) @ support - seen, 1)
     return TestResult(
-        *(_METHOD, name, "", None, min(p, 1.0), {}, {"odds ratio": ratio}, {"odds ratio": 1}),
-        *(alternative, limits(alternative, level, lower, upper, (0, np.inf)), level),
+        _METHOD,
+        name,
+        "",
+        None,
+        min(p, 1.0),
+        estimated={"odds ratio": ratio},
+        null={"odds ratio": 1},
+        alternative=alternative,
+        interval=limits(alternative, level, lower, upper, (0, np.inf)),
+        level=level,
     )
 
 
@@ -117,7 +125,7 @@ def _columns(limits: tuple[int, ...], total: int) -> np.ndarray:
     shape = np.minimum(limits[:-1], total) + 1
     if np.prod(shape, dtype=float) > _MOST_PATHS:
         raise InputError("the table is too large for an exact test")
-    cells = np.indices(shape).reshape(len(shape), -1).T
+    cells = np.indices(tuple(shape)).reshape(len(shape), -1).T
     last = total - cells.sum(axis=1)
     return np.column_stack([cells, last])[(last >= 0) & (last <= limits[-1])]
 

@@ -54,16 +54,23 @@ def t_test(
         method, tested = f"{'' if equal_var else 'Welch'} Two Sample", "difference in means"
         names = [f"mean {'in group' if isinstance(x, str) else 'of'} {name}" for name in samples]
     return TestResult(
-        *(f"{method} t-test", name_of(x, y), "t", t),
+        f"{method} t-test",
+        name_of(x, y),
+        "t",
+        t,
         p_value(alternative, special.stdtr(df, t), special.stdtr(df, -t)),
-        *({"df": df}, dict(zip(names, means, strict=True)), {tested: mu}, side(alternative)),
-        limits(
+        parameters={"df": df},
+        estimated=dict(zip(names, means, strict=True)),
+        null={tested: mu},
+        alternative=side(alternative),
+        interval=limits(
             alternative,
             level,
             lambda p: gap + error * special.stdtrit(df, p),
             lambda p: gap - error * special.stdtrit(df, p),
         ),
-        *(level, error),
+        level=level,
+        stderr=error,
     )
 
 
@@ -99,17 +106,23 @@ def var_test(
     found, df = x_.var(ddof=1) / y_.var(ddof=1), {"num df": len(x_) - 1, "denom df": len(y_) - 1}
     law, name = stats.f(*df.values()), "ratio of variances"
     return TestResult(
-        *("F test to compare two variances", name_of(x, y), "F", found / ratio),
+        "F test to compare two variances",
+        name_of(x, y),
+        "F",
+        found / ratio,
         p_value(alternative, law.cdf(found / ratio), 1 - law.cdf(found / ratio)),
-        *(df, {name: found}, {name: ratio}, side(alternative)),
-        limits(
+        parameters=df,
+        estimated={name: found},
+        null={name: ratio},
+        alternative=side(alternative),
+        interval=limits(
             alternative,
             level,
             lambda p: found / law.isf(p),
             lambda p: found / law.ppf(p),
             (0, np.inf),
         ),
-        level,
+        level=level,
     )
 
 

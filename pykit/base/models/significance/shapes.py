@@ -86,7 +86,7 @@ def ks_test(
         raise InputError("the test needs a value that is not missing in each sample")
     if callable(y):
         below = y(values) - np.arange(n) / n
-        d, size = _distance(1 / n - below, below, alternative), n
+        d, size = _distance(1 / n - below, below, alternative), float(n)
         if exact := n < 100 and len(np.unique(values)) == n if exact is None else exact:
             p = (stats.kstwo if alternative == TWO_SIDED else stats.ksone).sf(d, n)
     else:
@@ -104,7 +104,8 @@ def ks_test(
             if alternative == TWO_SIDED
             else np.exp(-2 * size * d * d)
         )
-    method = f"{'Exact' if exact else 'Asymptotic'} {'one' if callable(y) else 'two'}-sample Kolmogorov-Smirnov test"
+    how, samples = "Exact" if exact else "Asymptotic", "one" if callable(y) else "two"
+    method = f"{how} {samples}-sample Kolmogorov-Smirnov test"
     symbol = {"less": "D^-", "greater": "D^+"}.get(alternative, "D")
     name = name_of(x, None if callable(y) else y)
     return TestResult(method, name, symbol, d, p, alternative=alternative.replace(".", "-"))
@@ -123,7 +124,7 @@ def _kolmogorov(x: float) -> float:
 
 
 def _paths_beyond(d: float, n: int, m: int, distinct: np.ndarray, alternative: str) -> float:
-    """The share of the ways to split the pooled values that reach `d` (Schröer and Trenkler 1995)."""
+    """The share of the splits of the pooled values that reach `d` (Schröer and Trenkler 1995)."""
     i, chances, reached = np.arange(n + 1), np.zeros(n + 1), 0.0
     chances[0] = 1
     for taken, counts in enumerate(distinct):

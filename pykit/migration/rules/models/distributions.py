@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.models.twins import with_parameters
+from pykit.migration.rules.models.twins import twin, with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.names import np, pd, stats
@@ -103,6 +103,8 @@ def _function(kind: str, name: str) -> Callable[..., Code | None]:
     return translated
 
 
+twin("stats::ptukey", "ptukey", "q nmeans df", unnamed=3)
+twin("stats::qtukey", "qtukey", "p nmeans df", unnamed=3)
 for _name, (_parameters, _) in _LAWS.items():
     for _kind, _first in zip("dpq", "xqp", strict=True):
         _flags = ["log"] if _kind == "d" else ["lower_tail", "log_p"]

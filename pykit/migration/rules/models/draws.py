@@ -56,17 +56,34 @@ def set_seed(
     kind: Code | None = None,
     normal_kind: Code | None = None,
     sample_kind: Code | None = None,
-) -> Effect | None:
-    usual = (None, "default", "Mersenne-Twister", "Inversion")
-    if literal(kind) not in usual or literal(normal_kind) not in usual:
-        return None
+) -> Effect:
+    sampling = _sample_kind(kind, normal_kind, sample_kind)
     if kinds.is_null(seed):
         raise NoRule("the seed is taken from the clock")
+    seed = seed if kinds.is_whole(seed) else py.int(seed)
+    return Effect(store(rng, pk.RandomStream(seed, sample_kind=sampling)))
+
+
+@rule("base::RNGkind")
+def generator(
+    kind: Code | None = None, normal_kind: Code | None = None, sample_kind: Code | None = None
+) -> Effect | None:
+    if sample_kind is None or kind is not None:
+        return None
+    return Effect(
+        store(rng.sample_kind, _sample_kind(kind, normal_kind, sample_kind) or "Rejection")
+    )
+
+
+def _sample_kind(kind: Code | None, normal_kind: Code | None, sample_kind: Code | None) -> Any:
+    """The way of sampling from here on, since it outlasts a new seed. None is R's default."""
+    usual = (None, "default", "Mersenne-Twister", "Inversion")
+    if literal(kind) not in usual or literal(normal_kind) not in usual:
+        raise NoRule("its rule covers only R's default generator")
     notes = current().script.notes
     if sample_kind is not None:
         notes["sample kind"] = "Rounding" if literal(sample_kind).startswith("Ro") else None
-    seed = seed if kinds.is_whole(seed) else py.int(seed)
-    return Effect(store(rng, pk.RandomStream(seed, sample_kind=notes.get("sample kind"))))
+    return notes.get("sample kind")
 
 
 def _drawing(method: str, parameters: list[str]) -> Callable[..., Code | None]:
@@ -97,7 +114,7 @@ def rmultinom(n: Code, size: Code, prob: Code) -> Code | None:
 
 @rule("MASS::mvrnorm")
 def mvrnorm(n: Code | int = 1, mu: Code = NONE, Sigma: Code = NONE) -> Code:
-    return base.mvrnorm(rng, whole(n), as_list(mu), Sigma)  # type: ignore[arg-type]
+    return base.mvrnorm(rng, whole(n), as_list(mu), Sigma)
 
 
 @rule("base::sample.int")

@@ -146,8 +146,8 @@ def predict(
 
 
 @rule("stats::anova")
-def anova(*fits: Code, test: Code | None = None) -> Code | None:
-    if not (fits and all(map(is_fit, fits))):
+def anova(object: Code, *others: Code, test: Code | None = None) -> Code | None:
+    if not all(map(is_fit, fits := [object, *others])):
         return None
     if len(fits) == 1 and is_linear(fits[0]):
         return fits[0].anova()
@@ -179,7 +179,7 @@ def coefficient_tests(x: Code, vcov: Syntax | None = None) -> Code | None:
 
 
 def _is_tidied(x: Any) -> bool:
-    return is_a(x, "Fit", "TestResult")
+    return is_a(x, "Fit", "TestResult", "TukeyIntervals")
 
 
 twin("stats::hatvalues", "hatvalues", "model", applies=is_fit)

@@ -9,6 +9,7 @@ from pykit.base.models.formulas.terms import update_formula
 from pykit.migration.record.syntax import Call, Name, Syntax, is_call, word
 from pykit.migration.rules.models.formulas import data_of, variables_of
 from pykit.migration.rules.models.twins import chosen, is_a
+from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, code
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import rule
@@ -73,6 +74,8 @@ def _linear(function: Code) -> Callable[..., Code]:
         na_action: Syntax | None = None,
     ) -> Code:
         _require_omission(na_action)
+        if kinds.is_string(formula) and value(formula).startswith("cbind("):
+            raise NoRule("its rule covers one response")
         return _fitted(function, formula, data, subset=subset, weights=weights)
 
     return fit
@@ -82,9 +85,17 @@ rule("stats::lm")(_linear(base.lm))
 rule("stats::aov")(_linear(base.aov))
 
 
-@rule("stats::aov", first=True)
+@rule("stats::aov")
 def aov_of_fit(formula: Code) -> Code | None:
     return base.aov(formula) if is_a(formula, "LinearFit") else None
+
+
+@rule("stats::lsfit")
+def line(x: Code, y: Code) -> Code | None:
+    """Only as what ``abline`` draws, since R's own result is a list of other parts."""
+    statement = current().script.whole_statement
+    drawn = statement is not None and is_call(statement, "abline") and kinds.is_vector(x)
+    return base.lm("y ~ x", {"x": x, "y": y}) if drawn else None
 
 
 @rule("stats::glm")
@@ -98,7 +109,13 @@ def glm(
     *,
     offset: Syntax | None = None,
     maxit: Code | None = None,
+    control: Syntax | None = None,
 ) -> Code:
+    if control is not None:
+        settings = dict(getattr(control, "arguments", ()))
+        if not is_call(control, "list", "glm.control") or list(settings) != ["maxit"]:
+            raise NoRule("its rule takes only maxit as a control")
+        maxit = translate(settings["maxit"])
     _require_omission(na_action)
     name, link = "gaussian" if family is None else word(family), None
     if isinstance(family, Call) and len(family.arguments) < 2:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.base.models.formulas.design import NAMED_BY_ROW
-from pykit.migration.record.syntax import Constant, Syntax, word
+from pykit.migration.record.syntax import Constant, Syntax, read_by, word
 from pykit.migration.rules.models.twins import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
@@ -139,7 +139,9 @@ def among_parts(data: Code, expr: Syntax) -> Code | None:
         return None
     parts, used = next(p for owner, p in _PARTS.items() if is_a(data, owner)), read_by(expr)
     data = named(data, "fit")
-    return translate(expr, **{name: _part(data, name, shortened=False) for name in used & parts.keys()})
+    return translate(
+        expr, **{name: _part(data, name, shortened=False) for name in used & parts.keys()}
+    )
 
 
 @rule("base::names", first=True)

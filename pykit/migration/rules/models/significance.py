@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.record.syntax import Name, Syntax, word
+from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.models.twins import Arguments, chosen, is_a, twin
 from pykit.migration.translate import kinds
@@ -12,7 +12,7 @@ from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import current, translate
+from pykit.migration.translate.scope import current, named, translate
 
 _SIDES = ("two.sided", "less", "greater")
 _ADJUSTMENTS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
@@ -71,41 +71,47 @@ for _name, _parameters in _OF_COUNTS.items():
     twin(f"stats::{_name}.test", f"{_name}_test", _parameters, unnamed=2, alternative=_SIDES)
 
 twin(
-    *(
-        "stats::cor.test",
-        "cor_test",
-        f"x y alternative method exact {_LEVEL} continuity=False use=* na_rm=*",
-    ),
+    "stats::cor.test",
+    "cor_test",
+    f"x y alternative method exact {_LEVEL} continuity=False use=* na_rm=*",
     unnamed=2,
     applies=lambda x: not is_formula(x),
     alternative=_SIDES,
     method=("pearson", "kendall", "spearman"),
 )
+
+
+@rule("stats::cor.test")
+def correlation_of_formula(formula: Syntax, data: Code, **options: Syntax) -> Code | None:
+    match formula:
+        case Call(Name("~"), ((_, Call(Name("+"), ((_, x), (_, y)))),)):
+            return translate(call("cor.test", x, y, **options), columns_of=named(data, "rows"))
+    return None
+
+
 twin("stats::shapiro.test", "shapiro_test", "x")
 twin("nortest::ad.test", "anderson_test", "x")
 twin("tseries::jarque.bera.test", "jarque_bera_test", "x")
 twin("stats::p.adjust", "p_adjust", "p method", method=_ADJUSTMENTS)
 twin(
-    *(
-        "stats::pairwise.t.test",
-        "pairwise_t_test",
-        "x g:by p_adjust_method:adjustment pool_sd paired=False alternative",
-    ),
+    "stats::pairwise.t.test",
+    "pairwise_t_test",
+    "x g:by p_adjust_method:adjustment pool_sd paired=False alternative",
     unnamed=2,
     adjustment=_ADJUSTMENTS,
     alternative=_SIDES,
 )
 twin(
-    *(
-        "stats::pairwise.wilcox.test",
-        "pairwise_wilcox_test",
-        "x g:by p_adjust_method:adjustment paired=False exact correct",
-    ),
+    "stats::pairwise.wilcox.test",
+    "pairwise_wilcox_test",
+    "x g:by p_adjust_method:adjustment paired=False exact correct",
     unnamed=2,
     adjustment=_ADJUSTMENTS,
 )
 twin(
-    *("stats::power.t.test", "power_t_test", "n delta sd sig_level power type:kind alternative"),
+    "stats::power.t.test",
+    "power_t_test",
+    "n delta sd sig_level power type:kind alternative",
     unnamed=0,
     kind=("two.sample", "one.sample", "paired"),
     alternative=("two.sided", "one.sided"),

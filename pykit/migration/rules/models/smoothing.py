@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from pykit.migration.record.syntax import Syntax, call
+from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.models.twins import is_a, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np
-from pykit.migration.translate.rule import rule
+from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.scope import translate
 
 _KERNELS = (
     "gaussian",
@@ -34,12 +37,25 @@ twin(
     applies=_is_numbers,
 )
 twin("stats::princomp", "princomp", "x cor scores=True", applies=_is_numbers)
+
+
+def _of_formula(name: str) -> None:
+    @rule(f"stats::{name}")
+    def components(formula: Code, data: Code | None = None, **options: Syntax) -> Code | None:
+        if not is_formula(formula) or variables_of(formula, data := data_of(data)):
+            return None
+        columns = Given(base.complete_columns(formula, data))
+        return translate(call(name, columns, **options))
+
+
+_of_formula("prcomp")
+_of_formula("princomp")
 twin("stats::cmdscale", "cmdscale", "d k eig=False")
 
 
 @rule("base::summary", first=True)
-def summary(object: Code) -> Code | None:
-    return object.summary() if is_a(object, "Components") else None
+def summary(object: Code, loadings: Code | None = None) -> Code | None:
+    return object.summary(loadings=loadings) if is_a(object, "Components") else None
 
 
 @rule("stats::loadings")

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from tests.migration.rules.harness import rule_tests
 
 test_models = rule_tests("""
@@ -56,6 +57,12 @@ summary(two)
 summary(two)[[1]][["Pr(>F)"]]
 summary.lm(two)
 TukeyHSD(two, conf.level = 0.9)
+TukeyHSD(two, "g")$g
+c(ptukey(c(0.5, 3, 7), 4, 900), qtukey(c(0.5, 0.99), 12, 3), qtukey(0.95, 2, 150))
+distances <- cooks.distance(fit)
+names(distances)[distances > 0.05]
+class(two)
+formula(fit)
 TukeyHSD(aov(lm(y ~ g, d)))  # not on: one row, empty
 glm(b ~ x + g, binomial, d)  # not on: one row, empty
 logit <- glm(n > 2 ~ x + h, binomial, d)  # not on: one row, empty
@@ -66,6 +73,7 @@ predict(logit, d, type = "response", se.fit = TRUE)
 cbind(predict(logit), residuals(logit), logit$residuals, rstandard(logit), rstudent(logit), cooks.distance(logit))
 anova(logit, test = "Chisq")
 drop1(logit, test = "LRT")
+with(logit, null.deviance - deviance)
 c(logit$null.deviance, logit$aic, logit$iter, BIC(logit))
 step(glm(factor(h) ~ x + y + g, family = binomial(link = "probit"), data = whole))  # not on: one row, empty
 glm(cbind(n, 3) ~ x, "binomial", d)  # not on: one row, empty
@@ -74,5 +82,5 @@ quasi <- glm(n ~ x + h, quasipoisson, d, weights = y)  # not on: one row, empty
 anova(quasi, test = "F")
 confint(quasi)
 glm(y ~ x, Gamma(log), d)  # not on: one row, empty
-glm(y ~ x + g, data = d)  # not on: one row, empty
+glm(y ~ x + g, data = d, control = list(maxit = 9))  # not on: one row, empty
 """)

@@ -28,6 +28,7 @@ broom::tidy(aov(y ~ g, d))  # not on: one row, empty
 broom::tidy(t.test(y ~ h, d))
 broom::tidy(cor.test(d$x, d$y))
 broom::tidy(chisq.test(d$g, d$h))
+broom::tidy(TukeyHSD(aov(y ~ g + h, d)))  # not on: one row, empty
 broom::glance(fit)
 broom::glance(logit)
 broom::augment(plain)

@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from tests.migration.rules.harness import rule_tests
 
 test_significance = rule_tests("""
@@ -30,9 +31,10 @@ sapply(3:13, function(k) shapiro.test(sqrt(1:k) + 1:k %% 3)$p.value)
 cor.test(d$x, d$y, conf.level = 0.8)
 cor.test(d$x, d$y, method = "spearman")
 cor.test(head(d$x, 7), head(d$y, 7), method = "spearman", alternative = "less")
-cor.test(d$x, d$y, method = "kendall")
+cor.test(~ x + y, data = d, method = "kendall")
 cor.test(d$x, d$n, method = "kendall", alternative = "greater")
 chi <- chisq.test(d$g, d$h)
+chisq.test(table(d$g, d$h))$statistic[["X-squared"]]  # not on: one row
 chi$expected
 chi$stdres
 chisq.test(table(d$b, d$h))  # not on: one row
@@ -63,7 +65,9 @@ summary(pca)$importance
 predict(pca, numbers[3:1])
 prcomp(numbers, center = FALSE, rank. = 2)$rotation  # not on: one row
 old <- princomp(numbers, cor = TRUE)
+summary(old, loadings = TRUE)
 loadings(old)
+prcomp(~ x + log(y), d, scale = TRUE)$x
 old$scores
 cmdscale(dist(numbers))
 density(d$y, na.rm = TRUE)
