@@ -232,6 +232,8 @@ def rake(
 
 def as_table(frame: Any) -> pd.DataFrame:
     if isinstance(frame, str | PathLike):
+        from pykit.io.tables import read_table
+
         frame = read_table(frame)
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"frame must be a DataFrame or a path, got {type(frame).__name__}")
