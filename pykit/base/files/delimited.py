@@ -11,17 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.files.fields import (
-    FALSE_WORDS,
-    TRUE_WORDS,
-    Dialect,
-    Source,
-    as_logicals,
-    as_numbers,
-    converted,
-    read_text,
-    text_column,
-)
+from pykit.base.files.fields import Dialect, Source, read_text, text_column
 from pykit.base.frames.columns import (
     as_factor,
     column,
@@ -30,6 +20,13 @@ from pykit.base.frames.columns import (
     listed,
     make_names,
     text_of,
+)
+from pykit.base.frames.conversions import (
+    FALSE_WORDS,
+    TRUE_WORDS,
+    as_logicals,
+    as_numbers,
+    converted,
 )
 from pykit.base.frames.making import with_row_names
 from pykit.core.errors import InputError

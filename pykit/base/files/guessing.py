@@ -12,16 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.files.fields import (
+from pykit.base.files.fields import Dialect, Source, read_text, text_column
+from pykit.base.frames.columns import as_factor, frame_of, is_text, listed, make_names, positions
+from pykit.base.frames.conversions import (
     FALSE_WORDS,
     TRUE_WORDS,
-    Dialect,
-    Source,
     as_numbers,
-    read_text,
-    text_column,
 )
-from pykit.base.frames.columns import as_factor, frame_of, is_text, listed, make_names, positions
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -54,14 +55,7 @@ def read_excel(
     if range and "!" in range:
         title, range = range.rsplit("!", 1)
         sheet = title.strip("'")
-    with _book(path) as book:
-        known = book.sheet_names
-        if sheet not in known and (isinstance(sheet, str) or not 1 <= sheet <= len(known)):
-            raise InputError(f"{path} has no sheet {sheet!r}; it has {known}")
-        title = sheet if isinstance(sheet, str) else known[int(sheet) - 1]
-        grid = pd.DataFrame(
-            book.get_sheet_by_name(title).to_python(skip_empty_area=False), dtype=object
-        )
+    grid = _grid(path, sheet)
     grid = _area(grid, range) if range else _filled(grid.iloc[int(skip) :])
     if trim_ws:
         grid = grid.map(lambda cell: cell.strip(" \t") if isinstance(cell, str) else cell).astype(
@@ -85,6 +79,37 @@ def read_excel(
         if kind != "skip":
             found.append((name, _column(name, cells, kind)))
     return frame_of(repaired_names([name for name, _ in found]), [values for _, values in found])
+
+
+def read_workbook(
+    path: File, sheet: str | int = 1, *, start_row: int = 1, col_names: bool = True
+) -> pd.DataFrame:
+    """A sheet as openxlsx reads it: no empty rows or columns, dots in names, and dates as days."""
+    grid = _grid(path, sheet).iloc[int(start_row) - 1 :]
+    rows = grid.loc[(grid != "").any(axis=1), (grid != "").any()].to_numpy().tolist()
+    heads = [_text(cell).strip() for cell in rows.pop(0)] if col_names and rows else []
+    width = len(heads or next(iter(rows), ()))
+    names = [
+        re.sub(r"\s+", ".", name) or f"X{at}" for at, name in enumerate(heads or [""] * width, 1)
+    ]
+    columns = []
+    for at, name in enumerate(names):
+        cells = [None if row[at] in ("", "NA") else row[at] for row in rows]
+        seen = {_type(cell) for cell in cells if cell is not None}
+        kind = "text" if "text" in seen else "logical" if seen == {"logical"} else "numeric"
+        columns.append(_column(name, cells, kind))
+    return frame_of(names, columns)
+
+
+def _grid(path: File, sheet: str | int) -> pd.DataFrame:
+    with _book(path) as book:
+        known = book.sheet_names
+        if sheet not in known and (isinstance(sheet, str) or not 1 <= sheet <= len(known)):
+            raise InputError(f"{path} has no sheet {sheet!r}; it has {known}")
+        title = sheet if isinstance(sheet, str) else known[int(sheet) - 1]
+        return pd.DataFrame(
+            book.get_sheet_by_name(title).to_python(skip_empty_area=False), dtype=object
+        )
 
 
 def _area(grid: pd.DataFrame, corners: str) -> pd.DataFrame:

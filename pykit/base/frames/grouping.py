@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.frames.cells import labelled
 from pykit.base.frames.columns import as_factor, column, frame_of, has_names
 from pykit.base.frames.joining import stacked
 from pykit.base.frames.making import bind_columns
-from pykit.base.tables.counting import labelled
 from pykit.base.values import flat, like, recycled
 from pykit.base.vectors.joining import joined
 from pykit.core.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.files.fields import converted
+from pykit.base.frames.cells import cells_and_axes
 from pykit.base.frames.columns import (
     as_factor,
     column,
@@ -20,9 +20,9 @@ from pykit.base.frames.columns import (
     positions,
     text_of,
 )
+from pykit.base.frames.conversions import converted
 from pykit.base.frames.joining import stacked
 from pykit.base.frames.making import expand_grid
-from pykit.base.tables.counting import cells_and_axes
 from pykit.base.values import flat, picked
 from pykit.base.vectors.joining import joined
 from pykit.core.notices import warn

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pykit.base.frames.cells import Table, cells_and_axes, labelled
 from pykit.base.frames.columns import as_factor, column, is_text, listed, make_names, text_of
 from pykit.base.frames.making import expand_grid
 from pykit.base.parts.positions import inside
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
-
-Table: TypeAlias = pd.Series | pd.DataFrame
 
 
 def table(
@@ -49,21 +48,6 @@ def table(
     cells = np.ravel_multi_index([p[counted] for p in codes], [max(size, 1) for size in shape])
     amounts = None if weights is None else column(weights).to_numpy(float)[counted]
     return labelled(np.bincount(cells, amounts, math.prod(shape)).reshape(shape), axes)
-
-
-def labelled(cells: np.ndarray, axes: Sequence[pd.Index]) -> Table:
-    if len(axes) == 2:
-        return pd.DataFrame(cells, *axes)
-    return pd.Series(cells.ravel(), axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes))
-
-
-def cells_and_axes(x: Any) -> tuple[np.ndarray, list[pd.Index]]:
-    if not isinstance(x, Table):
-        return np.atleast_1d(x), [pd.RangeIndex(size) for size in np.atleast_1d(x).shape]
-    axes = x.axes
-    if isinstance(x.index, pd.MultiIndex):
-        axes = [x.index.unique(level) for level in range(x.index.nlevels)]
-    return x.to_numpy().reshape([len(axis) for axis in axes]), axes
 
 
 def _sides(margin: Any, axes: list[pd.Index]) -> list[int]:

@@ -10,7 +10,9 @@ f <- data.table::fread("d.csv", drop = 1)
 writexl::write_xlsx(d, "d.xlsx")
 f <- readxl::read_excel("d.xlsx", na = "Fig")
 f <- readxl::read_excel("d.xlsx", 1, range = "B2:D4", col_names = FALSE)  # not on: empty
-openxlsx::write.xlsx(e, "e.xlsx")
+openxlsx::write.xlsx(d[1:4], "e.xlsx")
+f <- openxlsx::read.xlsx("e.xlsx")
+f <- openxlsx::read.xlsx("e.xlsx", 1, startRow = 2, colNames = FALSE)  # not on: empty
 readxl::excel_sheets("d.xlsx")
 knitr::kable(head(d), digits = 2, caption = "First rows")
 print(knitr::kable(table(d$g, d$h)))

@@ -17,7 +17,8 @@ def _is_sliced(x: Code) -> bool:
 
 
 @rule("utils::head", "Matrix::head")
-def head(x: Code, n: Code | int = 6) -> Code | None:
+def head(x: Code, n: Code | int = 6, **idle: Syntax) -> Code | None:
+    """R passes over other arguments, such as `nrow`."""
     if not kinds.is_number(n):
         return None
     if kinds.is_frame(x) or kinds.is_series(x):

@@ -157,6 +157,7 @@ passes(
     "path sheet range col_names col_types na trim_ws skip n_max guess_max",
     idle="progress",
 )
+passes("openxlsx::read.xlsx", "read_workbook", "xlsxFile sheet startRow colNames")
 passes("readxl::excel_sheets", "excel_sheets", "path")
 passes("readr::read_lines", "read_lines", "file * n_max", renamed={"n_max": "n"})
 
