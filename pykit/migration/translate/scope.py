@@ -222,7 +222,8 @@ def kind_of(item: Any) -> str:
         return "frame"
     if isinstance(item, pd.Series | np.ndarray):
         named = isinstance(item, pd.Series) and item.index.dtype.kind != "i"
-        return f"{type(item).__name__} {item.ndim} {item.dtype.kind} {item.dtype == 'category'} {named}"
+        is_factor = item.dtype == "category"
+        return f"{type(item).__name__} {item.ndim} {item.dtype.kind} {is_factor} {named}"
     if isinstance(item, int | np.integer) and not isinstance(item, bool):
         return "whole"
     return type(item.item() if isinstance(item, np.generic) else item).__name__

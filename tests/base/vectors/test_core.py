@@ -1,4 +1,4 @@
-"""What the core of `pykit.base` promises beyond R's values, which the tests of the rules compare."""
+"""What the core of `pykit.base` promises beyond the values that the rules' tests compare."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from pykit import base
         (lambda: base.columns(pd.DataFrame({"a": [1]}), "b"), "there is no column 'b'"),
         (lambda: base.cells(np.eye(2), [3], ...), "no row or column 3, only 2"),
         (lambda: base.as_column([1, 2], pd.DataFrame({"a": [1, 2, 3]})), "has 2 rows"),
-        (lambda: base.replaced(np.ones(2), [1, np.nan], [5, 6]), "index with NA"),
+        (lambda: base.replaced(np.ones(2), [1, np.nan], np.ones(2)), "index with NA"),
         (lambda: base.holds(np.nan), "missing value"),
         (lambda: base.holds(np.ones(2)), "must be one value"),
         (lambda: base.factor(["a", "b", "c"], labels=["x", "y"]), "2 labels for 3 levels"),

@@ -167,7 +167,7 @@ def _while(loop: Call, **_: Any) -> list[ast.stmt]:
 @construct("for", "while", "repeat")
 def loop_on_arrays(loop: Call, **_: Any) -> list[ast.stmt]:
     """pandas is slow at single cells, so a loop gets the columns that it indexes as arrays."""
-    scope, body = current(), loop.operands[-1]
+    body = loop.operands[-1]
     arrays: dict[tuple[str, str], Name] = {}
     closing: list[Syntax] = []
     for frame, column in () if is_cautious(2) else _indexed_columns(loop):

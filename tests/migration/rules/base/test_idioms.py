@@ -107,4 +107,5 @@ for (t in 2:20) {
 }
 sort(d$y)[sum(d$y > 1, na.rm = TRUE)]
 1 / 0
+list(d$y[7], d[7, ], d[7, 2])
 """)

@@ -107,7 +107,7 @@ def _in_place(x: Code, key: Any, value: Code) -> Effect | None:
 
 
 def _mask(index: Code, x: Code, value: Code) -> Code | None:
-    """The mask of a logical index that is as long as `x` on any data. An NA in it assigns nothing."""
+    """The mask of a logical index that is as long as `x` on any data. An NA assigns nothing."""
     if is_cautious() or not holds(index, "b") or is_scalar(index):
         return None
     if scope.value(index).shape != scope.value(x).shape or (is_two_way(x) and not is_scalar(value)):

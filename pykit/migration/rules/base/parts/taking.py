@@ -61,6 +61,19 @@ def position(index: Code | None, size: Code | None = None, *, trusting: bool = F
     return None
 
 
+def _row_position(index: Code | None, x: Code) -> Any:
+    """As `position`. A row whose number is written out may be gone from other data, and so NA."""
+    is_data = kinds.is_data_frame(x) or (kinds.is_series(x) and not kinds.is_named(x))
+    if (
+        is_data
+        and not is_complete(x)
+        and index is not None
+        and 1 < bounds(index)[0] == bounds(index)[1]
+    ):
+        return None
+    return position(index, py.len(x))
+
+
 def stretch(index: Code | None) -> slice | None:
     """``a:b`` as a slice, for an axis whose length the data do not change."""
     match index is not None and node_of(index):
@@ -169,7 +182,7 @@ def of_vector(x: Code, index: Any) -> Code:
     if kinds.is_vector(x):
         if (kept := mask(index, x)) is not None:
             return x[kept]
-        at = position(index, py.len(x))
+        at = _row_position(index, x)
         if (
             at is not None
             and not (is_one(at) and kinds.is_factor(x))
@@ -200,7 +213,7 @@ def _columns(x: Code, index: Code | None, drop: bool) -> Code:
 def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
     if i is None:
         return _columns(x, j, drop)
-    at = position(i, py.len(x))
+    at = _row_position(i, x)
     chosen = _columns(x, j, drop)
     if kinds.is_series(chosen):
         if holds(i, "T"):
