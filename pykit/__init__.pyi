@@ -113,4 +113,24 @@ from .workflows.segment.synthetic import synthetic_survey as synthetic_survey
 
 __version__: str
 from .spatial.geometry.patterns import superimpose as superimpose
+from .spatial.neighbours.clark_evans import ClarkEvans as ClarkEvans
+from .spatial.neighbours.clark_evans import clark_evans as clark_evans
+from .spatial.neighbours.distances import NeighbourDistances as NeighbourDistances
+from .spatial.neighbours.distances import distance_map as distance_map
+from .spatial.neighbours.distances import nearest_neighbours as nearest_neighbours
+from .spatial.neighbours.functions import f_function as f_function
+from .spatial.neighbours.functions import g_function as g_function
+from .spatial.neighbours.functions import j_function as j_function
+from .spatial.pairs.correlation import pair_correlation as pair_correlation
+from .spatial.pairs.weighted_k import cross_k as cross_k
+from .spatial.pairs.weighted_k import cross_l as cross_l
+from .spatial.pairs.weighted_k import inhomogeneous_k as inhomogeneous_k
+from .spatial.pairs.weighted_k import inhomogeneous_l as inhomogeneous_l
+from .spatial.simulation.envelope import DeviationTest as DeviationTest
+from .spatial.simulation.envelope import Envelope as Envelope
+from .spatial.simulation.envelope import deviation_test as deviation_test
+from .spatial.simulation.envelope import envelope as envelope
+from .spatial.simulation.patterns import poisson_points as poisson_points
+from .spatial.simulation.patterns import random_points as random_points
+from .spatial.simulation.patterns import relabel as relabel
 from .spatial.summaries.curves import Curves as Curves

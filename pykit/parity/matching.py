@@ -14,7 +14,7 @@ from pykit.parity.findings import Estimate, Finding, judge_values, mismatch
 from pykit.parity.names import listed, match_names
 from pykit.parity.pairs.registry import is_r_object, plain, quantities_of
 from pykit.parity.values import NotComparable, as_values, label, labels, names_of
-from pykit.parity.verdicts import judge, judge_quantities
+from pykit.parity.verdicts import excused, judge, judge_quantities
 
 
 @dataclass
@@ -112,7 +112,7 @@ class Walk:
                 note = f"no quantity in common: {listed(mine)} against {listed(yours)}"
                 yield mismatch(path or "value", note)
             both = [{name: side[name] for name in shared} for side in (mine, yours)]
-            found = judge_quantities(both[0], both[1], self.tolerance)
+            found = self._judged(ours, *both)
         else:
             yield from self._picked(ours, theirs, mine or yours or {}, bool(mine), path)
             return
@@ -142,8 +142,15 @@ class Walk:
             yield mismatch(_join(path, name), f"the other side has only {listed(names, 30)}")
         self.not_compared += [_join(path, name) for name in offered if name not in picked]
         sides = [{name: offered[name] for name in picked}, picked][:: 1 if is_ours else -1]
-        for finding in judge_quantities(sides[0], sides[1], self.tolerance):
+        for finding in self._judged(ours, *sides):
             yield replace(finding, quantity=_join(path, finding.quantity))
+
+    def _judged(
+        self, ours: Any, mine: dict[str, Quantity], yours: dict[str, Quantity]
+    ) -> list[Finding]:
+        found = judge_quantities(mine, yours, self.tolerance)
+        is_native = isinstance(ours, Result) and ours.engine == "native"
+        return excused(found, ours, "r", yours) if is_native else found
 
 
 def _join(path: str, name: Any) -> str:

@@ -53,7 +53,14 @@ def judge(
     mine = ours.quantities()
     findings = judge_quantities(mine, theirs, tolerance)
     # An excuse explains values, so it is not sought while a quantity is left out.
-    if mine.keys() != theirs.keys() or worst(f.verdict for f in findings) != "different":
+    return excused(findings, ours, engine, theirs) if mine.keys() == theirs.keys() else findings
+
+
+def excused(
+    findings: list[Finding], ours: Result, engine: str, theirs: Mapping[str, Quantity]
+) -> list[Finding]:
+    """The findings, with the differences marked that `ours` can prove to be harmless."""
+    if not any(f.verdict == "different" for f in findings):
         return findings
     excuse = ours.excuse(engine, theirs)
     # Native follows R's tie rules, so a tie never explains a difference between those two.

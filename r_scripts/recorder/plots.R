@@ -46,8 +46,11 @@ surround <- function(package, name, before, after, shown = TRUE) {
   outer <- function(...) {
     before(identical(topenv(parent.frame()), globalenv()))
     on.exit(after())
-    if (shown) original(...) else invisible(original(...))
+    call <- as.call(c(original, as.list(sys.call())[-1]))
+    if (shown) eval(call, parent.frame()) else invisible(eval(call, parent.frame()))
   }
+  # spatstat passes on only the arguments that a function lists.
+  formals(outer) <- formals(home[[name]])
   parts <- list(original = home[[name]], before = before, after = after, shown = shown)
   environment(outer) <- list2env(parts, parent = home)
   attached <- if (package %in% .packages()) as.environment(paste0("package:", package))

@@ -96,7 +96,8 @@ def to_python(value: RValue, wrap: Wrap = RObject) -> Any:
     classes = set(value.classes)
     if value.type == "NULL":
         return None
-    if value.type in ATOMIC and (not classes or classes & _PLAIN_CLASSES):
+    is_plain = not classes or (classes & _PLAIN_CLASSES and "quadratcount" not in classes)
+    if value.type in ATOMIC and is_plain:
         return _atomic(value)
     if value.type == "list":
         if "data.frame" in classes and "fv" not in classes:

@@ -62,27 +62,24 @@ def _text(value: RValue | None, default: str) -> str:
 
 def _frame_of(parts: dict[str, RValue]) -> Any:
     (xmin, xmax), (ymin, ymax) = _floats(parts["xrange"]), _floats(parts["yrange"])
-    return pykit.Window.rectangle((xmin, ymin, xmax, ymax))
+    frame = pykit.Window.rectangle((xmin, ymin, xmax, ymax))
+    if "units" not in parts or not (words := parts["units"].parts()):
+        return frame
+    unit = type(frame.unit)(*(words[name].values[0] for name in frame.unit._fields))
+    return dataclasses.replace(frame, unit=unit)
 
 
 def _window(value: RValue) -> Any:
-    import shapely
-
     parts = value.parts()
     frame, kind = _frame_of(parts), _text(parts["type"], "")
     if kind != "polygonal":
         return frame if kind == "rectangle" else None
     rings = [
-        shapely.Polygon(np.column_stack([_floats(ring.parts()[axis]) for axis in "xy"]))
+        np.column_stack([_floats(ring.parts()[axis]) for axis in "xy"])
         for ring in parts["bdry"].values
     ]
-    # Largest first, so that an island is added after the lake around it is cut out.
-    shape = shapely.Polygon()
-    for ring in sorted(rings, key=lambda ring: -ring.area):
-        mended = shapely.make_valid(ring, method="structure")
-        shape = shape.union(mended) if ring.exterior.is_ccw else shape.difference(mended)
     # spatstat lays its grids over the frame, which may be larger than the polygon.
-    return pykit.Window(frame.bounds, shapely.orient_polygons(shape)) if shape.area else None
+    return dataclasses.replace(frame, polygon=pykit.Window.from_rings(rings).polygon)
 
 
 def _points(value: RValue) -> Any:
@@ -177,8 +174,9 @@ def _ranges(bounds: Any) -> dict[str, RValue]:
     return {"xrange": numbers(bounds[0::2]), "yrange": numbers(bounds[1::2])}
 
 
-def _no_unit() -> RValue:
-    unit = {"singular": texts(["unit"]), "plural": texts(["units"]), "multiplier": numbers(1)}
+def _unit(window: Any) -> RValue:
+    singular, plural, times = window.unit
+    unit = {"singular": texts([singular]), "plural": texts([plural]), "multiplier": numbers(times)}
     return named_list(unit).of_class("unitname")
 
 
@@ -188,7 +186,7 @@ def _owin(window: Any) -> RValue:
     if not window.is_rectangle:
         rings = [{"x": numbers(ring[:-1, 0]), "y": numbers(ring[:-1, 1])} for ring in window.rings]
         parts["bdry"] = RValue("list", [named_list(ring) for ring in rings])
-    return named_list(parts | {"units": _no_unit()}).of_class("owin")
+    return named_list(parts | {"units": _unit(window)}).of_class("owin")
 
 
 def _vector(values: Any) -> RValue:
@@ -223,7 +221,9 @@ def _im(surface: Any) -> RValue:
     parts |= _ranges(surface.window.frame_of(grid))
     parts |= {"xstep": numbers(grid.dx), "ystep": numbers(grid.dy)}
     parts |= {"xcol": numbers(grid.x), "yrow": numbers(grid.y)}
-    return named_list(parts | {"type": texts(["real"]), "units": _no_unit()}).of_class("im")
+    return named_list(parts | {"type": texts(["real"]), "units": _unit(surface.window)}).of_class(
+        "im"
+    )
 
 
 def _dist(distance: Any) -> RValue:

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pykit.base.crossing import with_nan
-from pykit.bridge.values import RObject, to_python, write_value
+from pykit.base.crossing import data_of
+from pykit.bridge.values import RObject, write_value
 from pykit.migration.record.recording import Recording, read_recorded
 from pykit.migration.translate import names
 from pykit.migration.translate.code import Code, NoRule, variable
@@ -30,7 +30,7 @@ class DataSets:
         """Save a recorded value, and give the code that reads it."""
         if number is None:
             raise NoRule(f"the data set {name} was not recorded")
-        value = with_nan(to_python(read_recorded(self._recording.path(number))))
+        value = data_of(read_recorded(self._recording.path(number)))
         if isinstance(value, RObject):
             raise NoRule(f"{name} is an R {value.classes[0]}, which only R can compute with")
         self._folder.mkdir(exist_ok=True)

@@ -20,7 +20,7 @@ from pykit.spatial.bandwidth import criteria
 from pykit.spatial.bandwidth.duplicates import without_duplicates
 from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
 from pykit.spatial.smoothing.exact import nearest_distances
-from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax
+from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax, good_correction
 from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ _OPTIONS = {
     "ppl": ("sigma_min", "sigma_max", "steps", "sigmas", "shortcut"),
     "cvl": ("sigma_min", "sigma_max", "steps", "sigmas"),
 }
-_CORRECTION_BELOW = {"isotropic": 1000, "translation": 3000, "border": 100_000, "none": math.inf}
 _ZOOMS, _STEPS_A_ZOOM = 3, 4
 
 Curve = tuple[np.ndarray, np.ndarray]
@@ -278,7 +277,7 @@ def _diggle(
     steps = (4096 if refine else 512) if steps is None else steps
     steps = whole("steps", steps, minimum=8, maximum=MAX_STEPS)
     if correction is None:
-        correction = next(name for name, n in _CORRECTION_BELOW.items() if len(points) < n)
+        correction = good_correction(len(points))
     one_of("correction", correction, CORRECTIONS)
     r = np.linspace(0, rmax, steps)
     ran = criteria.DIGGLE.choose(engine, points, r * (2 if refine else 1), [correction])

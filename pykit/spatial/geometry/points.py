@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from pykit.core.notices import warn
 from pykit.core.options import option
 from pykit.core.result import Printable
 from pykit.io.geometry import to_crs
+from pykit.spatial.geometry.marks import as_marks, marks_at, types_of
 from pykit.spatial.geometry.projection import Projection, can_be_degrees, degrees, is_true_to_scale
-from pykit.spatial.geometry.window import Window
+from pykit.spatial.geometry.window import Unit, Window
 from pykit.spatial.geometry.window_sources import in_metres, is_box, reprojected, shapes_of
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ class Points(Printable):
     window : optional
         (xmin, ymin, xmax, ymax), a shapely polygon, a GeoDataFrame, or the path of a GeoJSON,
         GeoPackage or shapefile. By default the bounding box of the points.
+    marks : array_like of shape (n,) or DataFrame, optional
+        Each point's type or value. With a GeoDataFrame, also the name of a column.
     crs : optional
         The CRS of x and y, for export and for aligning a window that has its own.
     planar : bool
@@ -52,8 +56,8 @@ class Points(Printable):
     ----------
     x, y, weights : ndarray
         Of the points in the window. `weights` is None if none were given.
-    marks : array, DataFrame or None
-        The marks of a pattern that came from R. No method uses them unasked.
+    marks : Categorical, ndarray, DataFrame or None
+        Of the points in the window. No method uses them unasked.
     window : Window
     crs : pyproj.CRS or None
     projection : Projection or None
@@ -86,6 +90,7 @@ class Points(Printable):
         weights: Any = None,
         window: Any = None,
         *,
+        marks: Any = None,
         crs: Any = None,
         planar: bool = False,
     ) -> None:
@@ -94,6 +99,8 @@ class Points(Printable):
         if y is None:
             if isinstance(weights, str) and weights in getattr(x, "columns", ()):
                 weights = x[weights]
+            if isinstance(marks, str) and marks in getattr(x, "columns", ()):
+                marks = x[marks]
             crs = crs or getattr(x, "crs", None)
             x, y = _coordinates(x)
         crs = None if crs is None else to_crs(crs)
@@ -101,7 +108,7 @@ class Points(Printable):
             self._from_degrees(x, y, weights, window, crs, None)
         else:
             self._from_plane(x, y, weights, window, crs)
-        self._report_outside()
+        self._finish(marks)
 
     def _from_plane(self, x: Any, y: Any, weights: Any, window: Any, crs: Any) -> None:
         x, y = locations(x, y)
@@ -133,6 +140,7 @@ class Points(Printable):
         weights: Any = None,
         window: Any = None,
         *,
+        marks: Any = None,
         crs: Any = "EPSG:4326",
         projection: Projection | None = None,
     ) -> Points:
@@ -141,7 +149,7 @@ class Points(Printable):
         Parameters
         ----------
         lon, lat : array_like of shape (n,)
-        weights : array_like of shape (n,), optional
+        weights, marks : array_like of shape (n,), optional
         window : optional
             As for `Points`, in degrees unless it has its own CRS. The `window` of other points
             is in metres, and goes with their `projection`.
@@ -162,7 +170,7 @@ class Points(Printable):
         points = cls.__new__(cls)
         vars(points)["window_given"] = window is not None
         points._from_degrees(lon, lat, weights, window, crs, projection)
-        points._report_outside()
+        points._finish(marks)
         return points
 
     def _from_degrees(
@@ -225,8 +233,12 @@ class Points(Printable):
             kept, window=window, crs=crs, projection=projection, _outside=(rest, left_out)
         )
 
-    def _report_outside(self) -> None:
-        if count := len(vars(self)["_outside"][1]):
+    def _finish(self, marks: Any) -> None:
+        left_out = vars(self)["_outside"][1]
+        if marks is not None:
+            given = np.arange(len(self) + len(left_out))
+            vars(self)["marks"] = marks_at(as_marks(marks, len(given)), np.delete(given, left_out))
+        if count := len(left_out):
             warn(
                 f"{count:,} of {count + len(self):,} points lie outside the window and are left "
                 "out; see .outside"
@@ -257,6 +269,54 @@ class Points(Printable):
         points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
         return points
 
+    def with_marks(self, marks: Any) -> Points:
+        """The same points with these marks, or with None unmarked."""
+        points = Points.__new__(Points)
+        vars(points).update(vars(self), marks=as_marks(marks, len(self)))
+        return points
+
+    def with_weights(self, weights: Any) -> Points:
+        return self.with_locations(self.x, self.y, weights).with_marks(self.marks)
+
+    def select(self, rows: Any, window: Window | None = None) -> Points:
+        """The points at these positions, or where a mask is true."""
+        rows = np.atleast_1d(np.arange(len(self))[np.asarray(rows)])
+        weights = None if self.weights is None else self.weights[rows]
+        chosen = self.with_locations(self.x[rows], self.y[rows], weights, window)
+        return chosen.with_marks(marks_at(self.marks, rows))
+
+    def within(self, window: Any) -> Points:
+        """The points in another window: a `Window`, bounds or a polygon in the plane of x and y."""
+        if not isinstance(window, Window):
+            window = Window.rectangle(window) if is_box(window) else Window.from_shapes(window)
+        if window.unit == Unit():
+            window = replace(window, unit=self.window.unit)
+        return self.select(window.contains(self.x, self.y), window)
+
+    def split(self, by: Any = None) -> dict[Any, Points]:
+        """A pattern for each type of mark, unmarked; or for each value of `by`, with its marks."""
+        if isinstance(by, str) and by in getattr(self.marks, "columns", ()):
+            return self.with_marks(self.marks.drop(columns=by)).split(self.marks[by])
+        types = types_of(self.marks if by is None else as_marks(by, len(self)), "split")
+        whole = self.with_marks(None) if by is None else self
+        return {name: whole.select(types.codes == at) for at, name in enumerate(types.categories)}
+
+    def rescaled(self, factor: float | None = None, unit: Any = None) -> Points:
+        """Measured in a unit `factor` times as long: 1000 turns metres into kilometres."""
+        if self.crs is not None:
+            raise InputError("points with a CRS keep its unit, which their maps and exports need")
+        window = self.window.rescaled(factor, unit)
+        factor = factor or 1 / self.window.unit.multiplier
+        moved = self.with_locations(self.x / factor, self.y / factor, self.weights, window)
+        return moved.with_marks(self.marks)
+
+    @property
+    def intensity(self) -> Any:
+        """Points per unit area: a Series by type if the marks are categorical."""
+        if not isinstance(self.marks, pd.Categorical):
+            return self.total / self.window.area
+        return pd.Series({name: part.intensity for name, part in self.split().items()})
+
     def pairs_within(self, reach: float) -> float:
         """About how many ordered pairs are this close, judged from a sample."""
         if (size := min(len(self), _SAMPLE)) < 2:
@@ -283,20 +343,33 @@ class Points(Printable):
             words += f" ({self.crs.name})"
         return f"{words}; {len(self.outside):,} outside" if len(self.outside) else words
 
-    def summary(self) -> None:
-        return None
+    def summary(self) -> pd.DataFrame | None:
+        if not isinstance(self.marks, pd.Categorical):
+            return None
+        counts = pd.Series(self.marks).value_counts(sort=False)
+        return pd.DataFrame({"type": counts.index, "points": counts.to_numpy()})
 
     def to_frame(self) -> pd.DataFrame:
-        """x, y and any weights, indexed by position in the input."""
+        """x, y and any weights and marks, indexed by position in the input."""
         rows = np.delete(np.arange(len(self) + len(self.outside)), self.outside.index)
-        return pd.DataFrame({name: getattr(self, name) for name in self.outside}, index=rows)
+        table = pd.DataFrame({name: getattr(self, name) for name in self.outside})
+        if isinstance(self.marks, pd.DataFrame):
+            table = pd.concat([table, self.marks], axis=1)
+        elif self.marks is not None:
+            table["marks"] = self.marks
+        return table.set_axis(rows)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the window, its points and, in red, any that lie outside."""
         from pykit.spatial.geometry.figures import ACCENT, INK, dots, window_axes
 
         with window_axes(ax, self.window, self.crs) as (axes, _):
-            dots(axes, self.x, self.y, len(self), color=INK)
+            if isinstance(self.marks, pd.Categorical):
+                for name, part in self.split().items():
+                    dots(axes, part.x, part.y, len(self), label=str(name))
+                axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+            else:
+                dots(axes, self.x, self.y, len(self), color=INK)
             title = f"{len(self):,} points"
             if len(outside := self.outside):
                 dots(axes, outside["x"], outside["y"], len(self), color=ACCENT)
@@ -325,7 +398,7 @@ def unweighted(points: Points, user: str, *, at_least: int = 0) -> Points:
             f"{user} counts each point once and ignores the weights, as spatstat does. "
             "If they are counts, repeat the points"
         )
-    return points.with_locations(points.x, points.y)
+    return points.with_weights(None)
 
 
 def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
-from pykit.core.arguments import floats, read_only
+from pykit.core.arguments import floats, positive, read_only
 from pykit.core.errors import InputError
 from pykit.core.threads import run_each
+from pykit.spatial.geometry.boundary_kernels import distances_to_edges
 from pykit.spatial.geometry.grid import Bounds, Grid
 
 _CELLS_WORTH_A_THREAD = 100_000
+
+
+class Unit(NamedTuple):
+    """A unit of length, such as 0.1 metres."""
+
+    singular: str = "unit"
+    plural: str = "units"
+    multiplier: float = 1.0
+
+    def __repr__(self) -> str:
+        if self.multiplier == 1:
+            return f"{self.singular} / {self.plural}"
+        return f"{self.multiplier:g} {self.plural}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +46,7 @@ class Window:
 
     bounds: Bounds
     polygon: shapely.Geometry | None = None
+    unit: Unit = field(default=Unit(), compare=False)
 
     @classmethod
     def rectangle(cls, bounds: Any, name: str = "window") -> Window:
@@ -68,6 +83,18 @@ class Window:
         if union.equals(union.envelope):
             return cls(union.bounds)
         return cls(union.bounds, shapely.orient_polygons(shapely.remove_repeated_points(union)))
+
+    @classmethod
+    def from_rings(cls, rings: Any) -> Window:
+        """From arrays of vertices: anticlockwise, but clockwise around a hole."""
+        shape = shapely.Polygon()
+        # Largest first, so that an island is added after the lake around it is cut out.
+        for ring in sorted(map(shapely.Polygon, rings), key=lambda ring: -ring.area):
+            mended = shapely.make_valid(ring, method="structure")
+            shape = shape.union(mended) if ring.exterior.is_ccw else shape.difference(mended)
+        if not shape.area:
+            raise InputError("window has no area: an outer boundary must run anticlockwise")
+        return cls(shape.bounds, shapely.orient_polygons(shape))
 
     @property
     def is_rectangle(self) -> bool:
@@ -123,6 +150,23 @@ class Window:
         shapely.prepare(own)
         return shapely.intersects_xy(own, x, y)
 
+    def to_edge(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """From each location in the window, the distance to its boundary."""
+        if self.polygon is None:
+            xmin, ymin, xmax, ymax = self.bounds
+            return np.minimum(np.minimum(x - xmin, xmax - x), np.minimum(y - ymin, ymax - y))
+        return distances_to_edges(x, y, self.edges)
+
+    def rescaled(self, factor: float | None = None, unit: Any = None) -> Window:
+        """Measured in a unit `factor` times as long; by default in the one that `unit` names."""
+        factor = 1 / self.unit.multiplier if factor is None else positive("factor", factor)
+        xmin, ymin, xmax, ymax = (side / factor for side in self.bounds)
+        shape = self.polygon and shapely.transform(self.polygon, lambda xy: xy / factor)
+        own = self.unit._replace(multiplier=self.unit.multiplier * factor)
+        if unit is not None or self.unit.singular == Unit().singular:
+            own = unit_of(unit)
+        return Window((xmin, ymin, xmax, ymax), shape, own)
+
     def mask(self, grid: Grid) -> np.ndarray:
         """Which cells have their centre inside or on the boundary."""
         if self.polygon is None:
@@ -168,9 +212,19 @@ class Window:
 
     def __repr__(self) -> str:
         box = "[{0:.7g}, {2:.7g}] × [{1:.7g}, {3:.7g}]".format(*self.bounds)
+        if self.unit != Unit():
+            box += f" {self.unit.plural}" if self.unit.multiplier == 1 else f" × {self.unit!r}"
         if self.is_rectangle:
             return f"rectangle {box}"
         return f"polygon of {len(self.edges):,} edges in {box}"
+
+
+def unit_of(given: Any) -> Unit:
+    """From a name, or a singular, a plural and perhaps a multiplier."""
+    if given is None:
+        return Unit()
+    words = [given] if isinstance(given, str) else list(given)
+    return Unit(str(words[0]), str(words[:2][-1]), float(words[2]) if words[2:] else 1.0)
 
 
 @lru_cache(maxsize=2)  # a batch asks for one mask many times

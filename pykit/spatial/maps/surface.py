@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +20,18 @@ from pykit.spatial.maps.export import write_features, write_geotiff
 from pykit.spatial.maps.levels.classes import Grading
 from pykit.spatial.maps.mappable import Mappable
 from pykit.spatial.maps.sheet import Layer
+from pykit.spatial.smoothing.binning import read_pixels
+from pykit.spatial.smoothing.exact import tree_of
 
 if TYPE_CHECKING:
     import pyproj
 
 MAX_FEATURES = 1_500_000
+_NEAR_PIXELS = 2
+
+
+def _operator(function: np.ufunc) -> tuple[Any, Any]:
+    return lambda self, other: function(self, other), lambda self, other: function(other, self)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -53,6 +60,66 @@ class Surface(Result, Mappable):
     projection: Projection | None = None
     name: str = "intensity"
     per_area: bool = True
+
+    @staticmethod
+    def of(source: Any, window: Window, *, shape: Any = None) -> Surface:
+        """A number, another surface's pixels or a function of arrays x and y, over a window."""
+        grid = window.grid(shape=shape)
+        values, mask = np.full(grid.shape, np.nan), window.raster(grid)
+        x, y = (axis[mask.ravel()] for axis in grid.centres())
+        values[mask] = values_at(source, x, y)
+        about: dict[str, Any] = {"engine": "native", "versions": {}, "settings": grid.settings()}
+        return Surface(
+            **about, values=values, grid=grid, window=window, name="value", per_area=False
+        )
+
+    def with_values(self, values: Any, name: str = "value") -> Surface:
+        """A plain surface of other values on the same grid."""
+        kept = ("engine", "versions", "grid", "window", "crs", "projection")
+        own = {field: getattr(self, field) for field in kept}
+        values = np.where(np.isnan(self.values), np.nan, values)
+        return Surface(
+            **own, settings=self.grid.settings(), values=values, name=name, per_area=False
+        )
+
+    def __array_ufunc__(self, function: Any, method: str, *operands: Any, **options: Any) -> Any:
+        """Arithmetic and NumPy's functions work cell by cell, on surfaces of one grid."""
+        if method != "__call__" or options:
+            return NotImplemented
+        slack = 1e-6 * min(self.grid.dx, self.grid.dy)
+        for grid in (each.grid for each in operands if isinstance(each, Surface)):
+            near = np.allclose(grid.bounds, self.grid.bounds, rtol=0, atol=slack)
+            if grid.shape != self.grid.shape or not near:
+                raise InputError(
+                    "the surfaces are on different grids; resample one with Surface.of"
+                )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            cells = [each.values if isinstance(each, Surface) else each for each in operands]
+            return self.with_values(function(*cells))
+
+    __add__, __radd__ = _operator(np.add)
+    __sub__, __rsub__ = _operator(np.subtract)
+    __mul__, __rmul__ = _operator(np.multiply)
+    __truediv__, __rtruediv__ = _operator(np.divide)
+    __pow__, __rpow__ = _operator(np.power)
+
+    def __neg__(self) -> Surface:
+        return self * -1
+
+    def rescaled(self, factor: float | None = None, unit: Any = None) -> Surface:
+        """The same values, with x and y measured in a unit `factor` times as long."""
+        if self.crs is not None:
+            raise InputError("a surface with a CRS keeps its unit, which its maps and exports need")
+        window, old = self.window.rescaled(factor, unit), self.grid
+        factor = factor or 1 / self.window.unit.multiplier
+        xmin, ymin, dx, dy = (length / factor for length in (old.xmin, old.ymin, old.dx, old.dy))
+        grid = Grid(xmin, ymin, dx, dy, old.shape)
+        return replace(self.with_values(self.values), window=window, grid=grid)
+
+    def lookup(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The value of the pixel that holds each location, and NaN off the grid."""
+        found = read_pixels(self.values, self.window.frame_of(self.grid), x, y)
+        return np.where(self.grid.cell_of(x, y) >= 0, found, np.nan)
 
     @property
     def x(self) -> np.ndarray:
@@ -165,3 +232,27 @@ class Surface(Result, Mappable):
     def to_geotiff(self, path: str | Path) -> None:
         """Write the values, unresampled, as one band of doubles in the surface's own CRS."""
         write_geotiff(self.values, self.grid, self.name, self.crs, path)
+
+
+def values_at(source: Any, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """At these locations: a surface's pixels, a function of arrays x and y, or one number."""
+    if isinstance(source, Surface):
+        return source.lookup(x, y)
+    values = np.asarray(source(x, y) if callable(source) else source, float)
+    if values.size != 1 and values.shape != x.shape:
+        raise InputError(
+            f"expected one value for each of {len(x):,} locations, got {values.size:,}"
+        )
+    return np.broadcast_to(values, x.shape).copy()
+
+
+def values_near(source: Any, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """As `values_at`, but just beyond a surface's known pixels the nearest of them answers."""
+    values = values_at(source, x, y)
+    if isinstance(source, Surface) and (lost := np.isnan(values)).any():
+        row, column = np.nonzero(~np.isnan(source.values))
+        reach = _NEAR_PIXELS * np.hypot(source.grid.dx, source.grid.dy)
+        tree, places = tree_of(source.x[column], source.y[row]), np.column_stack([x, y])[lost]
+        nearest = tree.query(places, distance_upper_bound=reach)[1]
+        values[lost] = np.append(source.values[row, column], np.nan)[nearest]
+    return values

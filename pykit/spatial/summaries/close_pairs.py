@@ -23,9 +23,15 @@ CORRECTIONS = {
     "border": "border",
     "none": "none",
 }
+_GOOD_BELOW = {"isotropic": 1000, "translation": 3000, "border": 100_000, "none": math.inf}
 MAX_PAIRS = 200_000_000_000
 _EXPECTED_NEIGHBOURS = 1000
 _STRIPS_A_REACH = 6
+
+
+def good_correction(count: int) -> str:
+    """The best correction that spatstat takes to be quick for so many points."""
+    return next(name for name, limit in _GOOD_BELOW.items() if count < limit)
 
 
 def default_rmax(points: Points) -> float:
@@ -64,13 +70,13 @@ def estimate_k(
     wanted = tuple(name in corrections for name in CORRECTIONS)
     even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
     stepwise = bool(even and (window.is_rectangle or not any(wanted[:2])))
-    overlap = _overlap(window) if wanted[1] and not window.is_rectangle else np.empty((0, 0))
+    overlap = self_overlap(window) if wanted[1] and not window.is_rectangle else np.empty((0, 0))
     if stepwise and any(wanted[:2]):
         # spatstat measures from the rectangle's corner here, which decides ties.
         x, y = points.x - window.bounds[0], points.y - window.bounds[1]
         points = points.with_locations(x, y, window=Window.rectangle((0, 0, *window.sides)))
     places, *strips = _in_strips(points, r[-1])
-    geometry = _directed(points.window), window.sides, overlap
+    geometry = directed_edges(points.window), window.sides, overlap
     arguments = places, *strips, np.array(r), stepwise, wanted, *geometry
     tables = run_split(ripley_kernels.count_pairs, places.shape[1], *arguments, grain=200)
     sums = np.cumsum(np.sum(tables, axis=0), axis=1)[:, :-1]
@@ -107,13 +113,13 @@ def _in_strips(points: Points, reach: float) -> tuple[np.ndarray, np.ndarray, np
     return rows, strip[order].astype(np.intp), starts, float(height)
 
 
-def _directed(window: Window) -> np.ndarray:
+def directed_edges(window: Window) -> np.ndarray:
     """A row for each edge: its start, its unit direction and its end."""
     start, end = window.edges[:, :2], window.edges[:, 2:]
     return np.hstack([start, (end - start) / np.hypot(*(end - start).T)[:, None], end])
 
 
-def _overlap(window: Window) -> np.ndarray:
+def self_overlap(window: Window) -> np.ndarray:
     """The share of the window's 128 by 128 raster that overlaps itself, for shifts of ±128."""
     from scipy import fft
 

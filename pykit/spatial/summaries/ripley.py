@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pykit.bridge.worker.client import RScript
-from pykit.core.arguments import floats, one_of, positive
-from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
-from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.result import Excuse, Quantity
 from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
 from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.summaries.close_pairs import CORRECTIONS, KEST_LIMITS, default_rmax, estimate_k
+from pykit.spatial.summaries.close_pairs import (
+    CORRECTIONS,
+    KEST_LIMITS,
+    default_rmax,
+    estimate_k,
+    good_correction,
+)
+from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_DISTANCES = 513
 _BORDER_ONLY_FROM = 3000
 
 
@@ -39,40 +39,14 @@ RIPLEY_K, RIPLEY_L = Method("ripley_k", *_ENGINES), Method("ripley_l", *_ENGINES
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Ripley(Result):
-    """Estimates of K or L at the distances `r`.
+class Ripley(Curves):
+    """The `Curves` of K or L: `isotropic`, `translation`, `border` and `uncorrected`."""
 
-    Attributes
-    ----------
-    r, theoretical : ndarray
-        The distances, and the function's value there for a Poisson pattern.
-    isotropic, translation, border, uncorrected : ndarray or None
-        The estimate under each correction that was computed; NaN where it has none.
-    """
-
-    function: str
-    r: np.ndarray
-    theoretical: np.ndarray
-    isotropic: np.ndarray | None = None
-    translation: np.ndarray | None = None
-    border: np.ndarray | None = None
-    uncorrected: np.ndarray | None = None
     rerun: Rerun | None = None
 
     @property
-    def estimates(self) -> dict[str, np.ndarray]:
-        """Those that were computed, best first."""
-        names = ("isotropic", "translation", "border", "uncorrected")
-        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-
-    @property
-    def values(self) -> np.ndarray:
-        """The estimate under the best correction that was computed."""
-        return next(iter(self.estimates.values()))
-
-    def quantities(self) -> dict[str, Quantity]:
-        names = ("r", "theoretical", *self.estimates)
-        return {name: Quantity(getattr(self, name), "surface") for name in names}
+    def title(self) -> str:
+        return f"Ripley's {self.function}"
 
     def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
         if self.rerun is None or "isotropic" not in theirs:
@@ -83,33 +57,6 @@ class Ripley(Result):
             return None
         exact[np.isnan(theirs["isotropic"].values)] = np.nan  # where the correction is not valid
         return self.rerun.excuse(self, theirs, {"isotropic": exact})
-
-    def headline(self) -> str:
-        return (
-            f"Ripley's {self.function} at {len(self.r)} distances up to {self.r[-1]:.6g} "
-            f"(engine {self.engine})"
-        )
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"r": self.r, "theoretical": self.theoretical, **self.estimates})
-
-    def summary(self) -> pd.DataFrame:
-        return self.to_frame().iloc[:: max(1, len(self.r) // 8)]
-
-    def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Draw each estimate beside the curve of a Poisson pattern."""
-        from pykit.report.figures import drawing
-
-        with drawing(ax, 6.4, 4.2) as axes:
-            for name, values in self.estimates.items():
-                axes.plot(self.r, values, label=name, linewidth=1.3)
-            axes.plot(self.r, self.theoretical, color="grey", linestyle="--", label="Poisson")
-            axes.set(
-                title=f"Ripley's {self.function}", xlabel="distance r", ylabel=f"{self.function}(r)"
-            )
-            axes.spines[["top", "right"]].set_visible(False)
-            axes.legend()
-        return axes
 
 
 @RIPLEY_K
@@ -136,7 +83,7 @@ def ripley_k(
         expects 1,000 neighbours if that is less.
     correction : str or sequence of str, optional
         Any of "isotropic", "translation", "border" and "none". By default, as in spatstat, the
-        first three, but only "border" from 3,000 points.
+        first three, but only "border" from 3,000 points. "good" is the best that is quick.
     engine : {"auto", "r", "native"}
 
     Returns
@@ -192,16 +139,17 @@ def _estimate(
     method: Method, points: Any, r: Any, rmax: Any, correction: Any, engine: str
 ) -> Ripley:
     points = unweighted(as_points(points), method.name, at_least=2)
-    asked = _distances(points, r, rmax)
+    asked = distances(r, rmax, default_rmax(points))
     refuse_degrees(points, None if r is None and rmax is None else asked[-1])
     from_zero = asked if asked[0] == 0 else np.append(0, asked)  # as spatstat demands
     if correction is None:
         correction = "border" if len(points) >= _BORDER_ONLY_FROM else list(CORRECTIONS)[:3]
-    listed = correction if isinstance(correction, list | tuple) and correction else [correction]
-    corrections = tuple(dict.fromkeys(one_of("correction", name, CORRECTIONS) for name in listed))
+    if correction == "good":
+        correction = good_correction(len(points))
+    corrections = corrections_in(correction, CORRECTIONS)
     k, ran = method.run(engine, points, from_zero, corrections)
     is_l = method is RIPLEY_L
-    curves = {"uncorrected" if name == "none" else name: v[-len(asked) :] for name, v in k.items()}
+    curves = by_field({name: values[-len(asked) :] for name, values in k.items()})
     again = partial(ripley_l if is_l else ripley_k, r=asked, correction=corrections)
     at_risk = KEST_LIMITS["may_differ"](points, from_zero, corrections)
     return Ripley(
@@ -212,15 +160,3 @@ def _estimate(
         rerun=Rerun(again, points, 2 if is_l else 1) if at_risk else None,
         **{name: np.sqrt(v / np.pi) if is_l else v for name, v in curves.items()},
     )
-
-
-def _distances(points: Points, r: Any, rmax: Any) -> np.ndarray:
-    if r is None:
-        last = default_rmax(points) if rmax is None else positive("rmax", rmax)
-        return np.linspace(0, last, _DISTANCES)
-    if rmax is not None:
-        raise InputError("give r or rmax, not both")
-    r = floats("r", r).copy()
-    if not len(r) or r[0] < 0 or r[-1] <= 0 or (np.diff(r) <= 0).any():
-        raise InputError(f"r must be ascending distances of 0 or more, not only 0; got {r}")
-    return r

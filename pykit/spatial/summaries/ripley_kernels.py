@@ -33,7 +33,7 @@ def _seen_from(x: float, y: float, edges: np.ndarray, e: int) -> tuple[float, fl
 
 
 @kernel
-def _near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray) -> int:
+def near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray) -> int:
     """Fill rows of `near`, nearest first: distance, height, begin, end, far distance, angle."""
     count = 0
     for e in range(len(edges)):
@@ -54,7 +54,7 @@ def _near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.nd
 
 
 @kernel
-def _place_in_window(x: float, y: float, edges: np.ndarray, reach: float) -> tuple[float, float]:
+def place_in_window(x: float, y: float, edges: np.ndarray, reach: float) -> tuple[float, float]:
     """The distance to the boundary, and the angle that the window fills about (x, y)."""
     margin, opening = 2 * reach, 0.0
     for e in range(len(edges)):
@@ -93,7 +93,7 @@ def _count_plainly(
 
 
 @kernel(forceinline=True)
-def _isotropic_weight(distance: float, near: np.ndarray, count: int, opening: float) -> float:
+def isotropic_weight(distance: float, near: np.ndarray, count: int, opening: float) -> float:
     """One over the share of the circle that is in the window."""
     for e in range(count):
         if near[e, 0] >= distance:
@@ -107,7 +107,7 @@ def _isotropic_weight(distance: float, near: np.ndarray, count: int, opening: fl
 
 
 @kernel(forceinline=True)
-def _translation_weight(
+def translation_weight(
     dx: float, dy: float, width: float, height: float, overlap: np.ndarray
 ) -> float:
     """`overlap` is the share of a polygon that it has in common with itself when shifted."""
@@ -126,7 +126,7 @@ def _translation_weight(
 
 
 @kernel(forceinline=True)
-def _first_above(values: np.ndarray, lo: int, hi: int, limit: float) -> int:
+def first_above(values: np.ndarray, lo: int, hi: int, limit: float) -> int:
     while lo < hi:
         middle = (lo + hi) // 2
         if values[middle] > limit:
@@ -168,18 +168,18 @@ def count_pairs(
     span = int(slack / strip_height) + 1
     for i in range(start, stop):
         px, py, own = x[i], y[i], copies[i]
-        margin, opening = _place_in_window(px, py, edges, rmax)
-        count = _near_edges(px, py, edges, slack, near) if isotropic and margin <= slack else 0
+        margin, opening = place_in_window(px, py, edges, rmax)
+        count = near_edges(px, py, edges, slack, near) if isotropic and margin <= slack else 0
         # Under the border correction this point is a centre for the first `serves` values of r.
-        serves = math.ceil(margin / step) if stepwise else _first_above(r, 0, size, margin) + 1
+        serves = math.ceil(margin / step) if stepwise else first_above(r, 0, size, margin) + 1
         serves, served = min(serves, size), 0.0
         for strip in range(
             max(strip_of[i] - span, 0), min(strip_of[i] + span + 1, len(strip_starts) - 1)
         ):
             gap = max(abs(strip - strip_of[i]) - 1, 0) * strip_height
             half = math.sqrt(max(slack * slack - gap * gap, 0.0)) + 1e-6 * rmax
-            lo = _first_above(x, strip_starts[strip], strip_starts[strip + 1], px - half)
-            hi = _first_above(x, lo, strip_starts[strip + 1], px + half)
+            lo = first_above(x, strip_starts[strip], strip_starts[strip + 1], px - half)
+            hi = first_above(x, lo, strip_starts[strip + 1], px + half)
             if plain:
                 run = x[lo:hi], y[lo:hi], copies[lo:hi]
                 served += _count_plainly(*run, (px, py, own), r, serves, places, table[plain_row])
@@ -193,7 +193,7 @@ def count_pairs(
                 place = (
                     math.ceil(distance / step)
                     if stepwise
-                    else _first_above(r, 0, size - 1, distance)
+                    else first_above(r, 0, size - 1, distance)
                 )
                 slot, pairs = np.uintp(place), own * (copies[j] - (j == np.uintp(i)))
                 table[UNCORRECTED, slot] += pairs
@@ -201,11 +201,11 @@ def count_pairs(
                     table[BORDER, slot] += pairs
                     served += pairs
                 if translation:
-                    table[TRANSLATION, slot] += pairs * _translation_weight(dx, dy, *sides, overlap)
+                    table[TRANSLATION, slot] += pairs * translation_weight(dx, dy, *sides, overlap)
                 if isotropic:
                     weight = 1.0
                     if distance > margin:
-                        weight = _isotropic_weight(distance, near, count, opening)
+                        weight = isotropic_weight(distance, near, count, opening)
                     elif stepwise and count > 1 and near[1, 0] == 0:
                         weight = 4 / 3  # spatstat's, for coincident points in a corner
                     table[ISOTROPIC, slot] += pairs * weight

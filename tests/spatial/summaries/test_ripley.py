@@ -106,12 +106,12 @@ def test_spatstats_missed_crossings_are_a_known_defect_and_excuse_nothing_else()
 
 @pytest.mark.r
 def test_a_native_fault_that_a_wider_window_hides_is_no_known_defect(monkeypatch):
-    points, sound = data_set("chorley"), close_pairs._directed
+    points, sound = data_set("chorley"), close_pairs.directed_edges
 
     def faulty(window):
         return sound(window)[1:] if window == points.window else sound(window)
 
-    monkeypatch.setattr(close_pairs, "_directed", faulty)
+    monkeypatch.setattr(close_pairs, "directed_edges", faulty)
     check = pk.crosscheck(pk.ripley_k, points, correction="isotropic", rmax=2)
     assert check.verdict == "different"
 

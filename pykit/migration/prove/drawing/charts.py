@@ -28,6 +28,8 @@ def chart(*makers: str) -> Callable[[Adjustment], Adjustment]:
 
 def is_margin(panel: Panel) -> bool:
     """Whether R's panel is only a key to the colours, or a tree whose order the main one shows."""
+    if "plot.imlist" in panel.makers:
+        return "C_raster" not in panel.unread  # the banner over the page
     return bool({"filled.contour", "heatmap"} & set(panel.makers)) and not (
         panel.heights or panel.shades
     )

@@ -1,0 +1,51 @@
+"""Surfaces as spatstat's pixel images."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.base.spatial.patterns import window_of
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.maps.surface import Surface
+
+
+def pixel_values(surface: Surface) -> np.ndarray:
+    """The values that are not missing, column by column."""
+    values = surface.values.ravel(order="F")
+    return values[~np.isnan(values)]
+
+
+def pixel_table(surface: Surface) -> pd.DataFrame:
+    """x, y and value of each pixel that has one, column by column."""
+    column, row = np.nonzero(~np.isnan(surface.values.T))
+    values = surface.values[row, column]
+    return pd.DataFrame({"x": surface.x[column], "y": surface.y[row], "value": values})
+
+
+def pixels_at(surface: Surface, points: Points, *, drop: bool = True) -> np.ndarray:
+    """The value of each point's pixel. With `drop`, points that have none are left out."""
+    values = surface.lookup(points.x, points.y)
+    return values[~np.isnan(values)] if drop else values
+
+
+def as_image(source: Any, window: Any = None, *, shape: Any = None) -> Surface:
+    """A surface from a function of x and y, or from one number, over a window."""
+    if isinstance(source, Surface) and window is None and shape is None:
+        return source
+    return Surface.of(source, window_of(source if window is None else window), shape=shape)
+
+
+def function_of(surface: Surface) -> Callable[..., Any]:
+    """A function of x and y, or of a pattern, which leaves out locations outside the window."""
+
+    def at(x: Any, y: Any = None, drop: bool = True) -> Any:
+        x, y = (x.x, x.y) if y is None else np.broadcast_arrays(np.ravel(x), np.ravel(y))
+        inside = surface.window.contains(x, y)
+        values = np.where(inside, surface.at(x, y), np.nan)
+        return values[inside] if drop else values
+
+    return at

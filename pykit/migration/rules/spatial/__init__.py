@@ -1,0 +1,1 @@
+"""spatstat, ks and classInt."""

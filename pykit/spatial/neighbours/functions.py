@@ -1,0 +1,238 @@
+"""The distributions of distance to the nearest point: spatstat's ``Gest``, ``Fest`` and ``Jest``.
+
+See Baddeley and Gill (1997), Annals of Statistics 25; Hanisch (1984), Statistics 15; and van
+Lieshout and Baddeley (1996), Statistica Neerlandica 50.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.neighbours import rasters
+from pykit.spatial.neighbours.distances import NEIGHBOURS_R, natively
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
+
+Estimates = dict[str, np.ndarray]
+_IN_R = {
+    "kaplan_meier": "km",
+    "border": "rs",
+    "hanisch": "han",
+    "chiu_stoyan": "cs",
+    "none": "none",
+}
+_WEIGHTED = {"G": "hanisch", "F": "chiu_stoyan", "J": "hanisch"}
+# The distances end where a Poisson pattern leaves this share beyond them.
+_LEFT_BEYOND = 1e-5
+_RELIABLE_SHARE = 0.9
+
+
+def _censored(
+    found: np.ndarray, margins: np.ndarray, r: np.ndarray, areas: np.ndarray
+) -> Estimates:
+    """The distribution of distances that are seen only up to their `margins`, by each estimator."""
+
+    def tally(values: np.ndarray, side: Any = "right") -> np.ndarray:
+        return np.bincount(np.searchsorted(r, values, side), minlength=len(r) + 1)
+
+    def from_each(counts: np.ndarray) -> np.ndarray:
+        return np.cumsum(counts[::-1])[:0:-1]
+
+    seen = found <= margins
+    events, at_risk = tally(found[seen])[:-1], from_each(tally(np.minimum(found, margins)))
+    passed = np.append(0, np.cumsum(tally(margins[seen]))[:-2])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        weighted = np.cumsum(tally(found[seen], "left")[:-1] / areas)
+        return {
+            "kaplan_meier": 1 - np.cumprod(1 - events / np.maximum(at_risk, 1)),
+            "border": (np.cumsum(events) - passed) / from_each(tally(margins)),
+            "weighted": weighted / weighted[np.isfinite(weighted)].max(initial=0),
+            "none": np.cumsum(tally(found, "left")[:-1]) / len(found),
+        }
+
+
+def _estimate(
+    points: Points,
+    function: str,
+    r: np.ndarray,
+    corrections: Sequence[str],
+    grid: Grid,
+    swept: bool,
+) -> Estimates:
+    window = points.window
+    weighted = _WEIGHTED[function] in corrections
+    areas = rasters.eroded_areas(window, r) if weighted else np.ones(len(r))
+    if function != "F":
+        found = g = _censored(natively(points), window.to_edge(points.x, points.y), r, areas)
+    if function != "G":
+        gaps = rasters.to_points(points, grid, swept)[window.raster(grid)]
+        found = f = _censored(gaps, rasters.to_edge(window, grid, swept), r, areas)
+    if function == "J":
+        found = {name: (1 - g[name]) / np.where(f[name] < 1, 1 - f[name], np.nan) for name in g}
+    estimates = {name: found.get(name, found["weighted"]) for name in corrections}
+    return estimates | {"reach": (g if function == "G" else f)["kaplan_meier"]}
+
+
+def _in_r(
+    points: Points,
+    function: str,
+    r: np.ndarray,
+    corrections: Sequence[str],
+    grid: Grid,
+    swept: bool,
+) -> Estimates:
+    names = tuple(_IN_R[name] for name in corrections)
+    arguments = {"pattern": points.for_r(), "r": r, "shape": grid.shape, "corrections": names}
+    columns = NEIGHBOURS_R.call("distance_function", name=function, **arguments)
+    return dict(zip((*corrections, "reach"), columns, strict=True))
+
+
+def _beyond_r(points: Points, function: str, r: np.ndarray, _: Any, grid: Grid, swept: bool) -> Any:
+    if function != "G" and not swept:
+        return "spatstat sweeps the pixels for their distances; to compare with R, give swept=True"
+    return None
+
+
+_ENGINES = (
+    spatstat_engine(_in_r, refuses=_beyond_r, steps=lambda points, *_: len(points) ** 1.5),
+    native_engine(_estimate),
+)
+_METHODS = {name: Method(f"{name.lower()}_function", *_ENGINES) for name in "GFJ"}
+
+
+@_METHODS["G"]
+def g_function(
+    points: Points,
+    *,
+    r: Any = None,
+    rmax: float | None = None,
+    correction: Any = None,
+    engine: str = "auto",
+) -> Curves:
+    """Estimate G, the share of points whose nearest neighbour is within r.
+
+    G above its Poisson curve suggests clustering.
+
+    Parameters
+    ----------
+    points : Points
+    r : array_like, optional
+        Finely spaced distances from 0. By default 513, up to `rmax`.
+    rmax : float, optional
+        By default where nearly every point of a Poisson pattern has a neighbour.
+    correction : str or sequence of str, optional
+        Any of "kaplan_meier", "border", "hanisch" and "none". By default the first three.
+    engine : {"auto", "r", "native"}
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> points = pk.Points([4, 5, 5], [5, 5, 7], window=(0, 0, 10, 10))
+    >>> pk.g_function(points, r=[0, 1.5, 2.5]).values.round(2)
+    array([0.  , 0.67, 1.  ])
+    """
+    return _curves("G", points, r, rmax, correction, None, False, engine)
+
+
+@_METHODS["F"]
+def f_function(
+    points: Points,
+    *,
+    r: Any = None,
+    rmax: float | None = None,
+    correction: Any = None,
+    shape: Any = None,
+    swept: bool = False,
+    engine: str = "auto",
+) -> Curves:
+    """Estimate F, the share of the window that is within r of a point.
+
+    F below its Poisson curve suggests clustering.
+
+    Parameters
+    ----------
+    points, r, rmax, correction, engine
+        As for `g_function`, with "chiu_stoyan" for "hanisch". `r` steps by a quarter of a pixel.
+    shape : int or (rows, columns), optional
+        The pixels from which distances are taken, 128 by 128 by default.
+    swept : bool
+        Find those distances by spatstat's sweeps, as for `distance_map`.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> empty = pk.f_function(pk.random_points(200, seed=1))
+    >>> bool(abs(empty.values - empty.theoretical).max() < 0.1)
+    True
+    """
+    return _curves("F", points, r, rmax, correction, shape, swept, engine)
+
+
+@_METHODS["J"]
+def j_function(
+    points: Points,
+    *,
+    r: Any = None,
+    rmax: float | None = None,
+    correction: Any = None,
+    shape: Any = None,
+    swept: bool = False,
+    engine: str = "auto",
+) -> Curves:
+    """Estimate J = (1 − G) / (1 − F): below 1 for clustering, and above it for regularity.
+
+    The arguments are those of `g_function` and `f_function`.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> float(pk.j_function(pk.random_points(200, seed=1)).values[0])
+    1.0
+    """
+    return _curves("J", points, r, rmax, correction, shape, swept, engine)
+
+
+def _curves(
+    function: str,
+    points: Any,
+    r: Any,
+    rmax: Any,
+    correction: Any,
+    shape: Any,
+    swept: bool,
+    engine: str,
+) -> Curves:
+    method = _METHODS[function]
+    points = unweighted(as_points(points), method.name, at_least=1)
+    window, intensity = points.window, len(points) / points.window.area
+    usual = min(
+        math.hypot(*window.sides) / 2, math.sqrt(-math.log(_LEFT_BEYOND) / (math.pi * intensity))
+    )
+    grid, asked = Grid.over(window.bounds, shape=shape), distances(r, rmax, usual)
+    refuse_degrees(points, None if r is None and rmax is None else asked[-1])
+    if function == "F" and r is None:
+        step = min(grid.dx, grid.dy) / 4
+        asked = step * np.arange(math.ceil(asked[-1] / step) + 1)
+    if asked[0]:
+        raise InputError(f"r must start at 0, since {function} is built up step by step")
+    usual_ones = ["kaplan_meier", "border", _WEIGHTED[function]]
+    corrections = corrections_in(correction or usual_ones, [*usual_ones, "none"])
+    found, ran = method.run(engine, points, function, asked, corrections, grid, bool(swept))
+    poisson = -np.expm1(-intensity * np.pi * asked**2)
+    pixels = {} if function == "G" else {"shape": grid.shape, "swept": bool(swept)}
+    return Curves(
+        **ran.record(correction=corrections, rmax=float(asked[-1]), distances=len(asked), **pixels),
+        function=function,
+        r=asked,
+        theoretical=np.ones(len(asked)) if function == "J" else poisson,
+        reliable_to=float(asked[found.pop("reach") <= _RELIABLE_SHARE].max()),
+        **by_field(found),
+    )

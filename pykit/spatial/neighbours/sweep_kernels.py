@@ -1,0 +1,54 @@
+"""spatstat's distance transform: each pixel takes the nearest of its neighbours' sources.
+
+Two sweeps, after Danielsson (1980), Computer Graphics and Image Processing 14. They can miss the
+nearest source, which makes a distance too long by a part of a pixel.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.core.threads import kernel
+
+
+@kernel
+def seed_corners(
+    px: np.ndarray,
+    py: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    source: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Offer each point to the four pixels around it. `x` and `y` reach one pixel beyond the grid."""
+    dx, dy = x[1] - x[0], y[1] - y[0]
+    for i in range(len(px)):
+        left, low = int(np.floor((px[i] - x[1]) / dx)) + 1, int(np.floor((py[i] - y[1]) / dy)) + 1
+        for row in range(max(low, 0), min(low + 2, len(y))):
+            for column in range(max(left, 0), min(left + 2, len(x))):
+                square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
+                if square < squares[row, column]:
+                    source[row, column], squares[row, column] = i, square
+
+
+@kernel
+def sweep(
+    px: np.ndarray,
+    py: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    source: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Spread the sources up the grid and then down it. Its outermost pixels are only read."""
+    rows, columns = source.shape
+    for way in (1, -1):
+        for step in range(1, rows - 1):
+            row = step if way > 0 else rows - 1 - step
+            for along in range(1, columns - 1):
+                column = along if way > 0 else columns - 1 - along
+                for up, across in ((-way, -1), (-way, 0), (-way, 1), (0, -way)):
+                    if (i := source[row + up, column + across]) >= 0:
+                        square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
+                        if square < squares[row, column]:
+                            source[row, column], squares[row, column] = i, square

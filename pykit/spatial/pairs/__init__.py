@@ -1,0 +1,1 @@
+"""Functions of weighted pairs: pair correlation, and the inhomogeneous and cross-type K."""

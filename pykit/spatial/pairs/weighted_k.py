@@ -1,0 +1,220 @@
+"""K and L for an uneven intensity or between two types: ``Kinhom``, ``Kcross`` and their kin."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pykit.bridge.worker.client import RScript
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.spatial.geometry.marks import types_of
+from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.kde.kde import kde_at_points
+from pykit.spatial.maps.surface import values_near
+from pykit.spatial.neighbours.rasters import eroded_areas
+from pykit.spatial.pairs.sums import pair_sums
+from pykit.spatial.reference.spatstat import spatstat_engine, too_many
+from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax
+from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
+from pykit.spatial.summaries.ripley import ripley_k
+
+PAIRS_R = RScript("patterns", "pairs")
+IN_R = {**CORRECTIONS, "modified_border": "bord.modif"}
+_BORDER_ONLY_FROM = 1000
+Estimates = dict[str, np.ndarray]
+
+
+def listing_limits(reach: Any) -> dict[str, Any]:
+    """The limits of an R engine that lists all pairs within ``reach(*job)`` of its first points."""
+    return {
+        "steps": lambda *job: 80 * job[0].pairs_within(reach(*job)),
+        "refuses": lambda *job: too_many(job[0].pairs_within(reach(*job))),
+        # spatstat can miss where a circle meets a polygon; see missed_crossings.py.
+        "may_differ": lambda points, *_: not points.window.is_rectangle,
+    }
+
+
+def _natively(
+    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str]
+) -> Estimates:
+    """Among the `centres`, whose weights are one over the intensity; or from them to `others`."""
+    window, area = centres.window, centres.window.area
+    even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
+    quick = window.is_rectangle or all("border" in name for name in corrections)
+    sums = pair_sums(centres, others, r, corrections, stepwise=others is None and even and quick)
+    serving, found = sums.pop("centres"), {}
+    scale = area / centres.total if others is None else area / len(others)
+    for name, table in sums.items():
+        divisor: Any = area if others is None else len(centres)
+        if name == "border":
+            divisor = serving
+        elif name == "modified_border":
+            divisor = divisor * eroded_areas(window, r) / area
+        found[name] = scale * table[:, 0].cumsum() / np.where(divisor > 0, divisor, np.nan)
+        if name in ("isotropic", "translation"):
+            found[name][r >= window.diameter / 2] = np.nan
+    return found
+
+
+def _in_r(
+    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str]
+) -> Estimates:
+    names, to = tuple(IN_R[name] for name in corrections), others and others.for_r()
+    columns = PAIRS_R.call("weighted_k", pattern=centres.for_r(), to=to, r=r, corrections=names)
+    return dict(zip(corrections, columns, strict=True))
+
+
+_ENGINES = (
+    spatstat_engine(_in_r, **listing_limits(lambda _, __, r, ___: r[-1])),
+    native_engine(_natively),
+)
+INHOMOGENEOUS, CROSS = Method("inhomogeneous_k", *_ENGINES), Method("cross_k", *_ENGINES)
+
+
+@INHOMOGENEOUS
+def inhomogeneous_k(
+    points: Points,
+    intensity: Any = None,
+    *,
+    sigma: Any = None,
+    edge_raster: Any = None,
+    r: Any = None,
+    rmax: float | None = None,
+    correction: Any = None,
+    engine: str = "auto",
+) -> Curves:
+    """Estimate K beyond a trend: each pair counts inversely to the intensity at its two points.
+
+    Parameters
+    ----------
+    points, r, rmax, engine
+        As for `ripley_k`.
+    intensity : Surface, function of x and y, or array_like of shape (n,), optional
+        By default each point's is estimated from the others, by `kde_at_points`.
+    sigma, edge_raster
+        For that estimate.
+    correction : str or sequence of str, optional
+        Those of `ripley_k`, or "modified_border". By default, as in spatstat, all but "none",
+        and from 1,000 points only the two at the border.
+
+    References
+    ----------
+    Baddeley, Møller and Waagepetersen (2000), Statistica Neerlandica 54.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> trend = lambda x, y: 2000 * x
+    >>> k = pk.inhomogeneous_k(pk.poisson_points(trend, seed=1), trend, correction="isotropic")
+    >>> round(float(k.values[200] / k.theoretical[200]), 1)
+    1.0
+    """
+    points = unweighted(as_points(points), "inhomogeneous_k", at_least=2)
+    if intensity is None:
+        options = {
+            "sigma": sigma,
+            "edge": "uniform",
+            "edge_raster": edge_raster,
+            "engine": "native",
+        }
+        intensity = kde_at_points(points, **options).values
+    elif sigma is not None:
+        raise InputError("give intensity or sigma, not both")
+    values = values_near(intensity, points.x, points.y)
+    if not (np.isfinite(values) & (values > 0)).all():
+        raise InputError("intensity must be above 0 at every point; a larger sigma may help")
+    usual = ["modified_border", "border"]
+    usual += ["isotropic", "translation"] if len(points) < _BORDER_ONLY_FROM else []
+    weighted, asked = points.with_weights(1 / values), distances(r, rmax, default_rmax(points))
+    return _curves(INHOMOGENEOUS, "Kinhom", weighted, None, asked, correction or usual, engine)
+
+
+@CROSS
+def cross_k(
+    points: Points,
+    first: Any = None,
+    second: Any = None,
+    *,
+    r: Any = None,
+    rmax: float | None = None,
+    correction: Any = None,
+    engine: str = "auto",
+) -> Curves:
+    """Estimate K between two types: the `second`'s points within r of a typical `first`.
+
+    Above πr² the types attract each other, and below it they repel.
+
+    Parameters
+    ----------
+    points : Points
+        With types as their marks.
+    first, second : optional
+        By default the first two types.
+    r, rmax, correction, engine
+        As for `ripley_k`; by default its first three corrections.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> points = pk.Points([4, 5, 5], [5, 5, 7], marks=["a", "b", "b"], window=(0, 0, 10, 10))
+    >>> pk.cross_k(points, "a", "b", r=[0, 1.5, 3]).values
+    array([  0.,  50., 100.])
+    """
+    points = unweighted(as_points(points), "cross_k")
+    parts = points.with_marks(types_of(points.marks, "cross_k")).split()
+    names = [*parts, None, None]
+    chosen = [names[at] if given is None else given for at, given in enumerate((first, second))]
+    for name in chosen:
+        if not len(parts.get(name, ())):
+            raise InputError(f"no point is of the type {name!r}; the types are {list(parts)}")
+    centres, others = parts[chosen[0]], parts[chosen[1]]
+    if centres is others:
+        return ripley_k(centres, r=r, rmax=rmax, correction=correction, engine=engine)
+    asked, usual = distances(r, rmax, default_rmax(others)), ["isotropic", "translation", "border"]
+    return _curves(CROSS, "Kcross", centres, others, asked, correction or usual, engine)
+
+
+@INHOMOGENEOUS
+def inhomogeneous_l(
+    points: Points, intensity: Any = None, *, engine: str = "auto", **options: Any
+) -> Curves:
+    """L = √(K/π) of `inhomogeneous_k`, which has the arguments."""
+    return _as_l(inhomogeneous_k(points, intensity, engine=engine, **options))
+
+
+@CROSS
+def cross_l(
+    points: Points, first: Any = None, second: Any = None, *, engine: str = "auto", **options: Any
+) -> Curves:
+    """L = √(K/π) of `cross_k`, which has the arguments."""
+    return _as_l(cross_k(points, first, second, engine=engine, **options))
+
+
+def _as_l(k: Curves) -> Curves:
+    roots: dict[str, Any] = {name: np.sqrt(v.clip(0) / np.pi) for name, v in k.estimates.items()}
+    return replace(k, function=k.function.replace("K", "L"), theoretical=k.r, **roots)
+
+
+def _curves(
+    method: Method,
+    name: str,
+    centres: Points,
+    others: Any,
+    r: np.ndarray,
+    correction: Any,
+    engine: str,
+) -> Curves:
+    refuse_degrees(centres)
+    corrections = corrections_in(correction, IN_R)
+    found, ran = method.run(engine, centres, others, np.append(0, r) if r[0] else r, corrections)
+    return Curves(
+        **ran.record(correction=corrections, rmax=float(r[-1]), distances=len(r)),
+        function=name,
+        r=r,
+        theoretical=np.pi * r**2,
+        **by_field({own: values[-len(r) :] for own, values in found.items()}),
+    )

@@ -1,0 +1,1 @@
+"""Random patterns, and the envelopes and tests that they give."""

@@ -1,0 +1,269 @@
+"""Simulation envelopes and their tests, as spatstat's ``envelope``, ``mad.test``, ``dclf.test``."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.arguments import floats, one_of, whole
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.random.stream import resolve_seed
+from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.simulation.patterns import Seed
+from pykit.spatial.simulation.trials import NULLS, Trials
+from pykit.spatial.summaries.curves import Curves
+from pykit.spatial.summaries.ripley import ripley_k
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_SIMULATIONS = 100_000
+_BANDS = ("r", "observed", "theoretical", "lower", "upper")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Envelope(Curves):
+    """The `observed` function, with the band from `lower` to `upper` that chance gives.
+
+    `theoretical` is the Poisson curve, or under any other null the mean of the simulations.
+    """
+
+    observed: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    @property
+    def estimates(self) -> dict[str, np.ndarray]:
+        return {name: getattr(self, name) for name in ("observed", "lower", "upper")}
+
+    @property
+    def level(self) -> float:
+        """The chance of leaving the band under the null: anywhere if it is global, else at one r."""
+        sides = 1 if self.settings["simultaneous"] else 2
+        return sides * self.settings["rank"] / (self.settings["simulations"] + 1)
+
+    @property
+    def title(self) -> str:
+        kind = "Global" if self.settings["simultaneous"] else "Pointwise"
+        return (
+            f"{kind} envelope of {self.function} from {self.settings['simulations']:,} simulations"
+        )
+
+    def headline(self) -> str:
+        above, below = (self.observed > self.upper).sum(), (self.observed < self.lower).sum()
+        chance = "anywhere" if self.settings["simultaneous"] else "at a distance chosen beforehand"
+        return (
+            f"{super().headline()}\nAbove it at {above} distances and below it at {below}; "
+            f"the chance of leaving it {chance} is {self.level:.3g}"
+        )
+
+    def _draw(self, axes: Axes, shown: np.ndarray) -> None:
+        r = self.r[shown]
+        axes.fill_between(r, self.lower[shown], self.upper[shown], color="0.85", label="envelope")
+        axes.plot(r, self.observed[shown], linewidth=1.3, label="observed")
+        axes.plot(r, self.theoretical[shown], color="grey", linestyle="--", label="expected")
+
+
+def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray]:
+    observed, count = trials.observed, trials.count
+    # A global band about a mean takes that from simulations of its own.
+    curves = trials.simulated(count * (2 if simultaneous and not trials.is_of_randomness else 1))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty columns
+        centre = observed.theoretical if trials.is_of_randomness else np.nanmean(curves[-count:], 0)
+        kept = observed.r <= (observed.reliable_to if simultaneous else np.inf)
+        if simultaneous:
+            widths = np.nanmax(np.abs(curves[:count] - centre)[:, kept], axis=1)
+            lower, upper = centre + np.sort(-widths)[rank - 1], centre - np.sort(-widths)[rank - 1]
+        else:
+            lower, upper = np.sort(curves, axis=0)[rank - 1], -np.sort(-curves, axis=0)[rank - 1]
+    columns = observed.r, observed.values, centre, lower, upper
+    return {name: column[kept] for name, column in zip(_BANDS, columns, strict=True)}
+
+
+def _deviations(trials: Trials, statistic: str, interval: np.ndarray) -> tuple[float, float]:
+    observed, count = trials.observed, trials.count
+    curves = np.vstack([observed.values, trials.simulated(count)])
+    used = (observed.r >= interval[0]) & (observed.r <= interval[1])
+    used &= np.isfinite(curves).all(axis=0)
+    if not used.any():
+        raise InputError("the function has no value at any distance in the interval")
+    if trials.is_of_randomness:
+        gaps = (curves - observed.theoretical)[:, used]
+    else:  # each from the mean of all the others
+        gaps = (curves - curves.mean(axis=0))[:, used] * (count + 1) / count
+    scores = (
+        np.abs(gaps).max(axis=1) if statistic == "mad" else np.ptp(interval) * (gaps**2).mean(1)
+    )
+    beaten, tied = (scores[1:] > scores[0]).sum(), int((scores[1:] == scores[0]).sum())
+    place = 1 + beaten + (trials.stream.sample(tied + 1, 1)[0] if tied else 0)
+    return scores[0], place / (count + 1)
+
+
+def _method(name: str, in_r: Callable[..., Any], natively: Callable[..., Any]) -> Method:
+    limits = {"refuses": Trials.beyond_r, "steps": Trials.steps}
+    at_risk = {"may_differ": lambda trials, *_: not trials.points.window.is_rectangle}
+    return Method(name, spatstat_engine(in_r, **limits, **at_risk), native_engine(natively))
+
+
+ENVELOPE = _method(
+    "envelope",
+    lambda trials, rank, both: trials.in_r("envelope", **{"nrank": rank, "global": both}),
+    _band,
+)
+DEVIATION_TEST = _method(
+    "deviation_test",
+    lambda trials, statistic, interval: trials.in_r(f"{statistic}.test", rinterval=interval),
+    _deviations,
+)
+
+
+@ENVELOPE
+def envelope(
+    points: Points,
+    function: Callable[..., Curves] = ripley_k,
+    *,
+    simulations: int = 99,
+    rank: int = 1,
+    simultaneous: bool = False,
+    null: Any = "poisson",
+    seed: Seed = None,
+    engine: str = "auto",
+    **options: Any,
+) -> Envelope:
+    """The band in which a summary function lies by chance.
+
+    Parameters
+    ----------
+    points : Points
+    function : callable
+        `ripley_k`, `ripley_l`, `pair_correlation`, `g_function` or one of their kin.
+    simulations : int
+    rank : int
+        The band runs between the simulated values of this rank from each end.
+    simultaneous : bool
+        A global band of constant width: to leave it at any distance is a valid test.
+    null : {"poisson", "uniform", "relabel"} or callable
+        Complete randomness; that with the data's number of points; the marks shuffled; or a
+        function that takes ``seed=`` and gives Points, such as a model's `simulate`.
+    seed : int or RandomStream, optional
+        With the same seed the patterns are R's own.
+    engine : {"auto", "r", "native"}
+    **options
+        For `function`. The correction is by default its best.
+
+    References
+    ----------
+    Baddeley and others (2014), On tests of spatial pattern based on simulation envelopes,
+    Ecological Monographs 84.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> points = pk.random_points(60, seed=1)
+    >>> pk.envelope(points, pk.ripley_l, simulations=19, simultaneous=True, seed=2).level
+    0.05
+    """
+    trials, settings = _trials(points, function, options, null, simulations, seed)
+    rank = whole("rank", rank, maximum=max((trials.count - 1) // 2, 1))
+    band, ran = ENVELOPE.run(engine, trials, rank, bool(simultaneous))
+    record = ran.record(**settings, rank=rank, simultaneous=bool(simultaneous))
+    observed = trials.observed
+    return Envelope(**record, **band, function=observed.function, reliable_to=observed.reliable_to)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class DeviationTest(Result):
+    """The `statistic` of the `observed` function, and its Monte Carlo `p_value`."""
+
+    statistic: float
+    p_value: float
+    observed: Curves
+
+    def quantities(self) -> dict[str, Quantity]:
+        return {name: Quantity(getattr(self, name)) for name in ("statistic", "p_value")}
+
+    def headline(self) -> str:
+        name, (low, high) = self.settings["statistic"].upper(), self.settings["interval"]
+        return (
+            f"{name} test of {self.observed.function} from r = {low:.4g} to {high:.4g}: statistic "
+            f"{self.statistic:.5g}, p = {self.p_value:.4g} from "
+            f"{self.settings['simulations']:,} simulations (engine {self.engine})"
+        )
+
+    def summary(self) -> None:
+        return None
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"statistic": [self.statistic], "p_value": self.p_value})
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the function that was tested."""
+        return self.observed.plot(ax=ax)
+
+
+@DEVIATION_TEST
+def deviation_test(
+    points: Points,
+    function: Callable[..., Curves] = ripley_k,
+    *,
+    statistic: str = "dclf",
+    interval: Any = None,
+    simulations: int = 99,
+    null: Any = "poisson",
+    seed: Seed = None,
+    engine: str = "auto",
+    **options: Any,
+) -> DeviationTest:
+    """Test whether a summary function strays further than it does by chance.
+
+    Parameters
+    ----------
+    points, function, simulations, null, seed, engine, **options
+        As for `envelope`.
+    statistic : {"dclf", "mad"}
+        The integral of the squared deviation, or the largest absolute one.
+    interval : (low, high), optional
+        The distances to test; by default all.
+
+    Examples
+    --------
+    >>> import numpy as np, pykit as pk
+    >>> crowded = pk.Points(*np.random.default_rng(1).normal(size=(2, 100)))
+    >>> pk.deviation_test(crowded, pk.ripley_l, simulations=19, seed=1).p_value
+    0.05
+    """
+    trials, settings = _trials(points, function, options, null, simulations, seed)
+    one_of("statistic", statistic, ("dclf", "mad"))
+    r = trials.observed.r[np.isfinite(trials.observed.values)]
+    ends = r[[0, -1]] if interval is None else floats("interval", interval)
+    if len(ends) != 2 or not 0 <= ends[0] < ends[1]:
+        raise InputError(f"interval must be two ascending distances, got {ends}")
+    ends = np.minimum(ends, trials.observed.r[-1])
+    (score, p), ran = DEVIATION_TEST.run(engine, trials, statistic, ends)
+    record = ran.record(**settings, statistic=statistic, interval=tuple(ends.tolist()))
+    return DeviationTest(
+        **record, statistic=float(score), p_value=float(p), observed=trials.observed
+    )
+
+
+def _trials(
+    points: Any, function: Any, options: dict[str, Any], null: Any, count: Any, seed: Seed
+) -> tuple[Trials, dict[str, Any]]:
+    points = unweighted(as_points(points), "a simulation", at_least=2)
+    if not callable(function):
+        raise InputError(f"function must be one such as pykit.ripley_k, got {function!r}")
+    name = "given" if callable(null) else one_of("null", null, NULLS)
+    count, (stream, recorded) = (
+        whole("simulations", count, maximum=MAX_SIMULATIONS),
+        resolve_seed(seed),
+    )
+    trials = Trials(points, function, options, null, count, stream)
+    return trials, {"null": name, "simulations": count, "seed": recorded}

@@ -1,0 +1,177 @@
+"""Random point patterns: with the same seed, those of spatstat."""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any
+
+import numpy as np
+
+from pykit.core.arguments import positive, whole
+from pykit.core.errors import InputError
+from pykit.core.random.stream import RandomStream, resolve_seed
+from pykit.spatial.geometry.marks import marks_at
+from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
+from pykit.spatial.maps.surface import Surface, values_at
+
+Seed = int | RandomStream | None
+Locations = tuple[np.ndarray, np.ndarray]
+MAX_POINTS = 100_000_000
+_MOST_ROUNDS = 1000
+_HEADROOM = 0.05  # of a function's range, above its highest pixel
+
+
+def random_points(n: int, window: Any = None, *, density: Any = None, seed: Seed = None) -> Points:
+    """`n` independent points, as spatstat's ``runifpoint`` and ``rpoint``.
+
+    Parameters
+    ----------
+    n : int
+    window : Window, bounds, polygon or Points, optional
+        By default the unit square, or the surface's own. Points also give their CRS.
+    density : Surface, optional
+        Points fall in each pixel in proportion to its value. By default they are uniform.
+    seed : int or RandomStream, optional
+        ``seed=1`` is R's ``set.seed(1)``.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> pk.random_points(3, seed=1).x  # set.seed(1); runifpoint(3)$x
+    array([0.26550866, 0.3721239 , 0.57285336])
+    """
+    n, stream = whole("n", n, minimum=0, maximum=MAX_POINTS), resolve_seed(seed)[0]
+    if density is not None:
+        return _blank(density, window).with_locations(*_in_pixels(n, density, stream))
+    blank = _blank(window)
+    return blank.with_locations(*uniform(n, blank.window, stream))
+
+
+def poisson_points(
+    intensity: Any, window: Any = None, *, highest: float | None = None, seed: Seed = None
+) -> Points:
+    """A Poisson pattern, as spatstat's ``rpoispp``.
+
+    Parameters
+    ----------
+    intensity : float, Surface, or function of arrays x and y
+        Points per unit area.
+    window, seed
+        As for `random_points`.
+    highest : float, optional
+        A bound on the function. By default a little above its highest value on a grid.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> len(pk.poisson_points(2, (1, 2, 3, 7), seed=1))
+    17
+    """
+    stream = resolve_seed(seed)[0]
+    if isinstance(intensity, Surface):
+        count = _count(intensity.mass, stream)
+        return _blank(intensity, window).with_locations(*_in_pixels(count, intensity, stream))
+    blank = _blank(window)
+    if not callable(intensity):
+        level = positive("intensity", _plain(intensity), or_zero=True)
+        return blank.with_locations(*poisson(level, blank.window, stream))
+    if highest is None:
+        values = Surface.of(intensity, blank.window).values
+        highest = np.nanmax(values) + _HEADROOM * (np.nanmax(values) - np.nanmin(values))
+    x, y = poisson(positive("highest", highest, or_zero=True), blank.window, stream)
+    values = values_at(intensity, x, y)
+    if not ((values >= 0) & (values <= highest)).all():
+        raise InputError(f"intensity must be from 0 to highest, {highest:g}, all over the window")
+    kept = stream.runif(len(x)) <= values / highest
+    return blank.with_locations(x[kept], y[kept])
+
+
+def relabel(points: Points, *, seed: Seed = None) -> Points:
+    """The same locations with their marks shuffled, as spatstat's ``rlabel``.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> pk.relabel(pk.Points([1, 2, 3], [1, 3, 2], marks=[7, 8, 9]), seed=4).marks
+    array([9, 7, 8])
+    """
+    if points.marks is None:
+        raise InputError("relabel needs points with marks")
+    if not len(points):
+        return points
+    return points.with_marks(marks_at(points.marks, resolve_seed(seed)[0].sample(len(points))))
+
+
+def uniform(n: int, window: Window, stream: RandomStream) -> Locations:
+    """Rounds of `n` points in the bounding box, until enough of them are in the window."""
+    x = y = np.empty(0)
+    for _ in range(_MOST_ROUNDS):
+        more = _in_window(n, window, stream)
+        x, y = np.append(x, more[0]), np.append(y, more[1])
+        if len(x) >= n:
+            return x[:n], y[:n]
+    raise InputError("the window fills too little of its bounding box to draw points in")
+
+
+def poisson(intensity: float, window: Window, stream: RandomStream) -> Locations:
+    width, height = window.sides
+    return _in_window(_count(intensity * (width * height), stream), window, stream)
+
+
+def _plain(number: Any) -> Any:
+    return (
+        number if isinstance(number, numbers.Real) or np.size(number) != 1 else np.ravel(number)[0]
+    )
+
+
+def _count(mean: float, stream: RandomStream) -> int:
+    if mean > MAX_POINTS:
+        raise InputError(f"that would be about {mean:,.0f} points; the limit is {MAX_POINTS:,}")
+    return int(stream.rpois(None, mean))
+
+
+def _in_window(n: int, window: Window, stream: RandomStream) -> Locations:
+    (xmin, ymin, *_), (width, height) = window.bounds, window.sides
+    x, y = xmin + width * stream.runif(n), ymin + height * stream.runif(n)
+    inside = slice(None) if window.is_rectangle else window.contains(x, y)
+    return x[inside], y[inside]
+
+
+def _in_pixels(n: int, surface: Surface, stream: RandomStream) -> Locations:
+    if not isinstance(surface, Surface):
+        raise InputError(f"density must be a Surface, got {type(surface).__name__}")
+    if not n:
+        return np.empty(0), np.empty(0)
+    column, row = np.nonzero(~np.isnan(surface.values.T))
+    chosen = stream.sample(len(row), n, replace=True, prob=surface.values[row, column])
+    dx, dy = surface.grid.dx / 2, surface.grid.dy / 2
+    x = surface.x[column[chosen]] + stream.runif(n, -dx, dx)
+    return x, surface.y[row[chosen]] + stream.runif(n, -dy, dy)
+
+
+def _blank(place: Any, window: Any = None) -> Points:
+    """A pattern with no points, in this window or where this pattern or surface lies."""
+    if isinstance(place, Points):
+        return place.with_locations(np.empty(0), np.empty(0))
+    if not isinstance(place, Surface):
+        return Points([], [], window=(0, 0, 1, 1) if place is None else place, planar=True)
+    if window is not None:
+        raise InputError("a surface brings its own window; give one or the other")
+    blank = Points([], [], window=_covered(place), crs=place.crs, planar=True)
+    vars(blank)["projection"] = place.projection
+    return blank
+
+
+def _covered(surface: Surface) -> Window:
+    """The pixels that have values, which may overhang the surface's window."""
+    import shapely
+
+    grid, known = surface.grid, ~np.isnan(surface.values)
+    frame = surface.window.frame_of(grid)
+    if known.all():
+        return Window(frame, unit=surface.window.unit)
+    row, column = np.nonzero(np.diff(known, axis=1, prepend=False, append=False))
+    x, y = np.linspace(*frame[::2], len(grid.x) + 1), np.linspace(*frame[1::2], len(grid.y) + 1)
+    runs = shapely.box(x[column[::2]], y[row[::2]], x[column[1::2]], y[row[::2] + 1])
+    return Window(frame, Window.from_shapes(runs).geometry, surface.window.unit)

@@ -1,0 +1,58 @@
+# `estimates` for spatstat, ks and classInt, under the names of the quantities of pykit's results.
+
+estimates.fv <- function(x) {
+  columns <- c(
+    r = "r", theoretical = "theo", theoretical = "mmean", isotropic = "iso", translation = "trans",
+    border = "border", border = "rs", modified_border = "bord.modif", kaplan_meier = "km",
+    hanisch = "han", chiu_stoyan = "cs", uncorrected = "un", uncorrected = "raw",
+    observed = "obs", lower = "lo", upper = "hi"
+  )
+  lapply(columns[columns %in% names(x)], function(name) {
+    replace(x[[name]], !is.finite(x[[name]]), NaN)
+  })
+}
+
+# On a polygon R lists only the tiles that meet it. The first row is the lowest.
+estimates.quadratcount <- function(x) {
+  tiles <- attr(x, "tess")
+  if (tiles$type == "rect") {
+    return(list(counts = bare(x)[rev(seq_len(nrow(x))), , drop = FALSE]))
+  }
+  rows <- length(attr(x, "ybreaks")) - 1
+  columns <- length(attr(x, "xbreaks")) - 1
+  if (rows < 1) {
+    return(list(counts = as.vector(x)))
+  }
+  every <- sprintf("Tile row %d, col %d", rep(rows:1, each = columns), seq_len(columns))
+  counts <- as.vector(x)[match(every, names(tiles$tiles))]
+  list(counts = matrix(replace(counts, is.na(counts), 0L), rows, columns, byrow = TRUE))
+}
+
+estimates.quadrattest <- function(x) {
+  without_nulls(list(p_value = x$p.value, statistic = unname(x$statistic), df = unname(x$parameter)))
+}
+
+estimates.summary.owin <- function(x) list(area = x$area, xrange = x$xrange, yrange = x$yrange)
+
+estimates.summary.ppp <- function(x) {
+  counts <- if (isTRUE(x$is.multitype)) x$marks$frequency
+  without_nulls(c(list(n = x$n, intensity = x$intensity, counts = counts), estimates(x$window)))
+}
+
+estimates.summary.im <- function(x) {
+  if (is.numeric(x$mean)) list(range = x$range, mean = x$mean, integral = x$integral)
+}
+
+estimates.unitname <- function(x) unclass(x)
+
+estimates.kde <- function(x) {
+  if (is.null(dim(x$x)) || ncol(x$x) == 1) {
+    return(list(values = x$estimate, x = x$eval.points, h = x$h))
+  }
+  if (!is.matrix(x$estimate)) {
+    return(list(estimates = as.vector(x$estimate), H = bare(x$H)))
+  }
+  list(values = t(x$estimate), x = x$eval.points[[1]], y = x$eval.points[[2]], H = bare(x$H))
+}
+
+estimates.classIntervals <- function(x) list(breaks = x$brks)
