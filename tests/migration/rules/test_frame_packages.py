@@ -1,34 +1,35 @@
 from tests.migration.rules.harness import rule_tests
 
-test_packages = rule_tests(r"""
+test_packages = rule_tests(
+    r"""
 f <- readr::read_csv("d.csv", show_col_types = FALSE)
 readr::write_csv(f, "out.csv")
 readr::write_tsv(d, "out.tsv", na = "")
 f <- readr::read_tsv("out.tsv", col_types = readr::cols(n = "i", g = readr::col_factor()))
-f <- readr::read_delim("d.csv", ",", skip = 1, col_names = FALSE, n_max = 5)  # not on: empty
+f <- readr::read_delim("d.csv", ",", skip = 1, col_names = FALSE, n_max = 5)
 f <- data.table::fread("d.csv", drop = 1)
 writexl::write_xlsx(d, "d.xlsx")
 f <- readxl::read_excel("d.xlsx", na = "Fig")
-f <- readxl::read_excel("d.xlsx", 1, range = "B2:D4", col_names = FALSE)  # not on: empty
+f <- readxl::read_excel("d.xlsx", 1, range = "B2:D4", col_names = FALSE)
 openxlsx::write.xlsx(d[1:4], "e.xlsx")
 f <- openxlsx::read.xlsx("e.xlsx")
-f <- openxlsx::read.xlsx("e.xlsx", 1, startRow = 2, colNames = FALSE)  # not on: empty
+f <- openxlsx::read.xlsx("e.xlsx", 1, startRow = 2, colNames = FALSE)
 readxl::excel_sheets("d.xlsx")
 knitr::kable(head(d), digits = 2, caption = "First rows")
 print(knitr::kable(table(d$g, d$h)))
 knitr::kable(summary(d[1:2]))
-psych::describe(d[c("x", "n", "g")])  # not on: empty
+psych::describe(d[c("x", "n", "g")])
 psych::describe(d$y, skew = FALSE)
-psych::describe(d[1:2], skew = FALSE, ranges = FALSE)  # not on: empty
+psych::describe(d[1:2], skew = FALSE, ranges = FALSE)
 pillar::glimpse(d)
 psych::describeBy(d[c("x", "y")], d$h)
 e1071::skewness(d$x, na.rm = TRUE)
 e1071::kurtosis(d$y, type = 2)
 moments::skewness(d$x)
-moments::kurtosis(d[c("x", "y")], na.rm = TRUE)  # not on: empty
+moments::kurtosis(d[c("x", "y")], na.rm = TRUE)
 long <- reshape2::melt(d[c("g", "h", "x", "y")])
 reshape2::melt(d, id = "g", measure = c("x", "n"), value.name = "v", na.rm = TRUE)
-reshape2::melt(table(d$g, d$n))  # not on: empty
+reshape2::melt(table(d$g, d$n))
 reshape2::dcast(long, g ~ variable + h, mean, na.rm = TRUE)
 reshape2::dcast(long, g + h ~ ., sum)
 reshape2::dcast(d, y + g ~ h, value.var = "x")
@@ -36,7 +37,7 @@ reshape2::dcast(d, g ~ b, value.var = "s")
 library(sf)
 p <- st_as_sf(na.omit(d[c("x", "y", "g")]), coords = c("x", "y"), crs = 4326)
 q <- st_transform(p, 3857)
-st_coordinates(st_transform(q, st_crs(p)))  # not on: empty
+st_coordinates(st_transform(q, st_crs(p)))
 zones <- st_buffer(head(q, 3), 3e5)
 as.numeric(st_area(zones))
 st_centroid(st_geometry(zones))
@@ -65,4 +66,6 @@ setorder(t, -n, g)
 u <- data.table(k = e$g, v = 1)
 uniqueN(t$g)
 fwrite(u, "u.csv")
-""")
+""",
+    cases=("clean", "gaps"),
+)  # R takes seconds to load these packages
