@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ def write_report(steps: Sequence[Step], folder: Path, **context: object) -> None
     page = render_page(
         Path(__file__).with_name("report.html"),
         steps=steps,
+        quoted=shlex.quote,
         causes=sorted(causes.items(), key=lambda cause: -len(cause[1])),
         faults=[step for step in steps if step.fault],
         different=[step for step in steps if step.verdict == "different"],
