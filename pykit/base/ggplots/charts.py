@@ -21,6 +21,7 @@ from pykit.base.graphics.pages import new_page
 from pykit.base.models.kernel_density import density
 from pykit.parity.pairs.registry import Estimated
 
+_INK = "#222222"
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}
 
 
@@ -84,19 +85,19 @@ class PairPlots(Estimated):
         axes = figure.subplots(len(columns), len(columns), sharex="col", squeeze=False)
         groups = _levels(pd.Series("", columns[0].index) if self.color is None else self.color)
         names = groups.cat.categories
-        shades = ["#222222"] if self.color is None else hue_pal()(len(names))
+        shades = [_INK] if self.color is None else hue_pal()(len(names))
         for (i, y), (j, x) in itertools.product(enumerate(columns), repeat=2):
-            ax = axes[i, j]
-            for at, (name, shade) in enumerate(zip(names, shades, strict=True)):
+            ax, lines = axes[i, j], []
+            for name, shade in zip(names, shades, strict=True):
                 rows = (groups == name).to_numpy()
                 if i == j:
                     _distribution(ax, _placed(x)[rows], aesthetics.is_discrete(x), shade)
                 elif i > j or aesthetics.is_discrete(x) or aesthetics.is_discrete(y):
                     ax.plot(_placed(x)[rows], _placed(y)[rows], ".", color=shade, markersize=3)
                 else:
-                    text = f"{name or 'Corr'}: {_correlation(x[rows], y[rows])}"
-                    place = (0.5, 1 - (at + 1) / (len(names) + 1))
-                    ax.text(*place, text, color=shade, ha="center", size=8, transform=ax.transAxes)
+                    lines += [(f"{name}: {_correlation(x[rows], y[rows])}", shade)] * bool(name)
+            if i < j and not (aesthetics.is_discrete(x) or aesthetics.is_discrete(y)):
+                _write(ax, [(f"Corr: {_correlation(x, y)}", _INK), *lines])
             for axis, values in ((ax.xaxis, x), (ax.yaxis, y))[: 1 if i == j else 2]:
                 if aesthetics.is_discrete(values):
                     levels = _levels(values).cat.categories
@@ -130,10 +131,21 @@ def _placed(values: pd.Series) -> np.ndarray:
 def _distribution(ax: Axes, x: np.ndarray, discrete: bool, shade: str) -> None:
     x = x[np.isfinite(x)]
     if discrete:
-        ax.bar(*np.unique(x.round(), return_counts=True), color=shade, alpha=0.6)
+        places, counts = np.unique(x.round(), return_counts=True)
+        below = [
+            sum(b.get_height() for b in ax.patches if abs(b.get_center()[0] - at) < 0.5)
+            for at in places
+        ]  # type: ignore[attr-defined]
+        ax.bar(places, counts, bottom=below, color=shade)
     elif len(x) > 1:
         curve = density(x, cut=0)
         ax.plot(curve.x, curve.y, color=shade, linewidth=1)
+
+
+def _write(ax: Axes, lines: list[tuple[str, str]]) -> None:
+    for at, (text, shade) in enumerate(lines, 1):
+        height = 1 - at / (len(lines) + 1)
+        ax.text(0.5, height, text, color=shade, ha="center", size=8, transform=ax.transAxes)
 
 
 def _correlation(x: pd.Series, y: pd.Series) -> str:

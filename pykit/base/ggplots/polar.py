@@ -42,6 +42,8 @@ class coord_polar(p9.coord_cartesian):
         views.turn, views.reach = around.range, outward.range
         if hasattr(around.scale, "drop"):  # the last level must not fall on the first
             views.turn = (0.5, len(around.limits) + 0.5)
+        if hasattr(outward.scale, "drop") and not outward.scale._range_c.is_empty():
+            views.reach = outward.scale._range_c.range
         views.ticks = dict(zip(around.breaks, around.labels, strict=False))
         outward.breaks = self._radius(np.asarray(outward.breaks, float), views)
         around.breaks, around.labels = [], []

@@ -51,7 +51,18 @@ _STATS = {
     "function": "n",
     "summary": "",
 }
-_GEOM_ARGUMENTS = ("width", "height", "nudge_x", "nudge_y", "direction", "sides", "notch", "just")
+_STAT_POSITIONS = {"bin": "stack", "count": "stack", "density": "stack", "boxplot": "dodge2"}
+_GEOM_ARGUMENTS = (
+    "varwidth",
+    "width",
+    "height",
+    "nudge_x",
+    "nudge_y",
+    "direction",
+    "sides",
+    "notch",
+    "just",
+)
 _PASSED_OVER = (
     "na.rm family lineend linejoin linemitre lineheight check_overlap parse fatten key_glyph "
     "label.size label.padding label.r outlier.fill outlier.stroke notchwidth staplewidth "
@@ -177,6 +188,7 @@ def _layer(passed: Passed, name: str) -> Code:
     family, _, own = name.partition("_")
     other = "stat" if family == "geom" else "geom"
     chosen = passed.flag(other, None)
+    chosen = chosen or ("area" if name == "stat_density" else None)
     usual = getattr(plotnine, name).DEFAULT_PARAMS[other]
     geom, stat = (own, chosen or usual) if family == "geom" else (chosen or usual, own)
     if stat not in _STATS or f"geom_{geom}" not in IMPORTS:
@@ -193,6 +205,14 @@ def _layer(passed: Passed, name: str) -> Code:
     if "label" in passed:
         options["label"] = passed.label("label")
     options["position"] = passed.take("position")
+    # plotnine positions a statistic as it would the geom.
+    moved = _STAT_POSITIONS.get(stat, "identity")
+    if (
+        family == "stat"
+        and options["position"] is None
+        and kind.DEFAULT_PARAMS["position"] != moved
+    ):
+        options["position"] = moved
     if (legend := passed.take("show.legend")) is not None and kinds.holds(legend, "b"):
         options["show_legend"] = legend
     passed.ignore(*_IDLE)
