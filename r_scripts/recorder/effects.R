@@ -49,6 +49,8 @@ changed_variables <- function() {
 
 changed_stream <- function() {
   before <- seen$stream
+  # After rm(list = ls(all = TRUE)) R would take a seed from the clock, which no port could follow.
+  if (is.null(globalenv()$.Random.seed)) assign(".Random.seed", before, globalenv())
   seen$stream <- globalenv()$.Random.seed
   if (!identical(before, seen$stream)) as.list(seen$stream)
 }

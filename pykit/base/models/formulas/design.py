@@ -114,7 +114,11 @@ class Design:
         return self._columns(frame, len(index))[0], offset, index
 
     def _evaluated(self, data: Any, labels: list[str]) -> dict[str, Any]:
-        evaluate = Variables([data, self.given["variables"] or {}], self._learnt)
+        sources = [data, self.given["variables"] or {}]
+        # Loose variables, such as a polynomial's degree, still hold for new data.
+        if isinstance(self.given["data"], Mapping):
+            sources.append(self.given["data"])
+        evaluate = Variables(sources, self._learnt)
         return {label: evaluate(self.terms.variables[label]) for label in labels}
 
     def _columns(self, frame: dict[str, Any], n: int) -> tuple[np.ndarray, list[str], np.ndarray]:

@@ -8,11 +8,11 @@ from pykit.migration.record.syntax import Syntax, call
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.models.twins import is_a, twin
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list
+from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np
 from pykit.migration.translate.rule import Given, rule
-from pykit.migration.translate.scope import translate
+from pykit.migration.translate.scope import translate, value
 
 _KERNELS = (
     "gaussian",
@@ -23,6 +23,7 @@ _KERNELS = (
     "cosine",
     "optcosine",
 )
+_MOST_COLUMNS = 50
 kinds.CLASSES_MADE["cmdscale"] = ()
 
 
@@ -30,11 +31,19 @@ def _is_numbers(x: Any) -> bool:
     return x is not None and (kinds.holds(x, "iufb") or not kinds.is_known(x))
 
 
+def _has_firm_signs(x: Any) -> bool:
+    if not _is_numbers(x):
+        return False
+    if len(shape := getattr(value(x), "shape", ())) == 2 and shape[1] > _MOST_COLUMNS:
+        raise NoRule("with so many columns, rounding decides the signs of the components")
+    return True
+
+
 twin(
     "stats::prcomp",
     "prcomp",
     "x retx=True center scale_:scale tol=None rank_:rank",
-    applies=_is_numbers,
+    applies=_has_firm_signs,
 )
 twin("stats::princomp", "princomp", "x cor scores=True", applies=_is_numbers)
 

@@ -45,6 +45,8 @@ lm(y ~ z + cut(n, 2), d)  # not on: one row, empty
 curved <- lm(y ~ poly(x, 3) + scale(n) + ordered(g), whole)  # not on: one row, empty
 predict(curved, head(whole, 3))
 predict(lm(y ~ splines::ns(x, df = 3) + splines::bs(y^2, df = 4), whole), transform(whole, x = 2 * x))  # not on: one row, empty
+k <- 2
+with(whole, predict(lm(y ~ poly(x, k)), data.frame(x = 1:2)))  # not on: one row, empty
 form <- y ~ x + h
 lm(form, d)  # not on: one row, empty
 for (v in c("x", "g")) print(coef(lm(as.formula(paste("y ~", v)), data = d)))  # not on: one row, empty
