@@ -56,7 +56,9 @@ estimates_of <- function(x) {
 describe_object <- function(x) {
   seed <- globalenv()$.Random.seed
   if (!is.null(seed)) on.exit(assign(".Random.seed", seed, globalenv()))
-  list(printed = printed_text(x), estimates = estimates_of(x))
+  # A plot is slow to write, since it holds the code that draws it, and no part of it is of use.
+  outline <- if (inherits(x, c("gg", "ggmatrix", "pykit_plots"))) list(class = oldClass(x))
+  list(printed = printed_text(x), estimates = estimates_of(x), instead = outline)
 }
 
 # `describe` is called on each outermost object that is not plain. It gives any of `printed`,

@@ -106,9 +106,8 @@ class Layer(layer):
     def compute_aesthetics(self, plot: p9.ggplot) -> None:
         rows = self.data.sort_values("PANEL", kind="stable").reset_index(drop=True)
         self.data = self.values.iloc[rows[ROW]].reset_index(drop=True).assign(PANEL=rows["PANEL"])
-        # What lies outside the limits of a discrete axis has no place.
-        axes = self.data.filter(["x", "y"]).select_dtypes("category")
-        self.data = self.data[axes.notna().all(axis=1)].reset_index(drop=True)
+        # What lies outside the limits of one discrete axis is not drawn, but counts on the other.
+        self._placed = self.data.filter(["x", "y"]).select_dtypes("category").notna().all(axis=1)
         if self.sideways and plot.scales.x:
             ends = [_SWAPS[name] for name in (*_UPRIGHT, "ymin_final", "ymax_final")]
             plot.scales.x.aesthetics = list(dict.fromkeys([*plot.scales.x.aesthetics, *ends]))
@@ -118,6 +117,7 @@ class Layer(layer):
             found = layout.get_scales(panel)
             return SimpleNamespace(x=found.y, y=found.x) if self.sideways else found
 
+        self.data = self.data[self._placed].reset_index(drop=True)
         if type(self.stat) is p9.stat_identity:
             return
         defaults, self.stat.DEFAULT_AES = self.stat.DEFAULT_AES, type(self.stat).DEFAULT_AES
