@@ -124,3 +124,45 @@ def test_a_missing_script_and_a_missing_r_are_named(no_reference, tmp_path):
     (tmp_path / "a.R").write_text("1")
     with pytest.raises(pk.EngineError, match="pykit setup"):
         pk.migrate(tmp_path / "a.R")
+
+
+@pytest.mark.r
+def test_a_folder_and_draws_that_depend_on_the_data_are_not_frozen(migrated, tmp_path):
+    def month(name, cells):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "d.csv").write_text(f"x\n{cells}\n")
+
+    month("2024-01", "1\n2\n3")
+    migration = migrated("""
+        setwd(max(list.files(pattern = "^2024")))
+        x <- read.csv("d.csv")$x
+        set.seed(1)
+        filled <- function(x) runmed(replace(x, is.na(x), rnorm(sum(is.na(x)))), 1)[1:3]
+        y <- filled(x)
+        z <- runif(1)
+    """)
+    assert [step.state for step in migration.steps] == ["python"] * 3 + ["r", "r", "python"]
+    migration.save(tmp_path / "ported")
+    month("2024-02", "4\nNA\n6")
+    check = pk.compare_scripts(tmp_path / "script.R", tmp_path / "ported" / "analysis.py")
+    assert check.ok and {"x", "y", "z"} == {one["name"] for one in check.variables}, check
+
+
+@pytest.mark.r
+def test_options_and_removals_bear_on_later_statements(migrated, tmp_path):
+    (tmp_path / "d.csv").write_text("x,y\n1,2\n2,5\n3,4\n4,9\n")
+    migration = migrated("""
+        options(na.action = "na.exclude")
+        d <- read.csv("d.csv")
+        rest <- residuals(lm(y ~ x, d))
+        total <- 5
+        rm(total)
+        if (!exists("total")) total <- 0
+        n <- total + length(rest)
+    """)
+    states = ["r", "python", "r", "python", "dropped", "r", "python"]
+    assert [step.state for step in migration.steps] == states
+    migration.save(tmp_path / "ported")
+    (tmp_path / "d.csv").write_text("x,y\n1,2\n2,NA\n3,4\n4,9\n")
+    check = pk.compare_scripts(tmp_path / "script.R", tmp_path / "ported" / "analysis.py")
+    assert check.ok and {"rest", "n"} <= {one["name"] for one in check.variables}, check

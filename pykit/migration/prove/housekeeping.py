@@ -103,6 +103,11 @@ def replay_of(statement: Statement) -> str | None:
     return "\n".join(f"library({package})" for package in statement.attaches) or None
 
 
+def options_set(syntax: Syntax) -> dict[str, Syntax]:
+    calls = (part for part in walk(syntax) if isinstance(part, Call) and part.name == "options")
+    return {name: given for one in calls for name, given in one.arguments if name}
+
+
 def shows_nothing(statement: Statement) -> bool:
     called = called_in(statement.syntax)
     only_chatter = called & _CHATTY and not (statement.effects.shown or "cat" in called)

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Collection
 
 from pykit.bridge.values import RValue
-from pykit.migration.piece import PYTHON, Piece, R
+from pykit.migration.piece import DROPPED, PYTHON, Piece, R
 from pykit.migration.prove.crossing import crossing
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.record.recording import Recording, read_recorded
@@ -30,6 +30,7 @@ class Linker:
         self._waiting: list[Piece] = []
         self._provided: set[int] = set()
         self._used_in_python: set[tuple[Piece, str]] = set()
+        self._has_stream = False
 
     def link(self, pieces: list[Piece]) -> None:
         """Give each piece its `code`."""
@@ -47,6 +48,7 @@ class Linker:
                 self._provide_for(piece)
         for piece in pieces:
             nodes = list(piece.preamble)
+            self._has_stream |= piece.state != DROPPED and bool(piece.statement.effects.stream)
             if piece.state == R or piece.needed_by:
                 nodes += self._replayed()
             if _is_all_r(piece):
@@ -139,7 +141,10 @@ class Linker:
             if (afresh or stale) and (how := self._crossing(maker, name)):
                 given[argument_name(name, words)] = how[0]
                 self._held[name] = maker
-        if piece.statement.effects.stream and self._stream_crosses:
+        # What drew nothing from these data may draw on others, as in filling in their NAs.
+        may_draw = self._has_stream and _is_all_r(piece)
+        may_draw &= not defined_function(piece.statement.syntax)
+        if (may_draw or piece.statement.effects.stream) and self._stream_crosses:
             given[STREAM if STREAM not in words else f"{STREAM}_stream"] = stream
         self._held |= dict.fromkeys(piece.makes, piece)
         return pk.r.run(variable(quoted(text)), **given)

@@ -34,13 +34,13 @@ from pykit.migration.prove.single_calls import SingleCalls
 from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
 from pykit.migration.record.recording import Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
-from pykit.migration.record.syntax import changed_in_place, is_call, word, words_in
+from pykit.migration.record.syntax import changed_in_place, is_call, words_in
 from pykit.migration.translate.bounds import ANY
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
 from pykit.migration.translate.definitions import OwnFunction
+from pykit.migration.translate.folders import change_of_folder
 from pykit.migration.translate.kinds import Classes
 from pykit.migration.translate.names import DATA, STREAM, Names
-from pykit.migration.translate.names import os as os_
 from pykit.migration.translate.scope import Scope, Script, current, entered
 from pykit.migration.translate.statements import ALWAYS, IF_VISIBLE, statement, translate
 
@@ -91,14 +91,23 @@ class Trial:
             self.pieces.append(piece := self._prepared(one, number))
             if housekeeping.is_dropped(one, piece.expected, set(self._script.functions)):
                 self.pieces[-1] = Piece(one, number, DROPPED, replay=piece.replay)
-                self._script.variables -= housekeeping.removed(
-                    one.syntax, self._script.variables - self._script.attached
-                )
+                self._remove(self.pieces[-1])
             else:
                 self._attempt(piece)
                 self._conclude(piece)
         self._settle_functions()
         return self.pieces
+
+    def _remove(self, piece: Piece) -> None:
+        """What ``rm`` takes away must be gone from R too, if the script asks what exists."""
+        one, script = piece.statement, self._script
+        gone = housekeeping.removed(one.syntax, script.variables - script.attached)
+        script.variables -= gone
+        if gone and any("exists" in words for words in self._words[piece.number :]):
+            piece.replay = f"suppressWarnings({one.text})"
+            self._opaque -= gone
+            for name in gone:
+                self._makers.pop(name, None)
 
     def _prepared(self, one: Statement, number: int) -> Piece:
         piece = Piece(one, number, replay=housekeeping.replay_of(one))
@@ -215,11 +224,8 @@ class Trial:
             script.variables |= piece.makes
             return [self._reading(name, number) for name, number in piece.expected.assigned.items()]
         if is_call(one.syntax, "setwd") and one.moves_to:
-            here = Path.cwd().relative_to(self._watcher.surroundings.root)
-            given = one.syntax.operands[0]  # type: ignore[attr-defined]
-            written = None if given.__class__.__name__ == "Name" else word(given)
-            target = written or os.path.relpath(one.moves_to, Path("/", here))
-            return [ast.Expr(os_.chdir(os.path.expanduser(target))._node)]  # noqa: PTH111
+            with entered(self._scope()), self._watcher.aside(), time_limit(limit):
+                return change_of_folder(one.syntax, one.moves_to, self._watcher.surroundings)
         shown = ALWAYS if one.visible and not housekeeping.shows_nothing(one) else ""
         if is_call(one.syntax, "if", "{"):
             shown = IF_VISIBLE
@@ -313,6 +319,8 @@ class Trial:
             script.complete -= set(map(self.names, piece.makes))
             script.bounds |= dict.fromkeys(map(self.names, piece.makes), ANY)
             self._keep_sheets_in_r(piece)
+            options = script.notes.get("options", {})
+            script.notes["options"] = options | housekeeping.options_set(piece.statement.syntax)
 
     def _note_classes(self, holder: str, number: int | None) -> None:
         self._script.classes.pop(holder, None)

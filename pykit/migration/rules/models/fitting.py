@@ -61,6 +61,7 @@ def _among_columns(options: dict[str, Any], table: Code | None) -> dict[str, Any
 
 
 def _require_omission(na_action: Syntax | None) -> None:
+    na_action = na_action or current().script.notes.get("options", {}).get("na.action")
     if na_action is not None and word(na_action) not in ("na.omit", "na.fail"):
         raise NoRule("its rule takes only na.omit as na.action")
 
