@@ -649,3 +649,6 @@ from .surveys.estimating import svyttest as svyttest
 from .surveys.estimating import svyglm as svyglm
 from .surveys.estimating import survey_figures as survey_figures
 from .surveys.estimating import survey_intervals as survey_intervals
+from .spatial.patterns import simulations as simulations
+from .spatial.tables import clark_evans_indices as clark_evans_indices
+from .spatial.tables import model_anova as model_anova

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pykit.base.clusters.rows import by_row, has_names, row_labels
 from pykit.base.clusters.silhouettes import medoid_silhouette, silhouette_matrix
+from pykit.base.text import pasting
 from pykit.cluster.kmeans.kmeans import KMeans
 from pykit.cluster.kmedoids.result import KMedoids
 from pykit.cluster.validation.gap import Gap, peak_by_rule
@@ -53,6 +54,13 @@ def kmeans_parts(fit: KMeans) -> dict[str, Any]:
         "iter": fit.iterations,
         "ifault": 0 if fit.converged else 2 if fit.iterations > fit.settings["max_iter"] else 4,
     }
+
+
+def kmeans_outline(fit: KMeans) -> pd.DataFrame:
+    """What R's `summary` says of a k-means: no more than the size of each of its parts."""
+    parts = kmeans_parts(fit)
+    sizes = pasting.format(np.array([np.size(part) for part in parts.values()]))
+    return pd.DataFrame({"Length": sizes, "Class": "-none-", "Mode": "numeric"}, list(parts))
 
 
 def medoids(fit: KMedoids) -> Any:

@@ -57,6 +57,8 @@ def plot_tree(
         ax.add_collection(LineCollection(list(lines), colors=colors(color), linewidths=0.8))
         ax.spines[["top", "right", "left" if horizontal else "bottom"]].set_visible(False)
         for place, height, name in zip(x, y, names, strict=False):
+            if not name:
+                continue
             if horizontal:
                 ax.text(height, place, f" {name}", size=fontsize, va="center")
             else:

@@ -51,7 +51,7 @@ def fviz_dend(
     )
     if boxes and k:
         plot = plot + _boxes(tree, int(k), up)
-    plot = plot + [
+    finish = [
         p9.scale_color_manual({paint: colors(paint) for paint in paints}, guide=None),
         p9.scale_linetype_identity(),
         p9.scale_size_continuous(
@@ -64,7 +64,7 @@ def fviz_dend(
         p9.labs(title=title, x="", y="Height"),
         p9.theme_classic() + p9.theme(axis_line=p9.element_blank()),
     ]
-    return plot + p9.coord_flip() if horizontal else plot
+    return plot + finish + [p9.coord_flip()] * horizontal
 
 
 def _paints(tree: Tree, parents: np.ndarray, k: int | None, palette: Any) -> np.ndarray:

@@ -27,7 +27,7 @@ _IDLE_TYPES = {"numeric": "iuf", "integer": "iuf", "factor": "C", "ordered": "C"
 kinds.CLASSES_MADE |= dict.fromkeys(("distance_matrix", "numbers_in"), ())
 
 
-@rule("base::scale", "base::scale.default")
+@rule("base::scale", "base::scale.default", "terra::scale", "raster::scale")
 def scale(x: Code, center: Code | None = None, scale: Code | None = None) -> Code | None:
     if kinds.is_known(x) and not kinds.holds(x, "biuf"):
         return None

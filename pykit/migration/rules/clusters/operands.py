@@ -20,6 +20,12 @@ def is_a(x: Any, *names: str) -> bool:
     return any(c.__name__ in names and c.__module__.startswith("pykit.") for c in classes)
 
 
+def is_nameless(result: Code) -> bool:
+    """Whether its rows are known to have no names."""
+    index = getattr(value(result), "index", None)
+    return kinds.is_known(result) and (index is None or index.dtype.kind == "i")
+
+
 def chosen(given: Any, choices: Sequence[str]) -> str:
     """The choice that a written name, or its start, stands for. None stands for the first."""
     name = literal(given)

@@ -196,6 +196,8 @@ def silhouette(
         sampled = value(x).sample is not None
         only(full if sampled else None, "full", False, True)
         return base.medoid_silhouette(x, full=True if sampled and full else None)
+    if kinds.is_dict(x) and "clustering" in value(x):
+        x = x["clustering"]
     distances = dmatrix if dist is None else dist
     if distances is None or full is not None or (kinds.is_known(x) and not kinds.holds(x, "iuf")):
         return None

@@ -6,9 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pykit.migration.record.syntax import LEFT_OUT, Constant, Syntax, word
-from pykit.migration.rules.clusters.operands import is_a, seen_as
+from pykit.migration.rules.clusters.operands import is_a, is_nameless, seen_as
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, NoRule, is_literal, literal
+from pykit.migration.translate.code import (
+    NONE,
+    Code,
+    NoRule,
+    is_literal,
+    is_variable,
+    literal,
+    store,
+)
 from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, Given, rule
@@ -32,8 +40,7 @@ kinds.CLASSES_MADE |= dict.fromkeys(
 
 
 def _clusters(fit: Code) -> Code:
-    index = value(fit).index
-    return fit.labels + 1 if index is None or index.dtype.kind == "i" else base.cluster_numbers(fit)
+    return fit.labels + 1 if is_nameless(fit) else base.cluster_numbers(fit)
 
 
 def _labels(tree: Code) -> Code:
@@ -120,6 +127,18 @@ def part(x: Code, name: Syntax) -> Code | None:
     return _part(x, word(name), shortened=True)
 
 
+@rule("base::$<-", first=True)
+def factor_of_clusters(x: Code, name: Syntax, value: Code) -> Effect | None:
+    """Scripts put a factor in the place of the clusters, which leaves a plain list."""
+    if not (is_a(x, "KMeans") and is_variable(x) and word(name) == "cluster"):
+        return None
+    return (
+        Effect(store(x, base.kmeans_parts(x) | {"cluster": value}))
+        if kinds.is_factor(value)
+        else None
+    )
+
+
 @rule("base::[[", first=True)
 def element(x: Code, i: Code) -> Code | None:
     written = kinds.is_string(i) and is_literal(i)
@@ -141,6 +160,8 @@ def summary(object: Code) -> Code | None:
         return base.silhouette_summary(object)
     if is_a(object, "BannerTree"):
         return object
+    if is_a(object, "KMeans"):
+        return base.kmeans_outline(object)
     return base.medoid_summary(object) if is_a(object, "KMedoids") else None
 
 
@@ -157,7 +178,7 @@ seen_as(
     "Silhouette",
     base.silhouette_matrix,
 )
-seen_as("base::names base::length base::summary", "KMeans", base.kmeans_parts)
+seen_as("base::names base::length", "KMeans", base.kmeans_parts)
 
 
 @rule("base::[", first=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.rules.clusters.operands import choice_of, distances_in, is_a
+from pykit.migration.rules.clusters.operands import choice_of, distances_in, is_a, is_nameless
 from pykit.migration.rules.clusters.partitions import rows_or_distances
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
@@ -88,14 +88,12 @@ def cutree(tree: Code, k: Code | None = None, h: Code | None = None) -> Code | N
     if kinds.is_known(tree) and (not is_a(tree, "Tree") or is_a(tree, "Dendrogram")):
         return None
     cut, at = ([], {"height": as_list(h)}) if kinds.is_null(k) else ([as_list(k)], {})
-    index = getattr(value(tree), "index", None)
-    nameless = kinds.is_known(tree) and (index is None or index.dtype.kind == "i")
-    if nameless and kinds.is_scalar(h if at else k):
+    if is_nameless(tree) and kinds.is_scalar(h if at else k):
         return tree.cut(*cut, **at) + 1
     return base.cutree(tree, *cut, **at)
 
 
-@rule("stats::as.dendrogram")
+@rule("stats::as.dendrogram", "dbscan::as.dendrogram")
 def as_dendrogram(object: Code) -> Code | None:
     return base.as_dendrogram(object) if is_a(object, "Tree") else None
 

@@ -2,16 +2,17 @@
 
 from tests.migration.rules.harness import rule_tests
 
-test_segmenting = rule_tests("""
+test_segmenting = rule_tests(
+    """
 library(cluster)
 three <- d[c("x", "y", "n")]
 full <- subset(three, x > -99 & y > 0 & n >= 0)
-named <- data.frame(full, row.names = paste0("r", 1:nrow(full)))  # not on: empty
-dist(three, "max")  # not on: empty
-dist(three, "minkowski", p = 3)  # not on: empty
-for (how in c("canberra", "binary")) print(dist(three, how))  # not on: empty
-daisy(three, type = list(logratio = "y"))  # not on: one row, empty
-daisy(d[c("x", "n", "b")], type = list(ordratio = 2, symm = 3))  # not on: one row, empty
+named <- data.frame(full, row.names = paste0("r", 1:nrow(full)))
+dist(three, "max")
+dist(three, "minkowski", p = 3)
+for (how in c("canberra", "binary")) print(dist(three, how))
+daisy(three, type = list(logratio = "y"))
+daisy(d[c("x", "n", "b")], type = list(ordratio = 2, symm = 3))
 daisy(three, type = list(ordratio = 1:2))  # stays in R
 daisy(three, type = list(factor = 3))  # stays in R
 merged <- agnes(named, method = "ward")
@@ -49,6 +50,8 @@ clusplot(full[1:2], km$cluster, span = FALSE)
 clusplot(dist(full, "manhattan"), km$cluster, diss = TRUE)
 plot(pam(full, 2))
 dbscan::kNNdistplot(full, k = 3)
-plot(fpc::dbscan(full[1:2], 2), full[1:2], main = "Dense")  # not on: one row, empty
-plot(dbscan::dbscan(full[1:2], 3), full[1:2])  # not on: one row, empty
-""")
+plot(fpc::dbscan(full[1:2], 2), full[1:2], main = "Dense")
+plot(dbscan::dbscan(full[1:2], 3), full[1:2])
+""",
+    cases=("clean", "gaps"),
+)

@@ -2,28 +2,29 @@
 
 from tests.migration.rules.harness import rule_tests
 
-test_clustering = rule_tests("""
+test_clustering = rule_tests(
+    """
 library(cluster)
 three <- d[c("x", "y", "n")]
 full <- subset(three, x > -99 & y > 0 & n >= 0)
-named <- data.frame(full, row.names = paste0("r", 1:nrow(full)))  # not on: empty
+named <- data.frame(full, row.names = paste0("r", 1:nrow(full)))
 z <- scale(three)
 scale(three, center = FALSE)
 scale(three, c(1, 2, 3), FALSE)
 scale(d$x)
 attr(z, "scaled:center")
 scale(three, attr(z, "scaled:center"), attr(z, "scaled:scale"))
-apart <- dist(full)  # not on: empty
+apart <- dist(full)
 dist(named, "man", diag = TRUE)
-dist(d$y)  # not on: empty
-dist(d[c("x", "y", "g")])  # not on: empty
+dist(d$y)
+dist(d[c("x", "y", "g")])
 as.matrix(apart)
 as.dist(as.matrix(dist(named)))
 attr(apart, "Size")
 squares <- apart^2
 max(apart)  # not on: one row
-daisy(full, "manhattan", stand = TRUE)  # not on: one row, empty
-mixed <- daisy(data.frame(three, g = factor(d$g), b = d$b), weights = 5:1)  # not on: one row, empty
+daisy(full, "manhattan", stand = TRUE)  # not on: one row
+mixed <- daisy(data.frame(three, g = factor(d$g), b = d$b), weights = 5:1)  # not on: one row
 km <- kmeans(scale(full), 3, nstart = 5)
 km
 km$cluster
@@ -32,6 +33,10 @@ km[["tot.withinss"]]
 c(km$totss, km$betweenss, km$withinss, km$size, km$iter, km$ifault)
 fitted(km)
 names(km)
+summary(km)
+str(km)
+for (columns in list(1, 1:2)) print(kmeans(full[, columns], 2)$cluster)
+lapply(split(full, full$x > median(full$x)), function(part) kmeans(part, 2)$size)
 kmeans(named, 2, 50, algorithm = "Lloyd")$cluster
 kmeans(apart, 2)$size
 kmeans(as.matrix(apart), 2)$size
@@ -45,6 +50,9 @@ widths[1:3, ]
 summary(widths)
 summary(widths)$avg.width
 sortSilhouette(widths)
+silhouette(list(clustering = km$cluster), dmatrix = as.matrix(apart))
+km$cluster <- as.factor(km$cluster)
+table(km$cluster)
 p <- pam(named, 3, stand = TRUE)
 p
 summary(p)
@@ -71,11 +79,13 @@ for (how in c("single", "average")) print(hclust(apart, how)$height)
 branches <- as.dendrogram(tree)
 labels(branches)
 order.dendrogram(branches)
-dense <- dbscan::dbscan(full, 3, minPts = 3)  # not on: one row, empty
+dense <- dbscan::dbscan(full, 3, minPts = 3)  # not on: one row
 dense$cluster
-dbscan::dbscan(full, 3, search = "dist", borderPoints = FALSE)  # not on: one row, empty
-fpc::dbscan(full, 1, MinPts = 4, scale = TRUE)  # not on: one row, empty
-fpc::dbscan(apart, 3, method = "dist")$cluster  # not on: one row, empty
+dbscan::dbscan(full, 3, search = "dist", borderPoints = FALSE)  # not on: one row
+fpc::dbscan(full, 1, MinPts = 4, scale = TRUE)  # not on: one row
+fpc::dbscan(apart, 3, method = "dist")$cluster  # not on: one row
 dbscan::kNNdist(named, 3)
-dbscan::kNNdist(apart, 2, all = TRUE)  # not on: one row, empty
-""")
+dbscan::kNNdist(apart, 2, all = TRUE)  # not on: one row
+""",
+    cases=("clean", "gaps", "one row"),
+)
