@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from pykit.cli import options
-from pykit.cli.segment import SHARED_FILES, aligned, show
+from pykit.cli.segment import SHARED_FILES, Id, Psu, Strata, Weight, aligned, show
 
 
 def command(
@@ -16,6 +16,10 @@ def command(
     spec: Annotated[
         Path | None, Option(help="A spec that settles this wave's new codes.", metavar="FILE")
     ] = None,
+    weight: Weight = None,
+    strata: Strata = None,
+    psu: Psu = None,
+    id: Id = None,
     year: Annotated[
         int | None, Option(help="The wave's year, if the spec derives generations from ages.")
     ] = None,
@@ -32,5 +36,6 @@ def command(
     check_folder(out, [*SHARED_FILES, "shares.csv"], command="assign", inputs=[model, survey])
     result = assign(**arguments)
     result.save(out)
-    steps = [f"Cleaning\n{aligned(result.cleaning)}"] if len(result.cleaning) else []
+    cleaning = aligned(result.cleaning, result.cleaning["variable"])
+    steps = [f"Cleaning\n{cleaning}"] if len(result.cleaning) else []
     show(*steps, result.headline(), aligned(result.summary()), f"Report: {out / 'report.html'}")

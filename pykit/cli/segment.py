@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 
 SHARED_FILES = ("segments.csv", "cleaning.csv", "rejected.csv", "summary.json", "report.html")
 
+Weight = Annotated[str | None, Option(help="The survey's weights.", metavar="COLUMN")]
+Strata = Annotated[str | None, Option(help="The sample's strata.", metavar="COLUMN")]
+Psu = Annotated[str | None, Option(help="The sample's first-stage clusters.", metavar="COLUMN")]
+Id = Annotated[str | None, Option(help="Written beside each row's segment.", metavar="COLUMN")]
+
 
 def command(
     survey: Annotated[Path, Argument(help="A row for each respondent.", metavar="SURVEY")],
@@ -22,6 +28,10 @@ def command(
     spec: Annotated[
         Path | None, Option(help="A spec.toml. By default it is inferred.", metavar="FILE")
     ] = None,
+    weight: Weight = None,
+    strata: Strata = None,
+    psu: Psu = None,
+    id: Id = None,
     coding: Annotated[
         str, Option(help="balanced gives each variable the same say; paper scales nothing.")
     ] = "balanced",
@@ -59,7 +69,13 @@ def command(
     from pykit.report.folders import check_folder
     from pykit.workflows.segment.segment import segment
 
-    own = ["scores.csv", "portraits.csv", "model.json", *["spec.toml"] * (spec is None)]
+    own = [
+        "segments.xlsx",
+        "scores.csv",
+        "portraits.csv",
+        "model.json",
+        *["spec.toml"] * (spec is None),
+    ]
     check_folder(out, [*SHARED_FILES, *own], command="segment", inputs=[survey])
     result = segment(**arguments)
     result.save(out)
@@ -78,9 +94,10 @@ def show(*paragraphs: str) -> None:
 
 def _account(result: Segmentation) -> list[str]:
     decided = result.variables[["variable", "role", "use", "reason"]]
-    parts = [f"Columns\n{aligned(decided)}"]
+    questions = list(result.spec.variables)
+    parts = [f"Columns\n{aligned(decided, questions)}"]
     if len(result.cleaning):
-        parts.append(f"Cleaning\n{aligned(result.cleaning)}")
+        parts.append(f"Cleaning\n{aligned(result.cleaning, questions)}")
     engines = ",".join(f"{method}={engine}" for method, engine in result.engines.items())
     parts += [f"Engines: {engines} (seed {result.settings['seed']})"]
     parts += [result.headline(), aligned(result.summary())]
@@ -89,8 +106,12 @@ def _account(result: Segmentation) -> list[str]:
     return parts
 
 
-def aligned(table: pd.DataFrame) -> str:
-    """An indented table with its columns set to the left, which suits words."""
-    rows = [list(table.columns), *table.astype(str).fillna("").to_numpy().tolist()]
+def aligned(table: pd.DataFrame, questions: Iterable[str] = ()) -> str:
+    """An indented table set to the left, which suits words, with long `questions` shortened."""
+    from pykit.workflows.segment.outputs.names import in_short, short_questions
+
+    short = short_questions(questions)
+    cells = table.astype(str).fillna("").map(lambda cell: short.get(cell) or in_short(cell, short))
+    rows = [list(table.columns), *cells.to_numpy().tolist()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  " + "  ".join(map(str.ljust, row, widths)) for row in rows)

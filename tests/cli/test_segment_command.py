@@ -34,7 +34,7 @@ def test_the_files_and_what_is_printed(survey, tmp_path):
     summary = json.loads((out / "summary.json").read_text())
     assert [summary[key] for key in ("rows", "rejected", "k", "beats_chance")] == [299, 1, 3, True]
     segments, scores = pd.read_csv(out / "segments.csv"), pd.read_csv(out / "scores.csv")
-    assert list(segments) == ["row", "segment"]
+    assert list(segments) == ["row", "segment", "name"]
     assert segments["row"].tolist() == [row for row in range(1, 301) if row != 5]
     assert list(scores)[:3] == ["k", "silhouette", "sse"]
     assert scores["k"].tolist() == list(range(2, 9))

@@ -16,12 +16,12 @@ from pykit.core.arguments import read_only, whole
 from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.core.result import Printable
-from pykit.survey.raking.rake import effective_size
+from pykit.survey.design.design import SurveyDesign
 from pykit.workflows.engines import Engines
 from pykit.workflows.saving import Record, paths_among, save_run
 from pykit.workflows.segment.codebook.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
 from pykit.workflows.segment.codebook.doubts import possible_codes
-from pykit.workflows.segment.codebook.spec import Spec, header_for
+from pykit.workflows.segment.codebook.spec import Spec, Variable, header_for
 from pykit.workflows.segment.codebook.spec_file import read_spec
 from pykit.workflows.segment.codebook.survey_table import (
     Survey,
@@ -30,9 +30,12 @@ from pykit.workflows.segment.codebook.survey_table import (
     source_name,
 )
 from pykit.workflows.segment.fitting.adjustment import adjust
+from pykit.workflows.segment.fitting.design import drawn_as, means_by, wilson, with_design
 from pykit.workflows.segment.model import Model, model_file, read_model, shares_of
-from pykit.workflows.segment.outputs.findings import Finding, joined, rejections
-from pykit.workflows.segment.outputs.report import assignment_page
+from pykit.workflows.segment.outputs.findings import Finding, design_findings, joined, rejections
+from pykit.workflows.segment.outputs.names import in_short, renamed, short_questions
+from pykit.workflows.segment.outputs.report import assignment_page, file_names
+from pykit.workflows.segment.outputs.tables import respondents
 from pykit.workflows.segment.result import Segmentation
 
 # A wave is far from the first if more than this share of a number's answers, in at least this many
@@ -64,6 +67,7 @@ class Assignment(Printable):
     rejected: pd.DataFrame
     weighted: bool
     notes: tuple[Finding, ...]
+    _cleaned: Cleaned
     _inputs: Sequence[Path]
     _engines: Engines
 
@@ -76,11 +80,14 @@ class Assignment(Printable):
     def findings(self) -> list[Finding]:
         moved = self.shares[(self.shares["change_low"] > 0) | (self.shares["change_high"] < 0)]
         moves = [
-            f"segment {row['segment']} {'grew' if row['change'] > 0 else 'shrank'} from "
-            f"{row['before']:.1%} to {row['after']:.1%}"
+            f"segment {row['segment']}{_called(row)} "
+            f"{'grew' if row['change'] > 0 else 'shrank'} "
+            f"from {row['before']:.1%} to {row['after']:.1%}"
             for row in moved.to_dict("records")
         ]
         text = "No segment's share moved by more than sampling error."
+        if self.shares["change_low"].isna().all():
+            text = "The changes have no intervals, so they may be sampling error."
         found = [Finding("info", f"Beyond sampling error, {joined(moves)}." if moves else text)]
         faults = {UNSEEN: "has an unseen category", UNREADABLE: "is not a number"}
         found += [
@@ -97,17 +104,17 @@ class Assignment(Printable):
         title = (
             f"{len(self.labels):,} respondents from {self.source}, in {len(self.shares)} segments"
         )
-        return "\n".join([title, *(finding.text for finding in self.findings())])
+        short = short_questions(self._cleaned.spec.variables)
+        return "\n".join([title, *(in_short(finding.text, short) for finding in self.findings())])
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"row": self.rows, "segment": self.labels})
+        return respondents(self._cleaned, self.labels, self.shares["name"].to_dict())
 
     def summary(self) -> pd.DataFrame:
-        return self.shares[["segment", "rows"]].assign(
+        return self.shares[["segment", "name", "rows"]].assign(
             before=self.shares["before"].map("{:.1%}".format),
             after=self.shares["after"].map("{:.1%}".format),
             change=self.shares["change"].map(lambda change: f"{100 * change:+z.1f} points"),
-            description=self.shares["description"],
         )
 
     def plot(self, *, ax: Any = None) -> Any:
@@ -129,14 +136,15 @@ class Assignment(Printable):
             engines=self._engines,
             synthetic=self.synthetic,
         )
-        tables = {name: getattr(self, name) for name in ("shares", "cleaning", "rejected")}
+        tables = {"segments": self.to_frame()}
+        tables |= {name: getattr(self, name) for name in ("shares", "cleaning", "rejected")}
         summary = {name: getattr(self, name).to_dict("records") for name in ("shares", "unseen")}
         return save_run(
             folder,
             record,
-            page=assignment_page(self, self.findings(), record),
+            page=assignment_page(self, self.findings(), record, file_names(tables)),
             summary={"k": len(self.shares), **summary},
-            tables={"segments": self.to_frame(), **tables},
+            tables=tables,
         )
 
 
@@ -145,6 +153,10 @@ def assign(
     survey: Survey,
     *,
     spec: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    weight: str | None = None,
+    strata: str | None = None,
+    psu: str | None = None,
+    id: str | None = None,
     year: int | None = None,
     encoding: str | None = None,
     skip: int | None = None,
@@ -164,6 +176,9 @@ def assign(
     spec : path or mapping, optional
         A spec whose `missing`, `aliases` and `range` settle what is new in this wave. A new code
         such as 99, or answers far from the first wave's, raise `InputError` until it does.
+        Its `design` and `names` count too.
+    weight, strata, psu, id : str, optional
+        As for `segment`. By default the columns that the first wave used.
     year : int, optional
         When this wave was asked, if the spec derives years of birth from ages. By default
         the first wave's year.
@@ -197,28 +212,51 @@ def assign(
             f"segment with {option('method', 'kmeans')} or kmedoids to track a new wave"
         )
     table = read_survey(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    own, dating = _dated(_amended(saved.spec, read_spec(spec)), year)
-    variables = own.variables.values()
-    lacking = [v.name for v in variables if v.role == "weight" and not header_for(table, v.name)]
-    own = own.with_variables([v for v in variables if v.name not in lacking])
+    given = read_spec(spec)
+    own, dating = _dated(_amended(saved.spec, given), year)
+    named = {"weight": weight, "strata": strata, "psu": psu, "id": id}
+    named = {part: name or given.design.get(part) for part, name in named.items()}
+    absent = {p: n for p, n in own.design.items() if not named[p] and not header_for(table, n)}
+    own = replace(own, design={p: n for p, n in own.design.items() if p not in absent})
+    own, lacking = _without_absent_weighting(with_design(own, table, named), table)
     cleaned, engines = clean(table, own, fixed_levels=True), Engines("native", ["rake"])
     _refuse_doubts(saved, cleaned)
     labels = saved.place(cleaned.answers)
-    weights, weighting = _weights(cleaned, lacking, engines)
+    design, weighted, weighting = _weighted(saved, cleaned, lacking, engines)
     return Assignment(
         source=source_name(survey),
         synthetic=is_synthetic(survey) or saved.synthetic,
         method=saved.method,
         labels=read_only(labels),
         rows=read_only(cleaned.answers.index.to_numpy() + 1),
-        shares=_movement(saved, labels, weights),
+        shares=_movement(saved, labels, design, weighted, "psu" not in absent).assign(
+            name=list(renamed(saved.segments["name"].to_dict(), given).values())
+        ),
         cleaning=cleaned.steps,
         rejected=cleaned.rejected,
-        weighted=weights is not None,
-        notes=(*dating, *_unanswered(cleaned), *weighting),
+        weighted=weighted,
+        notes=(*dating, *_unanswered(cleaned), *weighting, *_of_design(design, absent)),
+        _cleaned=cleaned,
         _inputs=paths_among(survey, None if isinstance(model, Segmentation) else model_file(model)),
         _engines=engines,
     )
+
+
+def _called(row: Mapping[Any, Any]) -> str:
+    return "" if row["name"] == f"Segment {row['segment']}" else f" ({row['name']})"
+
+
+def _without_absent_weighting(spec: Spec, table: pd.DataFrame) -> tuple[Spec, list[str]]:
+    """`spec` less the columns that only weight the rows and that this wave lacks; and those."""
+
+    def column(variable: Variable) -> str:
+        return variable.family if variable.computed else variable.name
+
+    needed = {column(v) for v in spec.measured if v.cluster or v.required}
+    weighting = [v for v in spec.variables.values() if v.role == "weight" or v.name in spec.margins]
+    lacking = [c for c in map(column, weighting) if c not in needed and not header_for(table, c)]
+    kept = [v for v in spec.variables.values() if column(v) not in lacking]
+    return spec.with_variables(kept), lacking
 
 
 def _dated(spec: Spec, year: int | None) -> tuple[Spec, list[Finding]]:
@@ -286,48 +324,61 @@ def _unanswered(cleaned: Cleaned) -> list[Finding]:
     return [Finding("warning", "This wave " + text.format(joined(names)))] if names else []
 
 
-def _weights(
-    cleaned: Cleaned, lacking: list[str], engines: Engines
-) -> tuple[np.ndarray | None, list[Finding]]:
-    """The wave's weights, made as the first wave's were, and what to say about them."""
+def _weighted(
+    saved: Model, cleaned: Cleaned, lacking: list[str], engines: Engines
+) -> tuple[SurveyDesign, bool, list[Finding]]:
+    """The wave's design, weighted as the first wave's was; whether it is; and what to say."""
     try:
         if lacking:
             raise InputError(f"it has no column {lacking[0]!r}")
-        weights = adjust(cleaned, engines).weights
+        adjustment = adjust(cleaned, engines)
     except InputError as error:
         text = f"Both waves' shares are unweighted: this one cannot be weighted, as {error}."
-        return None, [Finding("warning", text)]
-    if weights is None:
-        return None, []
+        plain = drawn_as(cleaned, cleaned.answers, np.ones(len(cleaned.answers)))
+        return plain, False, [Finding("warning", text)]
+    if adjustment.weights is None:
+        return adjustment.design, False, []
     text = "Both waves' shares are weighted"
     if cleaned.spec.margins:
         text += (
             f" to the same margins of {joined(list(cleaned.spec.margins))}, so a shift in those "
             "shows only in the unweighted shares"
         )
-    return weights, [Finding("info", f"{text}.")]
+    elif not any(variable.role == "weight" for variable in saved.spec.variables.values()):
+        text = "This wave's shares are weighted, and the first wave's were not"
+    return adjustment.design, True, [Finding("info", f"{text}.")]
 
 
-def _movement(saved: Model, labels: np.ndarray, weights: np.ndarray | None) -> pd.DataFrame:
-    from statsmodels.stats.proportion import confint_proportions_2indep
+def _of_design(design: SurveyDesign, absent: Mapping[str, str]) -> list[Finding]:
+    return [
+        *design_findings(design),
+        *(
+            Finding("warning", f"This wave has no column {name!r}; name its own as {option(part)}.")
+            for part, name in absent.items()
+            if part != "weight"
+        ),
+    ]
 
+
+def _movement(
+    saved: Model, labels: np.ndarray, design: SurveyDesign, weighted: bool, is_known: bool
+) -> pd.DataFrame:
+    """Newcombe's interval joins the waves' own. There is none unless the design `is_known`."""
     old = saved.segments
-    new = shares_of(labels, np.ones(len(labels)) if weights is None else weights, len(old))
-    unweighted = old["rows"] / old["rows"].sum()
-    before, after = unweighted if weights is None else old["share"], new["share"]
-    if weights is None:
-        sizes = float(old["rows"].sum()), float(len(labels))
-    else:
-        sizes = saved.effective_rows, effective_size(weights)
-    low, high = confint_proportions_2indep(
-        after * sizes[1], sizes[1], before * sizes[0], sizes[0], method="newcomb"
-    )
+    new = shares_of(labels, design.weights, len(old))
+    unweighted, sizes = old["rows"] / old["rows"].sum(), old["effective_rows"]
+    before, after = old["share"] if weighted else unweighted, new["share"]
+    if not weighted and saved.spec.margins:  # what raking gained is lost with the weights
+        sizes = sizes.clip(upper=old["rows"].sum())
+    old_low, old_high = wilson(before.to_numpy(), sizes.to_numpy(), saved.df)
+    low, high = np.squeeze(means_by(design, labels.astype(float), len(old)).limits(), axis=2)
+    change, known = after - before, 1 if is_known else np.nan
     return new[["segment", "rows"]].assign(
         before=before,
         after=after,
-        change=after - before,
-        change_low=low,
-        change_high=high,
+        change=change,
+        change_low=change - known * np.hypot(after - low, old_high - before),
+        change_high=change + known * np.hypot(high - after, before - old_low),
         unweighted_before=unweighted,
         unweighted_after=new["rows"] / len(labels),
         description=old["description"],

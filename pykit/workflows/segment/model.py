@@ -20,8 +20,8 @@ from pykit.workflows.segment.codebook.coding import CODINGS, Coding
 from pykit.workflows.segment.codebook.spec import Spec, check_relations, parse_spec
 
 MODEL_FORMAT = "pykit segmentation"
-# Version 2 holds a version 2 spec, and is otherwise version 1.
-MODEL_VERSION = 2
+# Version 2 holds a version 2 spec. Version 3 adds names, the design and rules that score.
+MODEL_VERSION = 3
 HOLDS_ANSWERS = (
     "holds real respondents' answers, since each segment's centre is one of them (its medoid); "
     "share it only as you would the survey"
@@ -102,7 +102,8 @@ def place_all(rules: list[Rule], answers: np.ndarray) -> list[np.ndarray]:
 class Model:
     """`rule` makes the first layer, and `splits[s]`, where there is one, divides its segment s.
 
-    `segments` lists each final segment's description, rows and weighted share.
+    `segments` lists each final segment's name, description, rows and weighted share, with the
+    `effective_rows` behind that share. `df` are the design's degrees of freedom.
     """
 
     spec: Spec
@@ -110,7 +111,7 @@ class Model:
     rule: Rule | None
     splits: tuple[Rule | None, ...]
     segments: pd.DataFrame
-    effective_rows: float
+    df: float
     synthetic: bool
 
     def place(self, answers: pd.DataFrame) -> np.ndarray:
@@ -132,7 +133,7 @@ class Model:
             **({"privacy": f"This file {HOLDS_ANSWERS}."} if personal else {}),
             "method": self.method,
             "synthetic": self.synthetic,
-            "effective_rows": self.effective_rows,
+            "df": self.df,
             "segments": self.segments.to_dict("records"),
             "spec": self.spec.to_dict(),
             "rule": self.rule and self.rule.to_dict(),
@@ -164,7 +165,8 @@ def needed_part(spec: Spec) -> Spec:
         for v in spec.variables.values()
         if v.name in names | computed_from
     ]
-    return replace(spec.with_variables(variables), resample=None, unlisted="ignore", text=None)
+    kept = spec.with_variables(variables)
+    return replace(kept, resample=None, unlisted="ignore", names={}, text=None)
 
 
 def model_file(path: str | os.PathLike[str]) -> Path:
@@ -182,7 +184,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         data = None
     if not isinstance(data, dict) or data.get("format") != MODEL_FORMAT:
         raise InputError(f"{file} is not a model.json written by pykit segment")
-    if data.get("version") not in (1, MODEL_VERSION):
+    if data.get("version") not in range(1, MODEL_VERSION + 1):
         raise InputError(
             f"{file} has version {data.get('version')!r}; this pykit reads 1 to {MODEL_VERSION}"
         )
@@ -198,7 +200,12 @@ def _parse_model(data: Mapping[str, Any]) -> Model:
     check_relations(spec)
     rule = data["rule"] and Rule.from_dict(data["rule"], spec)
     splits = tuple(split and Rule.from_dict(split, spec) for split in data["splits"])
-    segments = pd.DataFrame(data["segments"])[["segment", "description", "rows", "share"]]
+    segments = pd.DataFrame(data["segments"])
+    if data["version"] < 3:
+        names = [f"Segment {segment}" for segment in segments["segment"]]
+        segments = segments.assign(name=names, effective_rows=data["effective_rows"])
+    df = segments["rows"].sum() - 1 if data["version"] < 3 else data["df"]
+    segments = segments[["segment", "rows", "share", "effective_rows", "name", "description"]]
     placed = sum(len(split.centres) if split else 1 for split in splits)
     if rule and (len(splits), placed) != (len(rule.centres), len(segments)):
         raise ValueError("the segments do not match the centres")
@@ -207,7 +214,7 @@ def _parse_model(data: Mapping[str, Any]) -> Model:
         str(data["method"]),
         rule,
         splits,
-        segments.astype({"rows": int, "share": float}),
-        float(data["effective_rows"]),
+        segments.astype({"rows": int, "share": float, "effective_rows": float, "name": str}),
+        float(df),
         bool(data["synthetic"]),
     )

@@ -15,8 +15,9 @@ from pykit.survey.raking.rake import effective_size
 from pykit.workflows.saving import Record, save_run
 from pykit.workflows.segment.codebook.spec_file import spec_text
 from pykit.workflows.segment.outputs.findings import Finding, findings
-from pykit.workflows.segment.outputs.report import segmentation_page
-from pykit.workflows.segment.outputs.tables import Tables
+from pykit.workflows.segment.outputs.names import in_short, short_questions
+from pykit.workflows.segment.outputs.report import file_names, segmentation_page
+from pykit.workflows.segment.outputs.tables import Tables, respondents
 
 
 class Segmentation(Tables, Printable):
@@ -29,6 +30,8 @@ class Segmentation(Tables, Printable):
         input from 1, and its weight.
     segments, scores, portraits, contrasts, variables, cleaning, rejected, margins : DataFrame
         The tables that `save` writes.
+    names : dict
+        Each segment's name.
     comparison : DataFrame or None
         The methods side by side.
     doubts : dict
@@ -43,18 +46,27 @@ class Segmentation(Tables, Printable):
 
     def headline(self) -> str:
         title = f"{self.k} segments of {len(self.labels):,} respondents from {self.source}"
-        return "\n".join([title, *(f.text for f in self.findings()), *self.checks.lines()])
+        # A doubt holds a line for the spec, which needs the question in full.
+        short = short_questions(self.spec.variables.keys() - self.doubts.keys())
+        doubts = len(self.doubts)
+        texts = [finding.text for finding in self.findings()]
+        texts[doubts:] = [in_short(text, short) for text in texts[doubts:]]
+        return "\n".join([title, *texts, *self.checks.lines()])
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each usable respondent: row and segment, with any parent and weight."""
-        table = pd.DataFrame({"row": self.rows, "segment": self.labels})
-        if self.settings["layered"]:
-            table["parent"] = self._first.labels
-        return table if self._adjustment.weights is None else table.assign(weight=self.weights)
+        """A row for each usable respondent: row, segment and name; any id, parent and weight."""
+        more = {"parent": self._first.labels} if self.settings["layered"] else {}
+        if self._adjustment.weights is not None:
+            more["weight"] = self.weights
+        return respondents(self._cleaned, self.labels, self.names, **more)
 
     def summary(self) -> pd.DataFrame:
-        table = self.segments.drop(columns="silhouette")
+        table = self.segments.filter(
+            ["segment", "name", "rows", "share", "stability", "parent", "description"]
+        )
+        short = short_questions(self.spec.variables)
         return table.assign(
+            description=[in_short(text, short) for text in table["description"]],
             share=table["share"].map("{:.1%}".format),
             stability=table["stability"].map("{:.2f}".format).replace("nan", ""),
         )
@@ -66,10 +78,13 @@ class Segmentation(Tables, Printable):
         return overview(self, ax)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the tables, spec.toml, model.json, summary.json and report.html.
+        """Write the tables, segments.xlsx, spec.toml, model.json, summary.json and report.html.
 
         Where the centres are medoids, model.json holds those respondents' real answers.
         """
+        from pykit.workflows.segment.outputs.workbook import write_workbook
+
+        people = self.to_frame()
         record = Record(
             command="segment",
             sources=[self.source],
@@ -86,7 +101,7 @@ class Segmentation(Tables, Printable):
         named = ("scores", "portraits", "contrasts", "variables", "cleaning", "rejected")
         tables = {
             **{name: getattr(self, name) for name in (*named, "layers", "comparison")},
-            "segments": self.to_frame(),
+            "segments": people,
             "sizes": self.segments,
             "portraits_by_k": pd.concat(every_k, names=["k"]).reset_index(0),
             "margins": self.margins if len(self.margins) else None,
@@ -101,8 +116,9 @@ class Segmentation(Tables, Printable):
             "segments": self.segments.to_dict("records"),
         }
         files = {
+            "segments.xlsx": lambda path: write_workbook(self, people, record.findings, path),
             "model.json": lambda path: write_json(self.model.to_dict(), path),
             "spec.toml": lambda path: path.write_bytes(spec_text(self.spec).encode()),
         }
-        page = segmentation_page(self, record)
+        page = segmentation_page(self, record, file_names(tables, files))
         return save_run(folder, record, page=page, summary=summary, tables=tables, files=files)

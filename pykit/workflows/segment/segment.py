@@ -27,8 +27,10 @@ from pykit.workflows.segment.codebook.spec_file import read_spec
 from pykit.workflows.segment.codebook.survey_table import is_synthetic, read_survey, source_name
 from pykit.workflows.segment.fitting.adjustment import adjust
 from pykit.workflows.segment.fitting.comparisons import check_engines, compare_methods
+from pykit.workflows.segment.fitting.design import with_design
 from pykit.workflows.segment.fitting.solution import NoSegments, Solution, solve
 from pykit.workflows.segment.options import METHODS, Options, default_metric, parse_ks
+from pykit.workflows.segment.outputs.names import check_names
 from pykit.workflows.segment.result import Segmentation as Segmentation
 
 
@@ -37,6 +39,10 @@ def segment(
     *,
     k: int | str | Iterable[int] = "2-8",
     spec: str | os.PathLike[str] | Mapping[str, Any] | Spec | None = None,
+    weight: str | None = None,
+    strata: str | None = None,
+    psu: str | None = None,
+    id: str | None = None,
     coding: str = "balanced",
     method: str = "kmeans",
     metric: str | None = None,
@@ -72,6 +78,10 @@ def segment(
     spec : path or mapping, optional
         A spec.toml, or a mapping with its keys. Whatever it leaves unsaid is inferred, and a
         column that could be read two ways is left out and named in `doubts`.
+    weight, strata, psu : str, optional
+        The columns of the survey's weights, strata and first-stage clusters.
+    id : str, optional
+        The column to write beside each respondent's segment, and nowhere else.
     coding : {"balanced", "paper"}
         "balanced" gives each variable the same total variance, times its priority. "paper"
         has one-hot columns, integer codes and unscaled numbers.
@@ -153,7 +163,8 @@ def segment(
         require_r(KMEANS)
 
     table = read_survey(survey, encoding=encoding, skip=skip, sheet=sheet, decimal=decimal)
-    cleaned = clean(table, _usable(complete(given, table), len(table)))
+    named = {"weight": weight, "strata": strata, "psu": psu, "id": id}
+    cleaned = clean(table, _usable(complete(with_design(given, table, named), table), len(table)))
     variables, later = _tiers(_usable(cleaned.spec, len(cleaned.answers)), layered)
     adjustment = adjust(cleaned, engines, options.seed, checks if check else None)
     first = solve(cleaned.spec, variables, cleaned.answers, adjustment.weights, options, engines)
@@ -162,6 +173,7 @@ def segment(
         _split(cleaned, later, adjustment.weights, first.labels == parent, inner, engines)
         for parent in range(first.k)
     ]
+    check_names(cleaned.spec, sum(split.k if split else 1 for split in splits))
     if check:
         check_engines(first, checks)
         for part, asked in {"the second layer": layered, "the other methods": compare}.items():
@@ -170,7 +182,8 @@ def segment(
     return Segmentation(
         source=source_name(survey),
         synthetic=is_synthetic(survey),
-        settings=_settings(options, inner_ks if layered else None),
+        settings=_settings(options, inner_ks if layered else None)
+        | {part: name for part, name in named.items() if name},
         checks=checks,
         comparison=compare_methods(first) if compare else None,
         _inputs=paths_among(survey),

@@ -1,5 +1,6 @@
 import json
 import tomllib
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,14 @@ def run(survey, **options):
 
 
 def written(folder):
-    return "".join(file.read_text() for file in folder.iterdir() if file.is_file())
+    return "".join(text_of(file) for file in folder.iterdir() if file.is_file())
+
+
+def text_of(file):
+    if file.suffix != ".xlsx":
+        return file.read_text()
+    with zipfile.ZipFile(file) as book:
+        return book.read("xl/sharedStrings.xml").decode()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,12 @@ from tests.workflows.segment.surveys import QUICK, independent
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ({"version": 3}, "version 3"),
+        ({"version": 4}, "version 4"),
+        ({"design": {"psu": "sexx"}}, "psu names 'sexx', which the survey lacks; did you"),
+        ({"design": {"psu": "sex", "strata": "sex"}}, "psu and strata cannot both be 'sex'"),
+        ({"names": {"first": "A"}}, "a segment's number from 0"),
+        ({"names": {"0": "A", "1": "A"}}, "the same name"),
+        ({"names": {"2": "A"}}, "names segment 2, but the segments are 0 to 1"),
         ({"margin": {}}, "'margin'; did you mean 'margins'?"),
         ({"variables": {"age": {"rol": "numeric"}}}, "'rol'; did you mean 'role'?"),
         ({"variables": {"age": {"role": "numerical"}}}, "variables.age.role must be one of"),

@@ -44,6 +44,8 @@ class Cleaned:
         the position in the input.
     weights : (n,) float or None
         The survey's own weights.
+    design : DataFrame
+        Those of the columns strata, psu and id that the spec names.
     rejected : DataFrame
         row, reason.
     steps : DataFrame
@@ -53,6 +55,7 @@ class Cleaned:
     spec: Spec
     answers: pd.DataFrame
     weights: np.ndarray | None
+    design: pd.DataFrame
     rejected: pd.DataFrame
     steps: pd.DataFrame
 
@@ -79,6 +82,7 @@ def clean(table: pd.DataFrame, spec: Spec, *, fixed_levels: bool = False) -> Cle
             variables[name], columns[name] = work.codes(variable, spec.margins.get(name, {}))
         if variable.required and variable.measured:
             work.reject(np.isnan(columns[name]), f"no answer to {name}, which is required")
+    parts = {part: work.part(part, name) for part, name in spec.design.items() if part != "weight"}
     answers = pd.DataFrame({v.name: columns[v.name] for v in spec.measured}, index=table.index)
     for name, gaps in answers.isna().sum().items():
         work.note("no answer", str(name), gaps, "counted as missing")
@@ -103,6 +107,7 @@ def clean(table: pd.DataFrame, spec: Spec, *, fixed_levels: bool = False) -> Cle
         spec.with_variables(variables.values()),
         answers,
         None if weights is None else weights[kept],
+        pd.DataFrame(parts, index=table.index)[kept].reset_index(drop=True),
         rejected,
         pd.DataFrame(work.steps, columns=["step", "variable", "rows", "detail"]),
     )
@@ -152,6 +157,15 @@ class _Cleaning:
         usable = np.isfinite(weights) & (weights > 0)
         self.reject(~usable, f"the weight, {variable.name}, is not a number above 0")
         return weights
+
+    def part(self, part: str, name: str) -> pd.Series:
+        column = self.column(Variable(name))
+        if part != "id":
+            self.reject(column.isna().to_numpy(), f"the design's {part}, {name}, is empty")
+            return column
+        self.note("no id", name, column.isna().sum(), "the rows are kept")
+        # Whole numbers are read as floats if one is missing.
+        return column.convert_dtypes() if column.dtype.kind == "f" else column
 
     def bands(self, variable: Variable, source: np.ndarray) -> np.ndarray:
         known = ~np.isnan(source)

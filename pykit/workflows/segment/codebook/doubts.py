@@ -59,7 +59,7 @@ def design_doubt(name: str, numbers: np.ndarray | None) -> Variable | None:
 
 
 def stratum_doubt(name: str, question: str) -> Variable:
-    design, answer = "if it is", "if it is an answer"
+    design, answer = "if it is (and name it as strata or psu under [design])", "if it is an answer"
     return in_doubt(name, question, ('role = "ignore"', design), ('role = "nominal"', answer))
 
 

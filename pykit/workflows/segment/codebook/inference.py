@@ -75,7 +75,7 @@ def complete(spec: Spec, table: pd.DataFrame) -> Spec:
     variables, inferred = [], []
     for name in dict.fromkeys([*table.columns, *given]):
         if name in given and given[name].role:
-            variables.append(replace(given[name], reason="as the spec says"))
+            variables.append(replace(given[name], reason=given[name].reason or "as the spec says"))
         elif name in given:
             variables.append(_filled(given[name], table[name]))
         elif spec.unlisted == "ignore":

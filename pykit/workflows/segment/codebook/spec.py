@@ -21,8 +21,9 @@ from pykit.core.errors import InputError
 from pykit.io.columns import find_column
 from pykit.io.values import fold_label
 
-# Version 2 added multiple answers and the level for rare answers. Version 1 is a part of it.
-SPEC_VERSION = 2
+# Each version holds the earlier ones. 2 added multiple and rare answers, and 3 design and names.
+SPEC_VERSION = 3
+DESIGN = ("weight", "strata", "psu", "id")
 MEASURES = ("numeric", "ordinal", "nominal")
 TICKS = ("Not ticked", "Ticked")
 ROLES = (*MEASURES, "multiple", "weight", "identifier", "text", "ignore")
@@ -109,6 +110,8 @@ class Spec:
     resample: int | None = None
     trim: tuple[float, float] | None = None
     unlisted: str = "infer"
+    design: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[int, str] = field(default_factory=dict)
     text: str | None = field(default=None, compare=False)
 
     @property
@@ -145,6 +148,8 @@ class Spec:
             "variables": {name: variable.to_dict() for name, variable in self.variables.items()},
             "margins": {name: dict(shares) for name, shares in self.margins.items()},
             "adjustment": {key: value for key, value in adjustment.items() if value},
+            "design": dict(self.design),
+            "names": {str(segment): name for segment, name in self.names.items()},
         }
 
 
@@ -195,9 +200,9 @@ def listing(labels: Collection[str], most: int = 5) -> str:
 
 def parse_spec(data: Mapping[str, Any], text: str | None = None) -> Spec:
     """Check a spec's keys and types. Every message says where the fault is."""
-    top = ("version", "unlisted", "tiers", "variables", "margins", "adjustment")
+    top = ("version", "unlisted", "tiers", "variables", "margins", "adjustment", "design", "names")
     _table("the spec", data, top)
-    if (version := data.get("version", SPEC_VERSION)) not in (1, SPEC_VERSION):
+    if (version := data.get("version", SPEC_VERSION)) not in range(1, SPEC_VERSION + 1):
         raise InputError(f"the spec has version {version!r}; this pykit reads 1 to {SPEC_VERSION}")
     adjustment = _table("adjustment", data.get("adjustment", {}), ("resample", "trim"))
     size, trim = adjustment.get("resample"), adjustment.get("trim")
@@ -223,6 +228,11 @@ def parse_spec(data: Mapping[str, Any], text: str | None = None) -> Spec:
         resample=size,
         trim=None if trim is None else _interval("adjustment.trim", trim),
         unlisted=one_of("unlisted", data.get("unlisted", "infer"), ("infer", "ignore")),
+        design={
+            part: _text(f"design.{part}", name)
+            for part, name in _table("design", data.get("design", {}), DESIGN).items()
+        },
+        names=_names(_table("names", data.get("names", {}))),
         text=text,
     )
 
@@ -305,6 +315,21 @@ def _table(where: str, value: Any, keys: Collection[str] | None = None) -> Mappi
         if keys is not None and key not in keys:
             raise InputError(f"{where} has the unknown key {key!r}; {suggestion(str(key), keys)}")
     return value
+
+
+def _text(where: str, value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"{where} must be text in quotation marks, got {value!r}")
+    return value
+
+
+def _names(given: Mapping[Any, Any]) -> dict[int, str]:
+    if odd := [key for key in given if not str(key).isdecimal()]:
+        raise InputError(f"each key of names must be a segment's number from 0, got {odd[0]!r}")
+    names = {int(key): label_of(_text(f"names.{key}", name)) for key, name in given.items()}
+    if len(set(names.values())) < len(names):
+        raise InputError("names gives two segments the same name")
+    return names
 
 
 def _flag(where: str, value: Any) -> bool:

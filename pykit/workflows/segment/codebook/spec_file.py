@@ -41,6 +41,17 @@ _GUIDE = """\
 #   [adjustment]
 #   trim = [0.2, 5]
 #   resample = 25010
+#
+# To say how the sample was drawn, and which column goes beside each respondent's segment:
+#   [design]
+#   weight = "pw"
+#   strata = "region"
+#   psu = "school"
+#   id = "respondent"
+#
+# To name the segments, add this and run again with the same options:
+#   [names]
+#   0 = "Young families"
 """
 
 
@@ -78,7 +89,8 @@ def spec_text(spec: Spec) -> str:
         reason = f"In doubt: {variable.reason}" if variable.readings else variable.reason
         choices = "".join(_comment(f"{line}  # {when}") for line, when in variable.readings)
         parts.append(_comment(reason) + _toml({"variables": {name: entry}}) + choices)
-    parts += [_toml({key: data[key]}) for key in ("margins", "adjustment") if data[key]]
+    tables = ("margins", "adjustment", "design", "names")
+    parts += [_toml({key: data[key]}) for key in tables if data[key]]
     return "\n".join(parts)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pykit.cluster.palette import colour
 from pykit.report.pages import COLOURS, plain
 from pykit.workflows.segment.fitting.solution import Solution
-from pykit.workflows.segment.outputs.portraits import segment_name, shortened
+from pykit.workflows.segment.outputs.portraits import heading, shortened
 from pykit.workflows.segment.outputs.views import Scatter, silhouette_outlines
 
 Chart = dict[str, Any]
@@ -42,7 +42,7 @@ def silhouette_plot(layer: Solution, k: int) -> Chart:
         {
             "x": [0, *widths.round(4).tolist(), 0],
             "y": [shares[0], *shares.round(4).tolist(), shares[-1]],
-            "name": segment_name(segment),
+            "name": heading(segment, {}),
             "mode": "none",
             "fill": "toself",
             "fillcolor": colour(segment),
@@ -69,7 +69,7 @@ def scatter_chart(scatter: Scatter) -> Chart:
         {
             "x": _rounded(scatter.points[scatter.labels == segment, 0]),
             "y": _rounded(scatter.points[scatter.labels == segment, 1]),
-            "name": segment_name(segment),
+            "name": _label(heading(segment, scatter.names)),
             "mode": "markers",
             "hoverinfo": "name",
             "marker": {"color": colour(segment), "size": 5, "opacity": 0.65},

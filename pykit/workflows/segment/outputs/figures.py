@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from pykit.cluster.palette import colour, legend_beside
 from pykit.report.figures import drawing
-from pykit.workflows.segment.outputs.portraits import segment_name, shortened
+from pykit.workflows.segment.outputs.portraits import heading, shortened
 from pykit.workflows.segment.outputs.tables import Tables
 from pykit.workflows.segment.outputs.views import reduced_scatter
 
@@ -57,12 +57,12 @@ def _draw_overview(result: Tables, quality: Any, elbow: Any, flat: Any, shares: 
 
 
 def movement(shares: pd.DataFrame, ax: Any) -> Any:
-    places = np.arange(len(shares))
+    places, names = np.arange(len(shares)), shares["name"].to_dict()
     with drawing(ax, 7, 1.5 + 0.55 * len(shares)) as ax:
         for name, offset, shade in (("before", -0.2, "0.7"), ("after", 0.2, colour(0))):
             drawn = ax.barh(places + offset, shares[name], 0.4, color=shade, label=name.title())
             ax.bar_label(drawn, fmt="{:.1%}", padding=3)
-        ax.set_yticks(places, [segment_name(segment) for segment in shares["segment"]])
+        ax.set_yticks(places, [shortened(heading(s, names)) for s in shares["segment"]])
         ax.invert_yaxis()
         ax.margins(x=0.12)
         ax.xaxis.set_major_formatter(PercentFormatter(1))

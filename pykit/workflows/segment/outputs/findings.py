@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from pykit.survey.design.design import SurveyDesign
 from pykit.workflows.segment.fitting.evidence import STABLE, without_gap
 from pykit.workflows.segment.fitting.solution import LEAST_SHARE, Solution
 from pykit.workflows.segment.model import HOLDS_ANSWERS
@@ -42,6 +43,7 @@ def findings(result: Tables) -> list[Finding]:
         Finding("info", f"k = {first.k}{layer}, because {first.reason}."),
         *_stability(result),
         *_dominance(result),
+        *design_findings(result._adjustment.design),
         *_cautions(result),
     ]
 
@@ -51,6 +53,26 @@ def rejections(rejected: pd.DataFrame) -> Iterator[Finding]:
         commonest = rejected["reason"].value_counts().index[0]
         most = "" if rejected["reason"].nunique() == 1 else ", most often"
         yield Finding("warning", f"{len(rejected):,} row(s) were rejected{most}: {commonest}.")
+
+
+def design_findings(design: SurveyDesign) -> Iterator[Finding]:
+    stage, df = design.stages[0], design.degrees_of_freedom()
+    parts = [f"{len(stage.sampled):,} strata"] * (len(stage.sampled) > 1)
+    parts += [f"{stage.sampled.sum():,} clusters"] * (not stage.is_of_rows)
+    if not parts:
+        return
+    if df < 1:
+        yield Finding("warning", "There are no intervals or tests: no stratum has two clusters.")
+        return
+    parts += ["the raking"] * design.is_calibrated
+    text = f"Intervals and tests allow for {joined(parts)} ({df:,} degrees of freedom)."
+    yield Finding("info", text)
+    if lonely := (stage.sampled == 1).sum():
+        yield Finding(
+            "warning",
+            f"{lonely:,} of the strata have only one cluster. Each is measured against the mean "
+            "of all, which tends to widen the intervals.",
+        )
 
 
 def _chance(first: Solution, subject: str) -> Finding:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +25,8 @@ class Profile:
     """Three tables for one labelling.
 
     `portraits` has each segment's typical answer to each variable. `contrasts` has each share
-    or mean against the whole sample's. `associations` has each variable's strength of link.
+    or mean against the whole sample's. `associations` has each variable's strength of link, and
+    a p-value that holds for a simple random sample.
     """
 
     portraits: pd.DataFrame
@@ -59,7 +60,7 @@ def profile(spec: Spec, answers: pd.DataFrame, weights: np.ndarray, labels: np.n
     )
 
 
-def portrait_table(portraits: pd.DataFrame) -> pd.DataFrame:
+def portrait_table(portraits: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame:
     """A variable a row and a segment a column, like the paper's Tables 4 to 6."""
     cells = [
         answer if np.isnan(share) else f"{answer} ({share:.0%})"
@@ -67,11 +68,14 @@ def portrait_table(portraits: pd.DataFrame) -> pd.DataFrame:
     ]
     wide = portraits.assign(cell=cells).pivot(index="variable", columns="segment", values="cell")
     wide = wide.reindex(portraits["variable"].unique()).fillna("no answers")
-    return wide.rename(columns=segment_name).rename_axis(columns=None).reset_index()
+    wide = wide.rename(columns=lambda segment: heading(segment, names))
+    return wide.rename_axis(columns=None).reset_index()
 
 
-def segment_name(segment: int) -> str:
-    return "Noise" if segment < 0 else f"Segment {segment}"
+def heading(segment: int, names: Mapping[int, str]) -> str:
+    """A segment's number, with its name if it has one."""
+    plain = "Noise" if segment < 0 else f"Segment {segment}"
+    return plain if names.get(segment, plain) == plain else f"{segment}: {names[segment]}"
 
 
 def traits(spec: Spec, contrasts: pd.DataFrame, most: int) -> pd.DataFrame:

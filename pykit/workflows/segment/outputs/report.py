@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from pykit.workflows.saving import Record
 from pykit.workflows.segment.fitting.evidence import STABLE, stability_word
 from pykit.workflows.segment.outputs import charts, views
 from pykit.workflows.segment.outputs.findings import Finding, findings
-from pykit.workflows.segment.outputs.portraits import format_mean, segment_name, traits
+from pykit.workflows.segment.outputs.portraits import format_mean, heading, traits
 from pykit.workflows.segment.outputs.tables import Tables
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -26,7 +27,7 @@ _SCORES = ["k", "eps", "silhouette", "sse", "smallest_share", "noise_share", "te
 _SCORES += ["explained", "chance_explained", "beats_chance"]
 
 
-def segmentation_page(result: Tables, record: Record) -> str:
+def segmentation_page(result: Tables, record: Record, files: list[str]) -> str:
     first, scores = result._first, result.scores
     used = result.variables[result.variables["use"] == "cluster"]
     drawn_ks = sorted({*scores["k"].head(_DRAWN_KS), first.k})
@@ -36,6 +37,7 @@ def segmentation_page(result: Tables, record: Record) -> str:
         result=result,
         record=record,
         findings=findings(result),
+        files=files,
         first=first,
         effective_rows=effective_size(result.weights),
         weighted=result._adjustment.weights is not None,
@@ -65,13 +67,13 @@ def segmentation_page(result: Tables, record: Record) -> str:
     )
 
 
-def assignment_page(result: Any, found: list[Finding], record: Record) -> str:
+def assignment_page(result: Any, found: list[Finding], record: Record, files: list[str]) -> str:
     shares = result.shares
-    names = [segment_name(segment) for segment in shares["segment"]]
+    names = [heading(segment, shares["name"].to_dict()) for segment in shares["segment"]]
     series = {"Before": shares["before"], "After": shares["after"]}
     table = result.summary()
     interval = zip(100 * shares["change_low"], 100 * shares["change_high"], strict=True)
-    table.insert(5, "95% interval", [f"{low:+.1f} to {high:+.1f}" for low, high in interval])
+    table["95% interval"] = [_span(low, high, "{:+.1f}".format) for low, high in interval]
     return render_page(
         _TEMPLATES / "assign.html",
         result=result,
@@ -80,8 +82,19 @@ def assignment_page(result: Any, found: list[Finding], record: Record) -> str:
         unweighted=_headed(shares[["segment", "unweighted_before", "unweighted_after"]]),
         record=record,
         findings=found,
+        files=files,
         headed=_headed,
     )
+
+
+def file_names(tables: Mapping[str, object], others: Iterable[str] = ()) -> list[str]:
+    """What `save_run` writes beside the page."""
+    written = [f"{name}.csv" for name, table in tables.items() if table is not None]
+    return [*others, *written, "summary.json"]
+
+
+def _span(low: float, high: float, show: Callable[[float], str]) -> str:
+    return "" if np.isnan(low) else f"{show(low)} to {show(high)}"
 
 
 def _headed(frame: pd.DataFrame) -> pd.DataFrame:
@@ -104,7 +117,8 @@ def _cards(result: Tables) -> list[dict[str, Any]]:
     return [
         {
             **row,
-            "name": segment_name(row["segment"]),
+            "name": heading(row["segment"], result.names),
+            "interval": _span(row["low"], row["high"], "{:.1%}".format),
             "colour": colour(row["segment"]),
             "verdict": stability_word(row["stability"]),
             "traits": [
@@ -129,7 +143,15 @@ def _portrait(result: Tables) -> list[dict[str, Any]]:
     strength = result.contrasts.assign(effect=result.contrasts["effect"].abs())
     strength = strength.groupby(["variable", "segment"])["effect"].max()
     table, segments = result.portrait().set_index("variable"), result.segments["segment"]
-    table = table.reindex(columns=segments.map(segment_name), fill_value="no answers")
+    headings = [heading(segment, result.names) for segment in segments]
+    table = table.reindex(columns=headings, fill_value="no answers")
+    spans = {
+        (row["variable"], row["segment"]): _span(
+            row["low"], row["high"], format_mean if row["role"] == "numeric" else "{:.0%}".format
+        )
+        for row in result.portraits.to_dict("records")
+    }
+    shades = ((strength - 0.2).clip(0, 1) * 0.3).round(3).to_dict()
     if len(table) > _MOST_BARS:  # too long to scan, so the telling variables go first
         table = table.loc[strength.groupby("variable").max().sort_values(ascending=False).index]
     return [
@@ -137,7 +159,7 @@ def _portrait(result: Tables) -> list[dict[str, Any]]:
             "name": name,
             "made": result.spec.variables[name].clusters,
             "cells": [
-                (text, round(float(np.clip(strength.get((name, s), 0) - 0.2, 0, 1)) * 0.3, 3))
+                (text, spans.get((name, s), ""), shades.get((name, s), 0))
                 for s, text in zip(segments, cells, strict=True)
             ],
         }

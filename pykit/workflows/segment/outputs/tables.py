@@ -13,16 +13,20 @@ import pandas as pd
 
 from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
-from pykit.survey.raking.rake import effective_size
+from pykit.survey.design.design import SurveyDesign
 from pykit.workflows.checks import Checks
 from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.cleaning import Cleaned
 from pykit.workflows.segment.codebook.spec import Spec, Variable
 from pykit.workflows.segment.fitting.adjustment import Adjustment
+from pykit.workflows.segment.fitting.design import Means, means_by
 from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.model import NOISE, Model, needed_part, shares_of
+from pykit.workflows.segment.outputs.estimates import Estimates, estimate, estimates_table, p_value
+from pykit.workflows.segment.outputs.names import segment_names
 from pykit.workflows.segment.outputs.portraits import Profile, descriptions, portrait_table, profile
 
+_KEYS = ["segment", "variable", "answer"]
 _USES = {"weight": "weight", "multiple": "by its options", None: "in doubt"}
 
 
@@ -110,8 +114,14 @@ class Tables:
         )
 
     @cached_property
+    def names(self) -> dict[int, str]:
+        """Each segment's name: the spec's, or one made from its traits."""
+        names = segment_names(self.spec, self._profile.contrasts, self.k)
+        return {segment: names[segment] for segment in self._order.tolist()}
+
+    @cached_property
     def segments(self) -> pd.DataFrame:
-        """A row for each segment: its size, stability, silhouette and description."""
+        """A row for each segment: its size with a 95% interval, its quality and its name."""
         table = shares_of(self.labels, self.weights, self.k)
         pieces = []
         for parent, split in enumerate(self._splits):
@@ -122,18 +132,30 @@ class Tables:
         table = table.join(
             quality if self.settings["layered"] else quality.drop(columns="parent"), on="segment"
         )
-        words = {**descriptions(self.spec, self.contrasts), NOISE: "in no dense group"}
-        return table.assign(description=[words.get(s, "like the whole") for s in table["segment"]])
+        words = {**descriptions(self.spec, self._profile.contrasts), NOISE: "in no dense group"}
+        shares = self._shares(self.labels, self._design)
+        low, high = shares.limits()
+        return self._named(
+            table.assign(
+                description=[words.get(s, "like the whole") for s in table["segment"]],
+                se=np.sqrt(shares.variances[:, 0]),
+                low=low[:, 0],
+                high=high[:, 0],
+            )
+        )
 
-    @property
+    @cached_property
     def portraits(self) -> pd.DataFrame:
         """Each segment's typical answer to each variable. `portrait()` lays it out as a table."""
-        return self._profile.portraits
+        table = self._profile.portraits
+        keys = table[_KEYS].assign(answer=table["answer"].mask(table["role"] == "numeric", ""))
+        limits = keys.merge(self._intervals, how="left", on=_KEYS)[["se", "low", "high"]]
+        return self._named(table.join(limits))
 
-    @property
+    @cached_property
     def contrasts(self) -> pd.DataFrame:
-        """Each segment's shares and means against the whole, with effect sizes."""
-        return self._profile.contrasts
+        """Each segment's shares and means against the whole, with effect sizes and intervals."""
+        return self._named(self._profile.contrasts.merge(self._intervals, how="left", on=_KEYS))
 
     @cached_property
     def variables(self) -> pd.DataFrame:
@@ -154,7 +176,16 @@ class Tables:
         inner = sum(each.reindex(table["variable"]).fillna(0) for each in shares[1:])
         mean = shares[0].add(inner / (len(shares) - 1), fill_value=0) if shares[1:] else shares[0]
         table["distance_share"] = table["variable"].map(mean).where(table["use"] == "cluster")
-        return table.merge(self._profile.associations, how="left", on="variable")
+        table = table.merge(self._profile.associations, how="left", on="variable")
+        if self._adjustment.weights is not None or self.spec.design.keys() & {"strata", "psu"}:
+            answers, places = self._cleaned.answers, self._places(self.labels)
+            p_values = {
+                name: p_value(one, answers[name].to_numpy(), self._design, places)
+                for one in self._estimates
+                if one.higher is not None and (name := one.variable.name)
+            }
+            table["p_value"] = table["variable"].map(p_values).astype(float)
+        return table
 
     @property
     def cleaning(self) -> pd.DataFrame:
@@ -186,20 +217,18 @@ class Tables:
     @property
     def model(self) -> Model:
         """What `assign` needs, as model.json holds it."""
-        weights = self._adjustment.balancing
         model = Model(
             spec=needed_part(self.spec),
             method=self.settings["method"],
             rule=self._first.rule,
             splits=tuple(split.rule if split else None for split in self._splits),
             segments=self.segments,
-            effective_rows=effective_size(weights),
+            df=self._adjustment.design.degrees_of_freedom(),
             synthetic=self.synthetic,
         )
         # A tree's rule is not its cut, and a later wave can only be compared like for like.
         labels = model.place(self._cleaned.answers) if model.method == "hclust" else self.labels
-        shares = shares_of(labels, weights, self.k)
-        return replace(model, segments=shares.assign(description=self.segments["description"]))
+        return replace(model, segments=self._baseline(labels))
 
     def labels_for(self, k: int) -> np.ndarray:
         """The (first-layer) segments at another k that was tried."""
@@ -209,7 +238,7 @@ class Tables:
         return self._first.labellings[k].copy()
 
     def portraits_for(self, k: int) -> pd.DataFrame:
-        """`portraits` at another k that was tried."""
+        """`portraits`, without intervals or names, at another k that was tried."""
         if k not in self._other_portraits:
             found = profile(self.spec, self._cleaned.answers, self.weights, self.labels_for(k))
             self._other_portraits[k] = found.portraits
@@ -217,7 +246,44 @@ class Tables:
 
     def portrait(self, k: int | None = None) -> pd.DataFrame:
         """A variable a row and a segment a column, like the paper's Tables 4 to 6."""
-        return portrait_table(self.portraits if k is None else self.portraits_for(k))
+        if k is None:
+            return portrait_table(self._profile.portraits, self.names)
+        return portrait_table(self.portraits_for(k), {})
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(name=table["segment"].map(self.names))
+
+    def _places(self, labels: np.ndarray) -> np.ndarray:
+        """Each row's position in `segments`."""
+        return np.where(labels == NOISE, self.k, labels)
+
+    def _shares(self, labels: np.ndarray, design: SurveyDesign) -> Means:
+        return means_by(design, self._places(labels).astype(float), len(self._order))
+
+    def _baseline(self, labels: np.ndarray) -> pd.DataFrame:
+        """The shares that a later wave is set against."""
+        design = self._adjustment.design
+        sizes = self._shares(labels, design).share_sizes[:, 0]
+        table = shares_of(labels, design.weights, self.k).assign(effective_rows=sizes)
+        return table.join(self.segments[["name", "description"]])
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return shares_of(self.labels, self.weights, self.k)["segment"].to_numpy()
+
+    @cached_property
+    def _design(self) -> SurveyDesign:
+        """With the weights that the tables use, which after resampling are the draws."""
+        return replace(self._adjustment.design, weights=self.weights / self.weights.mean())
+
+    @cached_property
+    def _estimates(self) -> list[Estimates]:
+        places, count = self._places(self.labels), len(self._order)
+        return estimate(self.spec, self._cleaned.answers, self._design, places, count)
+
+    @cached_property
+    def _intervals(self) -> pd.DataFrame:
+        return estimates_table(self._estimates, self._order)
 
     @property
     def _parts(self) -> list[int]:
@@ -230,6 +296,16 @@ class Tables:
     @cached_property
     def _other_portraits(self) -> dict[int, pd.DataFrame]:
         return {}
+
+
+def respondents(
+    cleaned: Cleaned, labels: np.ndarray, names: Mapping[int, str], **more: np.ndarray
+) -> pd.DataFrame:
+    """segments.csv, the one table that holds the respondents' ids."""
+    ids = {"id": cleaned.design["id"]} if "id" in cleaned.design else {}
+    rows = cleaned.answers.index.to_numpy() + 1
+    table = pd.DataFrame({"row": rows, **ids, "segment": labels, **more})
+    return table.assign(name=table["segment"].astype("category").map(names))
 
 
 def _use(variable: Variable) -> str:

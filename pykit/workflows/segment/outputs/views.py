@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Scatter:
 
     points: np.ndarray
     labels: np.ndarray
+    names: Mapping[int, str]
     titles: tuple[str, ...]
     levels: tuple[tuple[str, ...], ...] = ((), ())
 
@@ -32,7 +34,7 @@ def reduced_scatter(result: Tables) -> Scatter:
     rows, first = _shown(result), result._first
     matrix = first.clusterer.coding.matrix(first.sample.answers[rows])
     points, titles = flatten(prepare(matrix), result.labels[rows])
-    return Scatter(points, result.labels[rows], titles)
+    return Scatter(points, result.labels[rows], result.names, titles)
 
 
 def raw_scatter(result: Tables) -> Scatter:
@@ -49,7 +51,7 @@ def raw_scatter(result: Tables) -> Scatter:
     points = np.column_stack([_jittered(v, answers[v.name].to_numpy(), random) for v in pair])
     given = ~np.isnan(points).any(axis=1)
     titles, levels = tuple(v.name for v in pair), tuple(v.levels for v in pair)
-    return Scatter(points[given], result.labels[rows][given], titles, levels)
+    return Scatter(points[given], result.labels[rows][given], result.names, titles, levels)
 
 
 def silhouette_outlines(layer: Solution, k: int) -> dict[int, tuple[np.ndarray, np.ndarray]]:
