@@ -115,6 +115,10 @@ TESTS = {
     "fisher.test(rank(x) %% 2, y > median(y))": lambda x, y: base.fisher_test(
         pd.Series(x).rank() % 2, y > np.median(y)
     ),
+    "lmtest::dwtest(lm(y ~ x))": lambda x, y: base.durbin_watson_test(
+        base.lm("y ~ x", {"x": x, "y": y})
+    ),
+    "pairwise.t.test(y, round(x))": lambda x, y: base.pairwise_t_test(y, x.round()),
     "density(x, 'SJ')": lambda x, y: base.density(x, "SJ"),
     "density(x, 'ucv')": lambda x, y: base.density(x, "ucv"),
 }

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import integrate, special, stats
+from scipy import special, stats
 
 from pykit.base.models.fits.influence import hatvalues
 from pykit.base.models.fits.least_squares import solve
@@ -14,8 +14,9 @@ from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.significance.result import TestResult, p_value, side
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
+from pykit.parity.findings import Estimate
 
-_EXACT_BELOW = 100
+_ROUNDED_FROM, _EXACT_BELOW, _NODES = 30, 100, 15
 
 
 def _residuals(fit: LinearFit) -> np.ndarray:
@@ -44,22 +45,30 @@ def variance_score_test(fit: LinearFit) -> TestResult:
     return TestResult(*about, statistic, special.chdtrc(1, statistic), {"df": 1})
 
 
+class _RoundedResult(TestResult):
+    def estimates(self) -> dict[str, Any]:
+        reason = "Pan's integrals nearly cancel, so rounding reaches the fourth digit, in R too"
+        p = Estimate(self.pvalue, tolerance=1e-3, reason=reason, p_value=True)
+        return super().estimates() | {"p_value": p}
+
+
 def durbin_watson_test(fit: LinearFit, *, alternative: str = "greater") -> TestResult:
-    """lmtest's ``dwtest``: exact under 100 rows, and otherwise by a normal approximation."""
+    """lmtest's ``dwtest``: by Pan's integrals under 100 rows, or where they fail as a normal."""
     residuals, q, n = _residuals(fit), fit.solution.q, fit.nobs
     d = np.sum(np.diff(residuals) ** 2) / (residuals @ residuals)
+    below = above = np.nan
     if n < _EXACT_BELOW:
         rest = np.diff(np.linalg.qr(q, "complete").Q[:, fit.rank :], axis=0)
         below = _chance_negative(np.linalg.eigvalsh(rest.T @ rest) - d)
         above = 1 - below
-    else:
+    if not 0 <= p_value(alternative, above, below) <= 1:
         steps = np.diff(q, axis=0)
         inner, twice = steps.T @ steps, np.diff(steps, axis=0, prepend=0, append=0)
         trace, df = 2 * (n - 1) - np.trace(inner), fit.df_resid
         square = 2 * (3 * n - 4) - 2 * np.sum(twice**2) + np.sum(inner**2)
         law = stats.norm(trace / df, np.sqrt(2 * (square - trace**2 / df) / (df * (df + 2))))
         below, above = law.cdf(d), law.sf(d)
-    return TestResult(
+    return (_RoundedResult if _ROUNDED_FROM <= n < _EXACT_BELOW else TestResult)(
         "Durbin-Watson test",
         fit.formula,
         "DW",
@@ -71,17 +80,19 @@ def durbin_watson_test(fit: LinearFit, *, alternative: str = "greater") -> TestR
 
 
 def _chance_negative(weights: np.ndarray) -> float:
-    """Of a weighted sum of squared normals, by inverting its transform through the saddlepoint."""
-    if weights.min() >= 0:
-        return 0.0
-    grid = np.linspace(0, 0.5 / weights.min(), 200)[1:-1]
-    c = grid[np.argmin(-np.log1p(-2 * np.outer(grid, weights)).sum(axis=1) / 2 - np.log(-grid))]
+    """Of a weighted sum of squared normals, by Pan's (1964) integrals between pairs of weights."""
+    return _pan(weights) if 2 * np.sum(weights < 0) < len(weights) else 1 - _pan(-weights)
 
-    def part(t: float) -> float:
-        s = c * (1 + 1j * t)
-        return (np.exp(-np.log(1 - 2 * s * weights).sum() / 2) * c / s).real
 
-    return integrate.quad(part, 0, np.inf, epsabs=0, epsrel=1e-11, limit=200)[0] / np.pi
+def _pan(weights: np.ndarray) -> float:
+    weights, total = np.sort(weights), 0.0
+    nodes = np.cos(np.arange(1, 2 * _NODES, 2) * np.pi / (2 * _NODES))
+    for at in range(0, np.sum(weights < 0), 2):
+        low, high = weights[at], min(weights[at + 1], 0)
+        y = ((low + high) / 2 + (high - low) / 2 * nodes)[:, None]
+        others = np.delete(weights, [at, at + 1] if high else [at])
+        total += (-1) ** (at // 2) * np.sqrt(np.abs(np.prod(y / (y - others), axis=1))).mean()
+    return total
 
 
 def robust_covariance(fit: LinearFit, kind: str = "HC3") -> pd.DataFrame:

@@ -59,7 +59,7 @@ def pairwise_t_test(
     """R's ``pairwise.t.test``, by default with one standard deviation for all groups."""
     groups = groups_of(x, by).values()
     df = sum(len(group) - 1 for group in groups)
-    variance = sum(group.var(ddof=1) * (len(group) - 1) for group in groups) / df
+    variance = sum(group.var() * len(group) for group in groups) / df
 
     def compare(a: np.ndarray, b: np.ndarray) -> float:
         if not pool_sd:
