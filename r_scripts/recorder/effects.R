@@ -11,8 +11,11 @@ seen$kept <- 0L
 seen$variables <- seen$columns <- list()
 
 keep <- function(value) {
+  force(value)
   seen$kept <- seen$kept + 1L
-  write_value(value, file.path(job$folder, "values", seen$kept))
+  path <- file.path(job$folder, "values", seen$kept)
+  # A value that cannot be written is, to Python, one that only R can hold.
+  tryCatch(write_value(value, path), error = function(e) write_value(emptyenv(), path, NULL))
   seen$kept
 }
 

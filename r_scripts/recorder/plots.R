@@ -157,7 +157,16 @@ renew_device <- function() {
 display_list <- function() tryCatch(as.list(grDevices::recordPlot()[[1]]), error = function(e) list())
 
 # Takes in what is new on the current device, and gives its routines.
+# What the recorder cannot read must not stop the script. Such a plot stays in R.
 harvest <- function() {
+  tryCatch(read_new_steps(), error = function(e) {
+    canvas$sheets <- c(canvas$sheets, sheet_of(current_device()))
+    canvas$marks <- c(canvas$marks, list(list(routine = "C_unreadable", arguments = list())))
+    "other"
+  })
+}
+
+read_new_steps <- function() {
   if (grDevices::dev.cur() == 1) return()
   device <- current_device()
   steps <- display_list()
@@ -190,7 +199,7 @@ mark_of <- function(routine, step) {
     if (is.list(x)) return(unname(lapply(unclass(x), plain)))
     if (is.atomic(x)) as.vector(unclass(x)) else if (is.expression(x)) rep(NA, length(x)) else if (is.language(x)) NA
   }
-  arguments <- if (startsWith(routine, "C_")) step[-1] else if (routine != "other") step[[2]]$arguments
+  arguments <- if (startsWith(routine, "C_")) step[-1] else if (routine != "other" && length(step) > 1) step[[2]]$arguments
   for (at in COLOURS[[routine]]) arguments[at] <- list(colour_codes(arguments[[at]]))
   for (at in LABELS[[routine]]) {
     label <- arguments[[at]]

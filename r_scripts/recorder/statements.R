@@ -67,6 +67,7 @@ run_statement <- function(code, prints) {
       {
         result <- withVisible(eval(code, globalenv()))
         seconds <- proc.time()[["elapsed"]] - began
+        assign(".Last.value", result$value, STAND_INS)
         visible <- prints && result$visible && !assigns_in_table(code)
         if (glimpses(code)) seen$shown <- list(list(keep(result$value), start, output_position()))
         if (visible) show_value(result$value, eval(quote(base::print(x)), list(x = result$value), globalenv()))

@@ -94,11 +94,12 @@ def estimate_port(
     """
     import pykit.migration.rules  # noqa: F401
     from pykit.migration.translate.rule import RULES
-    from pykit.migration.translate.statements import CONSTRUCTS
+    from pykit.migration.translate.statements import construct_names
 
     place, own_r = Path(scripts).expanduser(), fspath(rscript) if rscript else None
     parsed = read_scripts(place, encoding, own_r)
-    known = {name.partition("::")[2] for name in RULES} | {*CONSTRUCTS, "data", "source", "::"}
+    known = {name.partition("::")[2] for name in RULES} | construct_names()
+    known |= {"data", "source", "::"}
     known |= {name for one in parsed for syntax in one.statements for name in _own_names(syntax)}
     lacking: Counter[str] = Counter()
     rows = [_row(one, place, known, lacking) for one in parsed]

@@ -85,7 +85,7 @@ def _import_into(
         if file in modules and name in modules[file][1] and code.count(text) == 1:
             module = modules[file][0]
             path = "" if used else "sys.path.append(str(Path(__file__).parents[1]))\n"
-            code = code.replace(text, f"{path}from {module} import {name}  # noqa: E402, F401")
+            code = code.replace(text, f"{path}from {module} import {name}")
             used.add(module)
     if not used:
         return used

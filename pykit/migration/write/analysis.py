@@ -23,7 +23,7 @@ LINE_LENGTH = 100
 _PANDAS_SHOWS = 7
 _STATE = "random-state.json"
 # Names that the script's author chose, and steps that they left unused.
-_AUTHORS_OWN = "E741,E743,F811,F841,B007,B018,B020,B023"
+_AUTHORS_OWN = {"E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
 
 TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
 
@@ -76,9 +76,9 @@ def write_analysis(
 
 def tidied(text: str) -> str:
     """With its imports in order, formatted, and excused what the script's author chose."""
-    text = _ruff("check", text, "--fix-only", "--select", "I001,F541", "--quiet")
-    found = _ruff("check", text, "--exit-zero", "--select", _AUTHORS_OWN, "--output-format", "json")
-    if codes := sorted({finding["code"] for finding in json.loads(found)}):
+    text = _ruff("check", text, "--fix-only", "--select", "I001,F541,PLR2044", "--quiet")
+    found = _ruff("check", text, "--exit-zero", "--output-format", "json")
+    if codes := sorted({finding["code"] for finding in json.loads(found)} & _AUTHORS_OWN):
         text = f"# ruff: noqa: {', '.join(codes)}\n{text}"
     return _ruff("format", text)
 
