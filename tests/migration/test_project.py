@@ -34,6 +34,11 @@ def test_the_estimate_runs_nothing(project):
     assert not (project / "a.csv").exists()
 
 
+def test_the_estimate_knows_loops_and_errors(tmp_path):
+    (tmp_path / "a.R").write_text('for (i in 1:2) while (i > 2) stop("no")')
+    assert pk.estimate_port(tmp_path / "a.R").without_rule.empty
+
+
 def test_each_script_is_ported_and_sourced_functions_are_shared(project, tmp_path, python):
     done = python("-m", "pykit", "migrate", project, "--out", "out")
     assert done.returncode == 2 and "3-third.R: R stopped at line 1" in done.stdout, done.stderr

@@ -166,3 +166,17 @@ def test_options_and_removals_bear_on_later_statements(migrated, tmp_path):
     (tmp_path / "d.csv").write_text("x,y\n1,2\n2,NA\n3,4\n4,9\n")
     check = pk.compare_scripts(tmp_path / "script.R", tmp_path / "ported" / "analysis.py")
     assert check.ok and {"rest", "n"} <= {one["name"] for one in check.variables}, check
+
+
+@pytest.mark.r
+def test_nothing_is_said_to_agree_that_may_not(migrated):
+    migration = migrated("""
+        average <- function(x, n = length(x)) { x <- x[!is.na(x)]; sum(x) / n }
+        a <- average(c(1, 2))
+        b <- eval(str2lang("Sys.getpid()"))
+        d <- b + 1
+    """)
+    _, a, b, d = migration.steps
+    assert a.state == "r" and "default of n" in a.reason
+    assert (d.state, d.verdict) == ("python", "not-checked") and "recorded result" in b.reason
+    assert migration.conclusion().startswith("0 of 4")

@@ -145,7 +145,7 @@ def test_a_translation_that_disagrees_is_a_fault_and_stays_in_r(migrated, tmp_pa
         plot(1:3)
         cpgram(lh)
         plot(1:4)
-        rug(jitter(1:4), ticksize = spec.taper(0.03, 0))
+        rug(spec.taper(jitter(1:4), 0))
         now <- Sys.time()
         unused <- function(a) a + 1
     """)

@@ -23,6 +23,7 @@ from pykit.migration.write.analysis import write_analysis
 
 MOST_ROUNDS = 6
 _ALL_R = "the statements did not give R's results together, so all are left to R"
+_UNREPEATED = "the port does not give the recorded result here, even with every statement in R"
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def port_script(*details: Any) -> list[Step]:
     for _ in range(MOST_ROUNDS):
         done = _round(job, lessons)
         if not (wrong := _first_wrong(done)):
-            return _finished(job, done)
+            return _finished(job, done, lessons.varying)
         learnt = [_learn(piece, done.outcomes[piece.number], lessons) for piece in wrong]
         if all(learnt):
             continue
@@ -72,7 +73,7 @@ def port_script(*details: Any) -> list[Step]:
         lessons.varying |= {p.number for p in plain.pieces if _differs(plain.outcomes[p.number])}
     everything = _all_r(job)
     everything.varying = lessons.varying
-    return _finished(job, _round(job, everything))
+    return _finished(job, _round(job, everything), lessons.varying)
 
 
 def _all_r(job: Job) -> Lessons:
@@ -153,7 +154,7 @@ def _check(
     return outcomes, surroundings.read_files()
 
 
-def _finished(job: Job, done: Round) -> list[Step]:
+def _finished(job: Job, done: Round, unrepeated: set[int]) -> list[Step]:
     recording, before = job.recording, job.surroundings
     named = before.named_files(
         "\n".join(p.statement.text for p in done.pieces if p.state != DROPPED)
@@ -166,6 +167,10 @@ def _finished(job: Job, done: Round) -> list[Step]:
     steps = []
     for piece, outcome in zip(done.pieces, done.outcomes, strict=True):
         sheets = [sheet for sheet, last in last_on.items() if last is piece]
+        if piece.number in unrepeated:
+            before_this = piece.reason if piece.state == R else ""
+            piece.reason = "; ".join(filter(None, [_UNREPEATED, before_this]))
+            piece.verdict = NOT_CHECKED
         steps.append(_step(piece, outcome, _r_pictures(job, piece, sheets)))
     return steps
 

@@ -282,6 +282,9 @@ class OwnFunction:
             if default != LEFT_OUT:
                 if name in optional and default != Constant(None, "NULL"):
                     raise NoRule(f"it asks whether {name}, which has a default, is missing")
+                # R works a default out when it is first used, and Python at once.
+                if changed := read_by(default) & assigned_in(self.definition.body) - {name}:
+                    raise NoRule(f"the default of {name} uses {min(changed)}, which it changes")
                 written = scope.translate(default)
                 if name in self._omitted:
                     _may_hold(repr(own), written, alone=repr(own) not in known.samples)
@@ -336,7 +339,8 @@ def _keyword(name: str) -> str:
 
 def _groupings(known: Known, call: Known) -> list[tuple[str, ...]]:
     """dplyr's groups for each variable of a call. They are written into the function's code."""
-    return [getattr(known.classes.get(name), "groups", ()) for name in call.samples]
+    tables = (name for name, sample in call.samples.items() if getattr(sample, "ndim", 2) == 2)
+    return [getattr(known.classes.get(name), "groups", ()) for name in tables]
 
 
 def _both(earlier: Known, latest: Known) -> Known:

@@ -70,6 +70,10 @@ def construct(*names: str) -> Callable[[Construct], Construct]:
     return register
 
 
+def construct_names() -> set[str]:
+    return {*CONSTRUCTS, *_WRAPPERS}
+
+
 def translate(syntax: Syntax, **how: Any) -> Any:
     """An expression's code; or, given `returning` or `shown`, a statement's list of statements."""
     return statement(syntax, **how) if how else expression(syntax)
