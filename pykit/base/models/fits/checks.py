@@ -87,7 +87,7 @@ def _chance_negative(weights: np.ndarray) -> float:
 def _pan(weights: np.ndarray) -> float:
     weights, total = np.sort(weights), 0.0
     nodes = np.cos(np.arange(1, 2 * _NODES, 2) * np.pi / (2 * _NODES))
-    for at in range(0, np.sum(weights < 0), 2):
+    for at in range(0, np.count_nonzero(weights < 0), 2):
         low, high = weights[at], min(weights[at + 1], 0)
         y = ((low + high) / 2 + (high - low) / 2 * nodes)[:, None]
         others = np.delete(weights, [at, at + 1] if high else [at])

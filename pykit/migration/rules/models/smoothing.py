@@ -34,7 +34,7 @@ def _is_numbers(x: Any) -> bool:
 def _has_firm_signs(x: Any) -> bool:
     if not _is_numbers(x):
         return False
-    if len(shape := getattr(value(x), "shape", ())) == 2 and shape[1] > _MOST_COLUMNS:
+    if (kinds.is_frame(x) or kinds.is_matrix(x)) and value(x).shape[1] > _MOST_COLUMNS:
         raise NoRule("with so many columns, rounding decides the signs of the components")
     return True
 
