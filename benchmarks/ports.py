@@ -58,7 +58,7 @@ def on_changed_data(source: Path, script: str, out: Path, rscript: str | None) -
         check = pk.compare_scripts(
             folder / script, out / "ported" / "analysis.py", rscript=rscript, timeout=TIMEOUT
         )
-        if check.failure and "python" not in check.outputs:
+        if check.failure and "analysis.py" not in check.outputs:
             continue
         differences = [f"{x['name']} (line {x['line']}): {x['note']}" for x in check.differences]
         if check.failure and (check.variables or "compare" not in check.failure):
