@@ -79,7 +79,8 @@ class Classes(tuple[str, ...]):
 def of_classes(x: Code, classes: tuple[str, ...]) -> Code:
     """The same code, known to have these classes in R."""
     marked = Code(copy.copy(node_of(x)))
-    marked._node.classes, marked._value = classes, x._value  # type: ignore[attr-defined]
+    marked._value = x._value
+    vars(marked._node).update(classes=classes, values_known=x._value)
     return marked
 
 

@@ -177,7 +177,7 @@ def sample_of(item: Any) -> Any:
     scope, node = current(), item._node
     if not item._value:
         try:
-            item._value.append(eval(ast.unparse(node), scope.values))
+            item._value.append(_evaluated(node, scope.values))
         except Exception:
             item._value.append(UNKNOWN)
     return _marked(item._value[0], _varies(node, scope))
@@ -191,6 +191,17 @@ def _marked(sample: Any, varies: bool) -> Any:
 def is_data(sample: Any) -> bool:
     """A vector, a matrix, a frame or a list."""
     return hasattr(sample, "ndim") or pd.api.types.is_scalar(sample) or type(sample) in (list, dict)
+
+
+def _evaluated(node: ast.expr, values: dict[str, Any]) -> Any:
+    """A method chain goes on from its last step whose value is known, not from its start."""
+    text, step = ast.unparse(node), node
+    while isinstance(step, ast.Call | ast.Attribute | ast.Subscript):
+        step = step.func if isinstance(step, ast.Call) else step.value
+        for known in () if isinstance(step, ast.Name) else getattr(step, "values_known", ()):
+            if known is not UNKNOWN and text.startswith(start := ast.unparse(step)):
+                return eval(f"_step{text.removeprefix(start)}", values, {"_step": known})
+    return eval(text, values)
 
 
 def _varies(node: ast.AST, scope: Scope) -> bool:

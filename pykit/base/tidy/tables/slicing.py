@@ -10,6 +10,7 @@ import pandas as pd
 
 from pykit.base.frames.columns import has_names, listed
 from pykit.base.tidy.tables.groups import group_rows
+from pykit.base.tidy.vectors.windows import places_of
 from pykit.base.values import floats
 from pykit.core.errors import InputError
 
@@ -65,6 +66,10 @@ def slice_tail(
     return _of_each(frame, by, sort, lambda rows: rows[::-1][: _size(len(rows), n, prop)][::-1])
 
 
+def _places(frame: pd.DataFrame, column: Any) -> np.ndarray:
+    return places_of(column(frame) if callable(column) else frame[column])
+
+
 def slice_min(
     frame: pd.DataFrame,
     column: Any,
@@ -78,14 +83,13 @@ def slice_min(
     ascending: bool = True,
 ) -> pd.DataFrame:
     """The `n` rows with the least values of a column, or of a function of the frame, in order."""
-    values = pd.Series(column(frame)) if callable(column) else frame[column]
-    codes, _ = pd.factorize(values, sort=True)
-    keys = np.where(codes < 0, np.inf, codes if ascending else -codes)
+    places = _places(frame, column)
+    keys = np.nan_to_num(places if ascending else -places, nan=np.inf)
 
     def choose(rows: np.ndarray) -> np.ndarray:
         rows, size = rows[np.argsort(keys[rows], kind="stable")], _size(len(rows), n, prop)
         if with_ties and 0 < size < len(rows):
-            size = np.count_nonzero(keys[rows] <= keys[rows[size - 1]])
+            size = int((keys[rows] <= keys[rows[size - 1]]).sum())
         return rows[:size][np.isfinite(keys[rows[:size]]) | (not na_rm)]
 
     return _of_each(frame, by, sort, choose)
@@ -98,11 +102,8 @@ def slice_max(frame: pd.DataFrame, column: Any, n: Any = 1, **options: Any) -> p
 
 def top_n(frame: pd.DataFrame, n: Any, column: Any = None, *, by: Any = None) -> pd.DataFrame:
     """The rows with the `n` greatest values, or the -`n` least, and their ties, left in order."""
-    values = (
-        frame[frame.columns[-1] if column is None else column] if not callable(column) else None
-    )
-    codes, _ = pd.factorize(pd.Series(column(frame)) if values is None else values, sort=True)
-    places: Any = pd.Series(np.where(codes < 0, np.nan, codes), frame.index)
+    column = frame.columns[-1] if column is None else column
+    places: Any = pd.Series(_places(frame, column), frame.index)
     if keys := listed(by):
         places = places.groupby([frame[key] for key in keys], dropna=False)
     return rows_at(frame, np.flatnonzero(places.rank(method="min", ascending=n < 0) <= abs(n)))

@@ -32,7 +32,7 @@ def places_of(x: Any) -> np.ndarray:
 
 def ranks(x: Any, method: str = "min", ascending: bool = True) -> Any:
     """Ranks from 1, and NA for NA. Ties take the "min", "max", "dense" or "first" rank."""
-    found = pd.Series(places_of(x)).rank(method=method, ascending=ascending)  # type: ignore[arg-type]
+    found = pd.Series(places_of(x)).rank(method=method, ascending=ascending)
     return like(found.to_numpy(copy=True), x)
 
 

@@ -99,6 +99,8 @@ def whole(x: Any) -> Code:
 def rows_of(x: Code) -> str:
     """The frame or the Series whose index `x` has on any data."""
     match node_of(x):
+        case ast.Subscript(ast.Call(ast.Attribute(owner, "groupby"))):
+            return rows_of(Code(owner))
         case ast.Subscript(frame, key) if kinds.holds(Code(key), "T") or isinstance(key, ast.List):
             return rows_of(Code(frame)) if kinds.is_frame(Code(frame)) else repr(x)
         case ast.Subscript(ast.Attribute(frame, "iloc"), ast.Tuple([ast.Slice(None, None), _])):
@@ -112,7 +114,6 @@ def rows_of(x: Code) -> str:
             ast.Call(ast.Attribute(ast.Attribute(owner, "str" | "dt")))
             | ast.Subscript(ast.Attribute(owner, "str"))
             | ast.Attribute(ast.Attribute(owner, "dt"))
-            | ast.Subscript(ast.Call(ast.Attribute(owner, "groupby")))
             | ast.Call(ast.Attribute(owner, "groupby"))
         ):
             return rows_of(Code(owner))

@@ -37,7 +37,8 @@ def as_function(syntax: Syntax, count: int = 1) -> Syntax:
         return Definition((("item", LEFT_OUT),), of_base("!", asked))
     if not (isinstance(syntax, Call) and syntax.name == "~" and len(syntax.arguments) == 1):
         return syntax
-    body, renamed, parameters = syntax.operands[0], {}, []
+    body, parameters = syntax.operands[0], []
+    renamed: dict[str, Syntax] = {}
     for spellings, choices in _PLACES[:count]:
         name = next((name for name in choices if name not in words_in(body)), spellings[0])
         renamed |= dict.fromkeys(spellings, Name(name))

@@ -16,6 +16,8 @@ from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect
 from pykit.migration.translate.scope import named, translate
 
+# magrittr's aliases are R's own functions, and R says so unless the script names the package.
+_HOMES = ("magrittr", "base")
 _ALIASES = {
     "add": "+",
     "subtract": "-",
@@ -69,8 +71,9 @@ def _rules(ending: str, finish: Callable[..., Code]) -> None:
             x, translate(of_base("names" if has_names else "seq_along", x)), _f, dots, _id=_id
         )
 
-    for start, translated in {"map": one, "map2": two, "imap": indexed}.items():
-        exported(f"{start}{ending}", "purrr")(translated)
+    exported(f"map{ending}", "purrr")(one)
+    exported(f"map2{ending}", "purrr")(two)
+    exported(f"imap{ending}", "purrr")(indexed)
 
 
 def _as_list(results: Code, label: Code | None) -> Code:
@@ -126,7 +129,7 @@ def reduce(_x: Code, _f: Syntax, dots: SyntaxPairs, *, _init: Code | None = None
     return translate(of_base("Reduce", function, _x, *([] if _init is None else [_init])))
 
 
-@exported("set_names", "purrr", "rlang", "magrittr")
+@exported("set_names", "purrr", "rlang", *_HOMES)
 def set_names(x: Code, nm: Code | None = None) -> Code | None:
     if nm is None:
         nm = x = named(x, "labels")
@@ -148,6 +151,6 @@ def _operator(sign: str) -> Callable[..., Any]:
 
 
 for _name, _sign in _ALIASES.items():
-    exported(_name, "magrittr")(_operator(_sign))
-exported("set_colnames", "magrittr")(lambda x, value: base.with_colnames(x, value))
-exported("set_rownames", "magrittr")(lambda x, value: base.with_rownames(x, value))
+    exported(_name, *_HOMES)(_operator(_sign))
+exported("set_colnames", *_HOMES)(lambda x, value: base.with_colnames(x, value))
+exported("set_rownames", *_HOMES)(lambda x, value: base.with_rownames(x, value))

@@ -10,6 +10,7 @@ from pykit.migration.rules.base.operands import ROW_FOR_ROW, is_numeric
 from pykit.migration.rules.tidy.chains import Groups, called, inside, mentioned, of_frame, uses
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code
+from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Given
 from pykit.migration.translate.scope import value
@@ -136,8 +137,10 @@ def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax |
         return syntax
     if not is_call(syntax, "~") and is_same_for_all(syntax, frame):
         return syntax if kinds.is_scalar(inside(syntax, frame)) else None
-    if not (isinstance(syntax, Call) and called(syntax)):
+    if not isinstance(syntax, Call):
         return None
+    if not called(syntax):
+        return _with_operands(syntax, frame, groups) if _is_of_each_row(syntax.name) else None
     if groups and (found := _window(syntax, frame, groups)) is not None:
         return Given(found)
     if syntax.name == "%in%" and is_same_for_all(syntax.operands[1], frame):
@@ -145,6 +148,20 @@ def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax |
         return left and Call(syntax.function, ((None, left), syntax.arguments[1]))
     if syntax.name not in _OF_EACH_ROW or "collapse" in dict(syntax.arguments):
         return None
+    return _with_operands(syntax, frame, groups)
+
+
+def _is_of_each_row(name: str | None) -> bool:
+    """Whether one of the script's functions only does arithmetic and the like on its arguments."""
+    if not (own := name and own_function(name)):
+        return False
+    parameters = dict(own.definition.parameters)
+    allowed = {*_OF_EACH_ROW, *parameters, "{", "return"}
+    names = {part.name for part in walk(own.definition) if isinstance(part, Name) and part.name}
+    return names <= allowed and not any(map(own_function, names))
+
+
+def _with_operands(syntax: Call, frame: Code, groups: Groups | None) -> Syntax | None:
     parts = [(name, for_all_rows(item, frame, groups)) for name, item in syntax.arguments]
     known = tuple((name, item) for name, item in parts if item is not None)
     return Call(syntax.function, known) if len(known) == len(parts) else None

@@ -60,7 +60,9 @@ d %>% discard(is.numeric)
 list(e, e, e) %>% reduce(left_join, by = "g")
 set_names(1:2, c("a", "k"))
 walk(1:2, ~ cat(.x, "\n"))
-d$y %>% magrittr::divide_by(2)
+suppressMessages(library(magrittr))
+d$y %>% divide_by(2)
+d %>% extract(c("x", "y")) %>% set_colnames(c("u", "v"))
 plyr::ddply(d, plyr::.(s, h), plyr::summarise, m = mean(x), k = length(y),  # not on: empty
   r = m / k)
 plyr::ddply(d, "g", function(rows) c(m = mean(rows$x), k = nrow(rows)))  # not on: empty

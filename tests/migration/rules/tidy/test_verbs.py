@@ -3,10 +3,29 @@ from tests.migration.rules.harness import rule_tests
 test_verbs = rule_tests(r"""
 suppressMessages(library(dplyr))
 suppressMessages(library(purrr))
+cols <- c("x", "y")
+key <- "g"
+filter(d, b)
+d %>% select(starts_with("d"), !c(x, y))
+d %>% arrange(s, abs(x))
+d %>% group_by(g) %>% summarise(r = sum(x * y), q = r / sum(y), w = paste(s, collapse = "+"),
+  yes = sum(h == "yes"))
+d %>% mutate_all(as.character)
+d %>% group_by(g) %>% summarise(q = quantile(y, 0.25, na.rm = TRUE), i = IQR(y,  # not on: empty
+  na.rm = TRUE), w = weighted.mean(x, y), r = cor(x, y), u = length(unique(s)),
+  p = mean(h == "yes"), se = sd(x) / sqrt(n()))
+d %>% group_by(g) %>% summarise(total = sum(x * y, na.rm = TRUE), k = n(), p = mean(h == "yes"),
+  u = length(unique(s)), w = paste(s, collapse = "+"), gap = sum(is.na(x)))
+d %>% mutate(day = as.Date(day)) %>% group_by(g) %>%
+  summarise(r = as.numeric(as.Date("2022-01-01") - max(day)), last = max(day))
+d %>% group_by(g) %>% summarise(top = s[which.max(y)], yes = mean(y[h == "yes"]))
+d %>% group_by(b) %>% summarise(k = n()) %>% print(n = Inf)
+d %>% arrange(desc(s), b, desc(factor(g)))
+d %>% summarise_all(class)
+d <- select(d, x, y, n, g, h)
 d %>% filter(x > 0, g != "a")
 d %>% filter(!is.na(x)) %>% filter(x > mean(x) | g %in% c("a", "b")) %>% arrange(desc(y)) %>%
   select(g, y)
-filter(d, b)
 d %>% select(-x, -y)
 d %>% select(k = g, x:n)
 d %>% select(x:n)
@@ -14,7 +33,6 @@ d %>% select(2:4)
 d %>% select(-c(1, 3))
 d %>% select(h, everything())
 d %>% select(where(is.numeric))
-d %>% select(starts_with("d"), !c(x, y))
 d %>% select(where(~ is.character(.x)) & !contains("a"))
 d %>% select_if(is.numeric) %>% rename(u = x, `v w` = y)
 d %>% rename_with(toupper, c(x, g))
@@ -31,12 +49,9 @@ d %>% mutate_at(vars(x, y), scale) %>% pull(n)
 d %>% group_by(g) %>% mutate(across(where(is.numeric), ~ .x - mean(.x), .names = "c_{.col}"))
 d %>% arrange(g, desc(n))
 d %>% arrange(-n)
-d %>% arrange(s, abs(x))
 d %>% group_by(g) %>% summarise(m = mean(x), s = sd(y, na.rm = TRUE), k = n(), se = s / sqrt(k),
   top = max(x, na.rm = TRUE))
 d %>% group_by(g, h) %>% summarise(k = n()) %>% mutate(p = k / sum(k))
-d %>% group_by(g) %>% summarise(r = sum(x * y), q = r / sum(y), w = paste(s, collapse = "+"),
-  yes = sum(h == "yes"))
 d %>% group_by(big = x > 1, n) %>% summarise(mean(y), lo = min(x), med = median(n), v = var(x))
 d %>% summarise(m = mean(x, na.rm = TRUE), k = n())
 d %>% summarise(m = mean(x), .by = c(h, g))
@@ -70,8 +85,6 @@ d %>% distinct(h, g)
 d %>% distinct(g, .keep_all = TRUE)
 d %>% rowwise() %>% mutate(m = max(x, y), t = x + y) %>% ungroup()
 d %>% filter_at(vars(x, y), all_vars(. > 1))
-cols <- c("x", "y")
-key <- "g"
 d %>% select(all_of(cols), n)
 d %>% select(-one_of("x", "zz"))
 d %>% select(cols)
@@ -85,7 +98,6 @@ d %>% select_if(function(v) !any(is.na(v)))
 d %>% select_if(negate(is.numeric))
 d %>% mutate_at(cols, log1p) %>% mutate_at(4:5, factor)
 d %>% mutate_if(is.numeric, ~ ifelse(is.na(.), mean(., na.rm = TRUE), .))
-d %>% mutate_all(as.character)
 d %>% mutate(across(where(is.numeric), ~ as.numeric(scale(.))))
 d %>% mutate(across(c(x, y), ~ .x / y))
 d %>% filter(n > 1) %>% mutate(across(c(x, y), ~ .x / y))
@@ -99,19 +111,10 @@ d %>% select(x, y) %>% replace(is.na(.), 0)
 d %>% group_by(g) %>% filter(row_number() == 1)
 d %>% group_by(g) %>% slice(which.max(y))
 d %>% group_by(g) %>% arrange(y, .by_group = TRUE) %>% head(3) %>% summarise(k = n())
-d %>% group_by(g) %>% summarise(q = quantile(y, 0.25, na.rm = TRUE), i = IQR(y,  # not on: empty
-  na.rm = TRUE), w = weighted.mean(x, y), r = cor(x, y), u = length(unique(s)),
-  p = mean(h == "yes"), se = sd(x) / sqrt(n()))
-d %>% group_by(g) %>% summarise(total = sum(x * y, na.rm = TRUE), k = n(), p = mean(h == "yes"),
-  u = length(unique(s)), w = paste(s, collapse = "+"), gap = sum(is.na(x)))
-d %>% mutate(day = as.Date(day)) %>% group_by(g) %>%
-  summarise(r = as.numeric(as.Date("2022-01-01") - max(day)), last = max(day))
 d %>% group_by(g) %>% summarise(x = mean(x), s = sd(x))
-d %>% group_by(g) %>% summarise(top = s[which.max(y)], yes = mean(y[h == "yes"]))
 d %>% group_by(g) %>% summarise_all(mean)
 d %>% group_by(factor(n)) %>% summarise(m = round(mean(y), 2)) %>% as.data.frame()
 d %>% group_by(f = cut(y, c(0, 5, 10, 99))) %>% summarise(k = n(), .groups = "drop")
-d %>% group_by(b) %>% summarise(k = n()) %>% print(n = Inf)
 d %>% mutate(f = factor(g, c("c", "z", "a", "b"))) %>% count(f, .drop = FALSE)
 d %>% group_by(h) %>% reframe(r = range(y))
 d %>% group_by(h) %>% do(head(., 2))
@@ -121,12 +124,10 @@ d %>% group_by(g) %>% mutate(z = scale(y)[, 1], f = factor(h),
 d %>% mutate(k = NA, t = NA_character_, r = runif(n()), i = 1:n(), one = 1L)
 d %>% mutate(p = paste0(round(100 * y / sum(y), 1), "%"), f = factor(h, levels = c("no", "yes"),
   labels = c("N", "Y")))
-d %>% arrange(desc(s), b, desc(factor(g)))
 d %>% top_n(-3, y)
 d %>% select(g, y) %>% top_n(3)
 d %>% slice_head(prop = 0.3) %>% slice(c(2, 1))
 d %>% summarise_all(n_distinct)
-d %>% summarise_all(class)
 d %>% rename_all(toupper) %>% rename(first = 1)
 d %>% rename_with(~ gsub("a", "_", .x))
 d %>% mutate(id = row_number()) %>% anti_join(sample_frac(., 0.7), by = "id")
@@ -134,6 +135,8 @@ d %>% pull(y) %>% mean()
 d %>% select(g, h) %>% table()
 for (k in c("yes", "no")) { part <- d %>% filter(h == k) %>% group_by(g); print(summarise(part,
   m = mean(y))) }
+inside <- function(v, a, k) (v - a) * (k - v) >= 0
+by_g %>% mutate(ok = ifelse(inside(x, 0, mean(y)), "in", "out"))
 means <- function(t, level) t %>% filter(h == level) %>% summarise(m = mean(y))
 means(group_by(d, g), "yes")
 means(d, "no")  # stays in R

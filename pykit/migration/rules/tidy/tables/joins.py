@@ -18,7 +18,7 @@ from pykit.migration.rules.tidy.chains import (
 )
 from pykit.migration.rules.tidy.selection import new_name
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, as_list, literal
+from pykit.migration.translate.code import Code, NoRule, as_list, code, literal
 from pykit.migration.translate.names import base, pd
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate, value
@@ -130,11 +130,10 @@ def bind_rows(dots: list[tuple[str | None, Code]], *, _id: Code | None = None) -
 def bind_cols(dots: list[tuple[str | None, Code]]) -> Code | None:
     if not dots or not all(is_plain(item) for _, item in dots):
         return None
-    first, *others = [{name: item} if name else item for name, item in dots]
-    result = piped(first, base.concat_columns, *others) if kinds.is_frame(first) else None
-    return _like_first(
-        base.concat_columns(first, *others) if result is None else result, dots[0][1]
-    )
+    first, *others = [code({name: item} if name else item) for name, item in dots]
+    if kinds.is_frame(first):
+        return _like_first(piped(first, base.concat_columns, *others), first)
+    return _like_first(base.concat_columns(first, *others), first)
 
 
 def _of_sets(name: str, how: str | None) -> Callable[..., Code]:

@@ -47,7 +47,8 @@ def _made_of(parts: list[tuple[str, Code]]) -> Code:
 @exported("tibble data_frame", *_HOMES)
 def tibble(dots: SyntaxPairs) -> Code:
     """Columns that read earlier ones are assigned to a frame of those."""
-    dots, names = written(dots), []
+    dots = written(dots)
+    names: list[str] = []
     parts: list[tuple[str, Code]] = []
     for name, item in dots:
         if mentioned(item, names) or (name or "").startswith("."):
