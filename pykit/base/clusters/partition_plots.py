@@ -55,13 +55,14 @@ def clusplot(
             edge = colour(at if coloured else 0)
             ax.fill(*outline.T, edgecolor=edge, facecolor=(edge, 0.2 * shade))
             if labels in (2, 4, 5):
-                ax.text(*outline[outline[:, 1].argmax()], str(names[at]), weight="bold", color=edge)
+                across, up = outline[outline[:, 1].argmax()]
+                ax.text(across, up, str(names[at]), weight="bold", color=edge)
         scatter(ax, *found.points.T, color=color, symbol=codes % _SYMBOLS + 1 if symbols else 1)
         for ends in _links(found, to_edges=lines == 2) if lines else ():
             ax.plot(*ends.T, color=colors(6), linewidth=0.8)
         if labels in (2, 3):
             for point, name in zip(found.points, row_labels(found.index, len(codes)), strict=True):
-                ax.text(*point, f" {name}", size=7, va="bottom")
+                ax.text(point[0], point[1], f" {name}", size=7, va="bottom")
 
 
 def _links(found: ClusterMap, *, to_edges: bool) -> list[np.ndarray]:

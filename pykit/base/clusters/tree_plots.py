@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Rectangle
 
-from pykit.base.clusters.rows import has_names, row_labels
+from pykit.base.clusters.rows import by_row, row_labels
 from pykit.base.clusters.trees import MOST_LEAF_LABELS, Dendrogram, node_places
 from pykit.base.graphics.pages import layout, plotting
 from pykit.base.graphics.series import texts
@@ -95,6 +94,5 @@ def frame_clusters(
         box = (first + 0.66, bottom), stop - first - 0.33, top - bottom
         ax.add_patch(Rectangle(*box, fill=False, edgecolor=str(edge), clip_on=False))
         rows = np.sort(tree.order[first:stop])
-        named = tree.index is not None and has_names(tree.index)
-        members.append(pd.Series(rows + 1, tree.index[rows]) if named else rows + 1)
+        members.append(by_row(rows + 1, None if tree.index is None else tree.index[rows]))
     return members

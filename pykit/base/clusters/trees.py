@@ -55,5 +55,7 @@ def as_dendrogram(tree: Tree) -> Dendrogram:
 
 def as_tree(tree: Tree) -> Tree:
     """The tree of `agnes` or `diana` as a plain one, with its heights sorted as R sorts them."""
-    fields = {name: getattr(tree, name) for name in Tree.__dataclass_fields__}
-    return Tree(**fields | ({"heights": np.sort(tree.heights)} if hasattr(tree, "banner") else {}))
+    fields: dict[str, Any] = {name: getattr(tree, name) for name in Tree.__dataclass_fields__}
+    if hasattr(tree, "banner"):
+        fields["heights"] = np.sort(tree.heights)
+    return Tree(**fields)

@@ -16,7 +16,7 @@ from pykit.base.styles.colors import colors
 from pykit.base.values import flat
 from pykit.base.vectors.factors import as_factor
 
-_ORIGIN = {"linetype": "dashed", "size": 0.4}
+_ORIGIN: dict[str, Any] = {"linetype": "dashed", "size": 0.4}
 # A biplot's arrows span this share of what its points do.
 _REACH = 0.7
 
@@ -97,7 +97,8 @@ def _framed(fit: Components, axes: Any, layers: list[Any], title: str, gradient:
 
 def _individuals(rows: pd.DataFrame, color: Any, **looks: Any) -> list[Any]:
     rows, grouped = _coloured(rows, color)
-    return marks(rows, grouped=grouped, color=color, **{"centres": True} | looks)
+    looks.setdefault("centres", True)
+    return marks(rows, grouped=grouped, color=color, **looks)
 
 
 def fviz_pca_ind(
@@ -176,7 +177,7 @@ def fviz_eig(
     values = values[: int(most)]
     text = [f"{round(value, 1):.15g}{'' if eigenvalues else '%'}" for value in values]
     steps = pd.DataFrame({"k": numbered(len(values)), "y": values, "text": text})
-    layers = [p9.geom_col(fill=colors(color))] * bars
+    layers: list[Any] = [p9.geom_col(fill=colors(color))] * bars
     layers += [p9.geom_line(p9.aes(group=1)), p9.geom_point()] * line
     layers += [p9.geom_text(p9.aes(label="text"), va="bottom", ha="left")] * labels
     caption = "Eigenvalue" if eigenvalues else "Percentage of explained variances"

@@ -96,7 +96,7 @@ def fviz_gap_stat(
     """The gap statistic with its standard errors, and a line at the k that `rule` picks."""
     title = 'Optimal number of clusters (method = "gap_stat")'
     plot = _by_k(gap.gap, "Gap statistic (k)", title, color)
-    bars = plot.data.assign(low=gap.gap - gap.se, high=gap.gap + gap.se)
+    bars = pd.DataFrame(plot.data).assign(low=gap.gap - gap.se, high=gap.gap + gap.se)
     reach = p9.geom_errorbar(p9.aes(ymin="low", ymax="high"), bars, width=0.2, color=colors(color))
     return _marked(plot + reach, gap.best_k(rule, errors=errors), color)
 

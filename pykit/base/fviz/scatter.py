@@ -37,7 +37,9 @@ def marks(
     fixed = {"color": colors(color)} if grouped is None else {}
     in_groups = grouped is not None and isinstance(rows[grouped].dtype, pd.CategoricalDtype)
     by_symbol = by_colour | ({"shape": grouped} if in_groups and shapes else {})
-    layers = [p9.geom_point(p9.aes(**by_symbol), rows, size=point_size, **fixed)] * points
+    layers: list[Any] = [
+        p9.geom_point(p9.aes(**by_symbol), rows, size=point_size, **fixed)
+    ] * points
     if in_groups:
         groups, area = rows.groupby(grouped, observed=True)[["x", "y"]], {"fill": grouped}
         if outline == "convex":

@@ -59,7 +59,7 @@ def fviz_dend(
         ),
         p9.scale_x_continuous(breaks=[]),
         p9.scale_y_continuous(
-            expand=(0.12, 0), labels=lambda breaks: [f"{up * at + 0:g}" for at in breaks]
+            expand=(0.12, 0), labels=lambda breaks: [f"{up * float(at) + 0:g}" for at in breaks]
         ),
         p9.labs(title=title, x="", y="Height"),
         p9.theme_classic() + p9.theme(axis_line=p9.element_blank()),

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pykit.cluster.distance.metrics import Space
-from pykit.cluster.hclust.native import grow_tree
 from pykit.report.figures import drawing
 
 _MOST_ROWS = 1_000
@@ -17,6 +16,7 @@ _MOST_LABELS = 60
 
 def heat_map(space: Space, names: Any, title: str, ax: Any) -> Axes:
     """Alike rows lie together, in the order of a tree by average linkage."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform
 
     rows = np.arange(len(space))
@@ -24,7 +24,7 @@ def heat_map(space: Space, names: Any, title: str, ax: Any) -> Axes:
         rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False))
         title += f" (a sample of {len(rows):,} of {len(space):,} rows)"
     if len(rows) > 1:
-        rows = rows[grow_tree(space.take(rows), "average", np.ones(len(rows)), False)["order"]]
+        rows = rows[leaves_list(linkage(space.take(rows).condensed(), "average"))]
     with drawing(ax, 6.6, 5.6) as ax:
         picture = ax.imshow(squareform(space.take(rows).condensed()), cmap="viridis")
         ax.figure.colorbar(picture, ax=ax, label="Distance")

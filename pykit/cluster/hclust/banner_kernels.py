@@ -158,10 +158,11 @@ def _splinter(
             top = max(top, scores[i])
         if top < -slack:
             break
-        best, contenders = np.argmax(scores), np.flatnonzero(scores >= top - slack)
+        best, contenders = int(np.argmax(scores)), np.flatnonzero(scores >= top - slack)
         if len(contenders) > 1 or top <= slack:
             top = -np.inf
-            for i in contenders:
+            for contender in contenders:
+                i = int(contender)
                 score = _score(distances, size, rows, left, i, moved)
                 if score > top:
                     best, top = i, score

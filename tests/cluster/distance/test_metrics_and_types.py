@@ -42,7 +42,7 @@ def test_known_distances():
 def test_column_types_are_daisys(types):
     frame = mixed_frame(2)
     frame["coded"] = np.where(frame["balance"].isna(), np.nan, 0.0 + (frame["age"] > 50))
-    frame["pair"] = pd.Categorical(np.where(frame["age"] % 3, "b", "a"), ["b", "a"])
+    frame["pair"] = pd.Categorical(np.where(frame["age"] % 3, "1", "0"), ["1", "0"])
     by_type = {t: np.array([n for n in types if types[n] == t]) for t in types.values()}
     code = 'as.vector(cluster::daisy(frame, "gower", type = by_type, warnType = FALSE))'
     theirs = pk.r.run(code, frame=frame, by_type=by_type)

@@ -76,7 +76,7 @@ def _silhouette(ours: Panel, theirs: Panel) -> str | None:
     """The widths from the top down. Of a large cluster, Python draws evenly spaced ones."""
     if not (bars := _marks(theirs, "C_rect")):
         return None
-    widths, places, drawn = bars[0][2][::-1], [], []
+    widths, places, drawn = bars[0][2][::-1], list[int](), list[float]()
     for values, edges, _ in _stairs(ours):
         places += list((places[-1] if places else -1) + np.rint(edges[1:] - edges[0]).astype(int))
         drawn += list(values)
