@@ -34,6 +34,7 @@ from pykit.migration.translate.code import (
     node_of,
 )
 from pykit.migration.translate.expressions import InnerCall, with_dots
+from pykit.migration.translate.kinds import is_complete, is_scalar
 from pykit.migration.translate.names import base, py, sys, warnings
 from pykit.migration.translate.rule import Effect, Given, match, rule
 from pykit.migration.translate.scope import current, entered, named, spare, translate, value
@@ -59,7 +60,13 @@ def in_base(name: str, *arguments: tuple[str | None, Syntax]) -> Call:
 
 @rule(CONDITION)
 def condition(test: Syntax) -> Code:
-    return as_condition(translate(test))
+    """R stops at an NA here, so the port must not take it for False."""
+    truth = translate(test)
+    if is_complete(truth) or "base.nullable(" not in repr(truth):
+        return as_condition(truth)
+    return (
+        truth if isinstance(node_of(truth), ast.Compare) and is_scalar(truth) else base.holds(truth)
+    )
 
 
 @rule(SHOW)

@@ -251,7 +251,7 @@ def _bare(node: ast.expr) -> ast.expr:
 
 
 def as_condition(test: Code) -> Code:
-    """`test` for an ``if``. R stops at an NA there, so Python's own two values will do."""
+    """A `test` that holds no NA, in Python's own two values."""
     match node_of(test):
         case ast.Compare(left, [sign], [right]) if is_scalar(test):
             return Code(ast.Compare(_bare(left), [sign], [_bare(right)]))

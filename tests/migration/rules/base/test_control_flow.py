@@ -2,6 +2,10 @@
 from tests.migration.rules.harness import rule_tests
 
 test_control_flow = rule_tests(r"""
+tryCatch(if (max(d$x) > 1) "a" else "b", error = function(e) "none")
+tryCatch(if (max(d$x) > 1 && nrow(d) > 3) "a" else "b", error = function(e) "none")
+sapply(strsplit(d$day, "-"), `[`, 2)
+d$y[26]
 total <- 0
 for (i in 1:nrow(d)) total <- total + d$y[i] # not on: empty
 x <- c()

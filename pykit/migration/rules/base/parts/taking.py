@@ -63,7 +63,7 @@ def position(index: Code | None, size: Code | None = None, *, trusting: bool = F
 
 def _row_position(index: Code | None, x: Code) -> Any:
     """As `position`. A row whose number is written out may be gone from other data, and so NA."""
-    is_data = kinds.is_data_frame(x) or (kinds.is_series(x) and not kinds.is_named(x))
+    is_data = kinds.is_data_frame(x) or (kinds.is_vector(x) and not kinds.is_named(x))
     if (
         is_data
         and not is_complete(x)
