@@ -15,7 +15,8 @@ ROOT = Path(__file__).parents[1]
 MANUAL_ORDER = [
     *("commands", "input-files", "engines", "calling-r", "crosscheck"),
     *("migration", "r-to-python", "differences"),
-    *("point-patterns", "ks", "maps", "clustering", "medoids-trees-density", "surveys"),
+    *("point-patterns", "point-inference", "ks", "maps"),
+    *("clustering", "medoids-trees-density", "surveys"),
 ]
 PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
 AREAS = {

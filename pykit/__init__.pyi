@@ -113,6 +113,18 @@ from .workflows.segment.synthetic import synthetic_survey as synthetic_survey
 
 __version__: str
 from .spatial.geometry.patterns import superimpose as superimpose
+from .spatial.kde.adaptive import AdaptiveIntensity as AdaptiveIntensity
+from .spatial.kde.adaptive import abramson_sigmas as abramson_sigmas
+from .spatial.kde.adaptive import adaptive_kde as adaptive_kde
+from .spatial.kde.marks import smooth_marks as smooth_marks
+from .spatial.line.kde import LineDensity as LineDensity
+from .spatial.line.kde import ks_kde_1d as ks_kde_1d
+from .spatial.models.covariate_effect import CovariateEffect as CovariateEffect
+from .spatial.models.covariate_effect import covariate_effect as covariate_effect
+from .spatial.models.poisson import PoissonModel as PoissonModel
+from .spatial.models.poisson import poisson_model as poisson_model
+from .spatial.models.relabelling import RiskTest as RiskTest
+from .spatial.models.relabelling import risk_test as risk_test
 from .spatial.neighbours.clark_evans import ClarkEvans as ClarkEvans
 from .spatial.neighbours.clark_evans import clark_evans as clark_evans
 from .spatial.neighbours.distances import NeighbourDistances as NeighbourDistances
@@ -133,4 +145,6 @@ from .spatial.simulation.envelope import envelope as envelope
 from .spatial.simulation.patterns import poisson_points as poisson_points
 from .spatial.simulation.patterns import random_points as random_points
 from .spatial.simulation.patterns import relabel as relabel
+from .spatial.summaries.bands import BandTest as BandTest
+from .spatial.summaries.bands import band_test as band_test
 from .spatial.summaries.curves import Curves as Curves

@@ -42,3 +42,11 @@ ks_shifts <- function() {
   }
   off_centre(5.5 / 4) || off_centre(6.5 / 4)
 }
+
+# The density of a vector, by default with hpi's bandwidth.
+ks_line <- function(x, h, nodes, binned) {
+  if (is.null(h)) h <- ks::hpi(x)
+  found <- ks::kde(x, h = h, gridsize = nodes, bgridsize = nodes, binned = binned)
+  if (!binned) found$estimate <- ks::kde(x, h = h, eval.points = found$eval.points, binned = FALSE)$estimate
+  list(x = found$eval.points, values = found$estimate, h = h)
+}

@@ -27,3 +27,9 @@ without_warning <- function(words, expression) {
     if (grepl(words, conditionMessage(condition), fixed = TRUE)) invokeRestart("muffleWarning")
   })
 }
+
+# From a matrix whose first row is the lowest, and its outer edges.
+as_image <- function(values, frame) {
+  values[is.nan(values)] <- NA
+  spatstat.geom::im(values, xrange = frame[c(1, 3)], yrange = frame[c(2, 4)])
+}

@@ -30,3 +30,14 @@ quadrat_chi_squared <- function(pattern, xbreaks, ybreaks, alternative) {
   )
   unname(c(test$statistic, test$p.value))
 }
+
+# The test on an image whose values number `count` bands from 0.
+band_test <- function(pattern, values, frame, count, alternative) {
+  tiles <- spatstat.geom::tess(image = cut(as_image(values, frame), seq(-0.5, count)))
+  counts <- suppressWarnings(spatstat.geom::quadratcount(as_pattern(pattern), tess = tiles))
+  test <- suppressWarnings(spatstat.explore::quadrat.test(counts, alternative = alternative))
+  list(
+    counts = as.vector(counts), areas = as.vector(spatstat.geom::tile.areas(tiles)),
+    statistic = test$statistic, df = as.integer(test$parameter), p_value = test$p.value
+  )
+}

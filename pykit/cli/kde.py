@@ -38,6 +38,22 @@ def command(
         float | None, Option(help="Side of a cell. By default about half a sigma.")
     ] = None,
     edge: Annotated[str, Option(help="Edge correction: none, uniform or diggle.")] = "none",
+    adaptive: Annotated[
+        bool, Option("--adaptive", help="Narrow the kernel in crowds and widen it elsewhere.")
+    ] = False,
+    by: Annotated[
+        str | None,
+        Option(
+            help="Column of types or times: adds a map of each, on one scale.", metavar="HEADER"
+        ),
+    ] = None,
+    period: Annotated[
+        str | None, Option(help="For times in --by: hour, day, week, month, quarter or year.")
+    ] = None,
+    simulations: Annotated[
+        int | None,
+        Option(help="For the test against chance: 99, or 19 above 50,000 points. 0 skips it."),
+    ] = None,
     levels: Annotated[int, Option(help="Number of levels; a guide for pretty and sd.")] = 8,
     style: Annotated[str, Option(help="equal, quantile, pretty, sd, fisher or jenks.")] = "pretty",
     palette: Annotated[str, Option(help="purple, orange, blue, green or grey.")] = "purple",

@@ -5,9 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import kde
 from pykit.spatial.ks.kde import ks_kde
 from pykit.spatial.maps.levels.grade import grade
+from pykit.spatial.neighbours.distances import distance_map
+from pykit.spatial.pairs.correlation import pair_correlation
 from pykit.spatial.summaries.ripley import ripley_k
 
 
@@ -19,6 +22,9 @@ def warm() -> None:
     kde(points, sigma=2000, engine="native")  # wide enough to be summed on a lattice
     kde(points, method="binned", shape=8, engine="native")
     ripley_k(points, engine="native")
+    pair_correlation(points, engine="native")
+    distance_map(points, shape=8, swept=True, engine="native")
+    Window.from_rings([[(0, 0), (2, 0), (0, 2)]]).to_edge(np.ones(1), np.ones(1))
     grade([1.0, 2, 3, 5, 8, 13], classes=3, style="fisher", engine="native")
     ks_kde(xy, support=3.7, engine="native")
     ks_kde(xy, binned=True, engine="native")

@@ -102,6 +102,7 @@ estimates.merMod <- function(x) {
 }
 
 estimates.htest <- function(x) {
+  if (is.data.frame(x$statistic)) x$statistic <- x$statistic[[1]] # spatstat's, beside its rank
   correlation <- any(names(x$estimate) %in% c("cor", "rho", "tau"))
   without_nulls(list(
     p_value = unname(x$p.value), statistic = unname(x$statistic),

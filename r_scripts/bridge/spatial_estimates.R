@@ -8,21 +8,24 @@ estimates.fv <- function(x) {
     observed = "obs", lower = "lo", upper = "hi"
   )
   lapply(columns[columns %in% names(x)], function(name) {
-    replace(x[[name]], !is.finite(x[[name]]), NaN)
+    values <- replace(x[[name]], !is.finite(x[[name]]), NaN)
+    # Where there is no pair, L at the border is the root of a rounding error.
+    noisy <- startsWith(name, "bord") && attr(x, "fname")[1] == "L"
+    if (noisy) replace(values, values < 1e-6 * max(values, na.rm = TRUE), 0) else values
   })
 }
 
 # On a polygon R lists only the tiles that meet it. The first row is the lowest.
 estimates.quadratcount <- function(x) {
-  tiles <- attr(x, "tess")
-  if (tiles$type == "rect") {
+  if (length(dim(x)) == 2) {
     return(list(counts = bare(x)[rev(seq_len(nrow(x))), , drop = FALSE]))
   }
-  rows <- length(attr(x, "ybreaks")) - 1
-  columns <- length(attr(x, "xbreaks")) - 1
-  if (rows < 1) {
+  tiles <- attr(x, "tess")
+  if (!all(grepl("^Tile row", names(tiles$tiles))) || tiles$type != "tiled") {
     return(list(counts = as.vector(x)))
   }
+  rows <- max(as.integer(sub("Tile row (\\d+).*", "\\1", names(tiles$tiles))))
+  columns <- max(as.integer(sub(".*col ", "", names(tiles$tiles))))
   every <- sprintf("Tile row %d, col %d", rep(rows:1, each = columns), seq_len(columns))
   counts <- as.vector(x)[match(every, names(tiles$tiles))]
   list(counts = matrix(replace(counts, is.na(counts), 0L), rows, columns, byrow = TRUE))
@@ -56,3 +59,20 @@ estimates.kde <- function(x) {
 }
 
 estimates.classIntervals <- function(x) list(breaks = x$brks)
+
+estimates.ppm <- function(x) {
+  if (!spatstat.model::is.poisson.ppm(x)) {
+    return(NULL)
+  }
+  list(
+    coefficients = unname(stats::coef(x)), std_errors = unname(sqrt(diag(stats::vcov(x)))),
+    log_likelihood = as.numeric(stats::logLik(x))
+  )
+}
+
+estimates.summary.ppm <- function(x) {
+  table <- x$coefs.SE.CI
+  if (isTRUE(x$poisson)) list(coefficients = table$Estimate, std_errors = table$S.E.)
+}
+
+estimates.rhohat <- function(x) list(values = x$rho, z = x[[1]], variances = x$var)

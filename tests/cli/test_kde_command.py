@@ -218,3 +218,32 @@ def test_encoding_reaches_a_shapefile_that_states_none(places, run, tmp_path):
     assert pd.read_csv(tmp_path / "out/districts.csv")["district"].tolist() == ["м", "ж"]
     flow = pk.flow_control(pk.synthetic_trips(500), area=area, encoding="cp1251", engine="native")
     assert sorted(flow.districts["district"]) == ["ж", "м"]
+
+
+def test_the_report_tests_names_and_says_that_it_is_unchecked(run, places, halves, tmp_path):
+    first = run(places, "--area", halves, "--sigma", 300)["hot_spots"][0]
+    assert (first["district"], first["p_value"]) == (HOSTILE, 0.01)
+    page = (tmp_path / "out/report.html").read_text()
+    assert "1 of 1 exceeds chance" in page and "<b>not checked</b>" in page
+    assert "<script>alert" not in page
+
+
+def test_an_even_scatter_has_no_hot_spot_beyond_chance(run):
+    even = pd.DataFrame(np.random.default_rng(1).uniform(0, 1000, (300, 2)), columns=["x", "y"])
+    assert min(spot["p_value"] for spot in run(even, "--sigma", 40)["hot_spots"]) > 0.05
+
+
+def test_by_a_type_with_an_adaptive_kernel(run, places, tmp_path):
+    places["kind"] = [HOSTILE] * 150 + ["wide"] * 149 + [None]
+    summary = run(places, "--by", "kind", "--adaptive", "--simulations", 0, "--cell", 150)
+    groups = pd.read_csv(tmp_path / "out/groups.csv").set_index("group")
+    assert groups["points"].to_dict() == {"wide": 149, HOSTILE: 150}
+    assert groups["peak"][HOSTILE] > 10 * groups["peak"]["wide"]
+    assert any("1 points have no usable 'kind'" in note for note in summary["notes"])
+
+
+def test_by_a_time_keeps_the_periods_with_no_points(run, places, tmp_path):
+    run(places.assign(when=["2024-01-15 08:00", "2024-04-20 09:30"] * 150), "--by", "when")
+    groups = pd.read_csv(tmp_path / "out/groups.csv")
+    assert groups["group"].tolist() == ["2024-01", "2024-02", "2024-03", "2024-04"]
+    assert groups["points"].tolist() == [150, 0, 0, 150]

@@ -80,6 +80,13 @@ def assert_close(ours, theirs, tolerance=1e-9):
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * peak)
 
 
+def assert_engines_agree(method, /, *arguments, **options):
+    """Unlike a crosscheck, this takes no excuse."""
+    with warnings.catch_warnings(action="ignore", category=pk.PykitWarning):
+        ours, theirs = (method(*arguments, **options, engine=name) for name in ("native", "r"))
+    assert worst(f.verdict for f in judge(ours, "r", theirs.quantities())) in ("identical", "close")
+
+
 def verdict(ours, **theirs):
     """The verdict on an R that gives these values, and ours for the other quantities."""
     mine = ours.quantities()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -134,3 +134,8 @@ def pixels_of(x: Any, size: Any) -> tuple[int, int]:
     """The rows and columns of a grid whose pixels are of this size or a little smaller."""
     (width, height), sides = window_of(x).sides, np.resize(size, 2)
     return math.ceil(height / sides[1]), math.ceil(width / sides[0])
+
+
+def simulations(draw: Callable[[], Points], count: int) -> Any:
+    """One pattern, or several by name."""
+    return draw() if count == 1 else {f"Simulation {at + 1}": draw() for at in range(int(count))}

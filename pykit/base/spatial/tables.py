@@ -62,7 +62,7 @@ def spatial_summary(x: Any) -> SpatialSummary:
 def quadrat_table(quadrats: Any, of: str = "counts") -> Any:
     """Its `counts`, `expected`, `residuals` or `intensity`: top row first, or by tile's name."""
     values, inside = getattr(quadrats, of)[::-1], quadrats.areas[::-1] > 0
-    if not quadrats.points.window.is_rectangle:
+    if not inside.all():
         names = [f"Tile row {row + 1}, col {column + 1}" for row, column in np.argwhere(inside)]
         return pd.Series(values[inside], pd.Index(names, name="tile"))
     x, y = (
@@ -101,3 +101,20 @@ def class_numbers(grading: Any) -> np.ndarray:
     """Each graded value's class, from 1 for the lowest; NaN for a missing one."""
     levels = grading.levels.ravel(order="F")
     return np.where(levels > 0, grading.classes + 1 - levels, np.nan)
+
+
+def clark_evans_indices(points: Points) -> pd.Series:
+    """The index under each correction that suits the window."""
+    from pykit.spatial.neighbours.clark_evans import clark_evans
+
+    names = {"naive": "none", "Donnelly": "donnelly", "cdf": "cdf"}
+    if not points.window.is_rectangle:
+        del names["Donnelly"]
+    tests = (clark_evans(points, correction=name, engine="native") for name in names.values())
+    return pd.Series([test.statistic for test in tests], list(names))
+
+
+def model_anova(first: Any, *larger: Any, test: bool = True) -> pd.DataFrame:
+    """`PoissonModel.anova` under R's names for the columns."""
+    table = first.anova(*larger).set_axis(["Npar", "Df", "Deviance", "Pr(>Chi)"], axis=1)
+    return table if test else table.iloc[:, :3]

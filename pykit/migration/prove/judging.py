@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import tempfile
 import warnings
@@ -29,6 +30,8 @@ from pykit.parity.verdicts import worst
 PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".eps", ".ps", ".gif")
 _TEXT_TABLES = (".csv", ".tsv", ".tab")
 _PACKED_TABLES = (".xlsx", ".rds", ".parquet", ".sav", ".dta", ".gz", ".rda", ".rdata")
+# spatstat counts its simulations aloud.
+_PROGRESS = re.compile(r"Generating \d+ simulat.*?\nDone\.\n", re.DOTALL)
 _NOTE_LENGTH = 300
 
 
@@ -96,7 +99,7 @@ class Judge:
         ours.reverse()
         before = ""
         for text, number in zip(expected.texts, expected.shown, strict=False):
-            before += text
+            before += _PROGRESS.sub("", text)
             if (theirs := read_recorded(self.path(number))).type == "NULL":
                 continue
             taken, needed = [], visible_length(before)
@@ -109,7 +112,8 @@ class Judge:
                 return
             yield from self._value("the printed value", ours.pop()[1], theirs, False)
             before = ""
-        mine, yours = "".join(text for text, _ in reversed(ours)), before + expected.texts[-1]
+        before += _PROGRESS.sub("", expected.texts[-1])
+        mine, yours = "".join(text for text, _ in reversed(ours)), before
         if expected.cut_short:
             lines = 0 if expected.shown else min(mine.count("\n"), yours.count("\n"))
             mine, yours = ("\n".join(text.split("\n")[:lines]) for text in (mine, yours))

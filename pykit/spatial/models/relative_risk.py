@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,24 @@ class Risk(Surface):
 
     def quantities(self) -> dict[str, Quantity]:
         return {**super().quantities(), "sigma": Quantity(self.sigma)}
+
+    def standard_errors(self) -> Surface:
+        """The standard error at each cell, given the locations, by the delta method."""
+        smoother = self.cases.smoother
+        if not smoother.is_gaussian or self.cases.edge.mode != "none":
+            raise InputError("standard errors need a Gaussian kernel without Diggle's correction")
+        # The square of a Gaussian kernel is half its peak times one of half the variance.
+        narrow = Smoother.of("gaussian", varcov=smoother.varcov / 2)
+        sums, squares = [], []
+        for kind in (self.cases, self.controls):
+            weights = kind.points.weights
+            points = kind.points if weights is None else kind.points.with_weights(weights**2)
+            sums.append(kind.on_grid(self.grid))
+            squares.append(replace(kind, points=points, smoother=narrow).on_grid(self.grid))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            divisor = sums[1] if self.settings["relative"] else sums[0] + sums[1]
+            variance = smoother.peak / 2 * (sums[1] ** 2 * squares[0] + sums[0] ** 2 * squares[1])
+            return self.with_values(np.sqrt(variance) / divisor**2, "standard error")
 
     def counted_in(self, shapes: np.ndarray) -> pd.DataFrame:
         """A district's risk is the share among its own points, however they lie in it."""

@@ -30,14 +30,13 @@ def _test(points: Points, correction: str, alternative: str) -> tuple[float, flo
     variance = (4 - math.pi) / (4 * math.pi) * area / n**2
     if correction == "donnelly":
         expected += (0.0514 + 0.0412 / math.sqrt(n)) * rim / n
-        variance = 0.0703 * area / n**2 + 0.037 * rim * math.sqrt(area / n**5)
     elif correction == "cdf":
         g = g_function(points, correction="kaplan_meier", engine="native")
         with np.errstate(invalid="ignore"):
             observed = g.r[:-1] @ np.diff(g.values) / g.values[-1]
     z = (observed - expected) / math.sqrt(variance)
-    tails = {"clustered": ndtr(z), "regular": ndtr(-z)}
-    return observed / expected, tails.get(alternative, 2 * min(tails.values()))
+    tails = {"clustered": ndtr(z), "regular": 1 - ndtr(z), "two.sided": 2 * (1 - ndtr(abs(z)))}
+    return observed / expected, tails[alternative]
 
 
 def _in_r(points: Points, correction: str, alternative: str) -> np.ndarray:
@@ -64,7 +63,7 @@ class ClarkEvans(Result):
         return {name: Quantity(getattr(self, name)) for name in ("statistic", "p_value")}
 
     def headline(self) -> str:
-        p = f"p = {self.p_value:.4g}" if self.p_value > 1e-300 else "p < 1e-300"
+        p = f"p = {self.p_value:.4g}" if self.p_value > 1e-15 else "p < 1e-15"
         return (
             f"Clark–Evans test ({self.settings['alternative']}, correction "
             f"{self.settings['correction']}): R = {self.statistic:.5g}, {p} (engine {self.engine})"

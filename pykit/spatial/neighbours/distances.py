@@ -18,6 +18,7 @@ from pykit.spatial.geometry.points import Points, as_points, refuse_degrees
 from pykit.spatial.maps.surface import Surface
 from pykit.spatial.neighbours.rasters import nearest, to_points
 from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.smoothing.exact import tree_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +49,13 @@ NEAREST = Method(
 )
 DISTANCE_MAP = Method(
     "distance_map",
-    spatstat_engine(_map_in_r, steps=lambda points, grid, _: grid.size * (99 + len(points) ** 0.5)),
+    spatstat_engine(
+        _map_in_r,
+        refuses=lambda _, grid, __: (
+            None if min(grid.shape) > 1 else "it needs two rows and columns"
+        ),
+        steps=lambda points, grid, _: grid.size * (99 + len(points) ** 0.5),
+    ),
     native_engine(to_points),
 )
 
@@ -68,9 +75,10 @@ class NeighbourDistances(Result):
         if self.to is not None:
             found = nearest(self.to, points.x, points.y, k)[1]
         else:
-            found = nearest(points, points.x, points.y, k + 1)[1]
+            tree = tree_of(points.x, points.y)
+            first, found = tree.query(tree.data, [1, k + 1])[1].T
             # Among duplicates, a point need not come first in its own list.
-            found = np.where(found == own, nearest(points, points.x, points.y)[1], found)
+            found = np.where(found == own, first, found)
         return np.where(np.isfinite(self.values), found, -1)
 
     def quantities(self) -> dict[str, Quantity]:

@@ -102,7 +102,12 @@ def _beyond_r(points: Points, function: str, r: np.ndarray, _: Any, grid: Grid, 
 
 
 _ENGINES = (
-    spatstat_engine(_in_r, refuses=_beyond_r, steps=lambda points, *_: len(points) ** 1.5),
+    spatstat_engine(
+        _in_r,
+        refuses=_beyond_r,
+        may_differ=lambda points, *_: not points.window.is_rectangle,
+        steps=lambda points, *_: len(points) ** 1.5,
+    ),
     native_engine(_estimate),
 )
 _METHODS = {name: Method(f"{name.lower()}_function", *_ENGINES) for name in "GFJ"}

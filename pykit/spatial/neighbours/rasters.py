@@ -39,7 +39,7 @@ def to_edge(window: Window, grid: Grid, swept: bool) -> np.ndarray:
     if window.is_rectangle or not swept:
         return read_only(window.to_edge(x, y))
     across, up, source, squares = _padded(grid)
-    row, column = np.nonzero(np.pad(~inside, 1))
+    row, column = np.nonzero(np.pad(~inside, 1, constant_values=True))
     source[row, column], squares[row, column] = np.arange(len(row)), 0
     sweep(across[column], up[row], across, up, source, squares)
     to_frame = Window(window.bounds).to_edge(x, y)
@@ -57,7 +57,12 @@ def eroded_areas(window: Window, r: np.ndarray) -> np.ndarray:
 
 
 def _padded(grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    rows, columns = grid.shape
-    x = grid.x[0] + grid.dx * np.arange(-1, columns + 1)
-    y = grid.y[0] + grid.dy * np.arange(-1, rows + 1)
+    """The centres with one more at each end, rounded as spatstat's are; and no sources yet."""
+    x, y = (
+        centres[0]
+        + (np.ptp(centres) / (count - 1) if count > 1 else step) * np.arange(-1, count + 1)
+        for centres, step, count in zip(
+            (grid.x, grid.y), (grid.dx, grid.dy), grid.shape[::-1], strict=True
+        )
+    )
     return x, y, np.full((len(y), len(x)), -1), np.full((len(y), len(x)), np.inf)

@@ -20,7 +20,7 @@ def seed_corners(
     source: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """Offer each point to the four pixels around it. `x` and `y` reach one pixel beyond the grid."""
+    """Offer each point to the four pixels around it. `x` and `y` overhang the grid by one."""
     dx, dy = x[1] - x[0], y[1] - y[0]
     for i in range(len(px)):
         left, low = int(np.floor((px[i] - x[1]) / dx)) + 1, int(np.floor((py[i] - y[1]) / dy)) + 1
@@ -47,8 +47,13 @@ def sweep(
             row = step if way > 0 else rows - 1 - step
             for along in range(1, columns - 1):
                 column = along if way > 0 else columns - 1 - along
-                for up, across in ((-way, -1), (-way, 0), (-way, 1), (0, -way)):
-                    if (i := source[row + up, column + across]) >= 0:
+                for turn in range(4):  # the three in the row before, and the one beside
+                    i = (
+                        source[row - way, column + turn - 1]
+                        if turn < 3
+                        else source[row, column - way]
+                    )
+                    if i >= 0:
                         square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
                         if square < squares[row, column]:
                             source[row, column], squares[row, column] = i, square

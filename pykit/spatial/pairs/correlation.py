@@ -123,7 +123,7 @@ def pair_correlation(
         The standard deviation of the Epanechnikov kernel that smooths the distances. By default
         its half-width is `stoyan` over the square root of the intensity.
     near_zero : {"jones_foster", "convolution", "none"}, optional
-        Makes up for the kernel's part below 0. By default the first, or above 300 points the second.
+        Makes up for the kernel's part below 0. By default the first, up to 300 points.
     binned : bool
         Bin the distances first, as spatstat does by default. That can cost 5% at short ones.
 

@@ -108,7 +108,7 @@ def inhomogeneous_k(
     Examples
     --------
     >>> import pykit as pk
-    >>> trend = lambda x, y: 2000 * x
+    >>> trend = lambda x, y: 1000 * (1 + x)
     >>> k = pk.inhomogeneous_k(pk.poisson_points(trend, seed=1), trend, correction="isotropic")
     >>> round(float(k.values[200] / k.theoretical[200]), 1)
     1.0
@@ -195,7 +195,11 @@ def cross_l(
 
 
 def _as_l(k: Curves) -> Curves:
-    roots: dict[str, Any] = {name: np.sqrt(v.clip(0) / np.pi) for name, v in k.estimates.items()}
+    # The root would magnify the rounding that the border sums leave where there is no pair.
+    roots: dict[str, Any] = {
+        name: np.sqrt(np.where(v < 1e-12 * np.nanmax(v), 0, v) / np.pi)
+        for name, v in k.estimates.items()
+    }
     return replace(k, function=k.function.replace("K", "L"), theoretical=k.r, **roots)
 
 

@@ -46,7 +46,7 @@ class Envelope(Curves):
 
     @property
     def level(self) -> float:
-        """The chance of leaving the band under the null: anywhere if it is global, else at one r."""
+        """The chance of leaving the band: anywhere if it is global, and else at one distance."""
         sides = 1 if self.settings["simultaneous"] else 2
         return sides * self.settings["rank"] / (self.settings["simulations"] + 1)
 
@@ -78,7 +78,8 @@ def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray
     curves = trials.simulated(count * (2 if simultaneous and not trials.is_of_randomness else 1))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty columns
         centre = observed.theoretical if trials.is_of_randomness else np.nanmean(curves[-count:], 0)
-        kept = observed.r <= (observed.reliable_to if simultaneous else np.inf)
+        is_cut = simultaneous and trials.options.get("r") is None
+        kept = observed.r <= (observed.reliable_to if is_cut else np.inf)
         if simultaneous:
             widths = np.nanmax(np.abs(curves[:count] - centre)[:, kept], axis=1)
             lower, upper = centre + np.sort(-widths)[rank - 1], centre - np.sort(-widths)[rank - 1]

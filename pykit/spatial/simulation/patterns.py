@@ -9,6 +9,7 @@ import numpy as np
 
 from pykit.core.arguments import positive, whole
 from pykit.core.errors import InputError
+from pykit.core.notices import warn
 from pykit.core.random.stream import RandomStream, resolve_seed
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
@@ -22,7 +23,14 @@ _MOST_ROUNDS = 1000
 _HEADROOM = 0.05  # of a function's range, above its highest pixel
 
 
-def random_points(n: int, window: Any = None, *, density: Any = None, seed: Seed = None) -> Points:
+def random_points(
+    n: int,
+    window: Any = None,
+    *,
+    density: Any = None,
+    highest: float | None = None,
+    seed: Seed = None,
+) -> Points:
     """`n` independent points, as spatstat's ``runifpoint`` and ``rpoint``.
 
     Parameters
@@ -30,8 +38,10 @@ def random_points(n: int, window: Any = None, *, density: Any = None, seed: Seed
     n : int
     window : Window, bounds, polygon or Points, optional
         By default the unit square, or the surface's own. Points also give their CRS.
-    density : Surface, optional
-        Points fall in each pixel in proportion to its value. By default they are uniform.
+    density : Surface, or function of arrays x and y, optional
+        Points fall in proportion to it. By default they are uniform.
+    highest : float, optional
+        A bound on the function. By default a little above its highest value on a grid.
     seed : int or RandomStream, optional
         ``seed=1`` is R's ``set.seed(1)``.
 
@@ -42,6 +52,9 @@ def random_points(n: int, window: Any = None, *, density: Any = None, seed: Seed
     array([0.26550866, 0.3721239 , 0.57285336])
     """
     n, stream = whole("n", n, minimum=0, maximum=MAX_POINTS), resolve_seed(seed)[0]
+    if callable(density):
+        blank = _blank(window)
+        return blank.with_locations(*_accepted(n, density, highest, blank.window, stream))
     if density is not None:
         return _blank(density, window).with_locations(*_in_pixels(n, density, stream))
     blank = _blank(window)
@@ -57,10 +70,8 @@ def poisson_points(
     ----------
     intensity : float, Surface, or function of arrays x and y
         Points per unit area.
-    window, seed
+    window, highest, seed
         As for `random_points`.
-    highest : float, optional
-        A bound on the function. By default a little above its highest value on a grid.
 
     Examples
     --------
@@ -76,15 +87,9 @@ def poisson_points(
     if not callable(intensity):
         level = positive("intensity", _plain(intensity), or_zero=True)
         return blank.with_locations(*poisson(level, blank.window, stream))
-    if highest is None:
-        values = Surface.of(intensity, blank.window).values
-        highest = np.nanmax(values) + _HEADROOM * (np.nanmax(values) - np.nanmin(values))
-    x, y = poisson(positive("highest", highest, or_zero=True), blank.window, stream)
-    values = values_at(intensity, x, y)
-    if not ((values >= 0) & (values <= highest)).all():
-        raise InputError(f"intensity must be from 0 to highest, {highest:g}, all over the window")
-    kept = stream.runif(len(x)) <= values / highest
-    return blank.with_locations(x[kept], y[kept])
+    highest = _bound(intensity, highest, blank.window)
+    x, y = poisson(highest, blank.window, stream)
+    return blank.with_locations(*_thinned(x, y, intensity, highest, stream))
 
 
 def relabel(points: Points, *, seed: Seed = None) -> Points:
@@ -117,6 +122,40 @@ def uniform(n: int, window: Window, stream: RandomStream) -> Locations:
 def poisson(intensity: float, window: Window, stream: RandomStream) -> Locations:
     width, height = window.sides
     return _in_window(_count(intensity * (width * height), stream), window, stream)
+
+
+def _bound(function: Any, highest: float | None, window: Window) -> float:
+    if highest is None:
+        values = Surface.of(function, window).values
+        highest = np.nanmax(values) + _HEADROOM * (np.nanmax(values) - np.nanmin(values))
+    return positive("highest", highest)
+
+
+def _thinned(
+    x: np.ndarray, y: np.ndarray, function: Any, highest: float, stream: RandomStream
+) -> Locations:
+    values = values_at(function, x, y)
+    if not (values >= 0).all():
+        raise InputError("the function must be 0 or more all over the window")
+    if (values > highest).any():
+        warn(f"the function reaches {values.max():.4g}, so its peak is too thin; give highest")
+    kept = stream.runif(len(x)) <= values / highest
+    return x[kept], y[kept]
+
+
+def _accepted(
+    n: int, function: Any, highest: Any, window: Window, stream: RandomStream
+) -> Locations:
+    """Rounds of proposals, each as large as the share that was accepted so far calls for."""
+    x = y = np.empty(0)
+    highest, proposed = _bound(function, highest, window), 0.0
+    for _ in range(_MOST_ROUNDS):
+        if len(x) >= n:
+            return x[:n], y[:n]
+        wanted = (n - len(x)) / (len(x) / proposed if len(x) else 1) + 10
+        more = _thinned(*_in_window(int(wanted), window, stream), function, highest, stream)
+        x, y, proposed = np.append(x, more[0]), np.append(y, more[1]), proposed + wanted
+    raise InputError("density is so far below highest that hardly a point is accepted")
 
 
 def _plain(number: Any) -> Any:

@@ -110,7 +110,11 @@ class Trials:
             arguments={
                 "fun": _IN_R[self.function.__name__],
                 "nsim": self.count,
-                "r": self.observed.r,
+                **{
+                    n: np.array(self.options[n], float)
+                    for n in ("r", "rmax")
+                    if self.options.get(n) is not None
+                },
                 "correction": _CORRECTIONS.get(best, best.replace("uncorrected", "none")),
                 **{name: str(kind) for name, kind in types.items() if kind is not None},
                 **arguments,

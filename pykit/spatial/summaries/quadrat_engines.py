@@ -15,6 +15,7 @@ from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.spatstat import spatstat_engine
 
 _R = RScript("patterns", "quadrats")
+SMALL_EXPECTATION = 5
 _CLIPPING_STEPS = 1e9  # spatstat clips polygons on a lattice this fine
 
 
@@ -39,9 +40,13 @@ def _test_in_r(points: Points, across: np.ndarray, up: np.ndarray, side: str) ->
 
 
 def _test(points: Points, across: np.ndarray, up: np.ndarray, side: str) -> dict[str, Any]:
+    return pearson(**_count(points, across, up), side=side)
+
+
+def pearson(counts: np.ndarray, areas: np.ndarray, side: str) -> dict[str, Any]:
     from scipy.special import chdtr, chdtrc
 
-    found = _count(points, across, up)
+    found = {"counts": counts, "areas": areas}
     df, statistic = _freedom(found["areas"]), float(np.nansum(residuals(**found) ** 2))
     tails = {"regular": chdtr(df, statistic), "clustered": chdtrc(df, statistic)}
     p = tails.get(side, 2 * min(tails.values()))

@@ -15,14 +15,18 @@ from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.points import Points, as_points, unweighted
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.summaries.quadrat_engines import QUADRAT_COUNTS, QUADRAT_TEST, residuals
+from pykit.spatial.summaries.quadrat_engines import (
+    QUADRAT_COUNTS,
+    QUADRAT_TEST,
+    SMALL_EXPECTATION,
+    residuals,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 MAX_QUADRATS = 1_000_000
-_SMALL_EXPECTATION = 5
 _MOST_LABELS = 200
 
 
@@ -212,8 +216,8 @@ def quadrat_test(
     found, ran = QUADRAT_TEST.run(engine, points, across, up, alternative)
     record = ran.record(nx=len(across) - 1, ny=len(up) - 1, alternative=alternative)
     test = QuadratTest(**record, **found, xbreaks=across, ybreaks=up, points=points)
-    if test.expected[test.areas > 0].min() < _SMALL_EXPECTATION:
-        warn(f"some expected counts are below {_SMALL_EXPECTATION}, so the p-value is rough")
+    if test.expected[test.areas > 0].min() < SMALL_EXPECTATION:
+        warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
     return test
 
 

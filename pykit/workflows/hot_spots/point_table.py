@@ -37,7 +37,7 @@ _REGION_DEGREES = 6.0
 
 @dataclass(frozen=True, eq=False)
 class PointTable:
-    """The usable rows as `points`, and the others in `rejected` with `row` and `reason`."""
+    """The usable `rows` as `points`, and the others in `rejected` with `row` and `reason`."""
 
     points: Points
     areas: Areas | None
@@ -45,6 +45,7 @@ class PointTable:
     rejected: pd.DataFrame
     degrees: tuple[np.ndarray, np.ndarray] | None
     planar: bool
+    rows: np.ndarray
 
 
 def read_points(
@@ -109,7 +110,7 @@ def read_points(
     left_out = np.flatnonzero(codes)
     rejected = pd.DataFrame({"row": left_out + 1, "reason": np.take(_REASONS, codes[left_out])})
     return PointTable(
-        points, areas, roles, rejected, (x[rows], y[rows]) if lonlat else None, planar
+        points, areas, roles, rejected, (x[rows], y[rows]) if lonlat else None, planar, rows
     )
 
 

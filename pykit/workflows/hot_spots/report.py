@@ -16,10 +16,13 @@ from markupsafe import Markup
 from pykit.report import pages
 from pykit.report.figures import figure_of
 from pykit.spatial.geometry.grid import Bounds
+from pykit.spatial.maps.choropleth import Choropleth, choropleth
+from pykit.spatial.maps.figures import layout
 from pykit.spatial.maps.interactive import chart_of, outline_trace
 from pykit.spatial.maps.palettes import INK, accent
 from pykit.spatial.maps.sheet import AreaUnit
 from pykit.workflows.hot_spots.analysis import HOT_SHARE, HotSpots
+from pykit.workflows.hot_spots.groups import group_table
 from pykit.workflows.saving import save_run
 
 FILES = (
@@ -33,7 +36,6 @@ FILES = (
 )
 MOST_INTERACTIVE_CELLS = 400_000
 _LISTED = 15
-_PLACE = ("lon", "lat", "x", "y")
 
 
 def save(spots: HotSpots, folder: str | Path) -> None:
@@ -51,10 +53,22 @@ def save(spots: HotSpots, folder: str | Path) -> None:
             tables[name] = regions.table
             if surface.crs is not None:  # GeoJSON is in longitude and latitude
                 files[f"{name}.geojson"] = regions.to_geojson
+    panels = None
+    if spots.groups:
+        style = {name: spots.settings[name] for name in ("style", "palette")}
+        panels = choropleth(
+            spots.groups, classes=spots.settings["levels"], **style, engine="native"
+        )
+        tables["groups"], files["groups.png"] = group_table(spots.groups), panels.save
     if importlib.util.find_spec("rasterio"):
         files["surface.tif"] = surface.to_geotiff
     save_run(
-        folder, spots.record, page=_page(spots), summary=_summary(spots), tables=tables, files=files
+        folder,
+        spots.record,
+        page=_page(spots, panels),
+        summary=_summary(spots),
+        tables=tables,
+        files=files,
     )
 
 
@@ -62,7 +76,7 @@ def _summary(spots: HotSpots) -> dict[str, Any]:
     surface = spots.surface
     return {
         "points": len(surface.points),
-        "sigma": surface.sigma,
+        "sigma": spots.smoother.sigma,
         "shape": surface.grid.shape,
         "mass_share": surface.mass_share,
         "peak": np.nanmax(surface.values),
@@ -74,7 +88,7 @@ def _summary(spots: HotSpots) -> dict[str, Any]:
     }
 
 
-def _page(spots: HotSpots) -> str:
+def _page(spots: HotSpots, panels: Choropleth | None) -> str:
     surface, sheet = spots.surface, spots.map.sheet
     curve = None
     if spots.selected is not None and len(spots.selected.sigmas):
@@ -85,7 +99,7 @@ def _page(spots: HotSpots) -> str:
         spots=spots,
         surface=surface,
         units=sheet.units,
-        length={None: "", "metre": " m"}.get(surface.unit, f" {surface.unit}"),
+        groups=None if panels is None else _groups(spots, panels),
         peak=np.nanmax(surface.values) * sheet.scale,
         hot_share=HOT_SHARE,
         map=_map(spots),
@@ -131,29 +145,48 @@ def _busy_part(spots: HotSpots) -> Bounds | None:
 
 def _area_column(spots: HotSpots, areas: Any) -> dict[str, Any]:
     unit, size = AreaUnit.of(spots.surface.crs)
-    return {"area" if spots.surface.crs is None else f"area, {unit}": areas / size}
+    return {f"area, {'square units' if spots.surface.crs is None else unit}": areas / size}
 
 
 def _hottest(spots: HotSpots) -> Markup:
     hot, sheet = spots.hottest.head(_LISTED), spots.map.sheet
-    place = [name for name in _PLACE if name in hot][:2]
     table = pd.DataFrame(
         {
             "hot spot": np.arange(1, len(hot) + 1),
             "zone": hot["zone"],
+            **hot[[name for name in ("district",) if name in hot]],
             **_area_column(spots, hot["area"]),
             "points": hot["points"],
             "share": hot["share"],
             f"peak, {sheet.units}": hot["peak"] * sheet.scale,
-            **hot[place],
+            **({"p": hot["p_value"]} if "p_value" in hot else {}),
+            **_placed(spots, hot),
         }
     )
-    degrees, plane = "{:.4f}", "{:,.7g}"
-    formats = {
-        "share": "{:.1%}",
-        **dict(zip(_PLACE, (degrees, degrees, plane, plane), strict=True)),
-    }
-    return pages.table(table, formats=formats)
+    return pages.table(table, formats={"share": "{:.1%}", "p": "{:.2g}"})
+
+
+def _placed(spots: HotSpots, table: pd.DataFrame) -> dict[str, Any]:
+    """The columns of position as text, headed with their unit."""
+    names, unit, form = ("x", "y"), spots.unit, "{:,.7g}"
+    if "lon" in table:
+        names, unit, form = ("lon", "lat"), "°", "{:.4f}"
+    return {f"{name}, {unit}": table[name].map(form.format, na_action="ignore") for name in names}
+
+
+def _groups(spots: HotSpots, panels: Choropleth) -> tuple[Markup, Markup]:
+    found, sheet = group_table(spots.groups), spots.map.sheet
+    table = pd.DataFrame(
+        {
+            "group": found["group"],
+            "points": found["points"],
+            **({"weight": found["weight"]} if spots.surface.weighted else {}),
+            f"peak, {sheet.units}": found["peak"] * sheet.scale,
+            **_placed(spots, found),
+        }
+    )
+    figure = figure_of(panels.plot, *layout([panels.sheet, *panels.other_panels])[:2])
+    return pages.image(figure, "A map of each group"), pages.table(table)
 
 
 def _levels(spots: HotSpots) -> Markup:

@@ -103,6 +103,7 @@ def _quadrats(ours: Panel, theirs: Panel) -> str | None:
 def _curves(ours: Panel, theirs: Panel) -> None:
     """Its legend is mathematics, and an envelope's band is judged by its corners."""
     theirs.legend = []
+    theirs.drop("rug marks")
     for panel in (ours, theirs):
         corners = np.unique(panel.shapes("outlines")[:, :2], axis=0)
         panel.drop("outlines")
@@ -112,7 +113,8 @@ def _curves(ours: Panel, theirs: Panel) -> None:
 @chart("plot.kde")
 def _probability_contours(ours: Panel, theirs: Panel) -> None:
     """ks scales the surface for each line so that its height is the label, and pads its bands."""
-    levels = np.unique(ours.shapes("contour levels"))
+    if not len(levels := np.unique(ours.shapes("contour levels"))):
+        return
     if lines := sorted(_marks(theirs, "C_contour"), key=lambda line: line[3][0] / line[2].max()):
         x, y, z, (label,), *_ = lines[0]
         heights = z.reshape(len(y), len(x)).T / label

@@ -38,6 +38,9 @@ def kde(passed: Passed, x: Code) -> Any:
     passed.ignore("compute.cont", "approx.cont")
     for name in ("positive", "density", "unit.interval"):
         only(passed.take(name), name, False)
+    if kinds.is_vector(x):
+        options = {"h": passed.take("h"), "nodes": passed.take("gridsize")}
+        return pk.ks_kde_1d(x, **options, binned=passed.flag("binned", True) or None, **NATIVE)
     H, binned, size = passed.take("H"), passed.take("binned"), passed.take("gridsize")
     if H is None and binned is not None:
         H = pk.ks_bandwidth(x := named(x, "xy"), binned="auto", **NATIVE)
@@ -48,6 +51,11 @@ def kde(passed: Passed, x: Code) -> Any:
     options |= {"at": passed.take("eval.points"), "binned": "auto" if binned is None else binned}
     options["support"] = passed.need("supp") if "supp" in passed else _SUPPORT
     return pk.ks_kde(_two_columns(x), H=H, **options, **NATIVE)
+
+
+@rule("ks::hpi")
+def plug_in(x: Code) -> Code:
+    return pk.ks_kde_1d(x, binned=True, **NATIVE).h
 
 
 def _selector(name: str, method: str) -> None:

@@ -56,6 +56,7 @@ PARTS: dict[str, dict[str, Part]] = {
         "eval.points": lambda d: [d.x, d.y] if value(d).estimates is None else d.estimate.at,
         "cont": lambda density: base.contour_levels(density, np.arange(99, 0, -1)),
     },
+    "LineDensity": _fields(estimate="values", h="h", x="data") | {"eval.points": lambda d: d.x},
     "Surface": {
         **_fields(v="values", xcol="x", yrow="y"),
         **_ranges(lambda image: image.grid.bounds),
@@ -72,6 +73,13 @@ PARTS: dict[str, dict[str, Part]] = {
         "expected": _by_quadrat("expected"),
         "residuals": _by_quadrat("residuals"),
     },
+    "ClarkEvans": {
+        "p.value": lambda test: test.p_value,
+        "statistic": lambda test: pd.Series({"R": test.statistic}),
+    },
+    "DeviationTest": {"p.value": lambda test: test.p_value},
+    "CovariateEffect": _fields(rho="values", var="variances"),
+    "PoissonModel": _fields(coef="coefficients"),
     "Grading": _fields(brks="breaks"),
     "SpatialSummary": {
         name: lambda x, name=name: x.figures[name]  # type: ignore[misc]
@@ -116,7 +124,7 @@ def summary(object: Code) -> Code | None:
 
 @spatstat("base::as.data.frame")
 def as_frame(x: Code) -> Code | None:
-    of_pairs = is_a(x, "Curves") and value(x).function not in "FGJ"
+    of_pairs = is_a(x, "Curves") and (is_a(x, "Envelope") or value(x).function not in "FGJ")
     return base.curve_table(x) if of_pairs else None
 
 

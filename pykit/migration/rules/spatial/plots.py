@@ -88,10 +88,18 @@ def _ks_density(passed: Passed, x: Code) -> Code:
     return base.plot_kde(x, filled=display != "slice" or None, **passed.options(own, AXES, ADD))
 
 
+def _line_density(passed: Passed, x: Code) -> Code:
+    x = named(x, "density")
+    options = {"ylabel": "Density function", **passed.options(AXES, LINE)}
+    return base.plot(x.x, x.values, kind="line", **options)
+
+
 _PLOTS: dict[str, Any] = {
     "Points": _pattern,
     "Window": lambda passed, x: base.plot_window(x, **passed.options(_MAP, FILL)),
     "KsDensity": _ks_density,
+    "LineDensity": _line_density,
+    "CovariateEffect": lambda passed, x: x.plot(ax=base.new_panel(**passed.options(AXES))),
     "Surface": _image,
     "QuadratCounts": _quadrats,
     "Curves": _curves,

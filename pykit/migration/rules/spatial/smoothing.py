@@ -18,6 +18,7 @@ from pykit.migration.rules.spatial.operands import (
     shape,
     spatstat,
 )
+from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, as_list, for_each, starred
 from pykit.migration.translate.names import base, pd, pk, py
 from pykit.migration.translate.rule import Given
@@ -150,3 +151,40 @@ AS_NUMBERS = (
     "base::[ base::[[ base::data.frame base::cbind base::rbind base::unlist"
 )
 seen_as(AS_NUMBERS, "Bandwidth", number)
+
+
+@reading("Smooth Smooth.ppp", "X sigma")
+def smooth(passed: Passed, x: Code) -> Any:
+    if not is_a(x, "Points") or not kinds.is_array(x.marks):
+        return None
+    if "sigma" not in passed and "varcov" not in passed:
+        raise NoRule("its rule needs a bandwidth")
+    options = kernel_options(passed, x := _once(passed, x)) | {"shape": raster(passed, x)}
+    return pk.smooth_marks(weighted(passed, x), **options, method="binned", **NATIVE)
+
+
+@spatstat("bw.abram bw.abram.ppp")
+def abramson(
+    X: Code,
+    h0: Code,
+    *,
+    hp: Code | None = None,
+    pilot: Code | None = None,
+    trim: Code | None = None,
+) -> Code:
+    pilot = number(hp) if pilot is None else pilot
+    return pk.abramson_sigmas(pattern(X), number(h0), pilot=pilot, trim=trim, method="binned")
+
+
+@reading("densityAdaptiveKernel densityAdaptiveKernel.ppp", "X bw")
+def adaptive(passed: Passed, x: Code) -> Any:
+    sigmas, x = passed.take("bw"), _once(passed, pattern(x))
+    if sigmas is not None and not kinds.is_vector(sigmas):
+        return None
+    options = {"sigma": number(passed.need("h0"))} if sigmas is None else {"sigmas": sigmas}
+    options["groups"] = passed.need("ngroups") if "ngroups" in passed else "auto"
+    options |= {
+        "shape": raster(passed, x),
+        "edge": "uniform" if passed.flag("edge", True) else None,
+    }
+    return pk.adaptive_kde(x, **options, method="binned", **NATIVE)

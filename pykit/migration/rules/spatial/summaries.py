@@ -1,21 +1,26 @@
-"""Quadrats, and Ripley's K with its kin."""
+"""Quadrats, distances to neighbours, and the summary functions."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.clusters.operands import choice_of, is_a, only
-from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.clusters.operands import choice_of, chosen, is_a, only
+from pykit.migration.rules.graphics.arguments import Options, Passed
+from pykit.migration.rules.spatial.images import field
 from pykit.migration.rules.spatial.operands import (
     NATIVE,
     corrections,
     number,
     pattern,
     reading,
+    shape,
+    spatstat,
 )
-from pykit.migration.translate.code import Code
-from pykit.migration.translate.names import pk
-from pykit.migration.translate.scope import named
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule
+from pykit.migration.translate.names import base, pk
+from pykit.migration.translate.scope import current, named
 
 
 def _quadrats(passed: Passed) -> dict[str, Any]:
@@ -41,21 +46,125 @@ def quadrat_test(passed: Passed, x: Code) -> Any:
     return pk.quadrat_test(pattern(x), **options, alternative=side, **NATIVE)
 
 
-def distances(passed: Passed) -> dict[str, Any]:
-    return {name: number(passed.take(name)) for name in ("r", "rmax")}
+def _ripley(passed: Passed) -> Options:
+    only(passed.take("var.approx"), "var.approx", False)
+    passed.ignore("ratio")
+    how = corrections(passed.take("correction"))
+    if "nlarge" in passed:
+        only(passed.take("nlarge"), "nlarge", float("inf"))
+        how = how or ["isotropic", "translation", "border"]
+    return {"correction": how}
 
 
-def _ripley(name: str, method: Code) -> None:
-    @reading(name, "X")
-    def estimate(passed: Passed, x: Code) -> Any:
-        only(passed.take("var.approx"), "var.approx", False)
-        passed.ignore("ratio")
-        how = corrections(passed.take("correction"))
-        if how is None and "nlarge" in passed:
-            only(passed.take("nlarge"), "nlarge", float("inf"))
-            how = ["isotropic", "translation", "border"]
-        return method(pattern(x), **distances(passed), correction=how, **NATIVE)
+def _inhomogeneous(passed: Passed) -> Options:
+    options = {"correction": corrections(passed.take("correction"))}
+    if "lambda" not in passed:
+        return options | {"sigma": number(passed.take("sigma")), "edge_raster": True}
+    source = field(passed.named.pop("lambda"))
+    if is_a(source, "PoissonModel"):
+        raise NoRule("its rule does not fit a model again")
+    return options | {"intensity": source}
 
 
-_ripley("Kest", pk.ripley_k)
-_ripley("Lest", pk.ripley_l)
+def _cross(passed: Passed) -> Options:
+    types = {"first": passed.take("i") if "i" in passed else passed.take("from")}
+    types["second"] = passed.take("j") if "j" in passed else passed.take("to")
+    return types | {"correction": corrections(passed.take("correction"))}
+
+
+def _correlation(passed: Passed) -> Options:
+    only(passed.take("kernel"), "kernel", "epanechnikov")
+    only(passed.take("divisor"), "divisor", "r")
+    options = {"sigma": number(passed.take("bw")), "stoyan": passed.take("stoyan")}
+    options |= {"binned": passed.flag("fast", True) or None}
+    return options | {"correction": corrections(passed.take("correction"))}
+
+
+def _of_distances(weighted: str, **fixed: Any) -> Callable[[Passed], Options]:
+    known = dict.fromkeys(("km", "best", "Kaplan"), "kaplan_meier") | {"none": "none"}
+    known |= {"rs": "border", "border": "border", "raw": "none"}
+    known |= dict.fromkeys(("han", "Hanisch", "cs"), weighted)
+    return lambda passed: {"correction": corrections(passed.take("correction"), known), **fixed}
+
+
+# Each with its twin, its arguments by position, and what reads its options.
+FUNCTIONS: dict[str, tuple[Code, str, Callable[[Passed], Options]]] = {
+    "Kest": (pk.ripley_k, "X", _ripley),
+    "Lest": (pk.ripley_l, "X", _ripley),
+    "Kinhom": (pk.inhomogeneous_k, "X lambda", _inhomogeneous),
+    "Linhom": (pk.inhomogeneous_l, "X lambda", _inhomogeneous),
+    "Kcross": (pk.cross_k, "X i j r", _cross),
+    "Lcross": (pk.cross_l, "X i j", _cross),
+    "pcf": (pk.pair_correlation, "X", _correlation),
+    "pcf.ppp": (pk.pair_correlation, "X", _correlation),
+    "Gest": (pk.g_function, "X r", _of_distances("hanisch")),
+    "Fest": (pk.f_function, "X", _of_distances("chiu_stoyan", swept=True)),
+    "Jest": (pk.j_function, "X", _of_distances("hanisch", swept=True)),
+}
+
+
+def function_options(name: str, passed: Passed) -> Options:
+    options = {own: number(passed.take(own)) for own in ("r", "rmax")} | FUNCTIONS[name][2](passed)
+    if options["correction"] == "good" and name not in ("Kest", "Lest"):
+        raise NoRule('its rule does not take correction = "good"')
+    if current().script.notes.get("npixel") is not None and name not in ("Kest", "Lest"):
+        raise NoRule("its rule does not take another size of raster")
+    return options
+
+
+def _summary_function(name: str) -> None:
+    method, formals, _ = FUNCTIONS[name]
+    reading(name, formals)(
+        lambda passed, x: method(pattern(x), **function_options(name, passed), **NATIVE)
+    )
+
+
+for _name in FUNCTIONS:
+    _summary_function(_name)
+
+
+def _one(k: Code | None) -> Code | None:
+    if k is not None and not kinds.is_number(k):
+        raise NoRule("its rule takes one k")
+    return k
+
+
+@spatstat("nndist nndist.ppp")
+def neighbour_distances(X: Code, *, k: Code | None = None) -> Code:
+    return pk.nearest_neighbours(pattern(X), k=_one(k), **NATIVE).values
+
+
+@spatstat("nncross")
+def cross_distances(X: Code, Y: Code, *, what: Code, k: Code | None = None) -> Code:
+    """Not `which`: of equally near points, R may name another."""
+    only(what, "what", "dist")
+    return pk.nearest_neighbours(pattern(X), pattern(Y), k=_one(k), **NATIVE).values
+
+
+@spatstat("distmap")
+def distance_map(X: Code, *, eps: Code | None = None, dimyx: Code | None = None) -> Code:
+    return pk.distance_map(pattern(X), shape=shape(X, eps, dimyx), swept=True, **NATIVE)
+
+
+def _clark_evans(correction: Code | None) -> str | None:
+    return None if correction is None else chosen(correction, ("none", "Donnelly", "cdf")).lower()
+
+
+@spatstat("clarkevans")
+def clark_evans(X: Code, correction: Code | None = None) -> Code:
+    if correction is None:
+        return base.clark_evans_indices(pattern(X))
+    return pk.clark_evans(pattern(X), correction=_clark_evans(correction), **NATIVE).statistic
+
+
+@spatstat("clarkevans.test")
+def clark_evans_test(
+    X: Code, *, correction: Code | None = None, alternative: Code | None = None
+) -> Code:
+    sides = {"two.sided": None, "less": "clustered", "greater": "regular"}
+    sides |= {"clustered": "clustered", "regular": "regular"}
+    options = {
+        "correction": _clark_evans(correction),
+        "alternative": sides[chosen(alternative, list(sides))],
+    }
+    return pk.clark_evans(pattern(X), **options, **NATIVE)

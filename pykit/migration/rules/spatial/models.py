@@ -1,0 +1,137 @@
+"""Poisson models of intensity."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy
+
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
+from pykit.migration.rules.clusters.operands import chosen, is_a, only
+from pykit.migration.rules.graphics.arguments import spelled
+from pykit.migration.rules.spatial.operands import NATIVE, is_image, pattern, shape, spatstat
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, lambda_
+from pykit.migration.translate.names import base, pk, rng
+from pykit.migration.translate.scope import holding, translate, value
+
+_SAMPLE = numpy.linspace(0.1, 0.9, 5)
+_COORDINATES = {Name("x"), Name("y")}
+Term = tuple[Syntax, ...]
+
+
+def _terms(syntax: Syntax) -> list[Term]:
+    """Each term as the variables whose product it is."""
+    if syntax == Constant(1.0, "double"):
+        return []
+    if not isinstance(syntax, Call) or syntax.name in ("I", "log", "sqrt", "exp"):
+        return [(syntax,)]
+    if syntax.name == "polynom" and isinstance(degree := syntax.operands[-1], Constant):
+        return [(term,) for term in _monomials(list(syntax.operands[:-1]), int(degree.value))]
+    if syntax.name == "(":
+        return _terms(syntax.operands[0])
+    if syntax.name not in ("+", ":", "*") or len(syntax.operands) != 2:
+        raise NoRule(f"its rule does not take {syntax.name} in a trend")
+    left, right = map(_terms, syntax.operands)
+    products = [a + b for b in right for a in left]
+    return {"+": left + right, ":": products, "*": left + right + products}[syntax.name]
+
+
+def _monomials(variables: list[Syntax], degree: int) -> list[Syntax]:
+    def power(variable: Syntax, to: int) -> list[Syntax]:
+        return [variable if to == 1 else call("^", variable, Constant(float(to), "double"))][:to]
+
+    found = []
+    for total in range(1, degree + 1):
+        for second in range(total + 1 if variables[1:] else 1):
+            parts = power(variables[0], total - second) + power(variables[-1], second)
+            term = call("*", *parts) if parts[1:] else parts[0]
+            found.append(term if total == 1 else call("I", term))
+    return found
+
+
+def _covariate(term: Term, data: Code | None) -> Any:
+    """A coordinate's name, a function of the coordinates, or arithmetic on images."""
+    bare = [part.operands[0] if is_call(part, "I") else part for part in term]  # type: ignore[attr-defined]
+    product = bare[0]
+    for part in bare[1:]:
+        product = call("*", product, part)
+    if product in _COORDINATES:
+        return spelled(product)
+    if any(part in _COORDINATES for part in walk(product) if isinstance(part, Name)):
+        with holding({"x": _SAMPLE, "y": _SAMPLE}) as (x, y):
+            body = translate(product, x=x, y=y)
+            if not (kinds.is_array(body) and kinds.holds(body, "f")):
+                raise NoRule("its rule takes no term of both coordinates and images")
+        return lambda_([x, y], body)
+    if not is_image(image := translate(product, columns_of=data)):
+        raise NoRule("its rule takes only images and the coordinates as covariates")
+    return image
+
+
+@spatstat("ppm")
+def poisson_model(
+    Q: Syntax,
+    trend: Syntax | None = None,
+    *,
+    data: Code | None = None,
+    covariates: Code | None = None,
+    nd: Code | None = None,
+) -> Code:
+    data = covariates if data is None else data
+    if isinstance(Q, Call) and Q.name == "~" and len(Q.operands) == 2 and trend is None:
+        Q, trend = Q.operands[0], call("~", Q.operands[1])
+    if trend is not None and not is_call(trend, "~"):
+        raise NoRule("its rule needs the trend written out, and takes no interaction")
+    terms = [] if trend is None else sorted(_terms(trend.operands[-1]), key=len)  # type: ignore[attr-defined]
+    named = {":".join(map(spelled, term)): _covariate(term, data) for term in terms}
+    given: Any = list(named) if all(isinstance(z, str) for z in named.values()) else named
+    x = pattern(translate(Q, columns_of=data))
+    if value(x).marks is not None:
+        raise NoRule("its rule covers only unmarked patterns")
+    return pk.poisson_model(x, *([given] if given else []), tiles=nd, **NATIVE)
+
+
+def _of_model(names: str, translation: Any) -> None:
+    spatstat(names)(lambda object: translation(object) if is_a(object, "PoissonModel") else None)
+
+
+def _coefficients(fit: Code) -> Code:
+    return fit.coefficients if value(fit).covariates else fit.coefficients.set_axis(["log(lambda)"])
+
+
+_of_model("stats::coef stats::coefficients", _coefficients)
+_of_model("stats::vcov", lambda fit: fit.covariance if value(fit).covariates else None)
+_of_model("stats::AIC", lambda fit: fit.aic)
+_of_model("stats::logLik", lambda fit: fit.log_likelihood)
+_of_model("base::summary", lambda fit: fit)
+kinds.CLASSES_MADE |= {"covariance": ()}
+
+
+@spatstat("stats::predict predict.ppm")
+def predict(
+    object: Code, *, type: Code | None = None, dimyx: Code | None = None, eps: Code | None = None
+) -> Code | None:
+    if not is_a(object, "PoissonModel"):
+        return None
+    chosen(type, ("trend", "intensity", "cif"))  # all one for a Poisson model
+    return object.predict(shape=shape(object.points, eps, dimyx))
+
+
+@spatstat("stats::anova anova.ppm")
+def anova(*models: Code, test: Code | None = None) -> Code | None:
+    if len(models) < 2 or not all(is_a(model, "PoissonModel") for model in models):
+        return None
+    only(test, "test", "Chi", "Chisq", "LR", "LRT")
+    return base.model_anova(*models, test=False if test is None else None)
+
+
+@spatstat("rhohat rhohat.ppp")
+def covariate_effect(object: Code, covariate: Code, *, jitter: Code | bool = True) -> Code | None:
+    if not is_image(covariate):
+        return None
+    noise = {"jitter": True, "seed": rng} if jitter else {}
+    return pk.covariate_effect(pattern(object), covariate, **noise, binned=True, **NATIVE)
+
+
+spatstat("base::as.function")(lambda x: x.at if is_a(x, "CovariateEffect") else None)

@@ -1,0 +1,116 @@
+"""Random patterns, envelopes and their tests."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pykit.migration.record.syntax import Name, Syntax, is_call, word
+from pykit.migration.rules.clusters.operands import only
+from pykit.migration.rules.graphics.arguments import Options, Passed
+from pykit.migration.rules.spatial.images import field
+from pykit.migration.rules.spatial.operands import (
+    NATIVE,
+    is_function,
+    is_image,
+    pattern,
+    reading,
+    spatstat,
+    window,
+)
+from pykit.migration.rules.spatial.summaries import FUNCTIONS, function_options
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, NoRule, as_list, lambda_, same, variable
+from pykit.migration.translate.definitions import own_function
+from pykit.migration.translate.names import base, pk, rng
+from pykit.migration.translate.scope import translate
+
+
+def _repeated(draw: Code, nsim: Code | None) -> Code:
+    return draw if nsim is None else base.simulations(lambda_([], draw), nsim)
+
+
+def _place(win: Code | None) -> list[Code]:
+    return [] if win is None else [window(as_list(win))]
+
+
+@spatstat("runifpoint")
+def uniform(n: Code, win: Code | None = None, *, nsim: Code | None = None) -> Code:
+    return _repeated(pk.random_points(n, *_place(win), seed=rng), nsim)
+
+
+@spatstat("rpoint")
+def independent(
+    n: Code,
+    f: Syntax,
+    fmax: Code | None = None,
+    win: Code | None = None,
+    *,
+    nsim: Code | None = None,
+) -> Code | None:
+    """Not from an image, for which R makes the window a mask."""
+    if not is_function(f):
+        return None
+    return _repeated(
+        pk.random_points(n, *_place(win), density=field(f), highest=fmax, seed=rng), nsim
+    )
+
+
+@spatstat("rpoispp")
+def poisson(
+    lambda_: Syntax, lmax: Code | None = None, win: Code | None = None, *, nsim: Code | None = None
+) -> Code | None:
+    intensity = field(lambda_)
+    if is_image(intensity):  # R then takes the image's own window
+        return _repeated(pk.poisson_points(intensity, seed=rng), nsim)
+    if kinds.is_vector(intensity):
+        return None
+    return _repeated(pk.poisson_points(intensity, *_place(win), highest=lmax, seed=rng), nsim)
+
+
+@spatstat("rlabel")
+def relabel(X: Code, *, nsim: Code | None = None) -> Code:
+    return _repeated(pk.relabel(pattern(X), seed=rng), nsim)
+
+
+def _null(passed: Passed, x: Code) -> Any:
+    fixed = passed.flag("fix.n")
+    if (recipe := passed.named.pop("simulate", None)) is None:
+        return "uniform" if fixed else None
+    if fixed or not is_call(recipe, "expression"):
+        raise NoRule("its rule takes only an expression to simulate with")
+    draw = translate(recipe.operands[0])  # type: ignore[attr-defined]
+    if same(draw, pk.relabel(x, seed=rng)):
+        return "relabel"
+    return lambda_([variable("seed")], draw)  # it draws from the script's one stream
+
+
+def _trials(passed: Passed, x: Code) -> tuple[list[Code], Options]:
+    name = word(passed.named.pop("fun", Name("Kest")))
+    if name not in FUNCTIONS or own_function(name):
+        raise NoRule("its rule takes only spatstat's summary functions that pykit has")
+    passed.ignore("savefuns", "savepatterns", "Yname")
+    only(passed.take("alternative"), "alternative", "two.sided")
+    options = {"simulations": passed.take("nsim"), "null": _null(passed, pattern(x))}
+    options |= function_options(name, passed)
+    if isinstance(options["correction"], list):
+        raise NoRule("its rule takes one correction")
+    return [x, FUNCTIONS[name][0]], options
+
+
+@reading("envelope envelope.ppp", "Y fun nsim nrank")
+def envelope(passed: Passed, x: Code) -> Code:
+    given, options = _trials(passed, x)
+    options |= {"rank": passed.take("nrank"), "simultaneous": passed.take("global")}
+    return pk.envelope(*given, **options, seed=rng, **NATIVE)
+
+
+def _test(statistic: str) -> None:
+    @reading(f"{statistic}.test", "X fun nsim")
+    def test(passed: Passed, x: Code) -> Code:
+        given, options = _trials(passed, x)
+        options |= {"statistic": statistic, "interval": as_list(passed.take("rinterval"))}
+        return pk.deviation_test(*given, **options, seed=rng, **NATIVE)
+
+
+_test("mad")
+_test("dclf")

@@ -1,0 +1,1 @@
+"""The density of one variable, as ks estimates it."""

@@ -1,0 +1,190 @@
+"""Intensity as a smooth function of one covariate, as spatstat's ``rhohat``."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.bridge.worker.client import RScript
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.random.stream import RandomStream, resolve_seed
+from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.line.sums import binned_at, sum_at
+from pykit.spatial.maps.surface import Surface, values_near
+from pykit.spatial.models.poisson import Z_95
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.simulation.patterns import Seed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LEVELS = 512
+
+
+def _interpolated(surface: Surface, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """On the triangle of pixel centres about each location. The nearest stands for any missing."""
+    across, up = (x - surface.x[0]) / surface.grid.dx, (y - surface.y[0]) / surface.grid.dy
+    values = np.pad(surface.values, 1, constant_values=np.nan)
+    column = np.floor(across).clip(-1, len(surface.x) - 1).astype(int) + 1
+    row = np.floor(up).clip(-1, len(surface.y) - 1).astype(int) + 1
+    u, v = across - (column - 1), up - (row - 1)
+    nearest = values_near(surface, x, y)
+    corners = values[np.add.outer([0, 0, 1, 1], row), np.add.outer([0, 1, 0, 1], column)]
+    own, right, above, across = np.where(np.isnan(corners), nearest, corners)
+    lower = (1 - u - v) * own + u * right + v * above
+    upper = (u + v - 1) * across + (1 - v) * right + (1 - u) * above
+    return np.where(np.isnan(nearest), np.nan, np.where(u + v <= 1, lower, upper))
+
+
+def _jittered(values: np.ndarray, stream: RandomStream) -> np.ndarray:
+    """Moved by up to a fifth of the least gap between them, at four digits of their range."""
+    rounded = np.unique(values.round(3 - math.floor(math.log10(np.ptp(values)))))
+    amount = np.diff(rounded).min() / 5
+    return values + stream.runif(len(values), -amount, amount)
+
+
+def _silverman(values: np.ndarray) -> float:
+    middle = float(np.ptp(np.quantile(values, [0.25, 0.75]))) / 1.34
+    return 0.9 * min(values.std(ddof=1), middle or np.inf) * len(values) ** -0.2
+
+
+def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
+    at_points = _interpolated(covariate, points.x, points.y)
+    if np.isnan(at_points).any():
+        raise InputError(f"covariate has no value at {np.isnan(at_points).sum():,} of the points")
+    window, grid = points.window, covariate.grid
+    pixels = covariate.values.T[(window.raster(grid) & ~np.isnan(covariate.values)).T]
+    if not (len(pixels) and np.ptp(pixels) and np.ptp(at_points)):
+        raise InputError("covariate must vary, both over the window and among the points")
+    if stream is not None:
+        at_points, pixels = _jittered(at_points, stream), _jittered(pixels, stream)
+    both = np.append(at_points, pixels)
+    z, h = np.linspace(both.min(), both.max(), _LEVELS), _silverman(at_points)
+    density = binned_at if binned else sum_at
+    area = window.area * density(pixels, _silverman(pixels), z)
+    squares = density(at_points, h / math.sqrt(2), z) / (2 * math.sqrt(math.pi) * h)
+    area = np.where(area > 1e-12 * area.max(), area, np.nan)
+    values = len(points) * density(at_points, h, z) / area
+    return {"z": z, "values": values, "variances": len(points) * squares / area**2}
+
+
+def _in_r(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
+    answer = RScript("random", "patterns", "poisson").call(
+        "covariate_effect",
+        pattern=points.for_r(),
+        values=covariate.values,
+        frame=np.array(covariate.grid.bounds),
+        state=(stream or RandomStream(0)).for_r(),
+        jitter=stream is not None,
+    )
+    if stream is not None:
+        stream.state = answer["state"]
+    return answer["value"]
+
+
+COVARIATE_EFFECT = Method(
+    "covariate_effect",
+    spatstat_engine(
+        _in_r,
+        refuses=lambda *job: (
+            None if job[-1] else "rhohat always bins; to compare, give binned=True"
+        ),
+        may_differ=lambda points, *_: not points.window.is_rectangle,
+    ),
+    native_engine(_natively),
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CovariateEffect(Result):
+    """The intensity's `values` where the covariate is `z`, with their `variances`."""
+
+    z: np.ndarray
+    values: np.ndarray
+    variances: np.ndarray
+    average: float
+
+    def at(self, z: Any) -> Any:
+        """The intensity for any value of the covariate, and NaN beyond those in the window."""
+        return np.interp(z, self.z, self.values, np.nan, np.nan)
+
+    def quantities(self) -> dict[str, Quantity]:
+        names = ("values", "z", "variances")
+        return {name: Quantity(getattr(self, name), "surface") for name in names}
+
+    def headline(self) -> str:
+        return (
+            f"Intensity by a covariate from {self.z[0]:.5g} to {self.z[-1]:.5g}: highest at "
+            f"{self.z[np.nanargmax(self.values)]:.5g} (engine {self.engine})"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """With 95% intervals, which take the points as independent."""
+        table = pd.DataFrame({"z": self.z, "intensity": self.values})
+        half = Z_95 * np.sqrt(self.variances)
+        return table.assign(lower=self.values - half, upper=self.values + half)
+
+    def summary(self) -> pd.DataFrame:
+        return self.to_frame().iloc[:: _LEVELS // 8]
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the curve in its band, beside the average intensity."""
+        from pykit.report.figures import drawing
+
+        table = self.to_frame()
+        with drawing(ax, 6.4, 4.2) as axes:
+            axes.fill_between(self.z, table["lower"], table["upper"], color="0.85", label="95%")
+            axes.plot(self.z, self.values, label="intensity")
+            axes.plot(self.z, np.full(_LEVELS, self.average), "--", color="grey", label="average")
+            axes.set(xlabel="covariate", ylabel="intensity")
+            axes.legend()
+        return axes
+
+
+@COVARIATE_EFFECT
+def covariate_effect(
+    points: Points,
+    covariate: Surface,
+    *,
+    jitter: bool = False,
+    binned: bool = False,
+    seed: Seed = None,
+    engine: str = "auto",
+) -> CovariateEffect:
+    """Estimate the intensity at each value of a covariate, assuming no form for the curve.
+
+    Parameters
+    ----------
+    points : Points
+    covariate : Surface
+    jitter, binned : bool
+        spatstat's defaults: add a little noise to the covariate, and bin it before smoothing.
+    seed : int or RandomStream, optional
+        For that noise.
+    engine : {"auto", "r", "native"}
+
+    References
+    ----------
+    Baddeley, Chang, Song and Turner (2012), Statistics and Its Interface 5.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> height = pk.Surface.of(lambda x, y: x, pk.Window((0, 0, 1, 1)))
+    >>> points = pk.poisson_points(20_000 * height, seed=1)
+    >>> float(pk.covariate_effect(points, height).at(0.5).round(-3))
+    10000.0
+    """
+    points = unweighted(as_points(points), "covariate_effect", at_least=2)
+    if not isinstance(covariate, Surface) or covariate.crs not in (None, points.crs):
+        raise InputError("covariate must be a Surface in the plane of the points")
+    stream, recorded = resolve_seed(seed) if jitter else (None, None)
+    found, ran = COVARIATE_EFFECT.run(engine, points, covariate, stream, bool(binned))
+    record = ran.record(jitter=bool(jitter), binned=bool(binned), seed=recorded)
+    return CovariateEffect(**record, **found, average=len(points) / points.window.area)

@@ -1,0 +1,128 @@
+"""Counts and their test in the bands of a surface, as spatstat's on a tessellation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pykit.bridge.worker.client import RScript
+from pykit.core.arguments import floats, one_of, whole
+from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
+from pykit.core.notices import warn
+from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.maps.surface import Surface, values_near
+from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.summaries.quadrat_engines import SMALL_EXPECTATION, pearson
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _natively(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
+    own = values_near(bands, points.x, points.y)
+    counts = np.bincount(own[~np.isnan(own)].astype(int), minlength=count)
+    pixels = np.bincount(bands.values[~np.isnan(bands.values)].astype(int), minlength=count)
+    return pearson(counts, pixels * bands.cell_area, side)
+
+
+def _in_r(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
+    image = {"values": bands.values, "frame": np.array(bands.grid.bounds), "count": count}
+    script = RScript("patterns", "quadrats")
+    found = script.call("band_test", pattern=points.for_r(), alternative=side, **image)
+    return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
+
+
+BAND_TEST = Method("band_test", spatstat_engine(_in_r), native_engine(_natively))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BandTest(Result):
+    """The `counts` and `areas` between `breaks`, with Pearson's `statistic`, `df` and `p_value`."""
+
+    breaks: np.ndarray
+    counts: np.ndarray
+    areas: np.ndarray
+    statistic: float
+    df: int
+    p_value: float
+
+    def quantities(self) -> dict[str, Quantity]:
+        names = ("p_value", "statistic", "df", "counts", "areas")
+        return {name: Quantity(getattr(self, name)) for name in names}
+
+    def headline(self) -> str:
+        return (
+            f"Test of one intensity in {len(self.counts)} bands ({self.settings['alternative']}): "
+            f"X² = {self.statistic:.6g}, df = {self.df}, p = {self.p_value:.4g} "
+            f"(engine {self.engine})"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        table = pd.DataFrame({"above": self.breaks[:-1], "up_to": self.breaks[1:]})
+        table = table.assign(area=self.areas, count=self.counts, intensity=self.counts / self.areas)
+        return table.assign(expected=self.counts.sum() * self.areas / self.areas.sum())
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the intensity in each band."""
+        from pykit.report.figures import drawing
+
+        with drawing(ax, 6.4, 4.2) as axes:
+            axes.stairs(self.counts / self.areas, self.breaks, fill=True)
+            axes.set(xlabel="covariate", ylabel="points per unit area")
+        return axes
+
+
+@BAND_TEST
+def band_test(
+    points: Points,
+    covariate: Surface,
+    breaks: Any = 4,
+    *,
+    alternative: str = "two.sided",
+    engine: str = "auto",
+) -> BandTest:
+    """`quadrat_test` with the bands of a covariate as its quadrats.
+
+    Parameters
+    ----------
+    points, alternative, engine
+        As for `quadrat_test`.
+    covariate : Surface
+        Only its pixels in the window count.
+    breaks : int or array_like
+        A number of bands of equal area, or their limits. A band holds its upper limit, and the
+        first its lower one too.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> height = pk.Surface.of(lambda x, y: x, pk.Window((0, 0, 1, 1)))
+    >>> test = pk.band_test(pk.poisson_points(500 * height, seed=1), height)
+    >>> test.df, test.p_value < 0.001
+    (3, True)
+    """
+    points = unweighted(as_points(points), "band_test", at_least=1)
+    if not isinstance(covariate, Surface) or covariate.crs not in (None, points.crs):
+        raise InputError("covariate must be a Surface in the plane of the points")
+    one_of("alternative", alternative, ("two.sided", "clustered", "regular"))
+    values = np.where(points.window.mask(covariate.grid), covariate.values, np.nan)
+    if np.ndim(breaks) == 0:
+        breaks = np.nanquantile(values, np.linspace(0, 1, whole("breaks", breaks, minimum=2) + 1))
+    breaks = floats("breaks", breaks).copy()
+    known = (values >= breaks[0]) & (values <= breaks[-1])
+    numbers = np.where(known, np.searchsorted(breaks[1:-1], values), np.nan)
+    if len(breaks) < 3 or len(np.unique(numbers[known])) < len(breaks) - 1:
+        raise InputError(f"breaks must ascend and give two or more bands, none empty; got {breaks}")
+    bands = covariate.with_values(numbers)
+    found, ran = BAND_TEST.run(engine, points, bands, len(breaks) - 1, alternative)
+    test = BandTest(**ran.record(alternative=alternative), **found, breaks=breaks)
+    if lost := len(points) - int(test.counts.sum()):
+        warn(f"{lost:,} of {len(points):,} points are in no band, and are left out")
+    if test.to_frame()["expected"].min() < SMALL_EXPECTATION:
+        warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
+    return test

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+import pykit as pk
+from tests.spatial.patterns import assert_close, assert_engines_agree, random_points
+
+
+def test_each_point_has_a_kernel_of_its_own():
+    points = random_points(1, 80, polygon=True, weighted=True)
+    surface = pk.adaptive_kde(points, sigma=1.5, shape=20, engine="native")
+    x, y = points.window.centres(surface.grid)
+    squares, variances = (
+        (x[:, None] - points.x) ** 2 + (y[:, None] - points.y) ** 2,
+        surface.sigmas**2,
+    )
+    direct = np.exp(-squares / (2 * variances)) / (2 * np.pi * variances) @ points.weights
+    assert_close(surface.values[np.isfinite(surface.values)], direct)
+
+
+def test_diggle_s_correction_keeps_the_mass():
+    surface = pk.adaptive_kde(random_points(2), sigma=2, groups=8, edge="diggle", engine="native")
+    assert surface.mass == pytest.approx(300, rel=1e-3) and len(set(surface.sigmas)) == 8
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_adaptive_and_smoothed_marks_agree_with_r(polygon):
+    points = random_points(3, 90, polygon=polygon)
+    assert_engines_agree(pk.adaptive_kde, points, groups=3, shape=20)
+    assert_engines_agree(pk.adaptive_kde, points, groups=3, edge="uniform", method="binned")
+    assert_engines_agree(pk.smooth_marks, points.with_marks(points.x - 20), shape=20)
+
+
+def test_smoothed_marks_are_missing_far_from_the_points():
+    points = pk.Points([1, 2], [1, 1], marks=[5, 5], window=(0, 0, 40, 2))
+    values = pk.smooth_marks(points, sigma=1, cell=2, engine="native").values[0]
+    assert values[0] == 5 and np.isnan(values[-1])

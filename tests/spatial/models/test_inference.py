@@ -1,0 +1,92 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+import pykit as pk
+from tests.spatial.patterns import assert_engines_agree, random_points
+
+model = partial(pk.poisson_model, engine="native")
+risk_of = partial(pk.relative_risk, sigma=0.15, shape=12, engine="native")
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_poisson_model_agrees_with_r(polygon):
+    points = random_points(1, polygon=polygon)
+    relief = pk.Surface.of(lambda x, y: np.sin(x / 4) + y / 9, points.window, shape=30)
+    assert_engines_agree(pk.poisson_model, points)
+    assert_engines_agree(pk.poisson_model, points, {"relief": relief, "x": "x"})
+
+
+def test_a_step_has_the_closed_form():
+    points = pk.poisson_points(lambda x, y: np.where(x > 0.5, 300, 100), seed=1)
+    east, west = (points.x > 0.5).sum(), (points.x <= 0.5).sum()
+    fit = model(points, {"east": lambda x, y: x > 0.5})
+    np.testing.assert_allclose(fit.coefficients, np.log([2 * west, east / west]))
+    assert fit.std_errors["east"] == pytest.approx(np.sqrt(1 / east + 1 / west))
+    assert fit.predict().mass == pytest.approx(len(points))
+    assert model(points).anova(fit)["p_value"][1] < 1e-6
+    assert "east" in repr(fit) and fit.plot().images and len(fit.simulate(seed=1)) > 100
+
+
+def test_projected_coordinates_lose_no_digits():
+    near = random_points(2)
+    far = pk.Points(near.x + 5e6, near.y, window=(5e6, 0, 5e6 + 26, 20))
+    slopes = [model(points, ["x"]).coefficients["x"] for points in (near, far)]
+    assert slopes[1] == pytest.approx(slopes[0], rel=1e-6)
+
+
+def test_bad_models_are_refused():
+    points = random_points(3)
+    with pytest.raises(pk.InputError, match="no value in"):
+        model(points, {"z": pk.Surface.of(lambda x, y: x, pk.Window((0, 0, 9, 20)))})
+    with pytest.raises(pk.InputError, match="follows from the others"):
+        model(points, {"x": "x", "twice": lambda x, y: 2 * x})
+    with pytest.raises(pk.InputError, match="all of its covariates"):
+        model(points, ["x"]).anova(model(points, ["y"]))
+
+
+def test_standard_errors_are_the_spread_over_labellings():
+    points, random = pk.random_points(1500, seed=1), np.random.default_rng(0)
+    labellings = random.random((150, 1500)) < 0.3
+    risks = [risk_of(points.select(case), points.select(~case)) for case in labellings]
+    spread = np.std([risk.values for risk in risks], axis=0)
+    assert np.mean(risks[0].standard_errors().values / spread) == pytest.approx(1, abs=0.06)
+
+
+def test_a_raised_risk_is_found_where_it_is():
+    controls = pk.random_points(300, seed=1)
+    extra = pk.random_points(40, (0, 0, 0.2, 0.2), seed=2)
+    cases = pk.superimpose(pk.random_points(100, seed=3), extra)
+    test = pk.risk_test(risk_of(cases, controls), simulations=39, seed=4, engine="native")
+    assert test.p_value == test.adjusted[1, 1] == 1 / 40 and test.adjusted[8:, 8:].min() > 0.05
+    assert (test.adjusted >= test.values).all()
+    assert "39 relabellings" in repr(test) and test.plot(engine="native").collections
+
+
+@pytest.mark.r
+def test_risk_test_agrees_with_r():
+    risk = risk_of(pk.random_points(40, seed=1), pk.random_points(60, seed=2))
+    assert_engines_agree(pk.risk_test, risk, simulations=9, seed=1)
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_bands_and_the_effect_of_a_covariate_agree_with_r(polygon):
+    points = random_points(4, polygon=polygon)
+    frame = pk.Window((-1, -1, 28, 22) if polygon else (0, 0, 26, 20))
+    relief = pk.Surface.of(lambda x, y: np.sin(x / 4) + x * y / 200, frame, shape=40)
+    assert_engines_agree(pk.band_test, points, relief, 5)
+    assert_engines_agree(pk.covariate_effect, points, relief, binned=True)
+    assert_engines_agree(pk.covariate_effect, points, relief, binned=True, jitter=True, seed=1)
+
+
+def test_bands_and_the_exact_effect_print_and_plot():
+    height = pk.Surface.of(lambda x, y: x, pk.Window((0, 0, 1, 1)), shape=50)
+    points = pk.poisson_points(2000 * height, seed=1)
+    bands = pk.band_test(points, height, [0, 0.5, 1], engine="native")
+    assert bands.counts.tolist() == [(points.x < 0.5).sum(), (points.x > 0.5).sum()]
+    exact, binned = (pk.covariate_effect(points, height, binned=b, engine="native") for b in (0, 1))
+    np.testing.assert_allclose(exact.values, binned.values, rtol=2e-3)
+    assert all("native" in repr(each) and each.plot().has_data() for each in (bands, exact))

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import pykit as pk
+from tests.spatial.patterns import assert_close, assert_engines_agree, data_set, random_points
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_distances_and_clark_evans_agree_with_r(polygon):
+    points = random_points(1, 150, polygon=polygon)
+    assert_engines_agree(pk.nearest_neighbours, points, k=2)
+    assert_engines_agree(pk.nearest_neighbours, points, random_points(2, 30))
+    assert_engines_agree(pk.g_function, points, correction=["kaplan_meier", "border", "none"])
+    for swept in (False, True):
+        assert_engines_agree(pk.distance_map, points, swept=swept)
+    for side in ("two.sided", "clustered", "regular"):
+        assert_engines_agree(pk.clark_evans, points, alternative=side)
+
+
+@pytest.mark.r
+def test_g_f_and_j_agree_with_r_on_ties_and_duplicates():
+    pines = data_set("swedishpines")
+    for points in (pines, pines.select(np.r_[:71, :9]), random_points(3)):
+        assert_engines_agree(pk.g_function, points)
+        assert_engines_agree(pk.f_function, points, swept=True)
+        assert_engines_agree(pk.j_function, points, swept=True)
+
+
+def test_exact_distances_are_the_least_and_the_sweeps_never_less():
+    points = random_points(4, polygon=True)
+    exact, swept = (pk.distance_map(points, shape=40, swept=s, engine="native") for s in (0, 1))
+    direct = cdist(np.column_stack(exact.grid.centres()), np.c_[points.x, points.y]).min(axis=1)
+    assert_close(exact.values.ravel(), direct)
+    assert (swept.values >= exact.values - 1e-12).all()
+
+
+def test_f_at_the_border_is_a_share_of_the_inner_pixels():
+    points = random_points(5, polygon=True)
+    f = pk.f_function(points, r=np.linspace(0, 1, 11), shape=50, engine="native")
+    x, y = points.window.centres(points.window.grid(shape=50))
+    gaps = cdist(np.c_[x, y], np.c_[points.x, points.y]).min(axis=1)
+    inner = points.window.to_edge(x, y) >= 0.6
+    assert f.border[7] == pytest.approx((gaps[inner] < 0.7).mean(), abs=0.02)
+
+
+def test_a_duplicate_is_a_neighbour_and_a_lone_point_has_none():
+    found = pk.nearest_neighbours(pk.Points([1, 1, 5], [1, 1, 4]), engine="native")
+    assert (found.values.tolist(), found.neighbours[:2].tolist()) == ([0, 0, 5], [1, 0])
+    lone = pk.nearest_neighbours(pk.Points([1], [1]), engine="native")
+    assert (lone.values[0], lone.neighbours[0]) == (np.inf, -1)
+
+
+def test_results_print_and_plot():
+    points = random_points(6, 60)
+    for method in (pk.nearest_neighbours, pk.j_function, pk.clark_evans):
+        result = method(points, engine="native")
+        assert "native" in repr(result) and result.plot().has_data()
