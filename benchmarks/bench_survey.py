@@ -24,6 +24,13 @@ def without_duplicates(survey: pd.DataFrame) -> pd.DataFrame:
     return survey.assign(age=survey["age"] + np.random.default_rng(1).random(len(survey)))
 
 
+def ratings(rows: int, questions: int) -> pd.DataFrame:
+    """Synthetic answers from 1 to 5, by three kinds of respondent."""
+    random = np.random.default_rng(1)
+    means = random.uniform(2, 4, (3, questions))[random.integers(3, size=rows)]
+    return pd.DataFrame(random.normal(means).round().clip(1, 5).astype(int)).add_prefix("q")
+
+
 def run_command(*arguments: object) -> None:
     command = [sys.executable, "-m", "pykit", *map(str, arguments)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -56,6 +63,7 @@ def cases(scale: float) -> Iterator[Case]:
         yield Case(
             f"segment by {method}, {rows:,} rows", functools.partial(segments, method=method)
         )
+    yield Case(f"segment by lca, {rows:,} rows", functools.partial(segments, method="lca"))
     model = functools.cache(segments)
     yield Case(f"assign, {rows:,} rows", lambda: pk.assign(model(), survey()))
 
@@ -76,3 +84,10 @@ def cases(scale: float) -> Iterator[Case]:
             f"pykit assign, {rows:,} rows",
             lambda: run_command("assign", folder / "model", file(), "--out", folder / "wave"),
         )
+        for questions in (50, 500):
+            wide = folder / f"{questions}.csv"
+            ratings(people := max(100, round(1_000 * scale)), questions).to_csv(wide, index=False)
+            yield Case(
+                f"pykit segment, {people:,} rows by {questions} questions",
+                functools.partial(run_command, "segment", wide, "--out", folder / wide.stem),
+            )

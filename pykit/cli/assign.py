@@ -10,7 +10,7 @@ from pykit.cli.segment import SHARED_FILES, Id, Psu, Strata, Weight, aligned, sh
 
 
 def command(
-    model: Annotated[Path, Argument(help="A model.json from pykit segment.", metavar="MODEL")],
+    model: Annotated[Path, Argument(help="A model.json or short_form.json.", metavar="MODEL")],
     survey: Annotated[Path, Argument(help="The new wave.", metavar="SURVEY")],
     out: options.Out,
     spec: Annotated[

@@ -35,7 +35,7 @@ def command(
     coding: Annotated[
         str, Option(help="balanced gives each variable the same say; paper scales nothing.")
     ] = "balanced",
-    method: Annotated[str, Option(help="kmeans, kmedoids, hclust or dbscan.")] = "kmeans",
+    method: Annotated[str, Option(help="kmeans, kmedoids, hclust, dbscan or lca.")] = "kmeans",
     compare: Annotated[
         bool, Option("--compare", help="Also run the other methods, side by side.")
     ] = False,
@@ -43,6 +43,9 @@ def command(
         bool, Option("--layered", help="Segment by tier 1, then divide each by the other tiers.")
     ] = False,
     layer_k: Annotated[str, Option(help="Numbers of parts to try within a segment.")] = "2-4",
+    short_form: Annotated[
+        int | None, Option(help="Questions in the short form; 0 for none. By default it is chosen.")
+    ] = None,
     seed: Annotated[int, Option(help="As for R's set.seed.")] = 1,
     engine: Annotated[
         str, Option(help="auto, native, r or sklearn-extra; or by method: kmeans=r,rake=native.")
@@ -50,9 +53,9 @@ def command(
     check: options.Check = False,
     metric: Annotated[
         str | None,
-        Option(help="gower or euclidean, for all but kmeans."),
+        Option(help="gower or euclidean, for kmedoids, hclust and dbscan."),
     ] = None,
-    nstart: Annotated[int, Option(help="Random starts of kmeans.")] = 10,
+    nstart: Annotated[int, Option(help="Random starts of kmeans or lca.")] = 10,
     algorithm: Annotated[str, Option(help="pam, alternate or clara, for kmedoids.")] = "pam",
     linkage: Annotated[str, Option(help="For hclust.")] = "ward.D2",
     eps: Annotated[float | None, Option(help="Radius for dbscan.")] = None,

@@ -21,7 +21,7 @@ from pykit.workflows.engines import Engines
 from pykit.workflows.saving import Record, paths_among, save_run
 from pykit.workflows.segment.codebook.cleaning import UNREADABLE, UNSEEN, Cleaned, clean
 from pykit.workflows.segment.codebook.doubts import possible_codes
-from pykit.workflows.segment.codebook.spec import Spec, Variable, header_for
+from pykit.workflows.segment.codebook.spec import Spec, header_for
 from pykit.workflows.segment.codebook.spec_file import read_spec
 from pykit.workflows.segment.codebook.survey_table import (
     Survey,
@@ -31,11 +31,11 @@ from pykit.workflows.segment.codebook.survey_table import (
 )
 from pykit.workflows.segment.fitting.adjustment import adjust
 from pykit.workflows.segment.fitting.design import drawn_as, means_by, wilson, with_design
-from pykit.workflows.segment.model import Model, model_file, read_model, shares_of
+from pykit.workflows.segment.model import SHORT_FORM, Model, model_file, read_model, shares_of
 from pykit.workflows.segment.outputs.findings import Finding, design_findings, joined, rejections
 from pykit.workflows.segment.outputs.names import in_short, renamed, short_questions
 from pykit.workflows.segment.outputs.report import assignment_page, file_names
-from pykit.workflows.segment.outputs.tables import respondents
+from pykit.workflows.segment.outputs.tables import ShortForm, respondents
 from pykit.workflows.segment.result import Segmentation
 
 # A wave is far from the first if more than this share of a number's answers, in at least this many
@@ -98,6 +98,9 @@ class Assignment(Printable):
         if self.method == "hclust":
             rough = "A tree has no centres, so rows go to the nearest segment's middle."
             found.append(Finding("info", f"{rough} The earlier shares are by the same rule."))
+        if self.method == SHORT_FORM:
+            text = "Rows are placed by the short form. The earlier shares are by the same rule."
+            found.append(Finding("info", text))
         return [*found, *self.notes, *rejections(self.rejected)]
 
     def headline(self) -> str:
@@ -149,7 +152,7 @@ class Assignment(Printable):
 
 
 def assign(
-    model: str | os.PathLike[str] | Segmentation,
+    model: str | os.PathLike[str] | Segmentation | ShortForm,
     survey: Survey,
     *,
     spec: str | os.PathLike[str] | Mapping[str, Any] | None = None,
@@ -170,8 +173,8 @@ def assign(
 
     Parameters
     ----------
-    model : path or Segmentation
-        A model.json, the folder that holds it, or what `segment` returned.
+    model : path, Segmentation or ShortForm
+        A model.json or its folder, a short_form.json, what `segment` returned, or its `short_form`.
     survey : path or DataFrame
     spec : path or mapping, optional
         A spec whose `missing`, `aliases` and `range` settle what is new in this wave. A new code
@@ -203,9 +206,12 @@ def assign(
     >>> int(later.shares["rows"].sum())
     400
     """
-    if not isinstance(model, Segmentation | str | os.PathLike):
+    if not isinstance(model, Segmentation | ShortForm | str | os.PathLike):
         raise InputError(f"model must be a path or a Segmentation, got {type(model).__name__}")
-    saved = model.model if isinstance(model, Segmentation) else read_model(model)
+    if isinstance(model, Segmentation | ShortForm):
+        saved, file = model.model, None
+    else:
+        saved, file = read_model(model), model_file(model)
     if saved.rule is None:
         raise InputError(
             f"{saved.method} segments have no centres by which to place new rows; "
@@ -237,7 +243,7 @@ def assign(
         weighted=weighted,
         notes=(*dating, *_unanswered(cleaned), *weighting, *_of_design(design, absent)),
         _cleaned=cleaned,
-        _inputs=paths_among(survey, None if isinstance(model, Segmentation) else model_file(model)),
+        _inputs=paths_among(survey, file),
         _engines=engines,
     )
 
@@ -248,14 +254,11 @@ def _called(row: Mapping[Any, Any]) -> str:
 
 def _without_absent_weighting(spec: Spec, table: pd.DataFrame) -> tuple[Spec, list[str]]:
     """`spec` less the columns that only weight the rows and that this wave lacks; and those."""
-
-    def column(variable: Variable) -> str:
-        return variable.family if variable.computed else variable.name
-
-    needed = {column(v) for v in spec.measured if v.cluster or v.required}
+    needed = {v.question for v in spec.measured if v.cluster or v.required}
     weighting = [v for v in spec.variables.values() if v.role == "weight" or v.name in spec.margins]
-    lacking = [c for c in map(column, weighting) if c not in needed and not header_for(table, c)]
-    kept = [v for v in spec.variables.values() if column(v) not in lacking]
+    unneeded = [v.question for v in weighting if v.question not in needed]
+    lacking = [name for name in unneeded if not header_for(table, name)]
+    kept = [v for v in spec.variables.values() if v.question not in lacking]
     return spec.with_variables(kept), lacking
 
 

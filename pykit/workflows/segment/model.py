@@ -27,6 +27,9 @@ HOLDS_ANSWERS = (
     "share it only as you would the survey"
 )
 NOISE = -1
+SHORT_FORM = "short form"
+# Rules that give each segment a score, and measure no distance.
+_SCORING = ("linear", "classes")
 
 _CELLS_A_CHUNK = 4_000_000
 
@@ -37,12 +40,23 @@ class Rule:
 
     Centres are rows of the coded matrix or, under Gower's distance, rows of answers. Among
     equally near centres the earliest in `precedence` wins.
+
+    A rule that scores has coefficients and a constant in place of each centre, and the highest
+    score wins: "linear" in the coded matrix, or "classes" in the categories between `cuts`.
     """
 
     coding: Coding
     metric: str
     centres: np.ndarray
     precedence: tuple[int, ...]
+    cuts: tuple[np.ndarray, ...] = ()
+
+    def scores(self, answers: np.ndarray) -> np.ndarray:
+        if self.metric == "classes":
+            columns = np.nan_to_num(categories(answers, self.cuts))
+        else:
+            columns = self.coding.matrix(answers)
+        return columns @ self.centres[:, :-1].T + self.centres[:, -1]
 
     def place(self, answers: np.ndarray) -> np.ndarray:
         return place_all([self], answers)[0]
@@ -56,20 +70,33 @@ class Rule:
             "coding": self.coding.to_dict(),
             "centres": self.centres.tolist(),
             "precedence": list(self.precedence),
+            **({"cuts": [own.tolist() for own in self.cuts]} if self.cuts else {}),
         }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], spec: Spec) -> Rule:
         coding = Coding.from_dict(data["coding"], spec)
         one_of("kind", coding.kind, CODINGS)
-        metric = one_of("metric", data["metric"], ("euclidean", "gower"))
+        metric = one_of("metric", data["metric"], ("euclidean", "gower", *_SCORING))
         centres, precedence = np.array(data["centres"], np.float64), tuple(data["precedence"])
         width = len(coding.parts) if metric == "gower" else sum(coding.widths)
-        if centres.shape != (len(precedence), width):
+        cuts = tuple(np.array(own, np.float64) for own in data.get("cuts", ()))
+        if metric == "classes":
+            width = sum(len(own) + 1 for own, _ in zip(cuts, coding.parts, strict=True))
+        if centres.shape != (len(precedence), width + (metric in _SCORING)):
             raise ValueError("the centres do not match the variables")
         if sorted(precedence) != list(range(len(centres))):
             raise ValueError("precedence does not list each centre once")
-        return cls(coding, metric, centres, precedence)
+        return cls(coding, metric, centres, precedence, cuts)
+
+
+def categories(answers: np.ndarray, cuts: tuple[np.ndarray, ...]) -> np.ndarray:
+    """A column of 0 and 1 for each category of each variable, with NaN for no answer."""
+    blocks = []
+    for column, own in zip(answers.T, cuts, strict=True):
+        ones = np.searchsorted(own, column)[:, None] == np.arange(len(own) + 1)
+        blocks.append(np.where(np.isnan(column)[:, None], np.nan, ones))
+    return np.hstack(blocks)
 
 
 def chunks(rows: int, coding: Coding) -> Iterator[slice]:
@@ -81,6 +108,9 @@ def chunks(rows: int, coding: Coding) -> Iterator[slice]:
 def place_all(rules: list[Rule], answers: np.ndarray) -> list[np.ndarray]:
     """Each rule's segment for every row. The rules share one coding and metric."""
     coding, metric = rules[0].coding, rules[0].metric
+    if metric in _SCORING:
+        parts = [answers[chunk] for chunk in chunks(len(answers), coding)]
+        return [np.concatenate([r.scores(part).argmax(axis=1) for part in parts]) for r in rules]
     centres = np.vstack([rule.centres[list(rule.precedence)] for rule in rules])
     firsts = np.cumsum([0, *(len(rule.centres) for rule in rules)])
     placed = [np.empty(len(answers), np.int64) for _ in rules]

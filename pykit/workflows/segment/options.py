@@ -11,7 +11,8 @@ from typing import Any
 from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 
-METHODS = ("kmeans", "kmedoids", "hclust", "dbscan")
+BY_DISTANCE = ("kmeans", "kmedoids", "hclust", "dbscan")
+METHODS = (*BY_DISTANCE, "lca")
 MAX_SEGMENTS = 50
 
 
@@ -32,7 +33,7 @@ class Options:
 
 
 def default_metric(method: str, coding: str) -> str:
-    return "euclidean" if method == "kmeans" or coding == "paper" else "gower"
+    return "euclidean" if method in ("kmeans", "lca") or coding == "paper" else "gower"
 
 
 def parse_ks(name: str, value: int | str | Iterable[int]) -> tuple[int, ...]:

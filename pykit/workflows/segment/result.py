@@ -32,6 +32,8 @@ class Segmentation(Tables, Printable):
         The tables that `save` writes.
     names : dict
         Each segment's name.
+    short_form : ShortForm or None
+        The few `questions` that best recover the segments, and their `accuracy`.
     comparison : DataFrame or None
         The methods side by side.
     doubts : dict
@@ -120,5 +122,9 @@ class Segmentation(Tables, Printable):
             "model.json": lambda path: write_json(self.model.to_dict(), path),
             "spec.toml": lambda path: path.write_bytes(spec_text(self.spec).encode()),
         }
+        if form := self.short_form:
+            tables["short_form"] = form.steps
+            summary["short_form"] = {"questions": form.questions, "accuracy": form.accuracy}
+            files["short_form.json"] = lambda path: write_json(form.model.to_dict(), path)
         page = segmentation_page(self, record, file_names(tables, files))
         return save_run(folder, record, page=page, summary=summary, tables=tables, files=files)

@@ -28,7 +28,8 @@ from pykit.workflows.segment.codebook.survey_table import is_synthetic, read_sur
 from pykit.workflows.segment.fitting.adjustment import adjust
 from pykit.workflows.segment.fitting.comparisons import check_engines, compare_methods
 from pykit.workflows.segment.fitting.design import with_design
-from pykit.workflows.segment.fitting.solution import NoSegments, Solution, solve
+from pykit.workflows.segment.fitting.latent_classes import LCA
+from pykit.workflows.segment.fitting.solution import NoSegments, Solution, solve, with_gap
 from pykit.workflows.segment.options import METHODS, Options, default_metric, parse_ks
 from pykit.workflows.segment.outputs.names import check_names
 from pykit.workflows.segment.result import Segmentation as Segmentation
@@ -49,6 +50,7 @@ def segment(
     layered: bool = False,
     layer_k: int | str | Iterable[int] = "2-4",
     compare: bool = False,
+    short_form: int | None = None,
     seed: int | None = 1,
     nstart: int = 10,
     algorithm: str = "pam",
@@ -85,19 +87,22 @@ def segment(
     coding : {"balanced", "paper"}
         "balanced" gives each variable the same total variance, times its priority. "paper"
         has one-hot columns, integer codes and unscaled numbers.
-    method : {"kmeans", "kmedoids", "hclust", "dbscan"}
+    method : {"kmeans", "kmedoids", "hclust", "dbscan", "lca"}
+        "lca" fits latent classes, and chooses k by BIC.
     metric : {"euclidean", "gower"}, optional
-        By default Gower's, but Euclidean for k-means and for the paper's coding.
+        By default Gower's, but Euclidean for k-means, latent classes and the paper's coding.
     layered : bool
         Segment by the first tier of variables, then divide each segment by the other tiers.
     layer_k : int, str or iterable of int
         The numbers of parts to try within each segment.
     compare : bool
         Also run the other methods, side by side.
+    short_form : int, optional
+        The number of questions in the short form. By default it is chosen; 0 makes none.
     seed : int, optional
         As for R's `set.seed`. None draws one, which is recorded.
     nstart : int
-        Random starts of k-means.
+        Random starts of k-means or of latent classes.
     algorithm : {"pam", "alternate", "clara"}
         For k-medoids. The paper describes "alternate".
     linkage : str
@@ -136,7 +141,7 @@ def segment(
     one_of("method", method, METHODS)
     one_of("coding", coding, CODINGS)
     metric = one_of("metric", metric or default_metric(method, coding), ("euclidean", "gower"))
-    if method == "kmeans" and metric == "gower":
+    if method in ("kmeans", "lca") and metric == "gower":
         raise InputError(f"{option('metric', 'gower')} needs method kmedoids, hclust or dbscan")
     if method != "dbscan" and not compare and (eps, min_points) != (None, None):
         raise InputError(f"{option('eps')} and {option('min_points')} need method dbscan")
@@ -158,6 +163,9 @@ def segment(
         raise InputError(f"permutations must be 0, or 5 or more; got {permutations}")
     inner_ks = parse_ks("layer_k", layer_k)
     engines, checks = Engines(engine, (method, *METHODS, "silhouette", "rake")), Checks()
+    if method == "lca":
+        engines.settle("lca", LCA)
+    length = None if short_form is None else whole("short_form", short_form, minimum=0)
     given = read_spec(spec)
     if check:
         require_r(KMEANS)
@@ -168,6 +176,7 @@ def segment(
     variables, later = _tiers(_usable(cleaned.spec, len(cleaned.answers)), layered)
     adjustment = adjust(cleaned, engines, options.seed, checks if check else None)
     first = solve(cleaned.spec, variables, cleaned.answers, adjustment.weights, options, engines)
+    first = with_gap(first)
     inner = replace(options, ks=inner_ks)
     splits = [
         _split(cleaned, later, adjustment.weights, first.labels == parent, inner, engines)
@@ -183,6 +192,7 @@ def segment(
         source=source_name(survey),
         synthetic=is_synthetic(survey),
         settings=_settings(options, inner_ks if layered else None)
+        | {"short_form": length}
         | {part: name for part, name in named.items() if name},
         checks=checks,
         comparison=compare_methods(first) if compare else None,
@@ -243,7 +253,11 @@ def _split(
 
 def _settings(options: Options, layer_ks: tuple[int, ...] | None) -> dict[str, Any]:
     """The options that had an effect, under the names that `segment` takes."""
-    owners = {"nstart": "kmeans", "algorithm": "kmedoids", "linkage": "hclust"}
+    owners = {
+        "nstart": "lca" if options.method == "lca" else "kmeans",
+        "algorithm": "kmedoids",
+        "linkage": "hclust",
+    }
     owners |= {"eps": "dbscan", "min_points": "dbscan"}
     settings = {"k": options.ks, **asdict(options), "layered": bool(layer_ks)}
     del settings["ks"]

@@ -42,3 +42,16 @@ def planted(rows=300, seed=0, shares=(0.5, 0.3, 0.2)):
 
 def with_gaps(survey, share=0.08, seed=0):
     return survey.mask(np.random.default_rng(seed).random(survey.shape) < share)
+
+
+def classes(rows=400, seed=0):
+    """Six categorical answers from three latent classes; the same with gaps; and the classes."""
+    random = np.random.RandomState(seed)  # its stream is frozen, as recorded figures need
+    group = random.choice(3, rows, p=(0.5, 0.3, 0.2))
+    answers = {}
+    for at, levels in enumerate((2, 3, 4, 3, 3, 4)):
+        usual = (group + at) % levels
+        codes = np.where(random.rand(rows) < 0.7, usual, random.randint(levels, size=rows))
+        answers[f"q{at}"] = np.take(["ant", "bee", "cod", "doe"], codes)
+    survey = pd.DataFrame(answers)
+    return survey, survey.mask(random.rand(rows, 6) < 0.1), group

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import pykit as pk
 from pykit.workflows.segment.fitting import solution
+from pykit.workflows.segment.fitting.choice import recommend
 from pykit.workflows.segment.synthetic import TABLE_1
 from tests.workflows.segment.surveys import QUICK, independent, planted, with_gaps
 
@@ -257,7 +258,8 @@ def test_real_car_makers_survey(real_data):
     )
     assert "none" in result.spec.variables["other_consider"].levels
     assert len(result.labels) == 793
-    assert result.segments["share"].min() > 0.1
+    assert result.k == 5 and result.beats_chance
+    assert result.segments["share"].min() > 0.05
 
 
 @pytest.mark.r
@@ -310,3 +312,27 @@ def test_gaps_within_single_variables_are_not_called_indistinct():
     survey = pd.DataFrame(corners + np.random.default_rng(0).normal(size=(200, 2)))
     result = pk.segment(survey, k=4, bootstraps=0)
     assert not result.beats_chance and "gaps within single variables" in result.headline()
+
+
+@pytest.mark.parametrize(
+    ("beats", "smallest", "k", "words"),
+    [
+        ([False, False, True], 0.1, 4, "it alone beats chance"),
+        ([False, True, True], 0.1, 4, "of the k that beat chance (3, 4)"),
+        ([False, False, True], 0.01, 2, "0.300, of k = 2 to 4"),
+        ([False, False, False], 0.1, 2, "0.300, of k = 2 to 4"),
+    ],
+)
+def test_a_k_that_beats_chance_is_preferred(beats, smallest, k, words):
+    scores = pd.DataFrame({"k": [2, 3, 4], "silhouette": [0.3, 0.1, 0.2], "sse": [9, 8, 7]})
+    found = recommend(scores.assign(smallest_share=[0.4, 0.2, smallest], beats_chance=beats))
+    assert found[0] == k and words in found[1]
+
+
+def test_the_gap_statistic_is_that_of_the_coded_answers():
+    survey = planted()[0][["age", "spend", "rating"]]
+    result = pk.segment(survey, k="2-5", permutations=5, bootstraps=0)
+    scaled = (survey - survey.mean()) / survey.std()
+    gap = pk.gap_statistic(scaled, 5, references=5, power=2, nstart=3, seed=1)
+    np.testing.assert_allclose(result.scores["gap"], gap.gap[1:], rtol=1e-6)
+    assert "the gap statistic points to 3" in result.reason

@@ -29,8 +29,8 @@ def test_the_report_draws_offline_and_labels_stay_text(hostile, open_page, tmp_p
     page = open_page(tmp_path / "first/report.html")
     text = page.inner_text("main")
     assert all(label in text for label in [*HOSTILE, "better than chance", "Methods side by side"])
-    # Shares, associations, two scatter plots, silhouette, elbow, and a silhouette plot for each k.
-    assert page.locator(".chart .plot-container").count() == 6 + 3
+    # Shares, associations, two scatters, silhouette, elbow, gap, and a silhouette plot a k.
+    assert page.locator(".chart .plot-container").count() == 7 + 3
     assert "<img src=x onerror=alert(2)>" in page.locator(".ytick").all_text_contents()
 
     pk.assign(tmp_path / "first", hostile.replace("High", "<b>new</b>")).save(tmp_path / "second")

@@ -89,6 +89,11 @@ class Variable:
         """The name that a variable has in common with its derivatives."""
         return self.source or self.name
 
+    @property
+    def question(self) -> str:
+        """The column that a survey must have for this variable."""
+        return self.family if self.computed else self.name
+
     def to_dict(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as plain values."""
         blank = Variable(self.name)

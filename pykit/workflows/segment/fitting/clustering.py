@@ -1,4 +1,4 @@
-"""The four clustering methods behind one interface, on rows of answers."""
+"""The clustering methods behind one interface, on rows of answers."""
 
 from __future__ import annotations
 
@@ -20,11 +20,14 @@ from pykit.cluster.validation.silhouette import silhouettes
 from pykit.core.errors import InputError
 from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.coding import Coding
+from pykit.workflows.segment.fitting.latent_classes import fit_classes
 from pykit.workflows.segment.model import NOISE, Rule, chunks
 from pykit.workflows.segment.options import MAX_SEGMENTS, Options
 
 # The engines that can find the medoids for several k in one search.
 _SHARED_SEARCHES = {"native": medoids_by_k}
+# Latent classes are slow, so their bootstrap refits take no more starts than this.
+_REFIT_STARTS = 3
 # By default a neighbourhood is dense if it holds this share of the sample, and this many rows.
 _DENSE_SHARE, _DENSE_ROWS = 0.01, 5
 # DBSCAN tries the radii that make these shares of the rows core rows.
@@ -66,10 +69,11 @@ class Clusterer:
     engines: Engines
     radii: Mapping[int, float] = field(default_factory=dict)
     density: float = 0.0
+    refitting: bool = False
 
     def natively(self) -> Clusterer:
         """For the hundreds of refits behind the permutation test and the bootstrap."""
-        return replace(self, engines=Engines("native", [self.options.method]))
+        return replace(self, engines=Engines("native", [self.options.method]), refitting=True)
 
     def inputs(self, sample: Sample) -> tuple[Any, dict[str, Any]]:
         """X and the keywords that say how to measure it."""
@@ -109,6 +113,10 @@ class Clusterer:
         ks = [k for k in ks if k <= len(distinct) and k < len(sample)]
         if self.options.method == "kmedoids":
             return self._fit_medoids(sample, ks, X, measure)
+        if self.options.method == "lca":
+            rules = self.classes(sample, ks)
+            found = {k: Fit(rule.place(sample.answers), rule) for k, rule in rules.items()}
+            return {k: fit for k, fit in found.items() if len(np.unique(fit.labels)) == k}
         fits, result = {}, None
         for k in ks:
             function, keywords = self.call(sample, k)
@@ -119,6 +127,13 @@ class Clusterer:
                 labels, self._rule(result.centres, range(k)) if function is kmeans else None
             )
         return fits
+
+    def classes(self, sample: Sample, ks: list[int]) -> dict[int, Rule]:
+        exact, seed = not self.refitting, self.options.seed
+        starts = self.options.nstart if exact else min(self.options.nstart, _REFIT_STARTS)
+        return fit_classes(
+            self.coding, sample.answers, sample.counts, ks, starts, seed, exact=exact
+        )
 
     def _fit_medoids(
         self, sample: Sample, ks: list[int], X: Any, measure: dict[str, Any]

@@ -13,7 +13,7 @@ from pykit.workflows.checks import Checks
 from pykit.workflows.segment.fitting.clustering import Sample, subsample
 from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.model import NOISE
-from pykit.workflows.segment.options import METHODS, default_metric
+from pykit.workflows.segment.options import BY_DISTANCE, default_metric
 
 COMPARED_ROWS = 3_000
 # R holds all the distances for everything but k-means.
@@ -30,7 +30,7 @@ def compare_methods(solution: Solution) -> pd.DataFrame:
     under_gower = replace(main, options=replace(main.options, metric="gower"))
     rows = rows[under_gower.comparable(solution.sample.take(rows))]
     sample, table = solution.sample.take(rows), []
-    for method in METHODS:
+    for method in dict.fromkeys([*BY_DISTANCE, main.options.method]):
         clusterer, labels = main, solution.labels[rows]
         if method != main.options.method:
             metric = default_metric(method, main.options.coding)
@@ -69,10 +69,13 @@ def check_engines(solution: Solution, checks: Checks) -> None:
         weighted = "" if solution.sample.weights is None else ", unweighted"
         return f"{name} on {sampled}{len(used):,} rows{weighted}"
 
-    sample = Sample(solution.sample.answers[rows], None)
-    function, keywords = clusterer.call(sample, k)
-    X, measure = clusterer.inputs(sample)
-    checks.run(title(function.__name__, rows), function, X, **keywords, **measure)
+    if clusterer.options.method == "lca":
+        checks.skip("the latent classes", "StepMix is their only engine")
+    else:
+        sample = Sample(solution.sample.answers[rows], None)
+        function, keywords = clusterer.call(sample, k)
+        X, measure = clusterer.inputs(sample)
+        checks.run(title(function.__name__, rows), function, X, **keywords, **measure)
     X, measure = clusterer.inputs(Sample(solution.sample.answers[few], None))
     del measure["weights"]
     checks.run(title("distance", few), distance, X, **measure)
@@ -84,4 +87,6 @@ def check_engines(solution: Solution, checks: Checks) -> None:
         checks.skip("the rows outside the samples", "R holds every distance in memory")
     if len(solution.labellings) > 1:
         checks.skip(f"the fits at any k but {k}", "only the chosen k is repeated")
-    checks.skip("cleaning, coding, any resampling, chance, stability and the portraits")
+    checks.skip(
+        "cleaning, coding, any resampling, chance, stability, the portraits and the short form"
+    )

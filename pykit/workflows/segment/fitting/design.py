@@ -22,7 +22,7 @@ _LARGEST_SIZE = 1e15
 def with_design(spec: Spec, table: pd.DataFrame, named: Mapping[str, str | None]) -> Spec:
     """`spec` with the design's columns kept out of the answers. `named` overrides its [design]."""
     design = {**spec.design, **{part: str(name) for part, name in named.items() if name}}
-    variables, headers = dict(spec.variables), {}
+    variables, headers = dict(spec.variables), dict[str, str]()
     for part, name in design.items():
         if (header := header_for(table, name)) is None:
             hint = suggestion(name, list(table.columns))

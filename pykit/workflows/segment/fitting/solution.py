@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,20 +18,26 @@ from pykit.workflows.segment.codebook.coding import (
     fit_coding,
 )
 from pykit.workflows.segment.codebook.spec import Spec, Variable
+from pykit.workflows.segment.fitting.choice import gaps, recommend
 from pykit.workflows.segment.fitting.clustering import Clusterer, Sample, subsample
 from pykit.workflows.segment.fitting.evidence import against_chance, stability
+from pykit.workflows.segment.fitting.latent_classes import likelihoods, without_restatements
 from pykit.workflows.segment.model import NOISE, Rule, place_all
 from pykit.workflows.segment.options import Options
 
 # Past these numbers of rows a step uses a random sample, and the results say so.
 FIT_ROWS = {"kmeans": 100_000, "kmedoids": 30_000, "hclust": 10_000, "dbscan": 50_000}
+FIT_ROWS["lca"] = 10_000
 SILHOUETTE_ROWS = 30_000
-BOOTSTRAP_ROWS = {"kmeans": 30_000, "kmedoids": 2_000, "hclust": 2_000, "dbscan": 2_000}
+BOOTSTRAP_ROWS = {
+    "kmeans": 30_000,
+    "kmedoids": 2_000,
+    "hclust": 2_000,
+    "dbscan": 2_000,
+    "lca": 2_000,
+}
 CHANCE_ROWS = {"kmeans": 2_000, "kmedoids": 1_000, "hclust": 1_000, "dbscan": 1_000}
-# A k is passed over if one of its segments is a smaller share than this.
-LEAST_SHARE = 0.02
-# Fewer segments are preferred if their silhouette is within this share of the highest.
-NEAR_TIE = 0.02
+GAP_ROWS = 1_000
 
 
 class NoSegments(InputError):
@@ -50,6 +56,8 @@ class Solution:
         The rows, with any repeats, whose silhouettes are in `widths`.
     agreement : float
         The share of fitted rows that `rule` puts in their own segment.
+    gap : DataFrame or None
+        The gap statistic by k from 1.
     sampled : dict
         The statistics that used a sample, with its number of rows.
     """
@@ -69,6 +77,7 @@ class Solution:
     widths: Mapping[int, np.ndarray]
     distance_shares: pd.Series
     sampled: Mapping[str, int]
+    gap: pd.DataFrame | None = None
 
     @property
     def labels(self) -> np.ndarray:
@@ -82,7 +91,7 @@ class Solution:
     @property
     def beats_chance(self) -> bool | None:
         """None where it was not tested."""
-        return None if pd.isna(self.score["chance"]) else bool(self.score["beats_chance"])
+        return bool(self.score["beats_chance"]) if "beats_chance" in self.scores else None
 
 
 def solve(
@@ -111,6 +120,8 @@ def solve(
     fitted = at_most(population, min(most, FIT_ROWS[method]), "fit")
     seen = answers.iloc[fitted]
     variables = [v for v in variables if seen[v.name].max() > seen[v.name].min()]
+    if method == "lca":
+        variables = without_restatements(variables)
     if not variables:
         raise NoSegments("every row gives the same answers, so there is nothing to segment")
     sample = Sample(answers[[v.name for v in variables]].to_numpy(), weights)
@@ -132,17 +143,22 @@ def solve(
     widths = dict(zip(labellings, found, strict=True))
     scores = _scores(clusterer, sample, labellings)
     scores.insert(1, "silhouette", [np.average(w, weights=plain.counts[measured]) for w in found])
-    k, reason = _recommend(scores)
 
     # Each respondent counts once here, by weight: copies would pass for structure.
     respondents = np.unique(population[sample.counts[population] > 0])
     refitter = clusterer.natively()
-    tested = at_most(respondents, CHANCE_ROWS[method], "chance")
-    own = {k: labels[tested] for k, labels in labellings.items()}
-    chance = against_chance(refitter, _normalised(sample.take(tested)), own)
+    if method == "lca":
+        models = clusterer.classes(plain.take(fitted), [1]) | rules
+        chance = likelihoods(models, sample.answers, sample.counts).assign(chance=np.nan)
+    else:
+        tested = at_most(respondents, CHANCE_ROWS[method], "chance")
+        own = {k: labels[tested] for k, labels in labellings.items()}
+        chance = against_chance(refitter, _normalised(sample.take(tested)), own)
     if chance is None:
         sampled.pop("chance", None)
         chance = pd.DataFrame({"chance": np.nan}, index=list(labellings))
+    scores = scores.join(chance, on="k")
+    k, reason = recommend(scores)
     redrawn = at_most(respondents, min(most, BOOTSTRAP_ROWS[method]), "stability")
     if not options.bootstraps:
         sampled.pop("stability", None)
@@ -152,7 +168,7 @@ def solve(
         sample=sample,
         fitted=fitted,
         labellings=labellings,
-        scores=scores.join(chance, on="k"),
+        scores=scores,
         k=k,
         reason=reason,
         rule=rules.get(k),
@@ -164,6 +180,21 @@ def solve(
         distance_shares=pd.Series(shares, index=coding.names),
         sampled=sampled,
     )
+
+
+def with_gap(solution: Solution) -> Solution:
+    """With the gap statistic as a second opinion, where there was a choice of k."""
+    clusterer, scores = solution.clusterer, solution.scores
+    if len(scores) < 2 or not clusterer.options.permutations or clusterer.radii:
+        return solution
+    everyone = np.flatnonzero(solution.sample.counts)
+    rows = subsample(everyone, GAP_ROWS, clusterer.options.seed)
+    if not (found := gaps(clusterer, solution.sample.take(rows), int(scores["k"].max()))):
+        return solution
+    gap, words = found
+    sample = f", on a sample of {len(rows):,} rows," * (len(rows) < len(everyone))
+    reason = f"{solution.reason}; the gap statistic{sample} {words}"
+    return replace(solution, gap=gap, scores=scores.join(gap, on="k"), reason=reason)
 
 
 def _most_coded_rows(variables: list[Variable], method: str, rows: int) -> int:
@@ -204,6 +235,8 @@ def _label(
         return labellings, {}, {}
     if not (fits := clusterer.fit(part, options.ks)):
         distinct = len(pd.DataFrame(part.answers).drop_duplicates())
+        if options.method == "lca" and options.ks[0] < distinct:
+            raise NoSegments(f"some of {options.ks[0]} latent classes stay empty; try a lower k")
         raise NoSegments(
             f"k must be below the number of rows, {len(part):,}, and at most the number of "
             f"distinct ones, {distinct:,}; got {options.ks[0]}"
@@ -230,37 +263,3 @@ def _scores(
             row | {"eps": clusterer.radii[k], "noise_share": noise} if clusterer.radii else row
         )
     return pd.DataFrame(rows)
-
-
-def elbow(scores: pd.DataFrame) -> int | None:
-    """The k whose sum of squares lies furthest below the line from the first to the last."""
-    if len(scores) < 3 or "eps" in scores:
-        return None
-    ks, sse = scores["k"].to_numpy(), scores["sse"].to_numpy()
-    below = np.interp(ks, ks[[0, -1]], sse[[0, -1]]) - sse
-    return int(ks[below.argmax()]) if below.max() > 0 else None
-
-
-def _recommend(scores: pd.DataFrame) -> tuple[int, str]:
-    table = scores.set_index("k")
-    if len(table) == 1:
-        how = "that DBSCAN found" if "eps" in table else "tried"
-        return int(table.index[0]), f"it is the only number {how}"
-    silhouettes, sizeable = table["silhouette"], table["smallest_share"] >= LEAST_SHARE
-    eligible = silhouettes[sizeable] if sizeable.any() else silhouettes
-    best = int(eligible.idxmax())
-    k = int(eligible.index[eligible >= eligible[best] - NEAR_TIE * abs(eligible[best])][0])
-    tried = ", ".join(map(str, table.index))
-    if table.index[-1] - table.index[0] + 1 == len(table) > 2:
-        tried = f"{table.index[0]} to {table.index[-1]}"
-    reason = f"it has the highest mean silhouette, {silhouettes[k]:.3f}, of k = {tried}"
-    if k != best:
-        reason = (
-            f"its mean silhouette, {silhouettes[k]:.3f}, all but equals the highest of k = {tried} "
-            f"({silhouettes[best]:.3f} at {best}) with fewer segments"
-        )
-    if best != silhouettes.idxmax():
-        reason += f", leaving aside any k with a segment under {LEAST_SHARE:.0%} of the sample"
-    if bend := elbow(scores):
-        reason += f"; the elbow {'agrees' if bend == k else f'is at {bend}'}"
-    return k, reason

@@ -37,6 +37,12 @@ def elbow_chart(scores: pd.DataFrame, chosen: int) -> Chart:
     return _by_k([trace], chosen, {"title": {"text": "Sum of squares within segments"}})
 
 
+def gap_chart(gap: pd.DataFrame, chosen: int) -> Chart:
+    trace = _line(gap.index.tolist(), gap["gap"], "Gap", COLOURS[0])
+    trace["error_y"] = {"type": "data", "array": gap["gap_se"].tolist()}
+    return _by_k([trace], chosen, {"title": {"text": "Gap statistic"}})
+
+
 def silhouette_plot(layer: Solution, k: int) -> Chart:
     traces = [
         {

@@ -8,8 +8,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from pykit.survey.design.design import SurveyDesign
+from pykit.workflows.segment.codebook.spec import listing
+from pykit.workflows.segment.fitting.choice import LEAST_SHARE
 from pykit.workflows.segment.fitting.evidence import STABLE, without_gap
-from pykit.workflows.segment.fitting.solution import LEAST_SHARE, Solution
+from pykit.workflows.segment.fitting.latent_classes import BANDS, LONGEST_SCALE
+from pykit.workflows.segment.fitting.short_form import SHORT_FORM_ROWS
+from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.model import HOLDS_ANSWERS
 from pykit.workflows.segment.outputs.tables import Tables
 
@@ -43,6 +47,8 @@ def findings(result: Tables) -> list[Finding]:
         Finding("info", f"k = {first.k}{layer}, because {first.reason}."),
         *_stability(result),
         *_dominance(result),
+        *_categories(result),
+        *_short_form(result),
         *design_findings(result._adjustment.design),
         *_cautions(result),
     ]
@@ -84,6 +90,15 @@ def _chance(first: Solution, subject: str) -> Finding:
             else "no permutations were asked for"
         )
         return Finding("info", f"{subject} were not compared with chance: {why}.")
+    if "bic" in score:
+        figures = f"BIC {score['bic']:,.1f}, against {score['chance_bic']:,.1f} for one class"
+        if first.beats_chance:
+            return Finding(
+                "good",
+                f"{subject} are better than chance ({figures}): the answers go together, though "
+                "one smooth trait could also make them do so.",
+            )
+        return Finding("bad", f"{subject} are no better than chance ({figures}).")
     figures = (
         f"silhouette {score['tested']:.3f}, against {score['chance']:.3f} with the answers shuffled"
     )
@@ -107,7 +122,7 @@ def _chance(first: Solution, subject: str) -> Finding:
                 f"{score['chance_explained']:.1%}."
             )
         if better := first.scores.loc[first.scores["beats_chance"], "k"].tolist():
-            text += f" Segments at k = {joined(better)} do beat chance."
+            text += f" Those at k = {joined(better)} beat chance, but with a tiny segment."
         return Finding("bad", text)
     if score["silhouette"] > _WEAK and (
         pair := without_gap(
@@ -124,6 +139,35 @@ def _chance(first: Solution, subject: str) -> Finding:
         tone = "warning"
         reading = "But they overlap heavily: read them as tendencies, not as separate types."
     return Finding(tone, f"{subject} are better than chance ({figures}). {reading}")
+
+
+def _categories(result: Tables) -> Iterator[Finding]:
+    """What latent classes did with variables that are not separate categorical answers."""
+    if result.settings["method"] != "lca":
+        return
+    answers, used, banded = result._cleaned.answers, set(), {}
+    for rule in (layer.rule for layer in (result._first, *result._splits) if layer and layer.rule):
+        used |= set(rule.coding.names)
+        for part, cuts in zip(rule.coding.parts, rule.cuts, strict=True):
+            if part.variable.role == "numeric" and len(cuts) < BANDS:
+                banded[part.variable.name] = answers[part.variable.name].nunique() > LONGEST_SCALE
+    if names := [name for name in banded if banded[name]]:
+        text = f"Latent classes take categories, so these are cut into up to {BANDS} bands"
+        yield Finding("info", f"{text}: {listing(names)}.")
+    if names := [v.name for v in result.spec.clustering if v.name not in used]:
+        yield Finding("info", f"The classes leave out what restates a question: {listing(names)}.")
+
+
+def _short_form(result: Tables) -> Iterator[Finding]:
+    if form := result.short_form:
+        sampled = (result.weights > 0).sum() > SHORT_FORM_ROWS
+        how = "cross-validated" + f" on a sample of {SHORT_FORM_ROWS:,} rows" * bool(sampled)
+        yield Finding(
+            "info",
+            f"A short form of {len(form.questions)} question(s) puts {form.accuracy:.0%} of "
+            f"respondents in their segment ({how}; the largest segment alone has "
+            f"{result.segments['share'].max():.0%}): {joined(form.questions)}.",
+        )
 
 
 def _stability(result: Tables) -> Iterator[Finding]:

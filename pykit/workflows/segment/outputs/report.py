@@ -13,7 +13,9 @@ from pykit.cluster.palette import colour
 from pykit.report.pages import render_page
 from pykit.survey.raking.rake import effective_size
 from pykit.workflows.saving import Record
+from pykit.workflows.segment.fitting.choice import LEAST_SHARE, NEAR_TIE
 from pykit.workflows.segment.fitting.evidence import STABLE, stability_word
+from pykit.workflows.segment.fitting.short_form import FOLDS
 from pykit.workflows.segment.outputs import charts, views
 from pykit.workflows.segment.outputs.findings import Finding, findings
 from pykit.workflows.segment.outputs.portraits import format_mean, heading, traits
@@ -24,7 +26,7 @@ _TRAITS_A_CARD = 5
 _MOST_BARS = 20
 _DRAWN_KS = 12
 _SCORES = ["k", "eps", "silhouette", "sse", "smallest_share", "noise_share", "tested", "chance"]
-_SCORES += ["explained", "chance_explained", "beats_chance"]
+_SCORES += ["explained", "chance_explained", "log_likelihood", "bic", "beats_chance", "gap"]
 
 
 def segmentation_page(result: Tables, record: Record, files: list[str]) -> str:
@@ -50,6 +52,10 @@ def segmentation_page(result: Tables, record: Record, files: list[str]) -> str:
         scores=_headed(scores.filter(_SCORES).dropna(axis=1, how="all")),
         silhouette_chart=charts.silhouette_by_k(scores, first.k),
         elbow_chart=charts.elbow_chart(scores, first.k),
+        gap_chart=None if first.gap is None else charts.gap_chart(first.gap, first.k),
+        least_share=LEAST_SHARE,
+        near_tie=NEAR_TIE,
+        folds=FOLDS,
         silhouette_plots=[charts.silhouette_plot(first, k) for k in drawn_ks],
         raw=charts.scatter_chart(raw),
         reduced=charts.scatter_chart(reduced),
@@ -98,7 +104,7 @@ def _span(low: float, high: float, show: Callable[[float], str]) -> str:
 
 
 def _headed(frame: pd.DataFrame) -> pd.DataFrame:
-    special = {"k": "k", "sse": "SSE", "eps": "eps", "p_value": "p-value"}
+    special = {"k": "k", "sse": "SSE", "bic": "BIC", "eps": "eps", "p_value": "p-value"}
     special |= {"tested": "Silhouette tested", "chance": "Shuffled"}
     special |= {"explained": "Variance explained", "chance_explained": "Explained if shuffled"}
     return frame.rename(columns=lambda n: special.get(n) or n.replace("_", " ").capitalize())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,29 @@ from pykit.workflows.segment.codebook.cleaning import Cleaned
 from pykit.workflows.segment.codebook.spec import Spec, Variable
 from pykit.workflows.segment.fitting.adjustment import Adjustment
 from pykit.workflows.segment.fitting.design import Means, means_by
+from pykit.workflows.segment.fitting.short_form import asking_only, select
 from pykit.workflows.segment.fitting.solution import Solution
-from pykit.workflows.segment.model import NOISE, Model, needed_part, shares_of
+from pykit.workflows.segment.model import NOISE, SHORT_FORM, Model, needed_part, shares_of
 from pykit.workflows.segment.outputs.estimates import Estimates, estimate, estimates_table, p_value
 from pykit.workflows.segment.outputs.names import segment_names
 from pykit.workflows.segment.outputs.portraits import Profile, descriptions, portrait_table, profile
 
 _KEYS = ["segment", "variable", "answer"]
 _USES = {"weight": "weight", "multiple": "by its options", None: "in doubt"}
+
+
+@dataclass(frozen=True, eq=False)
+class ShortForm:
+    """The few `questions` that best recover the segments. `assign` takes it as a model.
+
+    `accuracy` is the weighted share of held-out respondents that they place rightly. `steps` has
+    it for each length tried.
+    """
+
+    questions: list[str]
+    accuracy: float
+    steps: pd.DataFrame = field(repr=False)
+    model: Model = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -214,7 +229,7 @@ class Tables:
             beats_chance=pd.array([s and s.beats_chance for s in self._splits], "boolean"),
         )
 
-    @property
+    @cached_property
     def model(self) -> Model:
         """What `assign` needs, as model.json holds it."""
         model = Model(
@@ -229,6 +244,27 @@ class Tables:
         # A tree's rule is not its cut, and a later wave can only be compared like for like.
         labels = model.place(self._cleaned.answers) if model.method == "hclust" else self.labels
         return replace(model, segments=self._baseline(labels))
+
+    @cached_property
+    def short_form(self) -> ShortForm | None:
+        """None if it was not asked for, under DBSCAN, or with one question or under ten rows."""
+        length, answers, whole = self.settings["short_form"], self._cleaned.answers, self.model
+        if length == 0 or whole.rule is None:
+            return None
+        seed = self.settings["seed"]
+        found = select(self.spec, answers, self.labels, self.weights, self.k, length, seed)
+        if found is None:
+            return None
+        rule, steps = found.rule, found.steps
+        spec = needed_part(asking_only(self.spec, rule.coding))
+        splits = (None,) * len(rule.centres)
+        model = replace(whole, spec=spec, method=SHORT_FORM, rule=rule, splits=splits)
+        return ShortForm(
+            steps["question"][: found.length].tolist(),
+            float(steps["accuracy"][found.length - 1]),
+            steps.assign(in_form=steps.index < found.length),
+            replace(model, segments=self._baseline(model.place(answers))),
+        )
 
     def labels_for(self, k: int) -> np.ndarray:
         """The (first-layer) segments at another k that was tried."""

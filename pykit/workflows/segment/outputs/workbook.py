@@ -53,7 +53,7 @@ class _Sheet:
     def add(self, cells: Iterable[Any], style: str = "plain") -> None:
         for column, cell in enumerate(cells):
             place, form = (self.at, column), self.styles[style]
-            if isinstance(cell, int | np.integer) and abs(cell) >= _LONGEST_NUMBER:
+            if isinstance(cell, int | np.integer) and abs(int(cell)) >= _LONGEST_NUMBER:
                 cell = str(cell)
             if isinstance(cell, int | float | np.number):
                 if math.isfinite(cell):
