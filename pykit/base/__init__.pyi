@@ -652,3 +652,4 @@ from .surveys.estimating import survey_intervals as survey_intervals
 from .spatial.patterns import simulations as simulations
 from .spatial.tables import clark_evans_indices as clark_evans_indices
 from .spatial.tables import model_anova as model_anova
+from .spatial.images import cut_image as cut_image

@@ -42,7 +42,7 @@ def fviz_dend(
     if labels:
         tips = pd.DataFrame({"x": np.arange(leaves) + 1, "name": leaf_labels(tree)})
         tips = tips.assign(y=-up * (0.1 if top >= 1 else top / 100), paint=paints[tree.order])
-        painted = {"color": "paint"} if k and coloured_labels else {}
+        painted = {"color": "paint"} if coloured_labels or not k else {}
         turned = {"ha": "left"} if horizontal else {"angle": 90, "va": "top"}
         mapping = p9.aes(label="name", size="size", **painted)
         plot = plot + p9.geom_text(mapping, tips.assign(size=5 * size), **turned)

@@ -20,7 +20,8 @@ p <- fviz_gap_stat(cluster::clusGap(full, kmeans, 3, 4),
   maxSE = list(method = "globalmax", SE.factor = 1))
 fviz_silhouette(cluster::silhouette(km$cluster, dist(named)))
 tree <- hclust(get_dist(named, stand = TRUE), "ward.D2")
-fviz_dend(tree, k = 3, rect = TRUE, cex = 0.5)
+p <- fviz_dend(tree, k = 3, rect = TRUE, cex = 0.5)
+fviz_dend(tree)
 p <- fviz_dend(tree, k = 2, k_colors = c("red", "blue"),
   horiz = TRUE, main = "Tree", ylab = "Distance")
 p <- fviz_dist(get_dist(named, "pearson"),
