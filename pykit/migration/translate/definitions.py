@@ -283,7 +283,7 @@ class OwnFunction:
                 if name in optional and default != Constant(None, "NULL"):
                     raise NoRule(f"it asks whether {name}, which has a default, is missing")
                 # R works a default out when it is first used, and Python at once.
-                if changed := read_by(default) & assigned_in(self.definition.body) - {name}:
+                if changed := read_by(default) & _assigned_before(name, self.definition.body):
                     raise NoRule(f"the default of {name} uses {min(changed)}, which it changes")
                 written = scope.translate(default)
                 if name in self._omitted:
@@ -364,6 +364,18 @@ def _may_hold(name: str, default: Code, *, alone: bool) -> None:
     note(name, default)
     if not alone:
         given.meeting(Known.now()).restore()
+
+
+def _assigned_before(name: str, body: Syntax) -> set[str]:
+    """The other variables that `body` may assign before it has surely used `name`."""
+    assigned: set[str] = set()
+    for step in body.operands if isinstance(body, Call) and body.name == "{" else [body]:
+        branches = ("if", "for", "while", "repeat", "switch", "&&", "||", "{")
+        sure = not any(is_call(p, *branches) or isinstance(p, Definition) for p in walk(step))
+        if sure and name in read_by(step):
+            break
+        assigned |= assigned_in(step)
+    return assigned - {name}
 
 
 def _tested_for_missing(body: Syntax) -> set[str | None]:
