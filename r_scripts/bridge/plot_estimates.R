@@ -119,7 +119,8 @@ layer_marks <- function(layer, data, built) {
   wanted <- if (mark %in% names(POSITIONS)) POSITIONS[[mark]] else c("x", "y")
   places <- lapply(data[intersect(wanted, names(data))], as.numeric)
   if (mark == "smooth" && !isTRUE(layer$geom_params$se)) places <- places[c("x", "y")]
-  mapped <- setdiff(names(layer$computed_mapping), names(layer$aes_params))
+  computed <- names(Filter(is.call, as.list(unclass(layer$stat$default_aes))))
+  mapped <- setdiff(c(names(layer$computed_mapping), computed), names(layer$aes_params))
   mapped <- intersect(if (mark %in% c("point", "text")) STYLES else setdiff(STYLES, "size"), mapped)
   styles <- lapply(data[intersect(c(mapped, if (mark == "text") "label"), names(data))], function(v) {
     if (is.numeric(v)) as.numeric(v) else ifelse(is.na(v), "NA", as.character(v))

@@ -59,6 +59,6 @@ def arrange_plots(*plots: Any, nrow: int | None = None, ncol: int | None = None)
         ncol = math.ceil(len(plots) / nrow if nrow else math.sqrt(len(plots)))
     if not plots or (nrow and nrow * ncol < len(plots)):
         raise InputError(f"{len(plots)} plots do not make a grid of {nrow} by {ncol}")
-    cells = [*plots, *[None] * (-len(plots) % int(ncol))]
-    cells = [plot_spacer() if cell is None else cell for cell in cells]
+    padded = [*plots, *[None] * (-len(plots) % int(ncol))]
+    cells: list[Any] = [plot_spacer() if cell is None else cell for cell in padded]
     return Page([Beside(cells[at : at + int(ncol)]) for at in range(0, len(cells), int(ncol))])

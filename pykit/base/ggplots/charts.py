@@ -132,10 +132,10 @@ def _distribution(ax: Axes, x: np.ndarray, discrete: bool, shade: str) -> None:
     x = x[np.isfinite(x)]
     if discrete:
         places, counts = np.unique(x.round(), return_counts=True)
+        bars: list[Any] = list(ax.patches)
         below = [
-            sum(b.get_height() for b in ax.patches if abs(b.get_center()[0] - at) < 0.5)
-            for at in places
-        ]  # type: ignore[attr-defined]
+            sum(b.get_height() for b in bars if round(b.get_center()[0]) == at) for at in places
+        ]
         ax.bar(places, counts, bottom=below, color=shade)
     elif len(x) > 1:
         curve = density(x, cut=0)

@@ -32,11 +32,12 @@ _WIDTH = 0.9
 class Layer(layer):
     """`values` holds its aesthetics, a row for each row of its data."""
 
+    mapping: p9.aes
     values: pd.DataFrame
     sideways: bool
 
     def __init__(self, plain: layer, plot: p9.ggplot) -> None:
-        vars(self).update(vars(plain))
+        self.__dict__ = dict(plain.__dict__)
         self._namespaces = getattr(plain, "environment", plot.environment).namespaces
         own = set(self.mapping)
         # Hollow points are still grouped by what they would be filled with.
@@ -108,9 +109,10 @@ class Layer(layer):
         self.data = self.values.iloc[rows[ROW]].reset_index(drop=True).assign(PANEL=rows["PANEL"])
         # What lies outside the limits of one discrete axis is not drawn, but counts on the other.
         self._placed = self.data.filter(["x", "y"]).select_dtypes("category").notna().all(axis=1)
-        if self.sideways and plot.scales.x:
+        scale: Any = plot.scales.x
+        if self.sideways and scale:
             ends = [_SWAPS[name] for name in (*_UPRIGHT, "ymin_final", "ymax_final")]
-            plot.scales.x.aesthetics = list(dict.fromkeys([*plot.scales.x.aesthetics, *ends]))
+            scale.aesthetics = list(dict.fromkeys([*scale.aesthetics, *ends]))
 
     def compute_statistic(self, layout: Any) -> None:
         def scales_of(panel: int) -> Any:
@@ -122,7 +124,7 @@ class Layer(layer):
             return
         defaults, self.stat.DEFAULT_AES = self.stat.DEFAULT_AES, type(self.stat).DEFAULT_AES
         with self._stood_up():
-            super().compute_statistic(SimpleNamespace(get_scales=scales_of))  # type: ignore[arg-type]
+            super().compute_statistic(SimpleNamespace(get_scales=scales_of))
         self.stat.DEFAULT_AES = defaults
 
     def setup_data(self) -> None:
@@ -146,9 +148,9 @@ class Layer(layer):
 
     def compute_position(self, layout: Any) -> None:
         with self._stood_up():
-            if isinstance(self.position, p9.position_dodge) and "xmin" not in self.data:
-                if self.position.params["width"] is None:
-                    return
+            dodged = isinstance(self.position, p9.position_dodge)
+            if dodged and "xmin" not in self.data and self.position.params["width"] is None:
+                return
             if isinstance(self.position, p9.position_stack):
                 # Bars are stacked as they are drawn, even on a logarithmic axis.
                 layout = SimpleNamespace(get_scales=lambda _: SimpleNamespace(x=None, y=None))

@@ -128,7 +128,8 @@ class ggplot(Shown, p9.ggplot):
                 if aesthetics.is_discrete(values) and name != "label":
                     by_scale.setdefault(aes_to_scale(name), []).append((layer.values, name))
         for axis, places in by_scale.items():
-            scale, columns = self.scales.get_scales(axis), [frame[name] for frame, name in places]
+            scale: Any = self.scales.get_scales(axis)
+            columns = [frame[name] for frame, name in places]
             levels = aesthetics.levels_of(columns, drop=getattr(scale, "drop", True))
             keep = getattr(scale, "na_translate", True) and any(c.hasnans for c in columns)
             on_axis = axis in ("x", "y")

@@ -16,7 +16,7 @@ _MARGIN, _LABELS_AT = 1.25, 1.12
 
 
 class coord_polar(p9.coord_cartesian):
-    """`theta` runs round from the top, clockwise unless `direction` is -1. Stacked bars make a pie."""
+    """`theta` runs round from the top, clockwise unless `direction` is -1. Stacks make pies."""
 
     is_linear = False
 

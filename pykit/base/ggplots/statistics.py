@@ -10,6 +10,7 @@ import plotnine as p9
 from plotnine.stats.stat import stat
 from scipy import stats
 
+from pykit.base.ggplots.aesthetics import MISSING
 from pykit.base.ggplots.smoothers import LARGE_GROUP, smoothed
 from pykit.base.models.kernel_density import bandwidth, density
 from pykit.core.errors import InputError
@@ -222,16 +223,17 @@ class Smooths(ByGroup, p9.stat_smooth):
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         if data["x"].nunique() < 2:
             return pd.DataFrame()
-        ends = _ends(scales.x) if self.params["fullrange"] else (data["x"].min(), data["x"].max())
-        return smoothed(data, np.linspace(*ends, self.params["n"]), self.params)
+        whole = self.params["fullrange"]
+        low, high = _ends(scales.x) if whole else (data["x"].min(), data["x"].max())
+        return smoothed(data, np.linspace(low, high, self.params["n"]), self.params)
 
 
 class Functions(ByGroup, p9.stat_function):
     """The function gets all of x at once."""
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        given = self.params["xlim"]
-        x = np.linspace(*(_ends(scales.x) if given is None else given), self.params["n"])
+        low, high = _ends(scales.x) if self.params["xlim"] is None else self.params["xlim"]
+        x = np.linspace(low, high, self.params["n"])
         args = self.params["args"] or {}
         args, named = ((), args) if isinstance(args, dict) else (args, {})
         y = self.params["fun"](scales.x.inverse(x), *args, **named)
@@ -281,6 +283,10 @@ class Dots(ByGroup, p9.stat_bindot):
 
     def setup_params(self, data: pd.DataFrame) -> None:
         pass
+
+    def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
+        """A row whose colour is missing gets no dot."""
+        return data[~data.select_dtypes("category").isin([MISSING]).any(axis=1)]
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         axis = self.params["binaxis"]

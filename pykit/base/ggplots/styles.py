@@ -45,7 +45,7 @@ def tick_labels(label: Callable[[Any], Any]) -> Callable[[Any], list[str]]:
 
 
 def limited(axis: str, limits: Any) -> Any:
-    """A continuous scale that leaves out what is beyond `limits`, and runs backward if they fall."""
+    """A continuous scale that drops what is beyond `limits`, and runs backward if they fall."""
     import plotnine
 
     first, last = map(float, limits)

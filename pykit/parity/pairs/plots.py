@@ -140,7 +140,8 @@ def _marks(layer: Any) -> tuple[str, dict[str, np.ndarray]]:
     if mark in _JOINED:
         columns["group"] = data["group"].rank(method="dense").to_numpy()
     columns |= {name: data[name].to_numpy(float) for name in places}
-    styles = [name for name in _STYLES if name in layer.mapping and name in data]
+    mapped = {*layer.mapping, *layer.stat.DEFAULT_AES} - layer.geom.aes_params.keys()
+    styles = [name for name in _STYLES if name in mapped and name in data]
     if mark not in ("point", "text"):
         styles = [name for name in styles if name != "size"]
     for name in styles + ["label"] * (mark == "text"):

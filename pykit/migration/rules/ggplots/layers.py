@@ -149,7 +149,7 @@ def _summary(passed: Passed) -> Options:
     if "fun.data" in passed and not Function(passed.named["fun.data"]).name:
         found["fun_data"] = Function(passed.named.pop("fun.data")).taking(_SAMPLE)
     elif "fun.data" in passed:
-        if (name := word(passed.named.pop("fun.data"))) not in _SUMMARIES:
+        if (name := word(passed.named.pop("fun.data")) or "") not in _SUMMARIES:
             raise NoRule("there is no rule for this function of summaries")
         found["fun_data"] = name
         options = arguments_of(passed.named.pop("fun.args", None), "...")

@@ -87,7 +87,7 @@ def _side_by_side(left: Code, right: Code, ncol: int | None) -> Code:
     """A chain of one of patchwork's operators makes one grid."""
     match node_of(left):
         case ast.Call(ast.Attribute(_, "arrange_plots"), plots, options):
-            shape = {o.arg: ast.literal_eval(o.value) for o in options}
+            shape = {o.arg or "": ast.literal_eval(o.value) for o in options}
             if shape == _shape(ncol):
                 return base.arrange_plots(*map(Code, plots), right, **shape)
     return base.arrange_plots(left, right, **_shape(ncol))

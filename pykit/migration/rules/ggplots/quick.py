@@ -16,8 +16,8 @@ from pykit.migration.translate.names import base, pd
 from pykit.migration.translate.rule import Given
 from pykit.migration.translate.scope import translate, value
 
-_AESTHETICS = ("x", "y", "color", "fill", "shape", "size", "alpha", "linetype", "group")
-_AESTHETICS += ("label", "weight", "sample")
+_STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
+_AESTHETICS = ("x", "y", *_STYLES, "group", "label", "weight", "sample")
 _PUBR_STYLING = "palette ggtheme legend legend.title font.x font.y font.label add.params"
 _PUBR_GEOMS = {"ggscatter": "point", "ggboxplot": "boxplot", "ggviolin": "violin"}
 _PUBR_GEOMS |= {"ggdensity": "density", "gghistogram": "histogram", "ggbarplot": "col"}

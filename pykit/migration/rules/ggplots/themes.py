@@ -27,8 +27,8 @@ from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, literal
 from pykit.migration.translate.rule import Effect, rule
 
-_LABELS = ("x", "y", "title", "subtitle", "caption", "tag")
-_LABELS += ("color", "fill", "shape", "size", "linetype", "alpha")
+_TITLES = ("x", "y", "title", "subtitle", "caption", "tag")
+_LABELS = (*_TITLES, "color", "fill", "shape", "size", "linetype", "alpha")
 _OWN = ("bw", "classic", "dark", "gray", "light", "linedraw", "minimal", "void")
 # The nearest of plotnine's themes.
 _THEMES = {

@@ -1,0 +1,38 @@
+"""Plots are assigned here, so that they are judged by their data without being drawn."""
+
+from tests.migration.rules.harness import rule_tests
+
+test_plots = rule_tests("""
+library(ggplot2)
+p <- ggplot(d, aes(log(y), x / n, colour = g, shape = x > 1)) + ggtitle(paste(nrow(d), "rows"))
+look <- theme_bw(14) + theme(plot.title = element_text(hjust = 0.5, size = rel(2)))
+q <- p + geom_point(size = 2) + geom_line(aes(group = h), linewidth = 1) +
+  geom_text(aes(label = s), vjust = -1) + guides(shape = "none") +
+  scale_colour_manual("G", values = c(a = "red", b = "gray40", c = "blue")) +
+  facet_wrap(~h, scales = "free") + xlim(1, 3) + look
+q <- ggplot(d, aes(y = s, fill = b)) + geom_bar(position = "fill") +
+  geom_text(aes(label = after_stat(count)), stat = "count", position = position_fill(0.5)) +
+  scale_fill_brewer(palette = "Set2") + facet_grid(h ~ .)
+q <- ggplot(d, aes(reorder(g, y), x, fill = h)) + geom_col(position = "dodge") + coord_flip() +
+  geom_errorbar(aes(ymin = x - 1, ymax = x + n), position = position_dodge(0.9), width = 0.2) +
+  geom_count(aes(y = n)) + geom_dotplot(binaxis = "y", stackdir = "center")
+q <- ggplot(d, aes(y, fill = h)) + geom_histogram() + geom_freqpoly(bins = 5, boundary = 0) +
+  geom_histogram(aes(y = ..density..), binwidth = 0.1) + geom_density(adjust = 2) + stat_ecdf() +
+  geom_vline(aes(xintercept = mean(y, na.rm = TRUE))) + scale_x_log10()
+q <- ggplot(d, aes(x, g, fill = h)) + geom_boxplot(outlier.shape = NA, varwidth = TRUE) +
+  geom_violin(trim = FALSE) + geom_jitter(shape = 1) + stat_summary() +
+  stat_summary(fun = median, geom = "bar")
+q <- ggplot(d, aes(y, x)) + geom_smooth() + stat_ellipse() + geom_area(aes(fill = h)) +
+  stat_smooth(method = lm, formula = y ~ log(x), se = FALSE) + geom_abline() +
+  geom_smooth(aes(y = as.numeric(b)), method = "glm", method.args = list(family = "binomial"))
+q <- ggplot(d, aes(sample = x)) + stat_qq() + stat_qq_line() +
+  stat_function(fun = dnorm, args = list(sd = 2), xlim = c(0, 1), inherit.aes = FALSE)
+q <- ggplot(d, aes(g, factor(n), fill = y)) + geom_tile() + scale_fill_viridis_c() +
+  scale_x_discrete(limits = c("c", "a")) + annotate("text", x = 1, y = 1:2, label = c("u", "v"))
+q <- qplot(as.Date(day), y, data = d, geom = "line", colour = I("red"), main = "m")
+q <- ggplot(d, aes("", y, fill = g)) + geom_col(width = 1) + coord_polar("y")
+names(d)[1:3] <- c("Income..k..", "exit()", "np")
+q <- ggplot(d, aes(Income..k.., `exit()`, colour = "stat(..x..)", alpha = np)) +
+  geom_point(aes(size = Income..k.. * `exit()`))
+q <- ggplot(d, aes(g, np)) + scale_y_continuous(sec.axis = sec_axis(~ . * 2))  # stays in R
+""")
