@@ -6,14 +6,12 @@ A statement that stays in R is not run: its recorded values stand in for what it
 from __future__ import annotations
 
 import ast
-import copy
 import os
 import shutil
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from types import CellType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -31,6 +29,7 @@ from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
 from pykit.migration.prove.judging import Judge, verdict_of
 from pykit.migration.prove.single_calls import SingleCalls
+from pykit.migration.prove.undoing import ARRAYS, all_remembered, values_remembered
 from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
 from pykit.migration.record.recording import Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
@@ -173,7 +172,10 @@ class Trial:
         self._script.caution = 0
 
     def _translate_and_judge(self, piece: Piece, tried: list[str]) -> None:
-        undo, limit = self._remembered(piece), LEAST_SECONDS + TIMES_R * piece.statement.seconds
+        undo, limit = (
+            all_remembered(self._script, piece.makes, self._data_sets),
+            LEAST_SECONDS + TIMES_R * piece.statement.seconds,
+        )
         try:
             nodes = self._translated(piece, limit)
             text = source([*nodes, *(own.node for own in self._script.functions.values())])
@@ -229,7 +231,7 @@ class Trial:
         shown = ALWAYS if one.visible and not housekeeping.shows_nothing(one) else ""
         if is_call(one.syntax, "if", "{"):
             shown = IF_VISIBLE
-        undo = self._values_remembered(piece)
+        undo = values_remembered(script, piece.makes, self._data_sets)
         try:
             with entered(self._scope()), self._watcher.aside(), time_limit(limit):
                 nodes = statement(one.syntax, shown=shown)
@@ -246,39 +248,6 @@ class Trial:
 
     def _define(self, functions: Any) -> None:
         self._watcher.run(ast.parse(source(function.node for function in functions)).body)
-
-    def _values_remembered(self, piece: Piece) -> Callable[[], None]:
-        """Let the statement work on copies of what it may change; gives what brings them back."""
-        before = dict(self._namespace)
-        cells = [(cell, copy.copy(cell.cell_contents)) for cell in _cells(before.values())]
-        for name in {*map(self.names, piece.makes), STREAM} & before.keys():
-            deep = name == STREAM or isinstance(before[name], list | dict)
-            if deep or isinstance(
-                before[name], np.ndarray | pd.DataFrame | pd.Series | pd.Categorical
-            ):
-                self._namespace[name] = (copy.deepcopy if deep else copy.copy)(before[name])
-
-        def undo() -> None:
-            for cell, held in cells:
-                cell.cell_contents = held
-            self._namespace.clear()
-            self._namespace.update(before | self._data_sets.loaded(before))
-
-        return undo
-
-    def _remembered(self, piece: Piece) -> Callable[[], None]:
-        script = self._script
-        kept = ("variables", "functions", "complete", "bounds", "classes", "attached", "notes")
-        state = {name: copy.copy(getattr(script, name)) for name in kept}
-        steps = [function.remembered() for function in script.functions.values()]
-        steps.append(self._values_remembered(piece))
-
-        def undo() -> None:
-            vars(script).update(state)
-            for step in steps:
-                step()
-
-        return undo
 
     def _data_set(self, name: str) -> Code:
         holder = self.names(name)
@@ -310,8 +279,7 @@ class Trial:
             held = piece.values[name] = self._namespace.get(self.names(name))
             self._makers[name] = piece
             self._note_classes(self.names(name), piece.expected.assigned.get(name))
-            plain = isinstance(held, np.ndarray | pd.DataFrame | pd.Series | pd.Categorical)
-            is_data = plain or isinstance(held, int | float | np.generic | list | dict)
+            is_data = isinstance(held, ARRAYS | int | float | np.generic | list | dict)
             is_formula = "~" in housekeeping.called_in(piece.statement.syntax)
             is_data |= isinstance(held, str) and not is_formula
             (self._opaque.discard if is_data else self._opaque.add)(name)
@@ -380,13 +348,6 @@ class Trial:
             piece.state, piece.nodes = R, []
             piece.reason = "it is never called, so the kinds of its arguments are not known"
             piece.reason += f" ({error})" if isinstance(error, NoRule) else ""
-
-
-def _cells(values: Iterable[Any]) -> Iterator[CellType]:
-    """The variables that the port's closures keep to themselves, and that have a value."""
-    for held in values:
-        if isinstance(held, FunctionType) and "<locals>" in held.__qualname__:
-            yield from (cell for cell in held.__closure__ or () if "empty" not in repr(cell))
 
 
 def _stand_in(path: Path) -> Any:
