@@ -653,3 +653,4 @@ from .spatial.patterns import simulations as simulations
 from .spatial.tables import clark_evans_indices as clark_evans_indices
 from .spatial.tables import model_anova as model_anova
 from .spatial.images import cut_image as cut_image
+from .spatial.patterns import convex_hull as convex_hull

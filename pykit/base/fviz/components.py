@@ -125,13 +125,13 @@ def fviz_pca_var(
     axes: Any = (1, 2),
     color: Any = "black",
     labels: bool = True,
-    circle: bool | None = None,
     gradient: Any = None,
     title: str = "Variables - PCA",
 ) -> ggplot:
-    """An arrow for each column, within the unit `circle` if the data were scaled."""
+    """An arrow for each column, within the unit circle if the data were scaled."""
     layers = _arrows(_measures(fit, "var", axes), color, labels=labels)
-    if fit.scale is not False if circle is None else circle:
+    variances = pca_variables(fit)["cos2"].sum(axis=1)
+    if fit.scale is not False or np.allclose(variances, 1, rtol=1e-9, atol=0):
         angles = np.outer(
             [1, -1], np.linspace(-np.pi, np.pi, 50)
         ).ravel()  # there and back, as in R

@@ -219,8 +219,8 @@ def distance_plot(passed: Passed) -> Code | None:
         return None
     whole = kinds.is_dict(gradient) and value(gradient).keys() == {"low", "mid", "high"}
     shades = [value(gradient)[key] for key in ("low", "mid", "high")] if whole else None
-    # Some releases of factoextra put the rows in order, and then lay them out by name.
-    ordered = passed.flag("order", True) and not is_cautious()
+    # factoextra 2.0 lays the rows out by name, whatever their order.
+    ordered = passed.flag("order", True) and is_cautious()
     labels = unless(passed.take("show_labels"), True)
     written = shades if isinstance(node_of(gradient), ast.Dict) else None
     return base.fviz_dist(distances, order=_off(ordered), labels=labels, gradient=written)
@@ -284,12 +284,8 @@ def individuals(passed: Passed, fit: Code) -> Code:
 @_of_components("fviz_pca_var", formals="X axes geom")
 def variables(passed: Passed, fit: Code) -> Code:
     labelled = bool({"all", "var"} & set(_among(passed, "label", ["all"])))
-    # R also counts as scaled the data that `scale` has given.
-    circle = is_cautious() or None
     color = passed.take("col.var")
-    return base.fviz_pca_var(
-        fit, color=color, labels=_off(labelled), circle=circle, **_plane(passed)
-    )
+    return base.fviz_pca_var(fit, color=color, labels=_off(labelled), **_plane(passed))
 
 
 @_of_components("fviz_pca_biplot", "fviz_pca", formals="X axes geom")

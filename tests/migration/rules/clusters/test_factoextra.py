@@ -29,7 +29,7 @@ p <- fviz_dist(get_dist(named, "pearson"),
 pc <- prcomp(named, scale. = TRUE)
 p <- fviz_eig(pc, addlabels = TRUE, ylim = c(0, 60))
 p <- fviz_pca_ind(pc, col.ind = "cos2", gradient.cols = c("blue", "red"), repel = TRUE)
-p <- fviz_pca_var(pc, col.var = "contrib", axes = 2:3)
+p <- fviz_pca_var(prcomp(scale(named)), col.var = "contrib", axes = 2:3)
 fviz_pca_biplot(pc, label = "var", habillage = km$cluster, addEllipses = TRUE)
 p <- fviz_contrib(pc, "ind", axes = 1:2, top = 5)
 get_pca_var(pc)$contrib
