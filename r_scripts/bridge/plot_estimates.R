@@ -103,7 +103,7 @@ layer_marks <- function(layer, data, built) {
   known <- intersect(class(layer$geom), names(MARKS))
   mark <- if (length(known)) MARKS[[known[[1]]]] else class(layer$geom)[[1]]
   # ggplot2 4 has rows for a violin's quartiles, and runs the line of a Q-Q plot on beyond its ends.
-  if (mark == "violin" && !is.null(data$quantile)) data <- data[is.na(data$quantile), ]
+  if (mark == "violin" && !is.null(data$quantile)) data <- data[on_grid(data), ]
   if (inherits(layer$stat, "StatQqLine")) mark <- "path"
   if (!nrow(data)) return(structure(list(), kind = "nothing"))
   for (axis in c("x", "y")) {
@@ -135,6 +135,18 @@ layer_marks <- function(layer, data, built) {
   rows <- do.call(order, c(unname(keys), method = "radix"))
   kind <- paste0(if (sideways) "sideways ", mark, ": ", paste(names(columns)[-1], collapse = " "))
   structure(lapply(columns, `[`, rows), kind = kind)
+}
+
+# A quartile that falls on a point of a violin's grid has taken that point's place.
+on_grid <- function(data) {
+  rows <- split(seq_len(nrow(data)), list(data$PANEL, data$group), drop = TRUE)
+  at <- if (isTRUE(data$flipped_aes[1])) data$x else data$y
+  unlist(lapply(rows, function(rows) {
+    own <- is.na(data$quantile[rows])
+    steps <- (at[rows] - min(at[rows])) / stats::median(diff(sort(at[rows][own])))
+    free <- which(!own & abs(steps - round(steps)) < 1e-7 & !round(steps) %in% round(steps[own]))
+    c(rows[own], rows[free[!duplicated(round(steps[free]))]])
+  }), use.names = FALSE)
 }
 
 sorting_key <- function(values) {

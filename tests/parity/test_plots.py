@@ -73,3 +73,9 @@ def test_many_points_are_smoothed_by_rs_spline():
     plot = base.ggplot(many, aes("x", "y"))
     assert pk.compare(plot + p9.geom_smooth(), theirs).ok
     assert not pk.compare(plot + p9.geom_smooth(method="loess"), theirs).ok
+
+
+def test_a_violin_whose_quartiles_lie_on_its_grid():
+    tied = pd.DataFrame({"g": "a", "y": [1.0, 1, 1, 2, 3, 7, 7, 7]})
+    theirs = pk.r.run("ggplot2::ggplot(d, ggplot2::aes(g, y)) + ggplot2::geom_violin()", d=tied)
+    assert pk.compare(base.ggplot(tied, aes("g", "y")) + p9.geom_violin(), theirs).ok
