@@ -21,6 +21,7 @@ def cases(scale: float) -> Iterator[Case]:
         pixels = {"sigma": 1500, "method": "binned"}
         relief = pk.Surface.of(lambda x, y: x + np.sqrt(y), points.window)
         jobs = [
+            (pk.pooled_quadrat_test, typed.split(), None, {}),
             (pk.band_test, points, 10, {"covariate": relief}),
             (pk.covariate_effect, points, 10, {"covariate": relief, "binned": True}),
             (pk.nearest_neighbours, points, 10, {}),

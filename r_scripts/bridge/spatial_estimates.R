@@ -76,3 +76,9 @@ estimates.summary.ppm <- function(x) {
 }
 
 estimates.rhohat <- function(x) list(values = x$rho, z = x[[1]], variances = x$var)
+
+estimates.im <- function(x) {
+  if (x$type == "factor") list(bands = matrix(as.numeric(x$v), x$dim[1]))
+}
+
+estimates.tess <- function(x) if (x$type == "image") estimates(x$image)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pykit.base.spatial.patterns import window_of
+from pykit.parity.pairs.registry import Estimated
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
 
@@ -49,3 +51,27 @@ def function_of(surface: Surface) -> Callable[..., Any]:
         return values[inside] if drop else values
 
     return at
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bands(Estimated):
+    """A surface cut at `breaks`, for `pykit.band_test`. Pixels in no band have no value."""
+
+    surface: Surface
+    breaks: np.ndarray
+
+    def estimates(self) -> dict[str, Any]:
+        numbers = 1 + np.searchsorted(self.breaks[1:-1], self.surface.values)
+        return {"bands": self.surface.with_values(numbers).values}
+
+    def __repr__(self) -> str:
+        return f"{len(self.breaks) - 1} bands of a surface, cut at {self.breaks}"
+
+
+def cut_image(surface: Surface, breaks: Any, *, include_lowest: bool = False) -> Bands:
+    """The bands between these limits, each of which holds its upper one."""
+    breaks, values = np.sort(np.asarray(breaks, float)), surface.values
+    kept = ((values >= breaks[0]) if include_lowest else (values > breaks[0])) & (
+        values <= breaks[-1]
+    )
+    return Bands(surface.with_values(np.where(kept, values, np.nan)), breaks)

@@ -38,10 +38,16 @@ def square_window(side: Any = 1, unit: Any = None) -> Window:
     return owin(ends, ends, unit=unit)
 
 
-def disc_window(radius: float = 1, centre: Any = (0, 0), corners: int = 128) -> Window:
-    """The regular polygon that stands for a disc."""
-    (x, y), angles = centre, np.linspace(0, 2 * np.pi, int(corners), endpoint=False)
-    return owin(poly={"x": x + radius * np.cos(angles), "y": y + radius * np.sin(angles)})
+def disc_window(radius: Any = 1, centre: Any = (0, 0), corners: int = 128) -> Window:
+    """The polygon that stands for a disc, or with a radius for each axis for an ellipse."""
+    angles = np.linspace(0, 2 * np.pi, int(corners), endpoint=False)
+    return owin(poly=np.column_stack([np.cos(angles), np.sin(angles)]) * radius + centre)
+
+
+def convex_hull(points: Points) -> Window:
+    """The smallest convex window that holds the points."""
+    hull = shapely.multipoints(np.column_stack([points.x, points.y])).convex_hull
+    return replace(Window.from_shapes(hull), unit=points.window.unit)
 
 
 def window_of(x: Any) -> Window:

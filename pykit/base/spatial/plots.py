@@ -73,7 +73,7 @@ def _by_type(ax: Axes, parts: Mapping[Any, Points], style: dict[str, Any]) -> No
 def _image(ax: Axes, surface: Any, color: Any = None, zlim: Any = None, key: bool = True) -> None:
     xmin, ymin, xmax, ymax = surface.grid.bounds
     low, high = (None, None) if zlim is None else zlim
-    values = surface.values if zlim is None else np.ma.masked_outside(surface.values, low, high)
+    values = surface.values if zlim is None else np.ma.masked_outside(surface.values, *zlim)
     shades = "plasma" if color is None else ListedColormap(colors(coded(color)))
     place: dict[str, Any] = {"origin": "lower", "extent": (xmin, xmax, ymin, ymax)}
     drawn = ax.imshow(values, shades, vmin=low, vmax=high, interpolation="none", **place)
@@ -135,7 +135,8 @@ def plot_quadrats(
             text = str(row["count"])
             if "residual" in row:
                 text += f"  {row['expected']:.1f}\n{row['residual']:.2g}"
-            ax.text(*tile.representative_point().coords[0], text, **look)
+            middle = tile.representative_point()
+            ax.text(middle.x, middle.y, text, **look)
 
 
 def plot_curves(

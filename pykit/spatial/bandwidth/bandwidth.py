@@ -18,7 +18,8 @@ from pykit.core.notices import warn
 from pykit.core.result import Excuse, Quantity, Result
 from pykit.spatial.bandwidth import criteria
 from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.smoothing.exact import nearest_distances
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax, good_correction
 from pykit.spatial.summaries.missed_crossings import Rerun, k_from_arcs

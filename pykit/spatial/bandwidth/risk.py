@@ -12,7 +12,8 @@ from pykit.core.threads import run_each
 from pykit.spatial.bandwidth.bandwidth import Curve, read_curve, warn_at_limit
 from pykit.spatial.bandwidth.criteria import BANDWIDTH_R, search_steps
 from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.geometry.points import Points, refuse_degrees
+from pykit.spatial.geometry.checks import refuse_degrees
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.smoothing.exact import Neighbours, nearest_distances
 from pykit.spatial.smoothing.smoother import Smoother

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.spatial.geometry.checks import as_points
 from pykit.spatial.geometry.marks import joined
-from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 
 

@@ -14,7 +14,6 @@ import shapely
 from pykit.core.arguments import case_weights, floats, read_only
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
-from pykit.core.options import option
 from pykit.core.result import Printable
 from pykit.io.geometry import to_crs
 from pykit.spatial.geometry.marks import as_marks, marks_at, types_of
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NOTABLE_DISTORTION = 0.01
-_SHORTEST_LENGTH_IN_METRES = 8
 _SAMPLE = 400
 _DEGREE_WORDS = (r"lon|lng|long|longitude|经度", r"lat|latitude|纬度")
 
@@ -306,8 +304,8 @@ class Points(Printable):
         if self.crs is not None:
             raise InputError("points with a CRS keep its unit, which their maps and exports need")
         window = self.window.rescaled(factor, unit)
-        factor = factor or 1 / self.window.unit.multiplier
-        moved = self.with_locations(self.x / factor, self.y / factor, self.weights, window)
+        scale = 1 / (factor or 1 / self.window.unit.multiplier)
+        moved = self.with_locations(self.x * scale, self.y * scale, self.weights, window)
         return moved.with_marks(self.marks)
 
     @property
@@ -378,64 +376,11 @@ class Points(Printable):
         return axes
 
 
-def as_points(points: Any, name: str = "points") -> Points:
-    """`points` itself, or the Points of a GeoDataFrame or an (n, 2) array."""
-    if isinstance(points, Points):
-        return points
-    if hasattr(points, "geometry") or getattr(points, "ndim", None) == 2:
-        return Points(points)
-    raise InputError(f"{name} must be pykit.Points(x, y), got {type(points).__name__}")
-
-
-def unweighted(points: Points, user: str, *, at_least: int = 0) -> Points:
-    """The points for a method that takes no weights; it says so if they would matter."""
-    if len(points) < at_least:
-        raise InputError(f"points must number {at_least} or more for {user}, got {len(points)}")
-    if points.weights is None:
-        return points
-    if (points.weights != 1).any():
-        warn(
-            f"{user} counts each point once and ignores the weights, as spatstat does. "
-            "If they are counts, repeat the points"
-        )
-    return points.with_weights(None)
-
-
 def locations(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     x, y = floats("x", x), floats("y", y)
     if len(x) != len(y):
         raise InputError(f"x and y must be equally long, got {len(x)} and {len(y)}")
     return x, y
-
-
-def refuse_degrees(points: Points, length: float | None = None) -> None:
-    """Refuse what looks like longitude and latitude, unless `length` is a fitting one in degrees.
-
-    `length` is a bandwidth, cell or distance that the user gave; None, if pykit is to choose it.
-    """
-    if points.crs is not None or points.planar or not len(points):
-        return
-    if length is not None and length < _SHORTEST_LENGTH_IN_METRES:
-        return
-    xmin, ymin, xmax, ymax = points.window.bounds
-    in_order = can_be_degrees(xmin, ymin, xmax, ymax)
-    if not (in_order or can_be_degrees(ymin, xmin, ymax, xmax)):
-        return
-    xy = np.array([points.x, points.y])
-    low, high = np.quantile(xy, [0.05, 0.95], axis=1)
-    spread, from_origin = np.hypot(*(high - low)), np.hypot(*np.clip(0, low, high))
-    # Field plots and simulations tend to lie about (0, 0) or on round numbers, unlike places.
-    own_origin = from_origin <= max(2, spread / 2) or (points.window_given and xmin == ymin == 0)
-    looks_planar = own_origin or (xy.round(1) == xy).all()
-    if looks_planar and not points.named_as_degrees:
-        return
-    if length is not None and length <= 2 * spread:
-        return
-    raise InputError(
-        f"x and y look like degrees{'' if in_order else ', with latitude first'} "
-        f"({xy[0, 0]:.7g}, {xy[1, 0]:.7g}), which are not lengths. If they are longitude and "
-        f"latitude use Points.from_lonlat(lon, lat); if not, give Points {option('planar', True)}"
-    )
 
 
 def _named_as_degrees(x: Any, y: Any) -> bool:

@@ -160,8 +160,9 @@ class Window:
     def rescaled(self, factor: float | None = None, unit: Any = None) -> Window:
         """Measured in a unit `factor` times as long; by default in the one that `unit` names."""
         factor = 1 / self.unit.multiplier if factor is None else positive("factor", factor)
-        xmin, ymin, xmax, ymax = (side / factor for side in self.bounds)
-        shape = self.polygon and shapely.transform(self.polygon, lambda xy: xy / factor)
+        scale = 1 / factor  # rounded as in spatstat, which decides ties on a lattice
+        xmin, ymin, xmax, ymax = (side * scale for side in self.bounds)
+        shape = self.polygon and shapely.transform(self.polygon, lambda xy: xy * scale)
         own = self.unit._replace(multiplier=self.unit.multiplier * factor)
         if unit is not None or self.unit.singular == Unit().singular:
             own = unit_of(unit)

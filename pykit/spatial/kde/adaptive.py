@@ -13,8 +13,9 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
 from pykit.core.threads import run_split
+from pykit.spatial.geometry.checks import as_points
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde import in_r
 from pykit.spatial.kde.kde import METHODS, choose_grid, choose_smoother, kde, kde_at_points
 from pykit.spatial.maps.surface import Surface, values_near

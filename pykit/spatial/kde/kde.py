@@ -14,8 +14,9 @@ from pykit.core.notices import warn
 from pykit.core.options import option
 from pykit.core.threads import run_each
 from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
+from pykit.spatial.geometry.checks import as_points, refuse_degrees
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid, cells_for_kernel, pair
-from pykit.spatial.geometry.points import Points, as_points, locations, refuse_degrees
+from pykit.spatial.geometry.points import Points, locations
 from pykit.spatial.kde import in_r
 from pykit.spatial.kde.intensity import Intensity, IntensityBatch, PointIntensity
 from pykit.spatial.reference.spatstat import spatstat_engine

@@ -8,7 +8,8 @@ import numpy as np
 
 from pykit.core.arguments import floats, one_of
 from pykit.core.errors import InputError
-from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.checks import as_points
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde.kde import KDE, METHODS, choose_grid, choose_smoother
 from pykit.spatial.maps.surface import Surface
 from pykit.spatial.smoothing.edges import Edge

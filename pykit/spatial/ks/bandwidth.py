@@ -16,7 +16,8 @@ from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
 from pykit.spatial.bandwidth.duplicates import without_duplicates
-from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.checks import as_points
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.ks.binning import DEFECTS, KS_R, SHIFT, determinant, is_binned, ks_shifts
 from pykit.spatial.ks.selectors import Selector
 from pykit.spatial.reference.gaps import largest_gap, relative_error

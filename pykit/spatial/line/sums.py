@@ -27,7 +27,10 @@ def normal(u: np.ndarray) -> np.ndarray:
 
 def sum_at(data: np.ndarray, h: float, x: np.ndarray) -> np.ndarray:
     blocks = np.array_split(data, 1 + len(data) * len(x) // _TERMS_AT_A_TIME)
-    return sum(normal((x[:, None] - block) / h).sum(axis=1) for block in blocks) / (h * len(data))
+    total = np.zeros(len(x))
+    for block in blocks:
+        total += normal((x[:, None] - block) / h).sum(axis=1)
+    return total / (h * len(data))
 
 
 def binned_at(data: np.ndarray, h: float, x: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import RandomStream, resolve_seed
 from pykit.core.result import Quantity, Result
-from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.geometry.checks import as_points, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.line.sums import binned_at, sum_at
 from pykit.spatial.maps.surface import Surface, values_near
 from pykit.spatial.models.poisson import Z_95

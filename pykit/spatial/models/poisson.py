@@ -16,8 +16,9 @@ from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface, values_near
 from pykit.spatial.models.quadrature import Quadrature, quadrature, usual_tiles
 from pykit.spatial.simulation.patterns import Seed, poisson_points

@@ -14,7 +14,8 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity
 from pykit.spatial.bandwidth.risk import cross_validated
-from pykit.spatial.geometry.points import Points, as_points
+from pykit.spatial.geometry.checks import as_points
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde import in_r
 from pykit.spatial.kde.kde import METHODS, choose_grid, choose_smoother

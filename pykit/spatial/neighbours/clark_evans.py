@@ -13,7 +13,8 @@ from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.neighbours.distances import NEIGHBOURS_R, natively
 from pykit.spatial.neighbours.functions import g_function
 from pykit.spatial.reference.spatstat import spatstat_engine

@@ -13,8 +13,9 @@ from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.checks import as_points, refuse_degrees
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
 from pykit.spatial.neighbours.rasters import nearest, to_points
 from pykit.spatial.reference.spatstat import spatstat_engine

@@ -14,8 +14,9 @@ import numpy as np
 
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.neighbours import rasters
 from pykit.spatial.neighbours.distances import NEIGHBOURS_R, natively
 from pykit.spatial.reference.spatstat import spatstat_engine

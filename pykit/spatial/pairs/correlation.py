@@ -11,7 +11,8 @@ import numpy as np
 from pykit.core.arguments import one_of, positive
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.pairs.pair_kernels import epanechnikov_sums
 from pykit.spatial.pairs.sums import pair_sums
 from pykit.spatial.pairs.weighted_k import IN_R, PAIRS_R, Estimates, listing_limits

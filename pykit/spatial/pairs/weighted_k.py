@@ -11,8 +11,9 @@ import numpy as np
 from pykit.bridge.worker.client import RScript
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.marks import types_of
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde.kde import kde_at_points
 from pykit.spatial.maps.surface import values_near
 from pykit.spatial.neighbours.rasters import eroded_areas

@@ -15,7 +15,8 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import resolve_seed
 from pykit.core.result import Quantity, Result
-from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.geometry.checks import as_points, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.simulation.patterns import Seed
 from pykit.spatial.simulation.trials import NULLS, Trials

@@ -28,7 +28,6 @@ class Estimate:
         points, mask = self.points, self.points.window.mask(grid)
         if method == "binned":
             values = binned_intensity(points, self.smoother, grid, self.edge.mode)
-            mask = points.window.raster(grid)
         else:
             values = sum_on_grid(
                 points.x, points.y, self._weights, self.smoother, grid, self.true_tails

@@ -14,7 +14,8 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
-from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.geometry.checks import as_points, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface, values_near
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.quadrat_engines import SMALL_EXPECTATION, pearson

@@ -44,13 +44,16 @@ def _test(points: Points, across: np.ndarray, up: np.ndarray, side: str) -> dict
 
 
 def pearson(counts: np.ndarray, areas: np.ndarray, side: str) -> dict[str, Any]:
+    df, statistic = _freedom(areas), float(np.nansum(residuals(counts, areas) ** 2))
+    test = {"statistic": statistic, "df": df, "p_value": chi_squared_p(statistic, df, side)}
+    return {"counts": counts, "areas": areas, **test}
+
+
+def chi_squared_p(statistic: float, df: int, side: str) -> float:
     from scipy.special import chdtr, chdtrc
 
-    found = {"counts": counts, "areas": areas}
-    df, statistic = _freedom(found["areas"]), float(np.nansum(residuals(**found) ** 2))
     tails = {"regular": chdtr(df, statistic), "clustered": chdtrc(df, statistic)}
-    p = tails.get(side, 2 * min(tails.values()))
-    return {**found, "statistic": statistic, "df": df, "p_value": float(p)}
+    return float(tails.get(side, 2 * min(tails.values())))
 
 
 def _freedom(areas: np.ndarray) -> int:

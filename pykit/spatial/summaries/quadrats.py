@@ -13,7 +13,8 @@ from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
-from pykit.spatial.geometry.points import Points, as_points, unweighted
+from pykit.spatial.geometry.checks import as_points, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.summaries.quadrat_engines import (
     QUADRAT_COUNTS,

@@ -12,7 +12,8 @@ import numpy as np
 from pykit.bridge.worker.client import RScript
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Excuse, Quantity
-from pykit.spatial.geometry.points import Points, as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
+from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.close_pairs import (
     CORRECTIONS,

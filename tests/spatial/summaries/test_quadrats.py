@@ -66,3 +66,10 @@ def test_every_engine_refuses_alike(options, message, engine):
 
 def test_many_clipped_quadrats_are_not_left_to_r():
     assert pk.quadrat_counts(random_points(1, polygon=True), nx=20).engine == "native"
+
+
+def test_a_pooled_test_adds_up_its_parts():
+    parts = {"a": pk.random_points(90, seed=1), "b": pk.random_points(60, seed=2)}
+    test = pk.pooled_quadrat_test(parts, nx=2, engine="native")
+    assert (test.statistic, test.df) == (test.to_frame()["statistic"].sum(), 6)
+    assert "df = 6" in repr(test) and [axes.get_title() for axes in test.plot()] == ["a", "b"]

@@ -99,7 +99,7 @@ def _quadrats(ours: Panel, theirs: Panel) -> str | None:
     return None if same else "the quadrats are not labelled with R's numbers"
 
 
-@chart("plot.fv")
+@chart("plot.fv", "plot.rhohat")
 def _curves(ours: Panel, theirs: Panel) -> None:
     """Its legend is mathematics, and an envelope's band is judged by its corners."""
     theirs.legend = []

@@ -99,3 +99,17 @@ def as_image(
     if kinds.is_matrix(source) or is_a(source, "Points", "Window"):
         return None
     return base.as_image(source, window(W), shape=shape(W, eps, dimyx))
+
+
+@spatstat("base::cut cut.im")
+def cut(
+    x: Code, breaks: Code, labels: Code | None = None, include_lowest: Code | None = None
+) -> Code | None:
+    """No rule reads the bands' labels."""
+    fits = is_image(x) and kinds.is_vector(breaks)
+    return base.cut_image(x, breaks, include_lowest=include_lowest) if fits else None
+
+
+@spatstat("tess")
+def tessellation(*, image: Code) -> Code | None:
+    return image if is_a(image, "Bands") else None

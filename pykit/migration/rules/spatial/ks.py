@@ -38,6 +38,7 @@ def kde(passed: Passed, x: Code) -> Any:
     passed.ignore("compute.cont", "approx.cont")
     for name in ("positive", "density", "unit.interval"):
         only(passed.take(name), name, False)
+    options: dict[str, Any]
     if kinds.is_vector(x):
         options = {"h": passed.take("h"), "nodes": passed.take("gridsize")}
         return pk.ks_kde_1d(x, **options, binned=passed.flag("binned", True) or None, **NATIVE)
@@ -103,7 +104,7 @@ def class_intervals(passed: Passed, values: Code) -> Any:
     only(passed.take("samp_prop"), "samp_prop", 0.1)
     style, classes = chosen(passed.take("style"), _STYLES), passed.take("n")
     breaks, closure = passed.take("fixedBreaks"), passed.take("intervalClosure")
-    options = {
+    options: dict[str, Any] = {
         "style": style,
         "closure": None if style == "jenks" else closure,
         "merge_ties": False,

@@ -44,9 +44,15 @@ def disc(radius: Code | int = 1, centre: Code | None = None, *, npoly: Code | No
     return base.disc_window(radius, centre=as_list(centre), corners=npoly)
 
 
+@spatstat("ellipse")
+def ellipse(a: Code, b: Code, centre: Code | None = None, *, npoly: Code | None = None) -> Code:
+    return base.disc_window((a, b), centre=as_list(centre), corners=npoly)
+
+
 @spatstat("Window as.owin domain")
-def window_of(X: Code) -> Code:
-    return window(X)
+def window_of(X: Code) -> Code | None:
+    """Not of an image, whose window is a mask in R."""
+    return None if is_a(X, "Surface") else window(X)
 
 
 @spatstat("ppp")
@@ -160,6 +166,7 @@ _of_one("area area.owin volume", lambda x: window(x).area)
 _of_one("perimeter", lambda x: window(x).geometry.length)
 _of_one("diameter", lambda x: window(x).diameter)
 _of_one("Frame as.rectangle", base.frame_of)
+_of_one("convexhull", base.convex_hull, "Points")
 _of_one("unitname", lambda x: window(x).unit)
 _of_one("bdist.points", lambda x: pattern(x).window.to_edge(x.x, x.y))
 _of_one("base::as.data.frame base::data.frame", base.pattern_table, "Points")

@@ -58,7 +58,8 @@ def _formula(formula: Any, x: Code) -> Options:
     """``cbind(iso, theo) ~ r`` picks columns, and ``. - r ~ r`` transforms them all."""
     if not is_call(formula, "~") or len(formula.operands) != 2:
         raise NoRule("its rule needs the formula written out")
-    (left, right), options = formula.operands, {}
+    left, right = formula.operands
+    options: Options = {}
     columns = {name: getattr(x, own) for name, own in CURVES.items() if hasattr(value(x), own)}
     if right != Name("r"):
         options["x"] = translate(right, **columns)
@@ -118,7 +119,7 @@ def _drawn(passed: Passed) -> Any:
 @drawing(*PLOT, *names_in_spatstat("plot.ppp plot.im plot.owin plot.fv"), formals="x y")
 def plot(passed: Passed) -> Any:
     x = _drawn(passed)
-    if holds_only(x, "Points"):
+    if holds_only(x, "Points") and "Simulation 1" not in value(x):  # R lays those out otherwise
         return nothing(base.plot_each(x, **passed.options({"main": "title"}, _SYMBOLS)))
     if holds_only(x, "Surface"):
         return nothing(base.plot_each(x, **passed.options({"main": "title"}, _COLOURS)))

@@ -106,6 +106,11 @@ def relative_risk(passed: Passed, x: Code) -> Any:
     return pk.relative_risk(both, **options, **NATIVE)
 
 
+@spatstat("bw.relrisk bw.relrisk.ppp")
+def risk_bandwidth(X: Code, *, warn: Code | None = None) -> Code:
+    return pk.relative_risk(starred(base.cases_and_controls(pattern(X))), **NATIVE).sigma
+
+
 @spatstat("bw.diggle")
 def diggle(
     X: Code,
@@ -181,6 +186,7 @@ def adaptive(passed: Passed, x: Code) -> Any:
     sigmas, x = passed.take("bw"), _once(passed, pattern(x))
     if sigmas is not None and not kinds.is_vector(sigmas):
         return None
+    options: dict[str, Any]
     options = {"sigma": number(passed.need("h0"))} if sigmas is None else {"sigmas": sigmas}
     options["groups"] = passed.need("ngroups") if "ngroups" in passed else "auto"
     options |= {

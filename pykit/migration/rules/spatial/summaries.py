@@ -11,6 +11,7 @@ from pykit.migration.rules.spatial.images import field
 from pykit.migration.rules.spatial.operands import (
     NATIVE,
     corrections,
+    holds_only,
     number,
     pattern,
     reading,
@@ -28,13 +29,23 @@ def _quadrats(passed: Passed) -> dict[str, Any]:
     return {name: number(passed.take(name)) for name in ("nx", "ny", "xbreaks", "ybreaks")}
 
 
+def _in_bands(passed: Passed, x: Code) -> Code | None:
+    if not is_a(bands := named(passed.need("tess"), "bands"), "Bands"):
+        return None
+    return pk.band_test(pattern(x), bands.surface, bands.breaks, **NATIVE)
+
+
 @reading("quadratcount quadratcount.ppp", "X nx ny")
 def quadrat_counts(passed: Passed, x: Code) -> Any:
+    if "tess" in passed:
+        return _in_bands(passed, x)
     return pk.quadrat_counts(pattern(x), **_quadrats(passed), **NATIVE)
 
 
 @reading("quadrat.test quadrat.test.ppp quadrat.test.quadratcount", "X nx ny alternative method")
 def quadrat_test(passed: Passed, x: Code) -> Any:
+    if is_a(x, "BandTest") or "tess" in passed:
+        return x if is_a(x, "BandTest") else _in_bands(passed, x)
     if is_a(x, "QuadratCounts"):
         x = named(x, "quadrats")
         x, options = x.points, {"xbreaks": x.xbreaks, "ybreaks": x.ybreaks}
@@ -43,6 +54,8 @@ def quadrat_test(passed: Passed, x: Code) -> Any:
     only(passed.take("method"), "method", "Chisq")
     only(passed.take("CR"), "CR", 1)
     side = choice_of(passed.take("alternative"), ("two.sided", "regular", "clustered"))
+    if holds_only(x, "Points"):
+        return pk.pooled_quadrat_test(x, **options, alternative=side, **NATIVE)
     return pk.quadrat_test(pattern(x), **options, alternative=side, **NATIVE)
 
 
