@@ -9,7 +9,7 @@ import pykit as pk
 from pykit import base
 from pykit.base.models.formulas.notation import parse
 from pykit.base.models.formulas.terms import terms_of
-from pykit.migration.prove.texts import judge_text
+from pykit.migration.prove.judge.texts import judge_text
 
 
 def table(seed, rows=40):

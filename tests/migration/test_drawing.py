@@ -8,7 +8,7 @@ from matplotlib import pyplot
 
 from pykit.bridge.values import read_value
 from pykit.migration.prove.drawing.judge import judge_drawing
-from pykit.migration.prove.watching import Watcher
+from pykit.migration.prove.judge.watching import Watcher
 from pykit.migration.record.runner import record
 from pykit.migration.record.surroundings import take_surroundings
 

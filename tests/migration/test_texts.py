@@ -1,6 +1,6 @@
 import pytest
 
-from pykit.migration.prove.texts import judge_text
+from pykit.migration.prove.judge.texts import judge_text
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pykit.migration.piece import NOT_CHECKED, R
-from pykit.migration.prove.judging import Judge, merged, verdict_of
+from pykit.migration.prove.judge.judging import Judge, merged, verdict_of
+from pykit.migration.prove.judge.watching import Watcher
 from pykit.migration.prove.stored import Expectations
-from pykit.migration.prove.watching import Watcher
 from pykit.migration.record.surroundings import Surroundings
 
 

@@ -14,7 +14,7 @@ from pykit.migration.prove import stored
 from pykit.migration.prove.checking import Outcome, check, enter
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.forking import Died, forked
-from pykit.migration.prove.linking import Linker
+from pykit.migration.prove.in_r.linking import Linker
 from pykit.migration.prove.trial import Trial
 from pykit.migration.record.recording import PLOTS, Recording
 from pykit.migration.record.surroundings import Surroundings

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from pykit.bridge.values import write_value
 from pykit.migration.piece import DROPPED, Piece
-from pykit.migration.prove.judging import PICTURES
-from pykit.migration.prove.sketches import MOST_BYTES, sketched
+from pykit.migration.prove.judge.judging import PICTURES
+from pykit.migration.prove.judge.sketches import MOST_BYTES, sketched
 from pykit.migration.record.recording import Effects, Recording, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.released.inputs import read_versioned

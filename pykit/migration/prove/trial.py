@@ -24,13 +24,13 @@ from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove import housekeeping
-from pykit.migration.prove.crossing import groups_in
 from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
-from pykit.migration.prove.judging import Judge, verdict_of
-from pykit.migration.prove.single_calls import SingleCalls
+from pykit.migration.prove.in_r.crossing import groups_in
+from pykit.migration.prove.in_r.single_calls import SingleCalls
+from pykit.migration.prove.judge.judging import Judge, verdict_of
+from pykit.migration.prove.judge.watching import TooSlow, Watcher, time_limit
 from pykit.migration.prove.undoing import ARRAYS, all_remembered, values_remembered
-from pykit.migration.prove.watching import TooSlow, Watcher, time_limit
 from pykit.migration.record.recording import Recording, Statement, read_recorded
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import changed_in_place, is_call, words_in

@@ -30,9 +30,9 @@ from pykit import base
 from pykit.bridge.values import to_python
 from pykit.migration.prove.checking import enter
 from pykit.migration.prove.housekeeping import shows_nothing
-from pykit.migration.prove.judging import Judge, verdict_of
+from pykit.migration.prove.judge.judging import Judge, verdict_of
+from pykit.migration.prove.judge.watching import Watcher
 from pykit.migration.prove.trial import Trial
-from pykit.migration.prove.watching import Watcher
 from pykit.migration.record.recording import read_recorded
 from pykit.migration.record.runner import record
 from pykit.migration.record.surroundings import take_surroundings

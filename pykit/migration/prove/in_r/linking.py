@@ -8,8 +8,8 @@ from collections.abc import Collection
 
 from pykit.bridge.values import RValue
 from pykit.migration.piece import DROPPED, PYTHON, Piece, R
-from pykit.migration.prove.crossing import crossing
 from pykit.migration.prove.dependencies import defined_function
+from pykit.migration.prove.in_r.crossing import crossing
 from pykit.migration.record.recording import Recording, read_recorded
 from pykit.migration.record.syntax import assigned_in, is_call, word, words_in
 from pykit.migration.translate.code import Code, comment, node_of, source, store, variable

@@ -9,7 +9,7 @@ from pykit.bridge.values import RObject
 from pykit.migration.piece import Piece
 from pykit.migration.prove.dependencies import reads_of
 from pykit.migration.prove.housekeeping import called_in
-from pykit.migration.prove.linking import argument_name, quoted
+from pykit.migration.prove.in_r.linking import argument_name, quoted
 from pykit.migration.record.syntax import Call, Syntax, assigned_in, is_call, words_in
 from pykit.migration.translate.code import Code, NoRule, store, variable
 from pykit.migration.translate.expressions import InnerCall

@@ -17,9 +17,9 @@ from pykit.bridge.values.tree import CODE
 from pykit.core.errors import InputError
 from pykit.io.tables import read_table
 from pykit.migration.prove.drawing.judge import judge_drawing
-from pykit.migration.prove.sketches import is_sketch, sketch
-from pykit.migration.prove.texts import judge_text, visible_length
-from pykit.migration.prove.watching import NO_VALUE, Seen, Watcher
+from pykit.migration.prove.judge.sketches import is_sketch, sketch
+from pykit.migration.prove.judge.texts import judge_text, visible_length
+from pykit.migration.prove.judge.watching import NO_VALUE, Seen, Watcher
 from pykit.migration.record.recording import Effects, read_recorded
 from pykit.migration.translate.names import STREAM
 from pykit.parity.compare import compare

@@ -1,0 +1,1 @@
+"""The statements that stay in R, and the values that go to them."""

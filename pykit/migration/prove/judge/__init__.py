@@ -1,0 +1,1 @@
+"""Watching what a statement does, and judging it against what R did."""
