@@ -294,13 +294,16 @@ def _amended(spec: Spec, given: Spec) -> Spec:
 
 def _refuse_doubts(saved: Model, cleaned: Cleaned) -> None:
     """Stop at numbers that may not mean what the first wave's did. No centre fits without them."""
-    doubts = {}
+    doubts, ends = {}, dict[str, list[float]]()
+    # A second-layer rule has seen only its own part of the first wave.
     for part in (p for rule in (saved.rule, *saved.splits) if rule for p in rule.coding.parts):
-        variable, (low, high) = cleaned.spec.variables[part.variable.name], part.span
+        ends.setdefault(part.variable.name, []).extend(part.span)
+    for name, seen in ends.items():
+        variable, low, high = cleaned.spec.variables[name], min(seen), max(seen)
         numbers = cleaned.answers[variable.name].dropna().to_numpy()
         if variable.role != "numeric" or variable.range or not len(numbers):
             continue
-        codes = possible_codes(np.append(numbers, part.span))
+        codes = possible_codes(np.append(numbers, [low, high]))
         outside = (numbers < low) | (numbers > high)
         if fresh := [code for code in codes if not low <= float(code) <= high]:
             question = f"{joined(fresh)} may mean no answer"

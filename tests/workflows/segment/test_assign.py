@@ -179,3 +179,9 @@ def test_a_later_year_keeps_people_in_their_generation(tmp_path):
     assert (later.labels == first.labels).all() and "as of" not in later.headline()
     assert "born takes ages as of 2020" in pk.assign(first, older).headline()
     assert later.save(tmp_path) == tmp_path
+
+
+def test_a_second_layer_number_is_judged_by_the_whole_first_waves_span():
+    survey, spec = planted()[0], {"variables": {"rating": {"tier": 2}}}
+    first = pk.segment(survey, spec=spec, k=3, layered=True, layer_k=2, **QUICK)
+    assert (pk.assign(first, survey).labels == first.labels).all()

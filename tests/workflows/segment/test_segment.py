@@ -336,3 +336,10 @@ def test_the_gap_statistic_is_that_of_the_coded_answers():
     gap = pk.gap_statistic(scaled, 5, references=5, power=2, nstart=3, seed=1)
     np.testing.assert_allclose(result.scores["gap"], gap.gap[1:], rtol=1e-6)
     assert "the gap statistic points to 3" in result.reason
+
+
+def test_a_wide_survey_is_set_against_chance_on_fewer_rows(monkeypatch):
+    monkeypatch.setattr(solution, "REFIT_CELLS", 7 * 350)  # it codes to seven columns
+    result = pk.segment(planted(500)[0], k="2-3", permutations=5, bootstraps=0)
+    assert result.sampled == {"chance": 350} and result.beats_chance
+    assert "the gap statistic, on a sample of 350 rows" in result.reason

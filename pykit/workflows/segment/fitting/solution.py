@@ -38,6 +38,8 @@ BOOTSTRAP_ROWS = {
 }
 CHANCE_ROWS = {"kmeans": 2_000, "kmedoids": 1_000, "hclust": 1_000, "dbscan": 1_000}
 GAP_ROWS = 1_000
+# Chance and the gap refit hundreds of times, so of a wide survey they take fewer rows still.
+REFIT_CELLS, LEAST_REFIT_ROWS = 150_000, 300
 
 
 class NoSegments(InputError):
@@ -151,7 +153,7 @@ def solve(
         models = clusterer.classes(plain.take(fitted), [1]) | rules
         chance = likelihoods(models, sample.answers, sample.counts).assign(chance=np.nan)
     else:
-        tested = at_most(respondents, CHANCE_ROWS[method], "chance")
+        tested = at_most(respondents, _refit_rows(clusterer, CHANCE_ROWS[method]), "chance")
         own = {k: labels[tested] for k, labels in labellings.items()}
         chance = against_chance(refitter, _normalised(sample.take(tested)), own)
     if chance is None:
@@ -188,13 +190,17 @@ def with_gap(solution: Solution) -> Solution:
     if len(scores) < 2 or not clusterer.options.permutations or clusterer.radii:
         return solution
     everyone = np.flatnonzero(solution.sample.counts)
-    rows = subsample(everyone, GAP_ROWS, clusterer.options.seed)
+    rows = subsample(everyone, _refit_rows(clusterer, GAP_ROWS), clusterer.options.seed)
     if not (found := gaps(clusterer, solution.sample.take(rows), int(scores["k"].max()))):
         return solution
     gap, words = found
     sample = f", on a sample of {len(rows):,} rows," * (len(rows) < len(everyone))
     reason = f"{solution.reason}; the gap statistic{sample} {words}"
     return replace(solution, gap=gap, scores=scores.join(gap, on="k"), reason=reason)
+
+
+def _refit_rows(clusterer: Clusterer, most: int) -> int:
+    return min(most, max(LEAST_REFIT_ROWS, REFIT_CELLS // sum(clusterer.coding.widths)))
 
 
 def _most_coded_rows(variables: list[Variable], method: str, rows: int) -> int:
