@@ -96,7 +96,8 @@ def _margins(
     design: SurveyDesign, formulas: Sequence[str], populations: Sequence[Any]
 ) -> tuple[SurveyDesign, dict[Any, Mapping[Any, float]]]:
     """The design with those columns as text, and the counts by that text."""
-    targets, columns = {}, {}
+    targets: dict[Any, Mapping[Any, float]] = {}
+    columns: dict[str, Any] = {}
     for formula, known in zip(formulas, populations, strict=True):
         sample = columns_of(formula, design.frame)
         names = list(sample)
@@ -111,7 +112,7 @@ def _margins(
         ]
         keys = cells if names[1:] else [cell[0] for cell in cells]
         targets[tuple(names) if names[1:] else names[0]] = dict(zip(keys, counts, strict=True))
-    return design.assign(**columns), targets  # type: ignore[return-value]
+    return design.assign(**columns), targets
 
 
 def _with_frame(adjusted: SurveyDesign, original: SurveyDesign) -> SurveyDesign:

@@ -17,7 +17,10 @@ _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%D": "%m/%d/%y", "%OS": "%S"
 _FIELDS = {
     **dict.fromkeys("mdeHIMSy", r"\s*\d{1,2}"),
     **dict.fromkeys("bBaAp", r"[^\W\d]+"),
-    "Y": r"\s*\d{1,4}", "j": r"\d{1,3}", "z": r"(?:Z|[-+]\d\d:?\d\d)", "%": "%",
+    "Y": r"\s*\d{1,4}",
+    "j": r"\d{1,3}",
+    "z": r"(?:Z|[-+]\d\d:?\d\d)",
+    "%": "%",
 }
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 

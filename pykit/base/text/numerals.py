@@ -63,7 +63,7 @@ def text_of(value: Any, digits: int = FULL_DIGITS) -> str | None:
     if isinstance(value, pd.Timedelta):
         value = value / pd.Timedelta(days=1)
     if isinstance(value, int | float | np.floating):
-        return numerals([value], digits)[0]
+        return numerals([float(value)], digits)[0]
     if isinstance(value, pd.Timestamp | np.datetime64):
         return str(pd.Timestamp(value).tz_localize(None).floor("s")).removesuffix(" 00:00:00")
     return str(value)

@@ -19,7 +19,7 @@ _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(\.\d*)?([disfeEgGxXo%])")
 
 
 def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
-    """R's ``paste``: element by element, the shorter parts repeated, with "NA" for a missing one."""
+    """R's ``paste``: element by element, the shorter parts repeated, and "NA" where missing."""
     columns = [_spelled(texts_of(part)) for part in parts]
     rows = [sep.join(row) for row in _recycled([c or [""] for c in columns])] * any(columns)
     return _like_longest(parts, rows) if collapse is None else collapse.join(rows)

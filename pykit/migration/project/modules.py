@@ -80,7 +80,8 @@ def _write_module(file: str, functions: dict[str, str], path: Path) -> None:
 def _import_into(
     folder: Path, migration: Migration, modules: Mapping[str, tuple[str, dict[str, str]]]
 ) -> set[str]:
-    code, used = migration.code, set()
+    code = migration.code
+    used: set[str] = set()
     for file, name, text in _called_functions(migration):
         if file in modules and name in modules[file][1] and code.count(text) == 1:
             module = modules[file][0]

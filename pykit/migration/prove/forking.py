@@ -45,10 +45,10 @@ def forked(work: Callable[[Callable[[int], None]], T]) -> T:
         finally:
             os._exit(0)
     os.close(writing)
-    with os.fdopen(reading, "rb") as pipe:
-        answer = pipe.read()
+    with os.fdopen(reading, "rb") as source:
+        answer = source.read()
     _, status = os.waitpid(child, 0)
-    worked, result = pickle.loads(answer) if answer else (False, f"it ended with status {status}")
+    worked, result = pickle.loads(answer or pickle.dumps((False, f"it ended with status {status}")))
     if not worked:
         raise Died(struct.unpack_from("q", progress)[0], result)
     return result

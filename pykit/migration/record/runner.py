@@ -51,7 +51,7 @@ def record(
         "watched": [str(place) for place in watched],
     }
     write_value(from_python(job), folder / "job")
-    command = [program, R_SCRIPTS / "recorder" / "main.R", folder / "job"]
+    command: list[str | Path] = [program, R_SCRIPTS / "recorder" / "main.R", folder / "job"]
     with (
         (folder / OUTPUT).open("wb") as output,
         (folder / MESSAGES).open("wb") as messages,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+_READERS: dict[str, Any] = {"double": float, "integer": int, "logical": "TRUE".__eq__}
 _ASSIGNMENTS = ("<-", "=", "<<-")
 
 
@@ -82,7 +83,7 @@ def from_json(item: dict[str, Any]) -> Syntax:
     if "name" in item:
         return Name(item["name"])
     if "type" in item:
-        read = {"double": float, "integer": int, "logical": "TRUE".__eq__}.get(item["type"], str)
+        read = _READERS.get(item["type"], str)
         return Constant(None if item["value"] is None else read(item["value"]), item["type"])
     if "body" in item:
         parameters = tuple((name, from_json(value)) for name, value in item["parameters"])
@@ -143,7 +144,8 @@ def read_by(node: Syntax) -> set[str]:
         return read_by(operands[1])
     if node.name == "for":
         return read_by(operands[1]) | (read_by(operands[2]) - {word(operands[0])})
-    read, known = read_by(node.function), set()
+    read = read_by(node.function)
+    known: set[str | None] = set()
     for operand in operands:
         read |= read_by(operand) - known
         if node.name == "{" and isinstance(operand, Call) and operand.name in ("<-", "="):

@@ -123,7 +123,9 @@ class Rule:
 RULES: dict[str, list[Rule]] = defaultdict(list)
 
 
-def rule(*names: str, opaque: bool = False, first: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def rule(
+    *names: str, opaque: bool = False, first: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Make a function the rule for these R functions, each named as ``package::function``.
 
     A rule for one class of a generic goes `first`, ahead of the rule for any value.

@@ -14,6 +14,7 @@ from pykit.core.arguments import case_weights, one_of, positive, whole
 from pykit.core.errors import InputError
 from pykit.core.result import Printable
 from pykit.survey.design import adjustments
+from pykit.survey.design.adjustments import Adjustment
 from pykit.survey.design.stages import LONELY, Stage, covariance, make_stages
 from pykit.survey.raking.margins import (
     Margin,
@@ -43,7 +44,7 @@ class SurveyDesign(Printable):
     stages: list[Stage]
     lonely: str
     first_weights: np.ndarray
-    adjustments: tuple[adjustments.Adjustment, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
 
     @property
     def is_calibrated(self) -> bool:
@@ -75,9 +76,7 @@ class SurveyDesign(Printable):
         chosen = pd.array(pd.Series(keep).array, "boolean").to_numpy(bool, na_value=False)
         if len(chosen) != len(self.weights):
             raise InputError(f"keep must have a value for each of the {len(self.weights)} rows")
-        return self._after(
-            self.weights * chosen, adjustments.Adjustment({"kind": "subset", "keep": chosen})
-        )
+        return self._after(self.weights * chosen, Adjustment({"kind": "subset", "keep": chosen}))
 
     def assign(self, **columns: Any) -> SurveyDesign:
         """With more columns, as `DataFrame.assign` adds them."""
@@ -176,7 +175,7 @@ class SurveyDesign(Printable):
             return found
         return [margin.scaled_to(self.weights.sum()) for margin in found]
 
-    def _after(self, weights: np.ndarray, step: adjustments.Adjustment) -> SurveyDesign:
+    def _after(self, weights: np.ndarray, step: Adjustment) -> SurveyDesign:
         return replace(self, weights=weights, adjustments=(*self.adjustments, step))
 
     def headline(self) -> str:
@@ -245,7 +244,9 @@ def survey_design(
     stages = make_stages(len(frame), columns["clusters"], columns["strata"], sizes)
     last = stages[-1]
     if columns["weights"]:
-        first = np.prod([case_weights(column, len(frame)) for column in columns["weights"]], axis=0)
+        first = np.prod(
+            [np.asarray(case_weights(column, len(frame))) for column in columns["weights"]], axis=0
+        )
     else:
         first = (
             1 / (last.reached * (1 - last.unsampled))[last.strata] if sizes else np.ones(len(frame))

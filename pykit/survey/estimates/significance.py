@@ -46,7 +46,7 @@ class SurveyTest(Result):
         lines = [
             f"{self.name} = {self.statistic:.5g} on {df} degrees of freedom, p = {self.p_value:.4g}"
         ]
-        if self.interval is not None:
+        if self.interval is not None and self.estimate is not None:
             lines.append(
                 "Estimate {:.6g}, 95% interval {:.6g} to {:.6g}".format(
                     self.estimate, *self.interval

@@ -34,7 +34,7 @@ class SingleCalls:
 
     def in_r(self, call: Call, reason: NoRule) -> Code:
         piece, one = self._piece, self._piece.statement
-        reads = reads_of(call, piece.reads, self._opaque & piece.reads.keys())  # type: ignore[operator]
+        reads = reads_of(call, piece.reads, self._opaque & piece.reads.keys())
         possible = (
             "there is no rule for" in str(reason)
             and not self.reasons

@@ -26,7 +26,14 @@ from pykit.parity.pairs.registry import as_now
 NO_VALUE: Any = object()
 # These show a value in a layout of their own, and are judged by that value.
 _SHOWING_METHODS = ("info", "show")
-_SHOWING_FUNCTIONS = ("base.structure", "base.show_table", "base.show", "base.ggsave", "base.show_clusters", "base.show_gap")
+_SHOWING_FUNCTIONS = (
+    "base.structure",
+    "base.show_table",
+    "base.show",
+    "base.ggsave",
+    "base.show_clusters",
+    "base.show_gap",
+)
 
 
 class TooSlow(BaseException):
@@ -120,7 +127,7 @@ class Watcher:
 
     @contextlib.contextmanager
     def _capturing(self, add: Callable[[str], None]) -> Iterator[None]:
-        with contextlib.redirect_stdout(_Output(add)), warnings.catch_warnings(action="ignore"):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(_Output(add)), warnings.catch_warnings(action="ignore"):
             yield
 
     def _print(self, *values: Any, **how: Any) -> None:
