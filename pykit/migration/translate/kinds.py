@@ -202,7 +202,7 @@ def is_string(x: Any) -> bool:
 
 
 def holds(x: Any, kinds: str) -> bool:
-    """Whether its elements are of one of these NumPy kinds, with "T" for text and "C" for a factor."""
+    """Whether its elements are of these NumPy kinds, with "T" for text and "C" for a factor."""
     held = value(x)
     if isinstance(held, pd.DataFrame):
         return all(_kind(dtype) in kinds for dtype in held.dtypes)

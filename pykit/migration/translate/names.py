@@ -57,7 +57,10 @@ IMPORTS |= {
     for kind in ("comma", "dollar", "percent", "scientific")
 }
 # The last lines of a port, each for code in which this pattern is found.
-_PLOTS = r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|\w*pairs|pie|image|contour|persp|qqnorm|heatmap|bubbles|new_pa\w+"
+_PLOTS = (
+    r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|\w*pairs|pie|image|contour|persp|qqnorm|heatmap"
+    r"|bubbles|new_pa\w+"
+)
 ENDINGS: dict[str, str] = {rf"\bplt\.|\bbase\.({_PLOTS})\(": "base.show_figures()"}
 STREAM, DATA = "rng", "DATA"
 # The only built-in names that rules may write, so that a script keeps the others for itself.
