@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import inspect
-import re
 from collections import defaultdict
 from pathlib import Path
 
 import pykit.migration.rules  # noqa: F401
-from pykit.migration.translate.rule import RULES, Rule
+from pykit.migration.translate.rule import RULES
 
 PAGE = Path(__file__).with_name("r-to-python.md")
 INTRODUCTION = """# From R to Python
@@ -18,28 +16,20 @@ INTRODUCTION = """# From R to Python
 The R functions that [`pykit migrate`](migration.md) has a rule for. A call with an argument that
 its rule does not honour, or on a kind of value that the rule does not cover, stays in R. To see the
 Python for a call, port a script of one line."""
-_TWIN = re.compile(r"(?<![\w.])pk\.(?!r\.|RandomStream)\w+")
-
-
-def twins_of(rules: list[Rule]) -> list[str]:
-    return sorted({name for r in rules for name in _TWIN.findall(inspect.getsource(r.function))})
-
-
-def spelled(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
 
 
 def page() -> str:
-    packages, twins = defaultdict(list), ["| R | pykit |", "|---|---|"]
-    for whole, rules in sorted(RULES.items(), key=lambda item: item[0].casefold()):
+    packages = defaultdict(set)
+    for whole in RULES:
         package, _, name = whole.partition("::")
-        packages[package].append(name)
-        if name.replace(".", "").isalnum() and (found := twins_of(rules)):
-            twins.append(f"| `{whole}` | {spelled(found)} |")
+        # spatstat's releases move functions among its parts.
+        packages["spatstat" if package.startswith("spatstat.") else package].add(name)
     del packages["language"]
-    lists = [f"**{package}**: {spelled(names)}" for package, names in packages.items()]
-    parts = ["## Calls of pykit's own methods", "\n".join(twins), "## All functions", *lists]
-    return "\n\n".join([INTRODUCTION, *parts]) + "\n"
+    lists = [
+        f"**{package}**: " + ", ".join(f"`{name}`" for name in sorted(packages[package]))
+        for package in sorted(packages, key=str.casefold)
+    ]
+    return "\n\n".join([INTRODUCTION, *lists]) + "\n"
 
 
 if __name__ == "__main__":
