@@ -131,7 +131,7 @@ class Window:
         """A row (x0, y0, x1, y1) for each edge, with the inside on its left."""
         return np.vstack([np.hstack([ring[:-1], ring[1:]]) for ring in self.rings])
 
-    @property
+    @cached_property
     def diameter(self) -> float:
         from scipy.spatial.distance import cdist
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -119,6 +120,7 @@ def directed_edges(window: Window) -> np.ndarray:
     return np.hstack([start, (end - start) / np.hypot(*(end - start).T)[:, None], end])
 
 
+@lru_cache(maxsize=2)  # each simulation asks again
 def self_overlap(window: Window) -> np.ndarray:
     """The share of the window's 128 by 128 raster that overlaps itself, for shifts of ±128."""
     from scipy import fft

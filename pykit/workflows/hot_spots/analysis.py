@@ -146,7 +146,7 @@ class HotSpots:
         words = re.sub(r"\b((?:sigma|radius) [^,]+)", rf"\1 {self.unit}", str(self.smoother))
         if isinstance(self.surface, AdaptiveIntensity):
             sigmas = self.surface.sigmas
-            words += f", adapted from {sigmas.min():.3g} to {sigmas.max():.3g} {self.unit}"
+            words += f", adapted from {sigmas.min():.5g} to {sigmas.max():.5g} {self.unit}"
         return words
 
     def headline(self) -> str:

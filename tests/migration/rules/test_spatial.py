@@ -64,6 +64,7 @@ test <- quadrat.test(Q)
 quadrat.test(V, 4)$p.value
 test$residuals
 K <- Kest(U)
+Kest(U, nlarge = 26)
 Lest(V, correction = c("none", "trans"), rmax = 4)
 head(as.data.frame(K))
 max(K$iso - K$theo)

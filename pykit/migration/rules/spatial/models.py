@@ -80,10 +80,11 @@ def poisson_model(
 ) -> Code:
     data = covariates if data is None else data
     if isinstance(Q, Call) and Q.name == "~" and len(Q.operands) == 2 and trend is None:
-        Q, trend = Q.operands[0], call("~", Q.operands[1])
-    if not (trend is None or (isinstance(trend, Call) and trend.name == "~")):
+        trend, Q = call("~", Q.operands[1]), Q.operands[0]
+    trend = trend or call("~", Constant(1.0, "double"))
+    if not isinstance(trend, Call) or trend.name != "~":
         raise NoRule("its rule needs the trend written out, and takes no interaction")
-    terms = [] if trend is None else sorted(_terms(trend.operands[-1]), key=len)
+    terms = sorted(_terms(trend.operands[-1]), key=len)
     named = {":".join(map(spelled, term)): _covariate(term, data) for term in terms}
     given: Any = list(named) if all(isinstance(z, str) for z in named.values()) else named
     x = pattern(translate(Q, columns_of=data))

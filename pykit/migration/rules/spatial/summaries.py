@@ -19,8 +19,8 @@ from pykit.migration.rules.spatial.operands import (
     spatstat,
 )
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule
-from pykit.migration.translate.names import base, pk
+from pykit.migration.translate.code import Code, NoRule, choice
+from pykit.migration.translate.names import base, pk, py
 from pykit.migration.translate.scope import current, named
 
 
@@ -62,11 +62,7 @@ def quadrat_test(passed: Passed, x: Code) -> Any:
 def _ripley(passed: Passed) -> Options:
     only(passed.take("var.approx"), "var.approx", False)
     passed.ignore("ratio")
-    how = corrections(passed.take("correction"))
-    if "nlarge" in passed:
-        only(passed.take("nlarge"), "nlarge", float("inf"))
-        how = how or ["isotropic", "translation", "border"]
-    return {"correction": how}
+    return {"correction": corrections(passed.take("correction"))}
 
 
 def _inhomogeneous(passed: Passed) -> Options:
@@ -127,9 +123,16 @@ def function_options(name: str, passed: Passed) -> Options:
 
 def _summary_function(name: str) -> None:
     method, formals, _ = FUNCTIONS[name]
-    reading(name, formals)(
-        lambda passed, x: method(pattern(x), **function_options(name, passed), **NATIVE)
-    )
+
+    @reading(name, formals)
+    def estimate(passed: Passed, x: Code) -> Code:
+        options, x = function_options(name, passed), pattern(x)
+        if name in ("Kest", "Lest") and (most := passed.take("nlarge")) is not None:
+            x, usual = named(x, "pattern"), ["isotropic", "translation", "border"]
+            options["correction"] = options["correction"] or choice(
+                py.len(x) < most, usual, "border"
+            )
+        return method(x, **options, **NATIVE)
 
 
 for _name in FUNCTIONS:
