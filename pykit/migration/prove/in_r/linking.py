@@ -165,7 +165,7 @@ def _do(call: Code) -> ast.stmt:
 
 
 def _first_line(reason: str) -> str:
-    line = reason.partition("\n")[0].rstrip(".")
+    line = reason.partition("\n")[0].replace("...", "…").rstrip(".")
     # A fault's details are figures of the recorded run, which belong in the report.
     return line.partition(":")[0] if line.startswith(("its translation", "pykit failed")) else line
 
