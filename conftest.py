@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from pykit.bridge.environment import find_reference
 
 IN_CI = bool(os.environ.get("CI"))
+CALLS_OF_R = ("pk.r.", "crosscheck(", "migrate", "estimate_port", "compare_scripts", 'engine="r"')
 
 settings.register_profile(
     "pykit",
@@ -30,7 +31,7 @@ def _require(present, reason):
 def _needs_r(item):
     if isinstance(item, pytest.DoctestItem):
         code = "".join(example.source for example in item.dtest.examples)
-        return any(word in code for word in ("pk.r.", "crosscheck(", "migrate(", 'engine="r"'))
+        return any(word in code for word in CALLS_OF_R)
     return item.get_closest_marker("r")
 
 

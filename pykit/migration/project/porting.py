@@ -114,6 +114,14 @@ def migrate_project(
 
     Every one of them runs, with your rights. An ``.R`` file runs in its own folder, or in `folder`
     if that is an RStudio project. The other arguments are those of `migrate`.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> Path("study").mkdir()
+    >>> _ = Path("study/a.R").write_text("x <- 2")
+    >>> list(pk.migrate_project("study").ports)
+    ['a.R']
     """
     root, own_r = Path(folder).expanduser().resolve(), fspath(rscript) if rscript else None
     if not root.is_dir():

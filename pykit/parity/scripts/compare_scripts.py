@@ -130,6 +130,14 @@ def compare_scripts(
     -------
     ScriptComparison
         Its `failure` says so if a script failed or nothing could be compared.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> _ = Path("a.R").write_text("x <- sd(c(1, 3))")
+    >>> _ = Path("a.py").write_text("x = 2**0.5")
+    >>> pk.compare_scripts("a.R", "a.py").ok
+    True
     """
     result = ScriptComparison(_existing(script, ".r", *NOTEBOOK_SUFFIXES), _existing(port, ".py"))
     folder = Path(workdir).expanduser().resolve() if workdir else result.script.parent

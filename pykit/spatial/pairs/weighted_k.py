@@ -183,7 +183,16 @@ def cross_k(
 def inhomogeneous_l(
     points: Points, intensity: Any = None, *, engine: str = "auto", **options: Any
 ) -> Curves:
-    """L = √(K/π) of `inhomogeneous_k`, which has the arguments."""
+    """L = √(K/π) of `inhomogeneous_k`, which has the arguments.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> trend = lambda x, y: 1000 * (1 + x)
+    >>> curves = pk.inhomogeneous_l(pk.poisson_points(trend, seed=1), trend, correction="isotropic")
+    >>> round(float(curves.values[200] / curves.theoretical[200]), 1)
+    1.0
+    """
     return _as_l(inhomogeneous_k(points, intensity, engine=engine, **options))
 
 
@@ -191,7 +200,15 @@ def inhomogeneous_l(
 def cross_l(
     points: Points, first: Any = None, second: Any = None, *, engine: str = "auto", **options: Any
 ) -> Curves:
-    """L = √(K/π) of `cross_k`, which has the arguments."""
+    """L = √(K/π) of `cross_k`, which has the arguments.
+
+    Examples
+    --------
+    >>> import pykit as pk
+    >>> points = pk.Points([4, 5, 5], [5, 5, 7], marks=["a", "b", "b"], window=(0, 0, 10, 10))
+    >>> pk.cross_l(points, "a", "b", r=[0, 1.5, 3]).values.round(2)
+    array([0.  , 3.99, 5.64])
+    """
     return _as_l(cross_k(points, first, second, engine=engine, **options))
 
 

@@ -77,7 +77,16 @@ class SurveyTest(Result):
 def survey_t_test(
     design: SurveyDesign, column: Any, by: Any = None, *, engine: str = "auto"
 ) -> SurveyTest:
-    """Whether a mean is 0, or is the same in the two groups of `by`: R's ``svyttest``."""
+    """Whether a mean is 0, or is the same in the two groups of `by`: R's ``svyttest``.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> print(round(pk.survey_t_test(design, "pay", "sex").estimate, 3))
+    4.429
+    """
     groups = () if by is None else table_of(design, by, "by").astype("category")
     fit = survey_glm(design, column, groups, engine=engine)
     if len(fit.coefficients) != 1 + (by is not None):
@@ -137,6 +146,14 @@ def survey_chisq(
     """Whether two columns of categories are independent: R's ``svychisq``.
 
     The `statistic` "f" is Rao and Scott's second-order correction, and "chisq" their first.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_chisq(design, "sex", design.frame["hours"] > 1).df.round(1)
+    array([1., 5.])
     """
     columns = [table_of(design, one).iloc[:, 0].astype("category") for one in (first, second)]
     domain = domains_of(design, np.hstack([as_numbers(c.to_frame())[0] for c in columns]), None)

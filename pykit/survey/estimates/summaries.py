@@ -51,7 +51,16 @@ def survey_mean(
 def survey_total(
     design: SurveyDesign, columns: Any, *, by: Any = None, level: float = 0.95, engine: str = "auto"
 ) -> SurveyEstimates:
-    """Each column's total, or each category's count: R's ``svytotal``. See `survey_mean`."""
+    """Each column's total, or each category's count: R's ``svytotal``. See `survey_mean`.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_total(design, "pay").estimates
+    array([510.])
+    """
     return _estimated("total", design, *as_numbers(table_of(design, columns)), by, level, engine)
 
 
@@ -65,7 +74,16 @@ def survey_ratio(
     level: float = 0.95,
     engine: str = "auto",
 ) -> SurveyEstimates:
-    """Each numerator's total over the denominator's: R's ``svyratio``. See `survey_mean`."""
+    """Each numerator's total over the denominator's: R's ``svyratio``. See `survey_mean`.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_ratio(design, "pay", "hours").estimates.round(3)
+    array([2.217])
+    """
     above, labels = _only_numbers(design, numerators, "numerators")
     below, names = _only_numbers(design, denominator, "denominator")
     if len(names) != 1:
@@ -88,6 +106,14 @@ def survey_proportion(
 
     `columns` hold categories, or 0 and 1. `interval` is "logit", "beta" (Korn and Graubard),
     "wilson", "asin" or "mean", each with the degrees of freedom of the group's design.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_proportion(design, "sex").estimates
+    array([0.3, 0.7])
     """
     values, labels = as_numbers(table_of(design, columns))
     if ((values < 0) | (values > 1)).any():
@@ -109,6 +135,14 @@ def survey_quantile(
     """Quantiles with Woodruff's intervals: R's ``svyquantile``. See `survey_mean`.
 
     A quantile is the least value with the share `probs` of the weight at or below it.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_quantile(design, "pay", [0.25, 0.6]).estimates
+    array([3., 5.])
     """
     values, labels = _only_numbers(design, columns, "columns")
     probs = floats("probs", np.atleast_1d(probs))
@@ -121,7 +155,16 @@ def survey_quantile(
 
 
 def survey_table(design: SurveyDesign, rows: str, columns: str | None = None) -> Any:
-    """The weight of each category, or of each pair of them: R's ``svytable``."""
+    """The weight of each category, or of each pair of them: R's ``svytable``.
+
+    Examples
+    --------
+    >>> import pandas as pd, pykit as pk
+    >>> people = {"sex": list("ffmmfm"), "pay": [2, 3, 5, 4, 1, 9], "hours": [1, 2, 2, 3, 1, 3]}
+    >>> design = pk.survey_design(pd.DataFrame(people), weights=[10, 10, 20, 20, 10, 30])
+    >>> pk.survey_table(design, "sex").to_dict()
+    {'f': 30.0, 'm': 70.0}
+    """
     table = table_of(design, [rows] if columns is None else [rows, columns])
     keys = [column.astype("category").array for _, column in table.items()]
     sums = pd.Series(design.weights).groupby(keys, observed=False).sum().rename_axis(list(table))
