@@ -115,6 +115,7 @@ def test_a_stream_comes_back_advanced_and_rs_own_is_left(session):
 
 
 @pytest.mark.parametrize("ending", ["crash", "time limit", "ctrl-c"])
+@pytest.mark.usefixtures("interruptible")
 def test_a_handle_says_that_its_session_has_ended(session, ending):
     fit = session.run("lm(dist ~ speed, cars)")
     if ending == "crash":
