@@ -110,7 +110,9 @@ local(envir = new.env(parent = asNamespace("stats")), {
     }
   }
   tryCatch(withRestarts(run_script(), finish = note_changes), error = function(e) {
-    reason <- sub(paste0(job$code, ":"), "line ", conditionMessage(e), fixed = TRUE)
+    reason <- conditionMessage(e)
+    # A syntax error starts with the file's path, which R cuts short if it is long.
+    if (!line) reason <- sub("^.*?:(?=[0-9]+:[0-9]+:)", "line ", reason, perl = TRUE)
     facts$failure <<- paste0(if (line) paste0("line ", line, ": "), reason)
   })
   closeAllConnections()

@@ -17,7 +17,7 @@ def test_the_command_takes_arguments_sourced_files_and_the_users_own_r(tmp_path,
     (tmp_path / "half.R").write_text("# Halves\nhalf <- function(x) x / 2\n")
     script = 'source("half.R")\nn <- as.numeric(commandArgs(TRUE)[1])\ncat(half(n), runif(1) < 2)\n'
     (tmp_path / "a.R").write_bytes(
-        f"\ufeff{script}tools::toTitleCase('a b')".replace("\n", "\r\n").encode()
+        f"\ufeff{script}tools::toTitleCase('so far')".replace("\n", "\r\n").encode()
     )
     own = installed().rscript
     done = python("-m", "pykit", "migrate", "a.R", "--out", "out", "--rscript", own, "--", "-6")
@@ -29,7 +29,7 @@ def test_the_command_takes_arguments_sourced_files_and_the_users_own_r(tmp_path,
         ("half.R", 2),
         ("a.R", 2),
     ]
-    assert python("out/analysis.py", "9", without_r=True).stdout == '4.5 TRUE[1] "A b"\n'
+    assert python("out/analysis.py", "9", without_r=True).stdout == '4.5 TRUE[1] "So Far"\n'
 
 
 @pytest.mark.r

@@ -35,6 +35,8 @@ Options = dict[str, Any]
 
 class _Plotnine:
     def __getattr__(self, name: str) -> Code:
+        if name.startswith("__"):
+            raise AttributeError(name)
         if name not in IMPORTS:
             raise NoRule(f"plotnine has no {name}")
         return variable(name)
