@@ -11,6 +11,7 @@ import numpy as np
 
 from pykit.core.arguments import floats
 from pykit.core.errors import InputError
+from pykit.core.quantiles import weighted_quantile
 from pykit.core.result import Excuse, Quantity
 from pykit.spatial.ks.bandwidth import KsBandwidth
 from pykit.spatial.ks.binning import DEFECTS
@@ -70,7 +71,7 @@ class KsDensity(Surface):
         heights = self._evaluate(*xy.T)
         if np.ptp(weights) == 0:
             return np.quantile(heights, below)
-        return np.quantile(heights, below, weights=weights, method="inverted_cdf")
+        return weighted_quantile(heights, below, weights)
 
     def plot_contours(self, percent: Any = _USUAL_CONTOURS, *, ax: Axes | None = None) -> Axes:
         """Draw the probability contours over the points."""

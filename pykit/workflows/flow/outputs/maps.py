@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from pykit.core.quantiles import weighted_quantile
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.maps.interactive import level_scale, outline_trace
 from pykit.spatial.maps.levels.grade import grade
@@ -214,7 +215,7 @@ def busiest_routes(moves: list[Move]) -> dict[tuple[int, int], int]:
 def _sheet(run: Run, events: np.ndarray) -> MapSheet:
     """Ticks and a scale bar for the ground that holds nearly all the events."""
     tails = [(1 - _EVENTS_IN_VIEW) / 2, (1 + _EVENTS_IN_VIEW) / 2]
-    ends = np.quantile(run.site.places, tails, axis=0, weights=events, method="inverted_cdf")
+    ends = np.column_stack([weighted_quantile(axis, tails, events) for axis in run.site.places.T])
     margin = run.settings.radius + run.settings.cell
     view = Grid.over(tuple(ends.ravel() + margin * np.array([-1, -1, 1, 1])), shape=1)
     surface = replace(run.surface(events, "events"), grid=view, values=np.zeros(view.shape))

@@ -9,6 +9,7 @@ import numpy as np
 
 from pykit.cluster.distance.metrics import prepare
 from pykit.cluster.scatter import flatten
+from pykit.core.quantiles import weighted_quantile
 from pykit.workflows.segment.codebook.spec import Variable
 from pykit.workflows.segment.fitting.clustering import subsample
 from pykit.workflows.segment.fitting.solution import Solution
@@ -61,9 +62,7 @@ def silhouette_outlines(layer: Solution, k: int) -> dict[int, tuple[np.ndarray, 
     for segment in range(k):
         members = (labels == segment) & (weights > 0)
         if share := weights[members].sum() / weights.sum():
-            widths = np.quantile(
-                layer.widths[k][members], 1 - steps, weights=weights[members], method="inverted_cdf"
-            )
+            widths = weighted_quantile(layer.widths[k][members], 1 - steps, weights[members])
             outlines[segment] = widths, start + share * steps
             start += share + 0.01
     return outlines
