@@ -60,7 +60,7 @@ def test_the_command_runs_on_a_cluster(trips, alone, cluster, tmp_path):
     flags = "--trigger", "rate", "--scheduler", cluster.scheduler_address
     ran = run_pykit("flow", *files, "--out", tmp_path, *flags)
     assert ran.returncode == 0, ran.stderr
-    paid = pd.read_csv(tmp_path / "incentives.csv")
+    paid = pd.read_csv(tmp_path / "incentives.csv", float_precision="round_trip")
     assert np.allclose(paid["total"], alone.incentives["total"], rtol=1e-15, atol=0)
     assert cluster.scheduler.task_prefixes["price_batch"].state_counts["memory"]
 

@@ -55,7 +55,7 @@ def incentive(rate: Any, threshold: Any, order: Any = 1) -> Any:
     if (wrong := order[(order < 1) | (order % 1 != 0)]).size:
         raise InputError(f"order must be a whole number of 1 or more, got {wrong[0]:g}")
     try:
-        reward = np.maximum(threshold - rate, 0) * np.exp2(-order)
+        reward = np.ldexp(np.maximum(threshold - rate, 0), -np.minimum(order, 3000).astype(np.intc))
     except ValueError:
         shapes = f"{rate.shape}, {threshold.shape} and {order.shape}"
         raise InputError(f"rate, threshold and order must have one shape, got {shapes}") from None
