@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -61,15 +62,15 @@ def rake_design(
 ) -> SurveyDesign:
     """R's ``rake``: formulas, each with a table or a frame of counts. It stops where R does."""
     labelled, targets = _margins(design, margins, populations)
-    return _with_frame(
-        labelled.rake(targets, units="counts", max_iter=maxit, epsilon=epsilon), design
+    return replace(
+        labelled.rake(targets, units="counts", max_iter=maxit, epsilon=epsilon), frame=design.frame
     )
 
 
 def post_stratify(design: SurveyDesign, strata: str, population: Any) -> SurveyDesign:
     """R's ``postStratify``: a formula, and a table or a frame of counts."""
     labelled, targets = _margins(design, [strata], [population])
-    return _with_frame(labelled.post_stratify(*targets.popitem(), units="counts"), design)
+    return replace(labelled.post_stratify(*targets.popitem(), units="counts"), frame=design.frame)
 
 
 def calibrate(
@@ -113,7 +114,3 @@ def _margins(
         keys = cells if names[1:] else [cell[0] for cell in cells]
         targets[tuple(names) if names[1:] else names[0]] = dict(zip(keys, counts, strict=True))
     return design.assign(**columns), targets
-
-
-def _with_frame(adjusted: SurveyDesign, original: SurveyDesign) -> SurveyDesign:
-    return SurveyDesign(**vars(adjusted) | {"frame": original.frame})
