@@ -39,6 +39,7 @@ from markupsafe import Markup
 
 import pykit
 from pykit.core.options import option
+from pykit.report.words import agreement, agreement_of, counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,7 +74,8 @@ def render_page(template: Path, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, percent=percent, setting=_setting)
+    environment.filters.update(number=number, percent=percent, counted=counted, setting=_setting)
+    environment.globals.update(agreement=agreement, agreement_of=agreement_of)
     environment.globals.update(chart=chart, image=image, table=table, option=option)
     environment.globals.update(fonts=Markup(FONTS), version=pykit.__version__)
     page = environment.get_template(template.name).render(context)

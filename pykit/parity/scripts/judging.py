@@ -156,6 +156,7 @@ class Judgement:
             {
                 "name": name,
                 "verdict": check.verdict,
+                "error": max((f.error for f in check.findings), default=0.0),
                 "hint": " ".join(hints) or None,
                 "note": "; ".join(notes) or None,
                 "kind": kind,

@@ -16,6 +16,7 @@ from pykit.core.arguments import read_only, whole
 from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.core.result import Printable
+from pykit.report.words import counted
 from pykit.survey.design.design import SurveyDesign
 from pykit.workflows.engines import Engines
 from pykit.workflows.saving import Record, paths_among, save_run
@@ -91,7 +92,7 @@ class Assignment(Printable):
         found = [Finding("info", f"Beyond sampling error, {joined(moves)}." if moves else text)]
         faults = {UNSEEN: "has an unseen category", UNREADABLE: "is not a number"}
         found += [
-            Finding("warning", f"{name} {faults[step]} in {rows:,} row(s), {detail}.")
+            Finding("warning", f"{name} {faults[step]} in {counted(rows, 'row')}, {detail}.")
             for step, name, rows, detail in self.cleaning.itertuples(index=False)
             if step in faults
         ]

@@ -76,7 +76,7 @@ def test_an_unseen_category_is_named_and_counts_as_no_answer():
     result = pk.assign(
         first, survey.assign(colour=survey["colour"].mask(survey.index < 7, "mauve"))
     )
-    assert "colour has an unseen category in 7 row(s), read as no answer: 'mauve'" in repr(result)
+    assert "colour has an unseen category in 7 rows, read as no answer: 'mauve'" in repr(result)
     assert (result.labels == blank.labels).all()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.io.columns import words
+from pykit.report.words import counted
 from pykit.workflows.segment.codebook.spec import listing
 
 # The level that stands for all the answers that are not quoted.
@@ -38,7 +39,8 @@ def is_private(counts: pd.Series, rows: int) -> pd.Series:
 def quoted(counts: pd.Series, rows: int) -> str:
     """The labels for a message, with the private ones only counted."""
     private = is_private(counts, rows)
-    parts = [listing(counts.index[~private], 20), f"{private.sum():,} rare answer(s), not quoted"]
+    rare = f"{counted(private.sum(), 'rare answer')}, not quoted"
+    parts = [listing(counts.index[~private], 20), rare]
     return "; ".join(filter(None, parts[: 1 + private.any()]))
 
 

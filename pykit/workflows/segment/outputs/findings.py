@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from pykit.report.words import counted
 from pykit.survey.design.design import SurveyDesign
 from pykit.workflows.segment.codebook.spec import listing
 from pykit.workflows.segment.fitting.choice import LEAST_SHARE
@@ -58,7 +59,7 @@ def rejections(rejected: pd.DataFrame) -> Iterator[Finding]:
     if len(rejected):
         commonest = rejected["reason"].value_counts().index[0]
         most = "" if rejected["reason"].nunique() == 1 else ", most often"
-        yield Finding("warning", f"{len(rejected):,} row(s) were rejected{most}: {commonest}.")
+        yield Finding("warning", f"{counted(len(rejected), 'row')} rejected{most}: {commonest}.")
 
 
 def design_findings(design: SurveyDesign) -> Iterator[Finding]:
@@ -164,8 +165,8 @@ def _short_form(result: Tables) -> Iterator[Finding]:
         how = "cross-validated" + f" on a sample of {SHORT_FORM_ROWS:,} rows" * bool(sampled)
         yield Finding(
             "info",
-            f"A short form of {len(form.questions)} question(s) puts {form.accuracy:.0%} of "
-            f"respondents in their segment ({how}; the largest segment alone has "
+            f"A short form of {counted(len(form.questions), 'question')} puts {form.accuracy:.0%} "
+            f"of respondents in their segment ({how}; the largest segment alone has "
             f"{result.segments['share'].max():.0%}): {joined(form.questions)}.",
         )
 

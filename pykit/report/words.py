@@ -1,0 +1,48 @@
+"""Phrases that every page and print-out words in the same way."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import pandas as pd
+
+_ENGINE_NAMES = {"r": "R"}
+_AGREEMENT = {
+    "identical": "agrees with {} exactly",
+    "close": "agrees with {}",
+    "relabelled": "agrees with {}, under other labels",
+    "tie": "differs from {} only by a tie",
+    "known-defect": "differs from {} only by its known defect",
+    "different": "differs from {}",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "trip"), counted(1200, "trip")
+    ('1 trip', '1,200 trips')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def agreement(verdict: str, error: float | None = None, engines: Iterable[str] = ("r",)) -> str:
+    """A verdict for a reader, with the relative error where that says something.
+
+    >>> agreement("close", 2.2e-16), agreement("different", 0.031)
+    ('agrees with R to 2.2e-16', 'differs from R by 0.031')
+    """
+    names = dict.fromkeys(_ENGINE_NAMES.get(engine, engine) for engine in engines)
+    words = _AGREEMENT[verdict].format(" and ".join(names))
+    link = {"close": "to", "different": "by"}.get(verdict)
+    return f"{words} {link} {error:.2g}" if link and error and math.isfinite(error) else words
+
+
+def agreement_of(verdict: str, tables: Iterable[pd.DataFrame]) -> str:
+    """The same for whole cross-checks, from the rows of their tables that decide `verdict`."""
+    rows = pd.concat(tables)
+    if verdict in ("identical", "close"):
+        return agreement(verdict, rows["error"].max(), rows["engine"])
+    rows = rows[rows["verdict"] == verdict]
+    return agreement(verdict, rows["error"].max(), rows["engine"])
