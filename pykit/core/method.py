@@ -13,6 +13,7 @@ from pykit.core.arguments import one_of
 from pykit.core.errors import EngineUnavailable, EngineUnsupported
 from pykit.core.notices import notify_once
 from pykit.core.options import option
+from pykit.core.progress import Task
 from pykit.core.result import Provenance
 
 ENGINES = ("r", "sklearn-extra", "statsmodels", "native")
@@ -82,7 +83,8 @@ class Method:
     def run(self, engine: str, /, *job: Any) -> tuple[Any, Engine]:
         """The answer to `job`, and the engine that gave it."""
         chosen = self.choose(engine, *job)
-        return chosen.run(*job), chosen
+        with Task(self.name):
+            return chosen.run(*job), chosen
 
     def choose(self, engine: str, /, *job: Any) -> Engine:
         """A named engine is returned or raises; "auto" never raises."""

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from pykit.core.progress import as_task
+
 # Names in R or SciPy that look nothing like pykit's, in lower case and without punctuation.
 # The first counterpart that the call allows is suggested.
 _COUNTERPARTS = {
@@ -102,10 +104,11 @@ def suggest_in_methods(cls: type) -> None:
 
 
 def exported(value: Any, name: str) -> Any:
-    """What ``pykit.<name>`` is: `value`, with suggestions if it is a function or a class."""
+    """What ``pykit.<name>`` is: `value`, with suggestions, and progress if it is a function."""
     if inspect.isclass(value):
         suggest_in_methods(value)
-    elif inspect.isfunction(value) and (wrapped := suggesting(value)) is not value:
+    elif inspect.isfunction(value):
+        wrapped = as_task(suggesting(value), name)
         # Pickle finds a function by these two.
         wrapped.__module__, wrapped.__qualname__ = "pykit", name
         return wrapped
