@@ -654,3 +654,15 @@ from .vectors.statistics import range as range
 from .vectors.statistics import sd as sd
 from .vectors.statistics import sum as sum
 from .vectors.statistics import weighted_mean as weighted_mean
+from .vectors.time_series import coarser as coarser
+from .vectors.time_series import cycle as cycle
+from .vectors.time_series import earlier as earlier
+from .vectors.time_series import frequency as frequency
+from .vectors.time_series import overlap as overlap
+from .vectors.time_series import period_at as period_at
+from .vectors.time_series import time as time
+from .vectors.time_series import ts as ts
+from .vectors.time_series import window as window
+from .models.outlines import part_names as part_names
+from .models.multivariate.variance import cancor as cancor
+from .models.multivariate.rotation import varimax as varimax

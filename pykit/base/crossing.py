@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.tidy.tables.groups import group_rows
+from pykit.base.vectors.time_series import frequency, ts
 from pykit.bridge.values import RValue, from_python, read_value, to_python
 from pykit.bridge.values.tree import numbers, texts
 from pykit.core.arguments import one_of
@@ -19,14 +20,14 @@ from pykit.core.arguments import one_of
 if TYPE_CHECKING:
     from pykit.core.random.stream import RandomStream
 
-FORMS = ("vector", "matrix", "table", "tibble", "data.table", "list", "date")
+FORMS = ("vector", "matrix", "table", "tibble", "data.table", "list", "date", "ts")
 
 
 def as_r(value: Any, form: str, groups: Sequence[str] = ()) -> RValue:
     """`value` for `pk.r`, as a kind of R object that Python does not tell from another.
 
-    `form` is "vector" (with no names), "matrix", "table", "tibble", "data.table", "list" or "date".
-    A tibble is grouped by the columns `groups`.
+    `form` is "vector" (with no names), "matrix", "table", "tibble", "data.table", "list", "date"
+    or "ts". A tibble is grouped by the columns `groups`.
     """
     match one_of("form", form, FORMS):
         case "vector":
@@ -40,6 +41,13 @@ def as_r(value: Any, form: str, groups: Sequence[str] = ()) -> RValue:
             return from_python(value.reset_index(drop=True)).of_class("data.table", "data.frame")
         case "list":
             return RValue("list", [from_python(item) for item in value])
+        case "ts":
+            start, count = value.index[0], frequency(value)
+            start = (
+                round(start * count) / count if abs(start * count % 1 - 0.5) > 0.49999 else start
+            )
+            span = numbers([start, start + (len(value) - 1) / count, count])
+            return from_python(value.to_numpy()).having({"tsp": span}).of_class("ts")
         case "date":
             days = np.atleast_1d(np.asarray(value, "M8[D]"))
             return numbers(np.where(np.isnat(days), np.nan, days.astype(float))).of_class("Date")
@@ -92,6 +100,9 @@ def data_of(value: RValue) -> Any:
     """A data set in Python. spatstat's lists of images and patterns become dicts."""
     if {"solist", "listof"} & set(value.classes) and value.names:
         return {name: data_of(part) for name, part in value.parts().items()}
+    if value.classes == ("ts",) and "dim" not in value.attributes:
+        start, _, count = value.attribute("tsp")
+        return ts(to_python(value.of_class()), start, frequency=count)
     return with_nan(to_python(value))
 
 

@@ -107,9 +107,14 @@ def is_one(x: Any) -> bool:
     return x is not None and is_scalar(x)
 
 
+def is_times(axis: pd.Index) -> bool:
+    """Whether it is the index of a time series."""
+    return axis.name == "time" and axis.dtype.kind == "f"
+
+
 def labels(axis: pd.Index) -> pd.Index | None:
     """The names along an axis. Bare whole numbers only say where a row was."""
-    if axis.dtype.kind == "i" and axis.name is None:
+    if (axis.dtype.kind == "i" and axis.name is None) or is_times(axis):
         return None
     return axis if axis.dtype == "str" or axis.nlevels > 1 else axis.astype(str)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.text.elements import as_text
-from pykit.base.values import flat
+from pykit.base.values import flat, is_times
 from pykit.base.vectors.factors import factor
 from pykit.bridge.values.vectors import as_column
 from pykit.core.errors import InputError
@@ -98,7 +98,7 @@ def labels_of(axis: pd.Index) -> list[str]:
 
 
 def has_names(axis: pd.Index) -> bool:
-    return axis.dtype.kind != "i" and len(axis) > 0
+    return axis.dtype.kind != "i" and len(axis) > 0 and not is_times(axis)
 
 
 def row_index(names: Any) -> pd.Index:

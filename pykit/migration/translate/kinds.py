@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.values import is_times
 from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
@@ -150,7 +151,11 @@ def is_series(x: Any) -> bool:
 
 def is_named(x: Any) -> bool:
     """A vector with names. An index of whole numbers is only a frame's row numbers."""
-    return is_series(x) and value(x).index.dtype.kind != "i"
+    return is_series(x) and value(x).index.dtype.kind != "i" and not is_ts(x)
+
+
+def is_ts(x: Any) -> bool:
+    return is_series(x) and is_times(value(x).index)
 
 
 def is_array(x: Any) -> bool:

@@ -232,7 +232,9 @@ def kind_of(item: Any) -> str:
     if isinstance(item, pd.DataFrame):
         return "frame"
     if isinstance(item, pd.Series | np.ndarray):
-        named = isinstance(item, pd.Series) and item.index.dtype.kind != "i"
+        named = isinstance(item, pd.Series) and {"i": False, "f": "time"}.get(
+            item.index.dtype.kind, True
+        )
         is_factor = item.dtype == "category"
         return f"{type(item).__name__} {item.ndim} {item.dtype.kind} {is_factor} {named}"
     if isinstance(item, int | np.integer) and not isinstance(item, bool):

@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pykit.base.crossing import data_of
 from pykit.base.graphics.book import Layout
+from pykit.base.vectors.time_series import is_ts
 from pykit.bridge.values import RObject, RValue, to_python
 from pykit.bridge.values.tree import CODE
 from pykit.core.errors import InputError
@@ -78,6 +80,11 @@ class Judge:
         if is_sketch(recorded):
             ours = sketch(ours)
         theirs = to_python(recorded)
+        if is_ts(ours) and recorded.classes == ("ts",):
+            ours, theirs = (
+                {"values": x.to_numpy(), "times": x.index} for x in (ours, data_of(recorded))
+            )
+        ours, theirs = _without_functions(ours, theirs)
         if in_r and isinstance(ours, RObject):
             if not recorded.printed:
                 return []
@@ -145,6 +152,20 @@ class Judge:
 
     def _own_paths(self, text: str) -> str:
         return text.replace(str(self.watcher.surroundings.root), "")
+
+
+def _without_functions(ours: Any, theirs: Any) -> tuple[Any, Any]:
+    """Two lists, with a mere mark for each function that both have. It is judged where it is used."""
+    if type(ours) is type(theirs) is list and len(ours) == len(theirs) and any(map(callable, ours)):
+        in_r = [isinstance(part, RObject) and part.value.type in CODE for part in theirs]
+        return (
+            ["function" if callable(part) else part for part in ours],
+            ["function" if is_code else part for part, is_code in zip(theirs, in_r, strict=True)],
+        )
+    if type(ours) is type(theirs) is dict and list(ours) == list(theirs):
+        sides = _without_functions(list(ours.values()), list(theirs.values()))
+        return dict(zip(ours, sides[0], strict=True)), dict(zip(ours, sides[1], strict=True))
+    return ours, theirs
 
 
 def _is_blank(text: str, value: Any, awaited: RValue) -> bool:

@@ -41,9 +41,9 @@ def _names(data: Code) -> list[str]:
     return [name for name in value(data) if isinstance(name, str)]
 
 
-def held(data: Code) -> Code:
+def held(data: Code, name: str = "frame") -> Code:
     """`data` in a variable where there is a place for one, since its code is used many times."""
-    return data if current().before is None else named(data, "frame")
+    return data if current().before is None else named(data, name)
 
 
 def _among(data: Code, names: list[str]) -> Any:
