@@ -34,7 +34,7 @@ def command(
     rates: Annotated[str, Option(help="Price from: previous (period) or forecast.")] = "previous",
     trigger: Annotated[
         str, Option(help="stock pays only past the stock limits; rate pays by rates alone.")
-    ] = "stock",
+    ] = "plan",
     stock: Annotated[
         str | None,
         Option(
@@ -51,10 +51,8 @@ def command(
             metavar="A,B,C,D",
         ),
     ] = None,
-    noise: Annotated[
-        float | None,
-        Option(help="Standard deviations of net flow that call a truck. By default 3 or more."),
-    ] = None,
+    trucks: Annotated[int, Option(help="The most trucks to send in a night.")] = 10,
+    truck_capacity: Annotated[int, Option(help="Bicycles that a truck holds.")] = 20,
     simulate: Annotated[
         bool, Option("--simulate", help="Compare no control, incentives, trucks and both.")
     ] = False,
@@ -80,12 +78,13 @@ def command(
 ) -> None:
     """Map bicycle flows, price every trip and plan trucks."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
+    options.start_spatial_r_early(engine, check)
     from pykit.report.folders import check_folder
     from pykit.workflows.flow.control import flow_control
     from pykit.workflows.flow.result import file_names
     from pykit.workflows.saving import paths_among
 
-    files = file_names(districts=area is not None, replay=simulate)
+    files = file_names(districts=area is not None)
     check_folder(out, files, command="flow", inputs=paths_among(*trips, area, stock))
     result = flow_control(**arguments)
     result.save(out)

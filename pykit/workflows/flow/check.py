@@ -57,7 +57,7 @@ def check_engines(run: Run, store: EventStore, *, replay: bool) -> Checks:
     if (pairs[:, [p for p in periods if p + 1 < count]] >= CHECKED_PAIRS_A_PERIOD).any():
         checks.skip("some prices in the busiest periods", "evenly spaced trips were taken")
     own = ["reading and rejecting trips", "the order of events in a cell", "the stock", "trucks"]
-    own += ["the stock trigger"] * (run.settings.trigger == "stock") + ["the replay"] * replay
+    own += ["the trigger"] * (run.settings.trigger != "rate") + ["the replay"] * replay
     own += ["the forecast" + " and the prices from it" * (run.settings.rates == "forecast")]
     checks.skip("; ".join(own))
     return checks
@@ -67,7 +67,7 @@ def _stages(engine: str, run: Run, pieces: list[Piece], periods: list[int]) -> d
     estimator, site = replace(run.estimator, engine=engine), run.site
     sets = [[events_in(pieces, kind, period) for period in periods] for kind in KINDS]
     surfaces = np.stack([estimator.surfaces(of_a_kind) for of_a_kind in sets])
-    levels = grade_rates(surfaces[:, :, site.cells], site, run.settings, engine)
+    levels = grade_rates(surfaces[:, :, site.cells], run.settings, engine)
     thresholds = levels.thresholds()
     found: dict[str, Quantity] = {}
     for kind, name in enumerate(KIND_NAMES):

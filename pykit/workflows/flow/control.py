@@ -10,18 +10,20 @@ from typing import Any
 
 import pandas as pd
 
+from pykit.core.notices import warn
 from pykit.spatial.kde.kde import KDE_BATCH
 from pykit.workflows.checks import Checks, require_r
 from pykit.workflows.engines import Engines
-from pykit.workflows.flow.advice.starting_stock import read_stock
 from pykit.workflows.flow.check import FLOW, check_engines
+from pykit.workflows.flow.density.site import GridTooLarge
 from pykit.workflows.flow.outputs.findings import findings
 from pykit.workflows.flow.partitions import open_runner
 from pykit.workflows.flow.quote import History
-from pykit.workflows.flow.replay.replay import Replay, require_replayable
+from pykit.workflows.flow.replay.replay import Replay, is_replayed
 from pykit.workflows.flow.result import FlowControl
 from pykit.workflows.flow.run import run_loop
 from pykit.workflows.flow.settings import Settings
+from pykit.workflows.flow.stock.parked import read_stock
 from pykit.workflows.flow.trips.area import Area
 from pykit.workflows.flow.trips.intake import take_in
 from pykit.workflows.flow.trips.sources import open_sources
@@ -46,10 +48,11 @@ def flow_control(
     scale: float = 1,
     area: Any = None,
     rates: str = "previous",
-    trigger: str = "stock",
+    trigger: str = "plan",
     stock: Any = None,
     stock_limits: Sequence[int] | str | None = None,
-    noise: float | None = None,
+    trucks: int = 10,
+    truck_capacity: int = 20,
     simulate: bool = False,
     response: float | Sequence[float] | str = (0, 0.1, 0.25, 0.5),
     seeds: int = 10,
@@ -158,11 +161,17 @@ def flow_control(
     with open_runner(given, scheduler) as runner:
         sources = open_sources(given, columns, **reading)
         intake = take_in(sources, study_area, settings.period, runner)
-        if simulate:
-            require_replayable(intake.rows.used)
-        run = run_loop(intake, study_area, parked, settings, engines)
-        checks = check_engines(run, intake.store, replay=simulate) if check else Checks()
-        first = 0 if runner.local or simulate else max(run.next_period - 1, 0)
+        replayed = is_replayed(int(intake.store.counts[0].sum()), simulate)
+        try:
+            run = run_loop(intake, study_area, parked, settings, engines)
+        except GridTooLarge:
+            if study_area is None:
+                raise
+            intake = take_in(sources, study_area, settings.period, runner, clip=True)
+            run = run_loop(intake, study_area, parked, settings, engines)
+            warn("the trips spread too far for one grid, so the advice rests on the area's alone")
+        checks = check_engines(run, intake.store, replay=replayed) if check else Checks()
+        first = 0 if runner.local or replayed else max(run.next_period - 1, 0)
         pieces = intake.store.fetch(range(first, run.periods.count))
 
     named = {
@@ -171,7 +180,7 @@ def flow_control(
         "stock": parked if isinstance(parked, int) else _recorded(stock),
         "columns": dict(sources[0].layout.columns),
     }
-    replay = Replay.of(run, pieces).compare() if simulate else None
+    replay = Replay.of(run, pieces, intake.zone).compare(brief=not simulate) if replayed else None
     record = Record(
         command="flow",
         sources=run.rows.names,

@@ -71,10 +71,17 @@ def quote_event(
     cell = site.position(x, y)[0]
     if cell < 0 or (run.area and run.area.district_of(lon, lat)[0] == OUTSIDE):
         return 0.0
+    finder = run.places.finder
+    place = finder.place_at(x, y)
+    turn = order
     if order is None:
         events = events_in(history.pieces, kind, period)
         events = events if time is None else history.until(time, events)
         order = 1 + int((site.position(*onto(site.grid, events.x, events.y)) == cell).sum())
+        turn = 1 + int((finder.places(events) == place).sum())
+    wanted = place >= 0 and turn <= run.tariff.wanted[kind, period, place]
+    if not wanted and run.settings.trigger != "rate":
+        return 0.0
     if run.tariff.forecasts is None:
         (rate,) = run.estimator.at([events_in(history.pieces, kind, period - 1)], [(x, y)])
     else:

@@ -16,22 +16,30 @@ from pykit.core.arguments import one_of
 from pykit.core.progress import track
 from pykit.core.result import Quantity, Result
 from pykit.parity.crosscheck import Crosscheck
+from pykit.report.words import counted
 from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.maps.surface import Surface
 from pykit.workflows.checks import Checks
 from pykit.workflows.flow.outputs import tables
-from pykit.workflows.flow.outputs.findings import counted
 from pykit.workflows.flow.quote import History, Quote, period_of, quote_event
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT, KIND_NAMES, KIND_PALETTES
 from pykit.workflows.saving import Record, save_run
 
-_TABLES = ("cells", "levels", "periods", "stock", "dispatch", "forecast", "forecast_errors")
+_TABLES = (
+    "cells",
+    "levels",
+    "periods",
+    "stock",
+    "dispatch",
+    "routes",
+    "forecast",
+    "forecast_errors",
+)
 
 
-def file_names(*, districts: bool, replay: bool) -> list[str]:
-    optional = ["districts"] * districts + ["replay"] * replay
-    names = [*_TABLES, *optional, "incentives", "rejected"]
+def file_names(*, districts: bool) -> list[str]:
+    names = [*_TABLES, *["districts"] * districts, "stations", "replay", "incentives", "rejected"]
     return [*(f"{name}.csv" for name in names), "report.html", "summary.json"]
 
 
@@ -45,12 +53,14 @@ class FlowControl(Result):
         The rows that were used. With `rejected` they make up the input.
     incentives, rejected : DataFrame
         A row for each used and each unused input row; `row` counts from 1.
-    cells, levels, stock, dispatch, periods : DataFrame
-        Rates and levels by cell, the levels' thresholds, the ledger, the trucks, and totals.
+    cells, levels, stock, periods : DataFrame
+        Rates, levels and prices by cell, the levels' thresholds, the ledger, and totals.
+    routes, dispatch : DataFrame
+        Each truck's calls in driving order, and the moves from place to place that they make.
     forecast, forecast_errors : DataFrame
         The next period's rates by cell, and the errors on held-out days.
-    districts, replay : DataFrame or None
-        With polygons as `area`, and with `simulate`.
+    districts, stations, replay : DataFrame or None
+        With polygons as `area`; with stations; and up to a million trips, or with `simulate`.
     check : Crosscheck or None
         With `check`. `checks.not_checked` names the parts that it does not cover.
     engines : dict
@@ -111,6 +121,14 @@ class FlowControl(Result):
         return tables.dispatch(self._run)
 
     @property
+    def routes(self) -> pd.DataFrame:
+        return tables.routes(self._run)
+
+    @property
+    def stations(self) -> pd.DataFrame | None:
+        return tables.stations(self._run)
+
+    @property
     def districts(self) -> pd.DataFrame | None:
         return tables.districts(self._run)
 
@@ -166,7 +184,9 @@ class FlowControl(Result):
         from pykit.workflows.flow.outputs.report import render_report
 
         run = self._run
-        whole = {name: getattr(self, name) for name in (*_TABLES, "districts", "replay")}
+        whole = {
+            name: getattr(self, name) for name in (*_TABLES, "districts", "stations", "replay")
+        }
         in_parts = {
             "incentives": track(tables.incentives(run), "Writing", self.trips, size=len),
             "rejected": tables.rejected(run),

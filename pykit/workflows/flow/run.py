@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from pykit.cluster.dbscan.dbscan import DBSCAN
 from pykit.core.errors import InputError
@@ -18,15 +19,17 @@ from pykit.spatial.maps.levels.grade import GRADE
 from pykit.spatial.maps.surface import Surface
 from pykit.workflows.engines import Engines
 from pykit.workflows.flow.advice.incentives import price
+from pykit.workflows.flow.advice.plan import Ledger, Planner, keep_ledger
 from pykit.workflows.flow.advice.pricing import Payments, Tariff, price_events
-from pykit.workflows.flow.advice.starting_stock import Parked, starting_stock
-from pykit.workflows.flow.advice.stock import Fleet, Ledger, keep_ledger, stock_limits
 from pykit.workflows.flow.density.forecast import forecast_rates
 from pykit.workflows.flow.density.levels import Levels, grade_rates
 from pykit.workflows.flow.density.rates import Estimator, Flows, estimate_flows
 from pykit.workflows.flow.density.site import Site, lay_grid
 from pykit.workflows.flow.periods import Periods
 from pykit.workflows.flow.settings import Settings
+from pykit.workflows.flow.stock.limits import Fleet, stock_limits
+from pykit.workflows.flow.stock.places import Places, find_places
+from pykit.workflows.flow.stock.starting import starting_stock
 from pykit.workflows.flow.trips.area import Area
 from pykit.workflows.flow.trips.events import CHECKOUT, EventStore
 from pykit.workflows.flow.trips.intake import Intake, Rows
@@ -37,7 +40,7 @@ THIN_PEAK = 30
 
 @dataclass(frozen=True)
 class Run:
-    """`offered` is the tariff before the stock trigger. Both run one period past the data."""
+    """Everything here is the whole input's. An `area` only selects from it, by `inside`."""
 
     settings: Settings
     engines: Engines
@@ -51,8 +54,9 @@ class Run:
     estimator: Estimator
     flows: Flows
     levels: Levels
-    offered: Tariff
-    tariff: Tariff
+    tariff: Tariff  # runs one period past the data
+    places: Places
+    planner: Planner
     fleet: Fleet
     ledger: Ledger
     payments: Payments
@@ -70,7 +74,24 @@ class Run:
     @property
     def next_period(self) -> int:
         """The period after the last check-out's."""
-        return int(np.flatnonzero(self.flows.counts[CHECKOUT].any(axis=1)).max(initial=-1)) + 1
+        return self.planner.next_period
+
+    @property
+    def next_visit(self) -> pd.Timestamp:
+        """The first midnight after the last check-out."""
+        return self.periods.starts(ahead=self.periods.a_day)[self.planner.last_visit]
+
+    @cached_property
+    def cell_names(self) -> np.ndarray:
+        """Each cell's busiest station, or else its district, or ""."""
+        places, area = self.places, self.area
+        names = np.full(len(self.site.cells), "", object)
+        if area and area.names:
+            names = np.array([*area.names, ""], object)[area.district_of(*self.site.lonlat)]
+        order = np.argsort(places.counts.sum(axis=(0, 1)), kind="stable")
+        order = order[(places.station & (places.cell >= 0))[order]]
+        names[places.cell[order]] = places.names[order]
+        return names
 
     @property
     def span(self) -> str:
@@ -80,7 +101,7 @@ class Run:
 
     @property
     def busiest(self) -> int:
-        return int(self.flows.counts.sum(axis=(0, 2)).argmax())
+        return int((self.flows.counts.sum(axis=0) @ self.site.inside).argmax())
 
     @property
     def trips_paid(self) -> int:
@@ -103,24 +124,31 @@ class Run:
         )
 
     def first_offers(self) -> np.ndarray:
-        """(2, periods, cells): what the first event at each cell's centre would earn."""
-        rates = _a_period_later(self.flows.rates)
-        if self.offered.forecasts is not None:
-            rates = self.offered.forecasts
-        return price(rates, self.offered.thresholds, 1)[:, :-1]
+        """(2, periods + 1, cells): the formula's price for the first event at a cell's centre."""
+        rates = self.tariff.forecasts
+        if rates is None:
+            rates = _a_period_later(self.flows.rates)
+        return price(rates, self.tariff.thresholds, 1)
+
+    def cell_offers(self) -> np.ndarray:
+        """The same where the trigger lets any place in the cell pay."""
+        return self.first_offers() * _paying(self.tariff, self.places)
+
+    def place_offers(self) -> np.ndarray:
+        cell = self.places.cell
+        return self.first_offers()[:, :, cell] * ((self.tariff.wanted > 0) & (cell >= 0))
 
 
 def run_loop(
     intake: Intake,
     area: Area | None,
-    stock: int | Parked | None,
+    stock: int | pd.DataFrame | None,
     settings: Settings,
     engines: Engines,
 ) -> Run:
     periods, store = intake.periods, intake.store
-    window = Window.from_shapes(area.in_metres()) if area else None
-    outline = window.bounds if window else None
-    grid = lay_grid(intake.bounds, outline, settings.cell, settings.reach, periods.count)
+    window = Window.from_shapes(area.in_metres(intake.projection)) if area else None
+    grid = lay_grid(intake.bounds, settings.cell, settings.reach, periods.count)
     mask = window.mask(grid) if window else None
     if mask is not None and not mask.any():
         raise InputError(
@@ -133,24 +161,29 @@ def run_loop(
     estimator = Estimator(intake.projection, grid, settings, kde)
     flows = estimate_flows(store, estimator)
     site = Site(intake.projection, grid, flows.cells, mask)
-    levels = grade_rates(flows.rates, site, settings, grade)
+    levels = grade_rates(flows.rates, settings, grade)
 
-    start, warm_up = starting_stock(stock, flows, site, periods, settings.scale)
-    limits = stock_limits(start, settings.stock_limits)
-    fleet = Fleet(start, limits, site.places, settings.cell, warm_up, settings.noise, dbscan)
-    ledger = keep_ledger(fleet, *flows.counts)
+    parked = stock if isinstance(stock, pd.DataFrame) else None
+    places = find_places(intake, site, flows.counts, parked, area)
+    start, warm_up = starting_stock(stock, places, flows.rates[CHECKOUT] / settings.scale, periods)
+    fleet = Fleet(start, stock_limits(start, settings.stock_limits), warm_up)
+    planner = Planner(places, fleet, periods, settings, dbscan)
+    ledger = keep_ledger(planner)
 
+    forecasts = None
     if settings.rates == "forecast":
         forecasts = _forecasts(flows.rates, periods, settings)
-        graded = grade_rates(forecasts, site, settings, grade)
-        offered = Tariff(graded.thresholds(), forecasts)
+        thresholds = grade_rates(forecasts, settings, grade).thresholds()
     else:
-        offered = Tariff(_a_period_later(levels.thresholds()), None)
-    tariff = offered
-    if settings.trigger == "stock":
-        openings = (ledger.opening(period, start) for period in range(periods.count + 1))
-        on = np.stack([fleet.incentives_on(*item) for item in enumerate(openings)], axis=1)
-        tariff = Tariff(offered.thresholds * on, offered.forecasts)
+        thresholds = _a_period_later(levels.thresholds())
+    priced = (thresholds > 0)[:, :, places.cell]
+    wanted = [
+        planner.wanted(period, ledger.opening(period, start), priced[:, period])
+        for period in range(periods.count + 1)
+    ]
+    tariff = Tariff(thresholds, forecasts, np.stack(wanted, axis=1))
+    # Cells that pay nowhere need no rates at their events.
+    paying = replace(tariff, thresholds=thresholds * _paying(tariff, places))
 
     return Run(
         settings=settings,
@@ -165,12 +198,23 @@ def run_loop(
         estimator=estimator,
         flows=flows,
         levels=levels,
-        offered=offered,
         tariff=tariff,
+        places=places,
+        planner=planner,
         fleet=fleet,
         ledger=ledger,
-        payments=price_events(store, tariff, site, estimator),
+        payments=price_events(store, paying, places.finder, estimator),
     )
+
+
+def _paying(tariff: Tariff, places: Places) -> np.ndarray:
+    """(2, periods + 1, cells): whether the trigger is on at any place in the cell."""
+    if not places.docked:
+        return tariff.wanted > 0
+    paying = np.zeros(tariff.thresholds.shape, bool)
+    kind, period, place = np.nonzero(tariff.wanted * (places.cell >= 0))
+    paying[kind, period, places.cell[place]] = True
+    return paying
 
 
 def _steps_in_r(store: EventStore, grid: Grid, settings: Settings) -> float:

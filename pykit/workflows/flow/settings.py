@@ -15,6 +15,7 @@ from pykit.spatial.smoothing.smoother import KERNELS, Smoother
 from pykit.workflows.flow.periods import HOUR, period_length
 
 MAX_SEEDS = 1000
+MAX_TRUCKS, MAX_LOAD = 200, 500
 
 Limits = tuple[float, float] | None
 
@@ -33,7 +34,8 @@ class Settings:
     rates: str
     trigger: str
     stock_limits: tuple[float, ...] | None
-    noise: float | None
+    trucks: int
+    truck_capacity: int
     response: tuple[float, ...]
     seeds: int
 
@@ -44,7 +46,6 @@ class Settings:
         def levels(name: str) -> int:
             return whole(name, given[name], minimum=2, maximum=MAX_CLASSES)
 
-        noise = given["noise"]
         return cls(
             radius=positive("radius", given["radius"]),
             kernel=one_of("kernel", given["kernel"], KERNELS),
@@ -57,9 +58,10 @@ class Settings:
             ),
             scale=positive("scale", given["scale"]),
             rates=one_of("rates", given["rates"], ("previous", "forecast")),
-            trigger=one_of("trigger", given["trigger"], ("rate", "stock")),
+            trigger=one_of("trigger", given["trigger"], ("plan", "stock", "rate")),
             stock_limits=_stock_limits(given["stock_limits"]),
-            noise=None if noise is None else positive("noise", noise, or_zero=True),
+            trucks=whole("trucks", given["trucks"], minimum=0, maximum=MAX_TRUCKS),
+            truck_capacity=whole("truck_capacity", given["truck_capacity"], maximum=MAX_LOAD),
             response=_shares(given["response"]),
             seeds=whole("seeds", given["seeds"], maximum=MAX_SEEDS),
         )

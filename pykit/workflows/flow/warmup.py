@@ -5,5 +5,5 @@ from pykit.workflows.flow.synthetic import synthetic_trips
 
 
 def warm() -> None:
-    trips = synthetic_trips(2000, days=1)
-    flow_control(trips, stock=2, noise=0, simulate=True, response=1, engine="native")
+    trips = synthetic_trips(2000, days=2)
+    flow_control(trips, stock=2, response=1, engine="native")

@@ -10,7 +10,9 @@ import numpy as np
 
 from pykit.workflows.flow.advice.incentives import LAST_PAID_ORDER, price
 from pykit.workflows.flow.density.rates import Estimator
-from pykit.workflows.flow.density.site import Site, onto
+from pykit.workflows.flow.density.site import onto
+from pykit.workflows.flow.stock.places import Finder
+from pykit.workflows.flow.trips.area import OUTSIDE
 from pykit.workflows.flow.trips.events import KINDS, Events, EventStore, Piece, events_in
 
 
@@ -20,15 +22,17 @@ class Tariff:
 
     An event earns where its rate is below its cell's threshold. That rate is the cell's forecast
     if there are `forecasts`, and otherwise the previous period's estimate at the point itself.
+    Only the first `wanted` events at a place are paid; that array is by place.
     """
 
     thresholds: np.ndarray
     forecasts: np.ndarray | None
+    wanted: np.ndarray
 
     def during(self, periods: Sequence[int]) -> Tariff:
         rows = np.asarray(periods)
         forecasts = None if self.forecasts is None else self.forecasts[:, rows]
-        return Tariff(self.thresholds[:, rows], forecasts)
+        return Tariff(self.thresholds[:, rows], forecasts, self.wanted[:, rows])
 
 
 class Payments(NamedTuple):
@@ -58,11 +62,11 @@ class _Claims(NamedTuple):
 
 
 def price_batch(
-    pieces: list[Piece], periods: range, tariff: Tariff, site: Site, estimator: Estimator
+    pieces: list[Piece], periods: range, tariff: Tariff, finder: Finder, estimator: Estimator
 ) -> Payments:
     """`pieces` hold these periods and the one before; `tariff` is for these periods."""
     claims = [
-        _claims(kind, row, events_in(pieces, kind, period), tariff, site)
+        _claims(kind, row, events_in(pieces, kind, period), tariff, finder)
         for kind in KINDS
         for row, period in enumerate(periods)
         if tariff.thresholds[kind, row].any()
@@ -86,25 +90,36 @@ def price_batch(
     return Payments.joined(parts)
 
 
-def _claims(kind: int, row: int, events: Events, tariff: Tariff, site: Site) -> _Claims:
+def _claims(kind: int, row: int, events: Events, tariff: Tariff, finder: Finder) -> _Claims:
     """Only the first events in a cell with a threshold need a rate, which is the costly part."""
+    site = finder.site
     cell = site.position(*onto(site.grid, events.x, events.y))
     rows = np.flatnonzero(tariff.thresholds[kind, row, cell])
     # Both sorts are stable, so events at one time stay in the order of the input.
     rows = rows[np.argsort(events.time[rows], kind="stable")]
-    rows = rows[np.argsort(cell[rows].astype(np.min_scalar_type(len(site.cells))), kind="stable")]
-    sizes = np.bincount(cell[rows])
-    order = np.arange(1, len(rows) + 1) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    early = order <= LAST_PAID_ORDER
-    return _Claims(kind, row, events.take(rows[early]), cell[rows[early]], order[early])
+    order = _turns(cell[rows])
+    rows, order = rows[order <= LAST_PAID_ORDER], order[order <= LAST_PAID_ORDER]
+    place = finder.places(events.take(rows))
+    due = (_turns(place) <= tariff.wanted[kind, row, place]) & (events.district[rows] != OUTSIDE)
+    return _Claims(kind, row, events.take(rows[due]), cell[rows[due]], order[due])
 
 
-def price_events(store: EventStore, tariff: Tariff, site: Site, estimator: Estimator) -> Payments:
+def _turns(groups: np.ndarray) -> np.ndarray:
+    """Each item's turn in its group, from 1."""
+    sizes, turns = np.bincount(groups), np.empty(len(groups), np.int64)
+    order = np.argsort(groups.astype(np.min_scalar_type(len(sizes))), kind="stable")
+    turns[order] = np.arange(1, len(groups) + 1) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return turns
+
+
+def price_events(
+    store: EventStore, tariff: Tariff, finder: Finder, estimator: Estimator
+) -> Payments:
     """All payments, in order of trip and kind."""
     jobs = []
-    for periods in store.batches(len(site.cells)):
+    for periods in store.batches(len(finder.site.cells)):
         pieces = store.holding(range(max(periods.start - 1, 0), periods.stop))
-        jobs.append((pieces, periods, tariff.during(periods), site, estimator))
+        jobs.append((pieces, periods, tariff.during(periods), finder, estimator))
     payments = Payments.joined(
         store.runner.on(estimator.engine).fetch(price_batch, jobs, "Pricing")
     )

@@ -47,11 +47,9 @@ def forecast_rates(rates: np.ndarray, periods: Periods, *, trip: float = 1.0) ->
 
 
 def _fit(factor: np.ndarray) -> np.ndarray:
-    from statsmodels.regression.linear_model import OLS
-
     equal = np.column_stack([np.eye(_PREDICTORS), np.full(_PREDICTORS, 1 / _PREDICTORS)])
     rows = np.vstack([factor, equal * np.sqrt(_RIDGE * np.square(factor[:, :-1]).sum())])
-    return OLS(rows[:, -1], rows[:, :-1], hasconst=False).fit().params
+    return np.linalg.lstsq(rows[:, :-1], rows[:, -1], rcond=None)[0]
 
 
 class _History:

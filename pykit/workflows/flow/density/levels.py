@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pykit.spatial.maps.levels.grade import grade_batch
-from pykit.workflows.flow.density.site import Site
 from pykit.workflows.flow.settings import Settings
 from pykit.workflows.flow.trips.events import KINDS
 
@@ -34,14 +33,15 @@ class Levels:
         return lower
 
 
-def grade_rates(rates: np.ndarray, site: Site, settings: Settings, engine: str) -> Levels:
+def grade_rates(rates: np.ndarray, settings: Settings, engine: str) -> Levels:
     """Grade (2, periods, cells), between fixed limits or over each map's own range."""
     levels = np.empty(rates.shape, np.int16)
     breaks = []
     for kind in KINDS:
         classes = settings.levels[kind]
         limits = settings.limits[kind] or "range"
-        gradings = grade_batch(site.mapped(rates[kind]), classes, limits=limits, engine=engine)
+        mapped = np.pad(rates[kind], ((0, 0), (0, 1)))  # with a 0 for the empty ground
+        gradings = grade_batch(mapped, classes, limits=limits, engine=engine)
         breaks.append(np.empty((len(gradings), classes + 1)))
         for period, grading in enumerate(gradings):
             low, high = grading.breaks[[0, -1]]

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.options import option
+from pykit.report.words import counted
 from pykit.workflows.flow.outputs import tables
+from pykit.workflows.flow.replay.replay import BRIEF_REPLAY_TRIPS
 from pykit.workflows.flow.run import THIN_PEAK, Run
+from pykit.workflows.flow.stock.places import label
 from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT
 from pykit.workflows.flow.trips.intake import listed_spans
 from pykit.workflows.flow.trips.rejection import LONGEST_GAP_DAYS
@@ -26,25 +29,18 @@ class Finding(NamedTuple):
 
 def findings(run: Run, replay: pd.DataFrame | None) -> list[Finding]:
     found = [find(run) for find in (_rejected, _gaps, _thin, _demand, _tide, _incentives, _trucks)]
-    if replay is not None:
-        found.append(replay_finding(replay))
-    return [finding for finding in found if finding]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return [finding for finding in (*found, replay_finding(run, replay)) if finding]
 
 
 def place(run: Run, cell: int) -> str:
-    lon, lat = run.site.lonlat[:, cell]
-    return f"{abs(lat):.3f}°{'NS'[int(lat < 0)]} {abs(lon):.3f}°{'EW'[int(lon < 0)]}"
+    return label(run.cell_names[cell], *run.site.lonlat[:, cell])
 
 
 def net_by_slot(run: Run) -> np.ndarray:
     """(times of day, cells): check-ins less check-outs on an average day with trips."""
     slots, counts = run.periods.slots(), run.flows.counts
     net = np.zeros((run.periods.a_day, len(run.site.cells)))
-    np.add.at(net, slots, counts[CHECKIN] - counts[CHECKOUT])
+    np.add.at(net, slots, (counts[CHECKIN] - counts[CHECKOUT]) * run.site.inside)
     day = np.cumsum(slots == 0)
     open_days = np.isin(day, day[counts[CHECKOUT].any(axis=1)])[: run.next_period]
     days = np.bincount(slots[: run.next_period][open_days], minlength=len(net))
@@ -90,7 +86,7 @@ def _thin(run: Run) -> Finding | None:
 
 
 def _demand(run: Run) -> Finding | None:
-    checkouts = run.flows.counts[CHECKOUT]
+    checkouts = run.flows.counts[CHECKOUT] * run.site.inside
     if not checkouts.any():
         return None
     by_slot = np.bincount(run.periods.slots(), checkouts.sum(axis=1))
@@ -157,47 +153,80 @@ def _why_unpaid(run: Run) -> str:
             ": the first day only serves to estimate the stock. Give more days, give the stock "
             f"with {option('stock')}, or {by_rates}"
         )
-    return f" in the cells whose stock is past a limit; {by_rates}"
+    where = (
+        "the plan wants a bicycle moved"
+        if run.settings.trigger == "plan"
+        else "the stock is past a limit"
+    )
+    return f" where {where}; {by_rates}"
 
 
 def _trucks(run: Run) -> Finding:
-    moves = tables.dispatch(run)
-    if moves.empty:
-        text = "No truck is advised: a surplus and a shortage never both stand out from chance."
-    else:
-        bikes = moves["bikes"].sum()
-        text = (
-            f"Trucks are advised after {counted(moves['period'].nunique(), 'period')}: "
-            f"{counted(len(moves), 'move')} of {counted(bikes, 'bicycle')} in all, carried "
-            f"{moves['bikes'] @ moves['km'] / bikes:.1f} km on average."
+    routes = tables.routes(run)
+    if routes.empty:
+        why = "no move is expected to save enough rides" if run.settings.trucks else "there is none"
+        return Finding("Trucks", f"No truck is advised: {why}.")
+
+    def work(calls: pd.DataFrame) -> str:
+        moved = counted(calls["bikes"].clip(lower=0).sum(), "bicycle")
+        return f"{moved} over {calls['km'].sum():,.0f} km"
+
+    coming, day = routes[routes["period"] == run.next_visit], run.next_visit
+    text = f"Trucks are advised on {counted(routes['period'].nunique(), 'night')}, to move {work(routes)}."
+    if len(coming):
+        text += (
+            f" Next, from 00:00 on {day.day} {day:%B}: "
+            f"{counted(coming['truck'].nunique(), 'truck')}, to move {work(coming)}."
         )
     return Finding("Trucks", text)
 
 
-def replay_finding(replay: pd.DataFrame) -> Finding:
-    unmet = replay.set_index(["policy", "response"])["unmet_checkouts"]
-    baseline, response = unmet["no control", 0], replay["response"].max()
-    if not baseline:
-        return Finding("Replay", "In the replay no check-out goes unmet even with no control.")
+def replay_finding(run: Run, replay: pd.DataFrame | None) -> Finding:
+    """Whether trucks, and incentives at every response, leave fewer failures than no control."""
+    if replay is None:
+        text = (
+            f"The advice was not replayed, as there are over {BRIEF_REPLAY_TRIPS:,} trips. "
+            "Run fewer days to see whether it helps."
+        )
+        return Finding("Replay", text, warning=True)
+    if max(run.fleet.warm_up, 1) >= run.next_period:
+        text = "The replay cannot judge the advice, since no trip follows it. Give more days."
+        return Finding("Replay", text, warning=True)
+    rows = replay.set_index(["policy", "response"])
+    failures = rows["unmet_checkouts"] + rows["full_docks"]
+    baseline, full = failures["no control", 0], rows["full_docks"]["no control", 0]
+    opening = f"In the replay{' of all the trips' * bool(run.area)}"
+    if not failures.any():
+        return Finding("Replay", f"{opening} no check-out goes unmet even with no control.")
 
-    def effect(policy: str, share: float) -> str:
-        change = unmet[policy, share] / baseline - 1
-        if abs(change) < 0.0005:
-            return "no change"
-        return f"{abs(change):.1%} {'more' if change > 0 else 'fewer'}"
+    def effect(count: float) -> str:
+        change = (count - baseline) / (baseline or 1)
+        size = (
+            f"{abs(change):.0%}"
+            if baseline and abs(change) >= 0.01
+            else f"{abs(count - baseline):,.1f}"
+        )
+        return f"{size} {'more' if change > 0 else 'fewer'}" if change else "no change"
 
-    if unmet["incentives"].min() <= (1 - NOTABLE_SHARE) * baseline:
-        response = unmet["incentives"].idxmin()
-    saved = 1 - unmet["incentives", response] / baseline
-    verdict = "help little" if saved > 0 else "do not help"
-    if saved >= NOTABLE_SHARE:
-        verdict = "help, if riders respond as assumed"
-    trucks = "No truck is called."
-    if replay["bike_km"].any():
-        trucks = f"Trucks give {effect('trucks', 0)}, and both {effect('both', response)}."
+    def verdict(count: float) -> str:
+        if count >= baseline:
+            return "do harm" if count > baseline else "do not help"
+        return "help" if count <= (1 - NOTABLE_SHARE) * baseline else "help little"
+
+    trucks, moved = failures["trucks", 0], rows["bikes_moved"]["trucks", 0]
+    paying = failures["incentives"].drop(0, errors="ignore")
+    paying = paying if len(paying) else failures["incentives"]
+    worst = paying.max() if paying.max() > baseline else paying.min()
+    ends = dict.fromkeys(paying.index[[0, -1]])
     text = (
-        f"In the replay the incentives {verdict}. With no control {baseline:,.0f} check-outs go "
-        f"unmet. Incentives to which {response:.0%} of riders respond give "
-        f"{effect('incentives', response)}. {trucks}"
+        f"{opening} trucks {verdict(trucks)} and incentives {verdict(worst)}. With no control "
+        f"{baseline - full:,.0f} check-outs go unmet"
+        f"{f' and {full:,.0f} returns find a full dock' * bool(full)}. "
+        f"Trucks give {effect(trucks)}, moving {counted(round(moved), 'bicycle')}. Incentives give "
+        + ", and ".join(
+            f"{effect(paying[share])} if {share:.0%} of riders respond" for share in ends
+        )
+        + "."
     )
-    return Finding("Replay", text, warning=bool(saved < NOTABLE_SHARE))
+    helps = "help" in (verdict(trucks), verdict(worst)) and max(trucks, worst) <= baseline
+    return Finding("Replay", text, warning=not helps)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pykit.workflows.flow.advice.stock import NORMAL, STATES
+from pykit.workflows.flow.advice.routes import NO_VISIT
 from pykit.workflows.flow.density.forecast import METHODS, forecast_errors, held_out
 from pykit.workflows.flow.run import Run
+from pykit.workflows.flow.stock.limits import NORMAL, STATES
 from pykit.workflows.flow.trips.events import KIND_NAMES, KINDS
 from pykit.workflows.flow.trips.rejection import REASONS
 
@@ -17,15 +19,16 @@ _ROWS_A_FRAME = 1_000_000
 
 
 def cells(run: Run) -> pd.DataFrame:
-    rates = run.flows.rates
-    period, cell = np.nonzero(rates.any(axis=0) & run.site.inside)
-    return _by_cell(
-        run,
-        period,
-        cell,
-        **{f"{name}s": rates[kind, period, cell] for kind, name in enumerate(KIND_NAMES)},
-        **{f"{KIND_NAMES[kind]}_level": run.levels.levels[kind, period, cell] for kind in KINDS},
-    )
+    """The cells with a rate or a price. The prices are those of the period's first event."""
+    rates, offers = run.flows.rates, run.cell_offers()[:, :-1]
+    period, cell = np.nonzero((rates.any(axis=0) | offers.any(axis=0)) & run.site.inside)
+    values = {"s": rates, "_level": run.levels.levels, "_incentive": offers}
+    columns = {
+        name + ending: array[kind, period, cell]
+        for ending, array in values.items()
+        for kind, name in enumerate(KIND_NAMES)
+    }
+    return _by_cell(run, period, cell, **columns, name=_names(run.cell_names, cell))
 
 
 def levels(run: Run) -> pd.DataFrame:
@@ -65,45 +68,98 @@ def rejected(run: Run) -> Iterator[pd.DataFrame]:
 
 
 def stock(run: Run) -> pd.DataFrame:
-    ledger = run.ledger
-    checkouts, checkins = run.flows.counts
+    ledger, places = run.ledger, run.places
+    checkouts, checkins = places.counts
     listed = (checkouts > 0) | (checkins > 0) | (ledger.trucked != 0)
     listed[0] |= run.fleet.start > 0
-    at = np.nonzero(listed)
-    states = run.fleet.states(ledger.closing)[at]
-    return _by_cell(
-        run,
-        *at,
-        opening=ledger.closing[at] - ledger.shortfall[at] + checkouts[at] - checkins[at],
-        checkouts=checkouts[at],
-        checkins=checkins[at],
-        shortfall=ledger.shortfall[at],
-        closing=ledger.closing[at],
-        state=pd.Categorical.from_codes(states, STATES, ordered=True),
-        trucked=ledger.trucked[at],
+    period, place = at = np.nonzero(listed & places.inside)
+    columns = {
+        "period": run.periods.starts()[period],
+        "lon": places.lonlat[0, place],
+        "lat": places.lonlat[1, place],
+        "opening": np.vstack([run.fleet.start, ledger.closing + ledger.trucked])[at],
+        "checkouts": checkouts[at],
+        "checkins": checkins[at],
+        "shortfall": ledger.shortfall[at],
+        "overflow": ledger.overflow[at],
+        "closing": ledger.closing[at],
+        "state": pd.Categorical.from_codes(run.fleet.states(ledger.closing)[at], STATES, True),
+        "trucked": ledger.trucked[at],
+        "name": _names(places.names, place),
+    }
+    return pd.DataFrame(columns)
+
+
+def stations(run: Run) -> pd.DataFrame | None:
+    """`stock` is the ledger's after the last trip, before the next trucks."""
+    places = run.places
+    if not places.docked:
+        return None
+    (lon, lat), (checkouts, checkins) = places.lonlat, places.counts.sum(axis=1)
+    columns = {
+        "name": pd.array(places.names, "str"),
+        "lon": lon,
+        "lat": lat,
+        "capacity": pd.array(np.where(np.isinf(places.capacity), np.nan, places.capacity), "Int64"),
+        "checkouts": checkouts,
+        "checkins": checkins,
+        "stock": run.ledger.closing[run.next_period - 1],
+    }
+    return pd.DataFrame(columns)[places.station & places.inside].reset_index(drop=True)
+
+
+def routes(run: Run) -> pd.DataFrame:
+    """The whole route of every truck that calls in the study area."""
+    (start, calls), places = _nights(run, "calls"), run.places
+    place = calls["place"]
+    table = pd.DataFrame(
+        {
+            "period": start,
+            "truck": calls["truck"],
+            "stop": calls["stop"],
+            "time": start + calls["seconds"].astype("timedelta64[s]"),
+            "name": _names(places.names, place),
+            "lon": places.lonlat[0, place],
+            "lat": places.lonlat[1, place],
+            "bikes": calls["bikes"],
+            "load": calls["load"],
+            "km": calls["metres"] / 1000,
+        }
     )
+    kept = pd.Series(places.inside[place]).groupby([start, calls["truck"]]).transform("any")
+    return table[kept].reset_index(drop=True)
 
 
 def dispatch(run: Run) -> pd.DataFrame:
-    moves = np.reshape([(period, *move) for period, move in run.ledger.moves], (-1, 5))
-    period, origin, destination, bikes = moves[:, :4].astype(np.int64).T
-    lon, lat = run.site.lonlat
-    return pd.DataFrame(
+    """The moves into, out of or within the study area, under the period that they follow."""
+    (start, moves), places = _nights(run, "moves"), run.places
+    origin, destination, bikes = moves.T
+    lon, lat = places.lonlat
+    table = pd.DataFrame(
         {
-            "period": run.periods.starts()[period],
+            "period": start - np.timedelta64(run.periods.length, "us"),
             "from_lon": lon[origin],
             "from_lat": lat[origin],
             "to_lon": lon[destination],
             "to_lat": lat[destination],
             "bikes": bikes,
-            "km": moves[:, 4].round(3),
+            "km": (np.hypot(*(places.xy[origin] - places.xy[destination]).T) / 1000).round(3),
+            "from_name": _names(places.names, origin),
+            "to_name": _names(places.names, destination),
         }
     )
+    return table[places.inside[origin] | places.inside[destination]].reset_index(drop=True)
 
 
 def periods(run: Run) -> pd.DataFrame:
-    checkouts, checkins = run.flows.counts.sum(axis=2)
-    paid, ledger = run.payments, run.ledger
+    paid, ledger, inside = run.payments, run.ledger, run.places.inside
+    checkouts, checkins = run.places.counts.sum(axis=2, where=inside)
+    summed = {
+        "out_of_bounds": run.fleet.states(ledger.closing) != NORMAL,
+        "shortfall": ledger.shortfall,
+        "overflow": ledger.overflow,
+        "trucked": np.maximum(ledger.trucked, 0),
+    }
     return pd.DataFrame(
         {
             "period": run.periods.starts(),
@@ -111,9 +167,7 @@ def periods(run: Run) -> pd.DataFrame:
             "checkins": checkins,
             "thin": run.thin,
             "incentives": np.bincount(paid.period, paid.amount, run.periods.count),
-            "out_of_bounds": (run.fleet.states(ledger.closing) != NORMAL).sum(axis=1),
-            "shortfall": ledger.shortfall.sum(axis=1),
-            "trucked": np.maximum(ledger.trucked, 0).sum(axis=1),
+            **{name: values.sum(axis=1, where=inside) for name, values in summed.items()},
         }
     )
 
@@ -157,6 +211,17 @@ def errors(run: Run) -> pd.DataFrame:
 def _blocks(run: Run) -> Iterator[tuple[int, np.ndarray]]:
     for first in range(0, len(run.rows.reasons), _ROWS_A_FRAME):
         yield first, run.rows.reasons[first : first + _ROWS_A_FRAME]
+
+
+def _nights(run: Run, part: str) -> tuple[pd.DatetimeIndex, np.ndarray]:
+    """A part of all the visits, and for each of its rows the midnight when the trucks set out."""
+    parts = [getattr(visit, part) for visit in (NO_VISIT, *run.ledger.visits.values())]
+    nights = np.repeat([0, *run.ledger.visits], [len(rows) for rows in parts])
+    return run.periods.starts(ahead=run.periods.a_day)[nights], np.concatenate(parts)
+
+
+def _names(names: np.ndarray, at: np.ndarray) -> Any:
+    return pd.array(names, "str").take(at)
 
 
 def _by_cell(run: Run, period: np.ndarray, cell: np.ndarray, **columns: object) -> pd.DataFrame:

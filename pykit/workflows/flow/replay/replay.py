@@ -1,8 +1,9 @@
-"""The recorded trips played again under no control, incentives, trucks and both."""
+"""The recorded trips played again under no control, trucks, incentives and both."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,24 @@ import pandas as pd
 from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.core.progress import track
-from pykit.workflows.flow.advice.stock import NORMAL, Dispatcher, Fleet
-from pykit.workflows.flow.density.site import Site, onto
+from pykit.workflows.flow.advice.plan import ALWAYS
+from pykit.workflows.flow.advice.routes import NO_VISIT
 from pykit.workflows.flow.replay.replay_kernels import play_events
 from pykit.workflows.flow.run import Run
-from pykit.workflows.flow.settings import Settings
-from pykit.workflows.flow.trips.events import KINDS, Piece, events_in
+from pykit.workflows.flow.stock.limits import NORMAL
+from pykit.workflows.flow.trips.events import KINDS, Events, Piece, events_in
 
-MAX_REPLAY_TRIPS = 5_000_000
-MEASURES = ("unmet_checkouts", "out_of_bounds", "bike_km", "incentives_paid")
+# Every run up to the first size is replayed briefly; `simulate` allows the second.
+BRIEF_REPLAY_TRIPS, MAX_REPLAY_TRIPS = 1_000_000, 5_000_000
+BRIEF_SEEDS = 3
+MEASURES = (
+    "unmet_checkouts",
+    "full_docks",
+    "out_of_bounds",
+    "bikes_moved",
+    "bike_km",
+    "incentives_paid",
+)
 POLICIES = {  # name: (incentives, trucks)
     "no control": (False, False),
     "trucks": (False, True),
@@ -31,6 +41,7 @@ POLICIES = {  # name: (incentives, trucks)
 class Script(NamedTuple):
     """One period's events of both kinds, in the order in which they happened."""
 
+    clock: np.ndarray
     trip: np.ndarray
     kind: np.ndarray
     home: np.ndarray
@@ -38,85 +49,97 @@ class Script(NamedTuple):
     y: np.ndarray
 
 
-def require_replayable(trips: int) -> None:
-    if trips > MAX_REPLAY_TRIPS:
+def is_replayed(trips: int, simulate: bool) -> bool:
+    if simulate and trips > MAX_REPLAY_TRIPS:
         raise InputError(
             f"the replay takes up to {MAX_REPLAY_TRIPS:,} trips, got {trips:,}; "
-            f"use fewer days or a smaller {option('area')}, or leave out {option('simulate', True)}"
+            f"use fewer days, or leave out {option('simulate', True)}"
         )
+    return simulate or trips <= BRIEF_REPLAY_TRIPS
 
 
 @dataclass(frozen=True)
 class Replay:
-    """`first_offers` (2, periods, cells) is the reward for the first event of a cell and period."""
-
+    run: Run
     scripts: list[Script]
-    first_offers: np.ndarray
-    fleet: Fleet
-    neighbours: np.ndarray
-    rows: int
-    periods_in_service: int  # after these, the last trips are only coming in
-    settings: Settings
+    # (2, periods, cells + 1): the first event's reward before the trigger; 0 off the map
+    offers: np.ndarray
 
     @classmethod
-    def of(cls, run: Run, pieces: list[Piece]) -> Replay:
-        scripts = [_script(pieces, period, run.site) for period in range(run.periods.count)]
-        neighbours, rows = run.site.neighbours(run.settings.radius), len(run.rows.reasons)
-        offers = run.first_offers()
-        return cls(scripts, offers, run.fleet, neighbours, rows, run.next_period, run.settings)
+    def of(cls, run: Run, pieces: list[Piece], zone: tzinfo | None) -> Replay:
+        scripts = [_script(pieces, period, run, zone) for period in range(run.periods.count)]
+        return cls(run, scripts, np.pad(run.first_offers(), ((0, 0), (0, 0), (0, 1))))
 
     def play(
         self, incentives: bool, trucks: bool, response: float, seed: int
-    ) -> tuple[dict[str, float], np.ndarray]:
-        """The `MEASURES` of one run, and the stock at its end."""
-        fleet = self.fleet
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One run's (periods, `MEASURES`), and the bicycles at each place and on each truck."""
+        run, planner, places = self.run, self.run.planner, self.run.places
+        settings, rows = run.settings, len(run.rows.reasons)
+        stock, aboard = run.fleet.start.copy(), np.zeros(settings.trucks + 1, np.int64)
         # A seed gives each rider one draw, so a higher response only adds riders.
-        willing = np.random.default_rng(seed).random(self.rows) < response
-        lost = np.zeros(self.rows, bool)
-        stock, dispatcher = fleet.start.copy(), Dispatcher(fleet)
-        totals = np.zeros(len(MEASURES))
+        willing = np.random.default_rng(seed).random(rows) < response
+        state = stock, aboard, willing, np.zeros(rows, bool)
+        ground = (places.xy, places.cell, places.capacity, *planner.walks[:2])
+        limits = settings.radius, settings.truck_capacity, ALWAYS
+        wanted, totals = np.zeros((2, len(stock)), np.int8), np.zeros((len(self.scripts), 6))
+        edges = (run.periods.first + np.arange(len(self.scripts) + 1)) * run.periods.length
+        calls, times = NO_VISIT.calls, np.empty(0, np.int64)
         for period, script in enumerate(self.scripts):
-            offers = np.ascontiguousarray(self.first_offers[:, period] * incentives)
-            if self.settings.trigger == "stock":
-                offers *= fleet.incentives_on(period, stock)
-            counts = np.zeros(offers.shape, np.int64)
-            ground = fleet.places, self.neighbours, self.settings.radius
-            unmet, paid = play_events(*script, willing, lost, stock, offers, counts, *ground)
-            if period >= self.periods_in_service:
-                totals[-1] += paid
-                continue
-            out_of_bounds, km = np.count_nonzero(fleet.states(stock) != NORMAL), 0.0
-            if trucks:
-                moves, change = dispatcher.review(period, stock, *counts)
-                stock += change
-                km = sum(move.bikes * move.km for move in moves)
-            totals += np.array([unmet, out_of_bounds, km, paid])
-        return dict(zip(MEASURES, totals.tolist(), strict=True)), stock
+            in_service, km, expected = period < run.next_period, 0.0, stock
+            visit = planner.visit(period, stock) if trucks and in_service else NO_VISIT
+            if visit is not NO_VISIT:
+                calls = np.sort(visit.calls, order=["seconds", "truck"])
+                times = edges[period] + calls["seconds"] * 1_000_000
+                km = visit.calls["metres"] @ (visit.calls["load"] - visit.calls["bikes"]) / 1000
+            offers = self.offers[:, period] * incentives
+            if incentives:
+                if len(calls):  # riders are not paid for what the trucks are about to do
+                    change = np.bincount(calls["place"], calls["bikes"], len(stock))
+                    expected = np.maximum(stock - change.astype(np.int64), 0)
+                wanted = planner.wanted(period, expected, (offers > 0)[:, places.cell])
+            due = np.searchsorted(times, edges[period + 1], side="right")
+            fields = (calls[name][:due].copy() for name in ("truck", "place", "bikes"))
+            unmet, full, moved, paid = play_events(
+                tuple(script), (times[:due], *fields), state, offers, wanted, (*ground, *limits)
+            )
+            calls, times = calls[due:], times[due:]
+            out_of_bounds = np.count_nonzero(run.fleet.states(stock) != NORMAL) * in_service
+            totals[period] = unmet, full, out_of_bounds, moved, km, paid
+        return totals, np.append(stock, aboard)
 
-    def compare(self) -> pd.DataFrame:
-        """A row for each policy and response: each measure's mean, lowest and highest run."""
+    def compare(self, *, brief: bool = False, first: int = 0) -> pd.DataFrame:
+        """Each policy's and response's mean, lowest and highest run, from period `first` on."""
+        settings = self.run.settings
+        seeds = min(settings.seeds, BRIEF_SEEDS) if brief else settings.seeds
         runs = [
             (policy, response, seed)
-            for policy, (incentives, _) in POLICIES.items()
-            for response in (self.settings.response if incentives else (0.0,))
+            for policy, (incentives, trucks) in POLICIES.items()
+            if not (brief and incentives and trucks)
+            for response in (settings.response if incentives else (0.0,))
             # Chance enters only through who responds.
-            for seed in range(self.settings.seeds if 0 < response < 1 else 1)
+            for seed in range(seeds if 0 < response < 1 else 1)
         ]
         rows = [
-            {"policy": policy, "response": response}
-            | self.play(*POLICIES[policy], response, seed)[0]
+            (policy, response, *self.play(*POLICIES[policy], response, seed)[0][first:].sum(axis=0))
             for policy, response, seed in track(runs, "Replaying")
         ]
-        groups = pd.DataFrame(rows).groupby(["policy", "response"], sort=False)
-        spread = (("", "mean"), ("_low", "min"), ("_high", "max"))
-        columns = {name + end: (name, how) for name in MEASURES for end, how in spread}
-        return groups.agg(**columns).reset_index()
+        keys = ["policy", "response"]
+        groups = pd.DataFrame(rows, columns=[*keys, *MEASURES]).groupby(keys, sort=False)
+        spread = {"": groups.mean(), "_low": groups.min(), "_high": groups.max()}
+        columns = {name + end: spread[end][name] for name in MEASURES for end in spread}
+        return pd.DataFrame(columns).reset_index()
 
 
-def _script(pieces: list[Piece], period: int, site: Site) -> Script:
+def _script(pieces: list[Piece], period: int, run: Run, zone: tzinfo | None) -> Script:
     both = [events_in(pieces, kind, period) for kind in KINDS]
-    trip, time, x, y, _ = map(np.concatenate, zip(*both, strict=True))
-    kind = np.repeat(KINDS, [len(events.trip) for events in both])
-    order = np.lexsort((kind, trip, time))
-    x, y = onto(site.grid, x[order], y[order])
-    return Script(trip[order].astype(np.int64), kind[order], site.position(x, y), x, y)
+    events = Events(*map(np.concatenate, zip(*both, strict=True)))
+    kind = np.repeat(KINDS, [len(side.trip) for side in both])
+    order = np.lexsort((kind, events.trip, events.time))
+    events = events.take(order)
+    clock = events.time
+    if zone:
+        clock = pd.to_datetime(clock, unit="us", utc=True).tz_convert(zone).tz_localize(None)
+        clock = clock.as_unit("us").asi8.copy()
+    home = run.places.finder.places(events)
+    return Script(clock, events.trip.astype(np.int64), kind[order], home, events.x, events.y)

@@ -56,9 +56,9 @@ class Area:
         bounds = shapely.total_bounds(self.shapes)
         return Projection(float(bounds[::2].mean()), float(bounds[1::2].mean()))
 
-    def in_metres(self) -> np.ndarray:
+    def in_metres(self, projection: Projection) -> np.ndarray:
         curved = shapely.segmentize(self.shapes, _LONGEST_EDGE)
-        return shapely.transform(curved, self.projection().to_metres, interleaved=False)
+        return shapely.transform(curved, projection.to_metres, interleaved=False)
 
     def district_of(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return district_of(lon, lat, self.shapes).astype(np.int16)

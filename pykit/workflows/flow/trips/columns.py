@@ -10,7 +10,7 @@ from pykit.core.options import option
 from pykit.io.columns import find_column, words
 
 POSITIONAL = ("start_time", "start_lon", "start_lat", "end_time", "end_lon", "end_lat")
-ROLES = (*POSITIONAL, "start_date", "end_date", "duration")
+ROLES = (*POSITIONAL, "start_date", "end_date", "duration", "start_station", "end_station")
 
 _SIDES = {
     "start": "start started starts starting begin began from origin orig o source src departure "
@@ -27,6 +27,7 @@ _KINDS = {
 }
 _MEANING = {word: meaning for meaning, text in (_SIDES | _KINDS).items() for word in text.split()}
 _FILLER = {"trip", "ride", "station", "location", "loc", "point", "centroid", "local", "utc", "of"}
+_STATION_WORDS = {"name", "id", "number", "code"}
 _SPLIT_WORDS = re.compile(r"\b(check|pick|drop) (out|in|up|off)\b")
 # For headers such as "starttime" and "tripduration", which run two or three words together.
 _PIECE = "|".join(sorted((w for w in {*_MEANING, *_FILLER} if len(w) > 1), key=len, reverse=True))
@@ -45,7 +46,7 @@ def find_columns(
             continue
         if role == "end_time" and "duration" in named:
             continue
-        if len(candidates) > 1 and role != "duration":
+        if len(candidates) > 1 and role != "duration" and not role.endswith("station"):
             raise InputError(
                 f"{' and '.join(map(repr, candidates))} could each be {role}; "
                 f"choose with {option('columns', {role: candidates[0]})}"
@@ -62,6 +63,10 @@ def find_columns(
     dates = [header for header in free if _tokens(header) in (["date"], ["trip", "date"], ["日期"])]
     if dates and "start_date" not in found:
         found["start_date"] = dates[0]
+    if not {"start_station", "end_station"} <= found.keys():
+        if lone := {"start_station", "end_station"} & named:
+            raise InputError(f"columns names {lone.pop()}; name the station at the other end too")
+        found = {role: name for role, name in found.items() if not role.endswith("station")}
     _require_all(found, headers)
     return found
 
@@ -102,6 +107,9 @@ def _role(header: str) -> tuple[str | None, int]:
     sides, kinds = meanings & _SIDES.keys(), meanings & _KINDS.keys()
     if "duration" in kinds:
         return "duration", others
+    rest = set(tokens) - _MEANING.keys() - _FILLER
+    if len(sides) == 1 and not kinds and "station" in tokens and rest <= _STATION_WORDS:
+        return f"{sides.pop()}_station", 0 if rest == {"name"} else 1 + others
     if kinds == {"date", "time"} or not (kinds or others or "station" in tokens):
         kinds, others = {"time"}, others + (not kinds)
     if len(sides) != 1 or len(kinds) != 1:

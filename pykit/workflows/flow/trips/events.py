@@ -19,19 +19,23 @@ CELLS_A_BATCH = 4_000_000
 
 
 class Events(NamedTuple):
-    """Events of one kind, in input order. `trip` counts all input rows from 0."""
+    """Events of one kind, in input order. `trip` counts all input rows from 0.
+
+    `district` is -1 outside the study area, and `station` where the trip names none.
+    """
 
     trip: np.ndarray
     time: np.ndarray
     x: np.ndarray
     y: np.ndarray
     district: np.ndarray
+    station: np.ndarray
 
     def take(self, which: np.ndarray | slice) -> Events:
         return Events(*(column[which] for column in self))
 
 
-NO_EVENTS = Events(*(np.empty(0, kind) for kind in (np.int32, np.int64, float, float, np.int16)))
+NO_EVENTS = Events(*(np.empty(0, kind) for kind in ("i4", "i8", "f8", "f8", "i2", "i1")))
 
 # One partition's events by (kind, period).
 Piece = dict[tuple[int, int], Events]

@@ -22,6 +22,7 @@ from pykit.workflows.flow.trips import parsing, rejection
 from pykit.workflows.flow.trips.area import Area
 from pykit.workflows.flow.trips.events import KINDS, EventStore
 from pykit.workflows.flow.trips.sources import Layout, Source
+from pykit.workflows.flow.trips.stations import first_sightings
 from pykit.workflows.screening import Screen
 
 MAX_PERIODS = 20_000
@@ -71,11 +72,15 @@ class Intake:
     bounds: Bounds
     store: EventStore
     by_district: np.ndarray  # (2, districts)
+    stations: pd.DataFrame  # lon and lat by name
 
 
-def take_in(sources: list[Source], area: Area | None, period: int, runner: Runner) -> Intake:
+def take_in(
+    sources: list[Source], area: Area | None, period: int, runner: Runner, *, clip: bool = False
+) -> Intake:
+    """Trips outside the `area` are listed as rejected, but stay among the events unless `clip`."""
     jobs = (
-        (frame, index, source.layout, area)
+        (frame, index, source.layout, area, clip)
         for index, source in enumerate(sources)
         for frame in source.partitions(local=runner.local)
     )
@@ -103,14 +108,15 @@ def take_in(sources: list[Source], area: Area | None, period: int, runner: Runne
     by_source = np.bincount(origins, sizes, len(sources)).astype(np.int64)
     rows = Rows([source.name for source in sources], by_source, np.concatenate(reasons))
     extents = [extent for extent in found if extent]
-    if not extents:
+    if not rows.used:
         causes = "; ".join(f"{count:,} × {reason}" for reason, count in rows.tally().items())
         raise InputError(f"no row holds a usable trip ({causes})")
     periods = _periods(extents, period, kept_spans)
-    projection = area.projection() if area else _projection(extents)
+    projection = area.projection() if area and clip else _projection(extents)
+    stations = first_sightings([seen for extent in extents for seen in extent.sightings])
 
     placed = (
-        (part, offset, periods, projection)
+        (part, offset, periods, projection, stations.index, clip)
         for part, offset in zip(_handed_over(parts), offsets, strict=True)
     )
     pieces = runner.keep(parsing.to_events, placed, "Projecting", len(sizes))
@@ -124,12 +130,15 @@ def take_in(sources: list[Source], area: Area | None, period: int, runner: Runne
     bounds = (*box[:, :2].min(axis=0), *box[:, 2:].max(axis=0))
     store = EventStore(runner, pieces, np.array(counts))
     return Intake(
-        rows, periods, kept_spans, extents[0].zone, projection, bounds, store, by_district
+        rows, periods, kept_spans, extents[0].zone, projection, bounds, store, by_district, stations
     )
 
 
-def _read(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -> parsing.Trips:
-    return rejection.reject_faults(parsing.parse(frame, source, layout, area))
+def _read(
+    frame: pd.DataFrame, source: int, layout: Layout, area: Area | None, clip: bool
+) -> parsing.Trips:
+    trips = rejection.reject_faults(parsing.parse(frame, source, layout, area))
+    return rejection.reject_outside(trips) if clip else trips
 
 
 def _count(trips: parsing.Trips) -> tuple[int, int, pd.Series]:
@@ -137,7 +146,7 @@ def _count(trips: parsing.Trips) -> tuple[int, int, pd.Series]:
 
 
 def _reasons_and_extent(trips: parsing.Trips) -> tuple[np.ndarray, parsing.Extent | None]:
-    return trips.reason, parsing.find_extent(trips)
+    return rejection.reject_outside(trips).reason, parsing.find_extent(trips)
 
 
 def _each(runner: Runner, function: Any, parts: list[Any], *shared: Any) -> list[Any]:

@@ -17,6 +17,7 @@ from pykit.workflows.flow.trips.area import OUTSIDE, Area
 from pykit.workflows.flow.trips.durations import elapsed, to_durations, wall_clock
 from pykit.workflows.flow.trips.events import KINDS, Events, Piece, file_by_period
 from pykit.workflows.flow.trips.sources import Layout
+from pykit.workflows.flow.trips.stations import NO_STATION, Named, name_stations
 
 SIDES = ("start", "end")
 NO_TIME = np.iinfo(np.int64).min  # NaT as a number
@@ -35,6 +36,7 @@ class Trips:
     lon: Pair
     lat: Pair
     district: Pair | None
+    stations: Named | None
     reason: np.ndarray  # an index into rejection.REASONS; 0 for a usable row
 
     def usable(self, column: np.ndarray) -> np.ndarray:
@@ -54,8 +56,10 @@ def parse(frame: pd.DataFrame, source: int, layout: Layout, area: Area | None) -
     if all(map(np.array_equal, instant, clock)):
         instant = clock
     district = tuple(map(area.district_of, lon, lat)) if area else None
+    named = [frame[name] for side in SIDES if (name := layout.columns.get(f"{side}_station"))]
+    stations = name_stations(*named) if named else None
     reason = np.zeros(len(frame), np.uint8)
-    return Trips(source, start.dt.tz, instant, clock, lon, lat, district, reason)
+    return Trips(source, start.dt.tz, instant, clock, lon, lat, district, stations, reason)
 
 
 def _times(frame: pd.DataFrame, layout: Layout) -> tuple[pd.Series, pd.Series]:
@@ -87,6 +91,7 @@ class Extent(NamedTuple):
     earliest: tuple[int, float, float]
     clock: tuple[int, int]
     zone: tzinfo | None
+    sightings: list[pd.DataFrame]
 
 
 def find_extent(trips: Trips) -> Extent | None:
@@ -97,11 +102,33 @@ def find_extent(trips: Trips) -> Extent | None:
     place = min(zip(trips.lon[0][rows].tolist(), trips.lat[0][rows].tolist(), strict=True))
     clocks = [trips.usable(clock) for clock in trips.clock]
     span = int(clocks[0].min()), int(max(clock.max() for clock in clocks))
-    return Extent((int(start.min()), *place), span, trips.zone)
+    return Extent((int(start.min()), *place), span, trips.zone, _sightings(trips))
 
 
-def to_events(trips: Trips, offset: int, periods: Periods, projection: Projection) -> Piece:
-    """Each usable trip's check-out and check-in, but for an end outside the study area."""
+def _sightings(trips: Trips) -> list[pd.DataFrame]:
+    """The earliest check-outs and check-ins at each station."""
+    if trips.stations is None:
+        return []
+    (names, codes), found = trips.stations, []
+    for code, time, lon, lat in zip(codes, trips.instant, trips.lon, trips.lat, strict=True):
+        rows = np.flatnonzero((code != NO_STATION) & (trips.reason == 0))
+        earliest = np.full(len(names), np.iinfo(np.int64).max)
+        np.minimum.at(earliest, code[rows], time[rows])
+        rows = rows[time[rows] == earliest[code[rows]]]
+        columns = {
+            "name": names[code[rows]],
+            "time": time[rows],
+            "lon": lon[rows],
+            "lat": lat[rows],
+        }
+        found.append(pd.DataFrame(columns))
+    return found
+
+
+def to_events(
+    trips: Trips, offset: int, periods: Periods, projection: Projection, names: pd.Index, clip: bool
+) -> Piece:
+    """Each usable trip's check-out and check-in; with `clip`, only those in the study area."""
     rows = len(trips.reason)
     trip = np.arange(offset, offset + rows, dtype=np.int32 if offset + rows < 2**31 else np.int64)
     # When the clocks go back, a check-in must not fall in a period before its check-out.
@@ -109,16 +136,22 @@ def to_events(trips: Trips, offset: int, periods: Periods, projection: Projectio
     piece: Piece = {}
     for kind in KINDS:
         district = trips.district[kind] if trips.district else np.zeros(rows, np.int16)
-        kept = (trips.reason == 0) & (district != OUTSIDE)
+        kept = (trips.reason == 0) & (district != OUTSIDE) if clip else trips.reason == 0
+        station = np.full(rows, NO_STATION, np.min_scalar_type(-len(names) - 1))
+        if trips.stations:
+            known = np.append(names.get_indexer(trips.stations.names), NO_STATION)
+            station[:] = known[trips.stations.codes[kind]]
         which = slice(None) if kept.all() else kept
         x, y = projection.to_metres(trips.lon[kind][which], trips.lat[kind][which])
-        events = Events(trip[which], trips.instant[kind][which], x, y, district[which])
+        events = Events(
+            trip[which], trips.instant[kind][which], x, y, district[which], station[which]
+        )
         piece |= file_by_period(kind, events, clocks[kind][which] // periods.length - periods.first)
     return piece
 
 
 def count_events(piece: Piece, periods: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Events by (kind, period), the bounds of each such set, and events by (kind, district)."""
+    """Events by (kind, period), the bounds of each such set, and those in the area by district."""
     sizes = np.zeros((len(KINDS), periods), np.int64)
     for key, events in piece.items():
         sizes[key] = len(events.trip)
@@ -126,5 +159,5 @@ def count_events(piece: Piece, periods: int) -> tuple[np.ndarray, np.ndarray, np
     districts = max((int(e.district.max()) + 1 for e in piece.values()), default=0)
     by_district = np.zeros((len(KINDS), districts), np.int64)
     for (kind, _), events in piece.items():
-        by_district[kind] += np.bincount(events.district, minlength=districts)
+        by_district[kind] += np.bincount(events.district + 1, minlength=districts + 1)[1:]
     return sizes, np.reshape(bounds, (-1, 4)), by_district

@@ -38,8 +38,14 @@ def reject_faults(trips: Trips) -> Trips:
     for side, clock in zip(SIDES, trips.clock, strict=True):
         _reject(reason, clock == NO_TIME, f"{side}: {_NO_TIME}")
     _reject(reason, trips.instant[1] < trips.instant[0], _BACKWARDS)
-    if trips.district:
-        _reject(reason, (trips.district[0] == OUTSIDE) & (trips.district[1] == OUTSIDE), _OUTSIDE)
+    return replace(trips, reason=reason)
+
+
+def reject_outside(trips: Trips) -> Trips:
+    if not trips.district:
+        return trips
+    reason = trips.reason.copy()
+    _reject(reason, (trips.district[0] == OUTSIDE) & (trips.district[1] == OUTSIDE), _OUTSIDE)
     return replace(trips, reason=reason)
 
 

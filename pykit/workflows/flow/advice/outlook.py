@@ -1,0 +1,54 @@
+"""How far each place's stock may fall or rise in the days ahead, judged from earlier trips."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pykit.workflows.flow.advice.plan_kernels import look_ahead, pooled
+from pykit.workflows.flow.periods import HOUR, Periods
+
+HORIZON_DAYS = 2.0
+MEMORY_DAYS = 10.0  # a day's weight falls by e in this time
+OTHER_KIND_OF_DAY = 0.4  # the weight of a weekday for a weekend, and the other way round
+CAUTION = 0.5  # standard deviations added to the expected fall
+SPREAD = 0.5
+SHORTEST_STEP = 3 * HOUR
+
+
+def steps_of(periods: Periods) -> int:
+    """The periods for which one outlook holds: the fewest that divide a day and are not brief."""
+    fits = (n for n in range(1, periods.a_day + 1) if periods.a_day % n == 0)
+    return next(n for n in fits if n * periods.length >= SHORTEST_STEP)
+
+
+def outlooks(
+    counts: np.ndarray, periods: Periods, reach: tuple[np.ndarray, ...], stop: int
+) -> list[np.ndarray]:
+    """For each period up to `stop`, an array (5, places) made from the periods before it.
+
+    Its rows: the place's share of the check-outs within a walk; the centre and the scale of the
+    deepest deficit within that walk; and those of the place's own highest surplus.
+    """
+    step = steps_of(periods)
+    a_day, places = periods.a_day // step, counts.shape[2]
+    # Weighted sums by kind of day and time of day: check-outs and check-ins, own and pooled.
+    sums, days = np.zeros((2, a_day, 4, places)), np.zeros((2, a_day))
+    blend = np.array([[1, OTHER_KIND_OF_DAY], [OTHER_KIND_OF_DAY, 1]])
+    fading, ahead = np.exp(-1 / MEMORY_DAYS), np.arange(round(HORIZON_DAYS * a_day))
+    found: list[np.ndarray] = []
+    for block in range(periods.first // step, (periods.first + stop) // step + 1):
+        day, slot = np.divmod(block + ahead, a_day)
+        weekend = ((day + 3) % 7 >= 5).astype(int)  # 1970 began on a Thursday
+        weights = blend[weekend]
+        weights /= np.maximum((weights * days[:, slot].T).sum(axis=1, keepdims=True), 1e-9)
+        seen = max(days.sum() / a_day, 1.0)
+        outlook = look_ahead(sums, slot, weights, seen * a_day, CAUTION, SPREAD)
+        first, last = max(block * step - periods.first, 0), (block + 1) * step - periods.first
+        found += [outlook] * (last - first)
+
+        own = counts[:, first:last].sum(axis=1, dtype=float)
+        sums[:, slot[0]] *= fading
+        days[:, slot[0]] *= fading
+        sums[weekend[0], slot[0]] += np.vstack([own, pooled(own, *reach)])
+        days[weekend[0], slot[0]] += 1
+    return found

@@ -1,0 +1,1 @@
+"""Where bicycles stand, and how many."""

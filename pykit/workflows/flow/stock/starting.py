@@ -1,0 +1,57 @@
+"""The bicycles at each place before the first period: a number, a table or an estimate."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from pykit.core.errors import InputError
+from pykit.core.notices import warn
+from pykit.workflows.flow.periods import Periods
+from pykit.workflows.flow.stock.places import Places, nearest
+
+RIDES_A_BICYCLE_A_DAY = 5.4  # Chen and Chen, section 4.1
+# A file may open with the few trips that began before its month. They are not its first day.
+_LEAST_DAY = 0.02
+
+
+def starting_stock(
+    stock: int | pd.DataFrame | None, places: Places, demand: np.ndarray, periods: Periods
+) -> tuple[np.ndarray, int]:
+    """The stock by place, and the number of periods that were read to estimate it.
+
+    `demand` is the (periods, cells) smoothed check-outs.
+    """
+    if isinstance(stock, int):
+        return np.where(places.station | (not places.docked), stock, 0), 0
+    if stock is None or "bikes" not in stock:
+        return _estimate(places, demand, periods)
+    site, bikes = places.finder.site, stock["bikes"].to_numpy()
+    cell = site.position(*site.projection.to_metres(*stock[["lon", "lat"]].to_numpy().T))
+    if (cell < 0).all():
+        raise InputError("no bicycle in the stock table is near a trip; check its coordinates")
+    if places.docked:
+        return np.pad(bikes, (0, len(places.xy) - len(bikes))), 0
+    if away := int(bikes[cell < 0].sum()):
+        warn(
+            f"{away:,} bicycles in the stock table are in cells that no trip comes near, "
+            "and are left out"
+        )
+    return np.bincount(cell[cell >= 0], bikes[cell >= 0], len(site.cells)).astype(np.int64), 0
+
+
+def _estimate(places: Places, demand: np.ndarray, periods: Periods) -> tuple[np.ndarray, int]:
+    """Enough for the first day's deepest deficit, plus a reserve for that day's demand."""
+    day = np.cumsum(periods.slots() == 0)
+    events = np.bincount(day, places.counts.sum(axis=(0, 2)))
+    full = events[day] >= _LEAST_DAY * np.median(events[events > 0])
+    warm_up = min(int(np.argmax(full)) + periods.a_day, periods.count)
+    checkouts, checkins = places.counts[:, :warm_up]
+    deficit = np.cumsum(checkouts - checkins, axis=0).max(axis=0, initial=0)
+    # Rounded first, so that an engine's last digit cannot add a bicycle.
+    reserve = np.ceil(np.round(demand[:warm_up].sum(axis=0) / RIDES_A_BICYCLE_A_DAY, 6))
+    if places.docked:  # a cell's reserve stands at the nearest place in use
+        used, cells = np.flatnonzero((checkouts + checkins).any(axis=0)), np.flatnonzero(reserve)
+        home = used[nearest(places.finder.site.places[cells], places.xy[used])]
+        reserve = np.bincount(home, reserve[cells], len(deficit))
+    return np.minimum(deficit + reserve, places.capacity).astype(np.int64), warm_up
