@@ -21,7 +21,7 @@ def flat(x: Any) -> Any:
         x = x.to_numpy() if isinstance(x.dtype, np.dtype) else x.array
     elif isinstance(x, pd.DataFrame):
         x = x.to_numpy()
-    elif isinstance(x, int | float | np.number | np.bool_):
+    elif isinstance(x, int | float | complex | np.number | np.bool_):
         return np.array([x])
     elif x is None:
         return np.array([], bool)

@@ -84,6 +84,7 @@ attach_stand_ins <- function() {
   attach(name = STAND_INS, warn.conflicts = FALSE, list(
     .conflicts.OK = TRUE,
     print = function(x, ...) show_value(force(x), base::print(x, ...)),
+    show = function(object) show_value(force(object), methods::show(object)),
     str = function(object, ...) show_value(force(object), utils::str(object, ...)),
     setwd = function(dir) if (isTRUE(try(dir.exists(dir), silent = TRUE))) base::setwd(dir) else skipped(),
     install.packages = skipped, View = skipped, `?` = skipped, help = skipped,

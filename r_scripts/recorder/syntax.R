@@ -24,7 +24,7 @@ syntax <- function(code, depth = 0) {
     shown <- if (is.double(code) && !is.na(code)) sprintf("%.17g", code) else as.character(code)
     return(list(type = typeof(code), value = if (length(shown) == 1) shown))
   }
-  parts <- as.list(code)
+  parts <- as.list(with_templates(code))
   if (identical(parts[[1]], quote(`function`))) {
     return(list(parameters = argument_syntax(as.list(parts[[2]]), Inf), body = syntax(parts[[3]], Inf)))
   }
@@ -35,6 +35,25 @@ syntax <- function(code, depth = 0) {
     lines = if (is_block) lapply(attr(code, "srcref")[-1], function(at) list(at[[1]], at[[3]])),
     text = if (depth < 6) paste(trimws(deparse(code, width.cutoff = 500L), "right"), collapse = "\n")
   )
+}
+
+# The one template of a call of glue, as a call on its text and on the code between its braces.
+with_templates <- function(code) {
+  glues <- is.call(code) && length(code) > 1 && is.null(names(code)) &&
+    any(c("glue", "str_glue") %in% utils::tail(all.names(code[[1]]), 1))
+  if (!glues || !all(vapply(as.list(code)[-1], is.character, NA))) return(code)
+  held <- list()
+  hold <- function(text, envir) {
+    held[[length(held) + 1L]] <<- str2lang(text)
+    "\r"
+  }
+  tryCatch(error = function(e) code, {
+    filled <- do.call(glue::glue, c(as.list(code)[-1], .transformer = hold))
+    texts <- strsplit(paste0(filled, "\r"), "\r", fixed = TRUE)[[1]]
+    stopifnot(length(texts) == length(held) + 1)
+    parts <- c(as.list(texts), held)[order(c(seq_along(texts), seq_along(held)))]
+    as.call(list(code[[1]], as.call(c(as.name("<template>"), Filter(function(x) !identical(x, ""), parts)))))
+  })
 }
 
 argument_syntax <- function(arguments, depth) {
@@ -67,6 +86,6 @@ parse_script <- function(path, name = path) {
 names_in <- function(code) {
   if (is.name(code) || is.character(code)) return(as.character(code))
   if (!(is.call(code) || is.expression(code) || is.pairlist(code))) return(character())
-  found <- unique(unlist(lapply(as.list(code), names_in), use.names = FALSE))
+  found <- unique(unlist(lapply(as.list(with_templates(code)), names_in), use.names = FALSE))
   found[!is.na(found) & nzchar(found) & nchar(found, "bytes") < 100]
 }

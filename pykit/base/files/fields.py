@@ -21,6 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from pykit.bridge.values.raw_bytes import decoded, encoded
 from pykit.bridge.values.vectors import as_column
 from pykit.core.notices import warn
 from pykit.io.text import existing_path
@@ -37,7 +38,7 @@ _ESCAPED = re.compile(r"\\(.)", re.S)
 def read_bytes(file: Source) -> bytes:
     """The contents of a file or of a web address, unpacked if they are compressed."""
     if isinstance(file, io.StringIO):
-        return file.getvalue().encode(errors="surrogateescape")
+        return encoded(file.getvalue())
     if isinstance(file, str) and file.startswith(("http://", "https://")):
         from urllib.request import urlopen
 
@@ -56,9 +57,7 @@ def read_text(file: Source, encoding: str | None = None, skip: int = 0) -> str:
         text = data.decode(name)
     except UnicodeDecodeError:
         warn(f"{file} is not all {name}; its bytes are kept as R keeps them. Give its encoding")
-        # Arrow, in which pandas would hold whatever is made of this text, refuses such bytes.
-        pd.set_option("mode.string_storage", "python")
-        text = data.decode(name, "surrogateescape")
+        text = decoded(data, name)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return "".join(text.split("\n", int(skip))[int(skip) :])
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pykit.bridge.values import RValue, from_python, to_python
+from pykit.bridge.values.raw_bytes import encoded
 from pykit.bridge.values.tree import DTYPES, NA_INTEGER
 from pykit.core.errors import InputError
 from pykit.io.formats.r_files import Node, parse_r
@@ -100,7 +101,7 @@ def _serialised(value: RValue) -> bytes:
 def _string(text: str | None) -> bytes:
     if text is None:
         return struct.pack(">2i", _STRING, -1)
-    data = text.encode(errors="surrogateescape")
+    data = encoded(text)
     return struct.pack(">2i", _STRING | _UTF8, len(data)) + data
 
 

@@ -15,6 +15,7 @@ from pykit.base.frames.columns import column, is_factor, is_text, listed, text_o
 from pykit.base.frames.making import as_frame, data_frame
 from pykit.base.parts.naming import rownames
 from pykit.base.tables.counting import table_rows
+from pykit.bridge.values.raw_bytes import encoded
 from pykit.report.folders import whole_file
 
 Target = str | PathLike[str]
@@ -25,7 +26,7 @@ def write_text(text: str, file: Target, append: bool = False, encoding: str = "u
     if not file:
         sys.stdout.write(text)
         return
-    data = text.encode(encoding or "utf-8", "surrogateescape")
+    data = encoded(text, encoding or "utf-8")
     if append:
         with Path(file).expanduser().open("ab") as ending:
             ending.write(data)

@@ -109,6 +109,8 @@ def as_frame(x: Any, strings_as_factors: bool = False) -> pd.DataFrame:
     """A matrix or a dict as a frame. Columns that have no names become V1, V2 and so on."""
     if isinstance(x, Mapping):
         return data_frame(x, strings_as_factors=strings_as_factors)
+    if np.ndim(x) < 2:
+        raise InputError("a vector's column is named after its code; give it a name in a dict")
     x = pd.DataFrame(x)
     given = x.columns if has_names(x.columns) else [""] * x.shape[1]
     names = [name or f"V{at + 1}" for at, name in enumerate(given)]

@@ -46,6 +46,9 @@ def rownames(x: Any) -> np.ndarray | None:
 
 def dimnames(x: Any) -> Any:
     """A matrix's row names and column names, each None if it has none."""
+    if isinstance(x, pd.Series):  # a table of one way, or of more than two
+        axes = [x.index.unique(at) for at in range(x.index.nlevels)]
+        return list_of(list(map(_texts, axes)), [axis.name or "" for axis in axes])
     if not isinstance(x, pd.DataFrame):
         return None
     return list_of(list(map(_texts, sides_of(x))), [axis.name or "" for axis in x.axes])

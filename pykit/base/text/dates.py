@@ -99,3 +99,11 @@ def _like(x: Any, times: pd.Series) -> Any:
     if isinstance(x, pd.Series):
         return times
     return times.iloc[0] if np.ndim(x) == 0 else pd.DatetimeIndex(times)
+
+
+def cut_dates(x: Any, unit: str) -> Any:
+    """Each date's day, week (from Monday), month, quarter or year, as a factor of first days."""
+    periods = pd.DatetimeIndex(x).to_period(unit[0].upper())
+    levels = pd.period_range(periods.min(), periods.max())
+    starts = levels.start_time.strftime("%Y-%m-%d")
+    return pd.Categorical.from_codes(levels.get_indexer(periods), starts)

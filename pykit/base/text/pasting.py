@@ -30,6 +30,11 @@ def paste0(*parts: Any, collapse: str | None = None) -> Any:
     return paste(*parts, sep="", collapse=collapse)
 
 
+def glue(*parts: Any) -> Any:
+    """`paste0`, but of no text at all if a part is empty."""
+    return paste0(*parts) if all(map(elements, parts)) else np.array([], object)
+
+
 def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> None:
     """R's ``cat``: print each element, numbers to 7 significant digits, and no line end."""
     items = _spelled(texts_of(list(parts), SETTINGS["digits"]))

@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import re
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pykit.base.logic import three_valued
-from pykit.base.values import elements, flat, floats, is_one, like, numbers, sort_of, vector_of
+from pykit.base.values import (
+    elements,
+    flat,
+    floats,
+    is_one,
+    like,
+    names_of,
+    numbers,
+    sort_of,
+    vector_of,
+)
 from pykit.base.vectors.joining import without_levels
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|inf(inity)?)", re.ASCII)
@@ -108,6 +120,8 @@ def mode_of(x: Any) -> str:
         return "NULL" if x is None else "function"
     if isinstance(x, list | dict | pd.DataFrame):
         return "list"
+    if isinstance(x, bytes) or np.iscomplexobj(x if is_one(x) or isinstance(x, np.ndarray) else 0):
+        return "raw" if isinstance(x, bytes) else "complex"
     held = sort_of(flat(x))
     return {"number": "numeric", "text": "character"}.get(held, held)
 
@@ -187,3 +201,27 @@ def is_vector(x: Any) -> bool:
     """Whether it is a bare vector or a list: no factor, date, matrix or frame."""
     plain = mode_of(x) in ("numeric", "character", "logical", "list")
     return plain and getattr(x, "ndim", 0) < 2
+
+
+def warning_of_na(function: Callable[[Any], Any], x: Any, message: str) -> Any:
+    """`function` of `x`, with a warning if that makes a value missing which was not."""
+    with np.errstate(all="ignore"):
+        result = function(x)
+    given = flat(x)
+    blank = [isinstance(item, str) and item.strip() in ("", "NA", "NaN") for item in given]
+    if (pd.isna(flat(result)) & ~pd.isna(given) & ~np.array(blank, bool)).any():
+        warnings.warn(message, stacklevel=2)
+    return result
+
+
+def attributes(x: Any) -> dict[str, Any] | None:
+    """R's attributes of a vector, a factor, a list, a matrix without names or a data frame."""
+    if isinstance(x, pd.DataFrame):
+        rows = x.index + 1 if x.index.dtype.kind == "i" else x.index
+        return {"names": x.columns.to_numpy(), "class": "data.frame", "row.names": rows.to_numpy()}
+    if getattr(x, "ndim", 0) > 1:
+        return {"dim": np.array(x.shape)}
+    found = {} if (names := names_of(x)) is None else {"names": names.to_numpy()}
+    if mode_of(x) == "factor":
+        found |= {"levels": flat(x).categories.to_numpy(), "class": class_of(x)}
+    return found or None

@@ -29,6 +29,8 @@ def first(x: Any) -> Any:
 
 def span(start: Any, end: Any) -> range:
     """R's ``start:end`` for a loop. It holds both ends, and counts down if `end` is the smaller."""
+    if type(start) is type(end) is int and start <= end:
+        return range(start, end + 1)
     start, end = first(start), first(end)
     if start != int(start):
         raise ValueError(f"a loop must count from a whole number, not from {start}")

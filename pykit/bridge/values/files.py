@@ -16,8 +16,10 @@ from typing import IO
 
 import numpy as np
 
+from pykit.bridge.values.raw_bytes import decoded, encoded
 from pykit.bridge.values.tree import CODE, DTYPES, LISTS, RValue, numbers, texts
 from pykit.core.errors import InputError
+from pykit.core.resources import naming_full_disk
 
 _SIGNATURE = b"pykit R value 1\n"
 _TYPES = (
@@ -39,7 +41,7 @@ def read_value(path: str | os.PathLike[str]) -> RValue:
 
 def write_value(value: RValue, path: str | os.PathLike[str]) -> None:
     """Write a value. Equal trees give equal bytes."""
-    with Path(path).open("wb") as file:
+    with naming_full_disk(path), Path(path).open("wb") as file:
         file.write(_SIGNATURE)
         _write(value, file)
 
@@ -75,7 +77,7 @@ def _read_array(file: IO[bytes], dtype: str, length: int) -> np.ndarray:
 
 def _read_strings(file: IO[bytes]) -> list[str]:
     data = _read_array(file, "u1", int(_read_array(file, "<f8", 1)[0]))
-    return str(data.data, "utf-8", "surrogateescape").split("\0")[:-1]
+    return decoded(data.data).split("\0")[:-1]
 
 
 def _write(value: RValue, file: IO[bytes]) -> None:
@@ -108,7 +110,7 @@ def _write(value: RValue, file: IO[bytes]) -> None:
 
 def _write_strings(strings: Iterable[str], file: IO[bytes]) -> None:
     ended = [*strings, ""]
-    data = "\0".join(ended).encode("utf-8", "surrogateescape")
+    data = encoded("\0".join(ended))
     if data.count(0) != len(ended) - 1:
         culprit = next(text for text in ended if "\0" in text)
         raise InputError(f"R's text cannot hold the NUL character, which is in {culprit[:40]!r}")

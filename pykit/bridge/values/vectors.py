@@ -97,13 +97,8 @@ def _categorical(value: RValue) -> pd.Categorical:
 
 
 def as_column(array: Any) -> Any:
-    """Text in pandas' own type. Arrow, which holds that, refuses bytes that are not UTF-8."""
-    if array.dtype != object:
-        return array
-    try:
-        return pd.array(array, "str")
-    except UnicodeEncodeError:
-        return pd.array(array, pd.StringDtype("python", na_value=np.nan))
+    """Text in pandas' own type."""
+    return pd.array(array, "str") if array.dtype == object else array
 
 
 def _factor(values: pd.Categorical) -> RValue:

@@ -8,7 +8,7 @@ from pykit.migration.record.syntax import Call, Name, Syntax, assigned_in, is_ca
 _PACKAGES = {"library", "require", "requireNamespace", "install.packages", "p_load"}
 _NO_EFFECT = {
     *("setwd", "View", "view", "?", "help", "rm", "remove", "gc", "flush.console"),
-    *("sessionInfo", "ls", "citation", "packageVersion"),
+    *("sessionInfo", "ls", "citation", "packageVersion", "warnings", "traceback"),
 }
 # What may surround them, as in ``if (!require(x)) install.packages("x")``.
 _AROUND = {
@@ -40,6 +40,7 @@ _UNSHOWN = (
     "dev.print",
     "dev.copy2pdf",
     "graphics.off",
+    "Sys.setlocale",
 )
 # These print an account of the file that they read.
 _CHATTY = {"st_read"}

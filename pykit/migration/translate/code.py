@@ -6,6 +6,8 @@ No text of a script is ever pasted into code. It enters a tree as a constant or 
 from __future__ import annotations
 
 import ast
+import itertools
+import keyword
 import math
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -44,10 +46,11 @@ class Code:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Code:
         """Keyword arguments that are None are left out; pass `NONE` to write one."""
-        given = {name: value for name, value in kwargs.items() if value is not None}
-        odd = {name: given.pop(name) for name in list(given) if not is_identifier(name)}
-        keywords = [ast.keyword(name, node_of(value)) for name, value in given.items()]
-        keywords += [ast.keyword(None, node_of(odd))] if odd else []
+        given = [pair for pair in kwargs.items() if pair[1] is not None]
+        keywords = []
+        for plain, run in itertools.groupby(given, lambda pair: is_identifier(pair[0])):
+            pairs = run if plain else [(None, dict(run))]
+            keywords += [ast.keyword(name, node_of(value)) for name, value in pairs]
         return Code(ast.Call(self._node, [node_of(arg) for arg in args], keywords))
 
     def __getitem__(self, key: Any) -> Code:
@@ -85,10 +88,19 @@ class Code:
         return ast.unparse(self._node)
 
 
-def is_identifier(name: str) -> bool:
-    import keyword
+class Computed(str):
+    """A column's name on the recorded data, which is written as the code that gives it."""
 
-    return name.isidentifier() and not keyword.iskeyword(name)
+    source: Code
+
+    def __new__(cls, name: str, source: Code | None = None) -> Computed:
+        made = super().__new__(cls, name)
+        made.source = code(str(name)) if source is None else source
+        return made
+
+
+def is_identifier(name: str) -> bool:
+    return name.isidentifier() and not (keyword.iskeyword(name) or isinstance(name, Computed))
 
 
 def variable(name: str) -> Code:
@@ -99,6 +111,8 @@ def node_of(value: Any) -> ast.expr:
     """The tree of some code, or of a plain value that may hold code."""
     if isinstance(value, Code):
         return value._node
+    if isinstance(value, Computed):
+        return value.source._node
     if isinstance(value, list | tuple):
         kind = ast.List if isinstance(value, list) else ast.Tuple
         return kind([node_of(item) for item in value], ast.Load())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pykit.migration.record.syntax import (
@@ -39,6 +39,7 @@ from pykit.migration.translate.code import (
 )
 from pykit.migration.translate.flow import Known, describe, note
 from pykit.migration.translate.names import STREAM, copy, py
+from pykit.migration.translate.quoting import as_column_name, spelling, unquoted
 from pykit.migration.translate.rule import DOTS, Given, match
 from pykit.migration.translate.scope import (
     UNKNOWN,
@@ -79,6 +80,7 @@ class OwnFunction:
 
     def __post_init__(self) -> None:
         self.node = ast.parse(f"def {self.name}(): pass").body[0]  # type: ignore[assignment]
+        self.definition, self._columns, self._texts = unquoted(_with_finally(self.definition))
         script = self.home.script
         calls = (part for part in walk(self.definition) if is_call(part, "<<-"))
         outer = {script.names(name) for part in calls for name in assigned_in(part, ("<<-",))}
@@ -96,12 +98,20 @@ class OwnFunction:
 
         return undo
 
+    def forget_body(self) -> None:
+        """Let its next call translate it again."""
+        self._written_for = None
+
     def call(self, arguments: Sequence[Argument]) -> Code:
         scope = current()
         formals = [name for name, _ in self.definition.parameters]
         leading = formals[: formals.index(DOTS)] if DOTS in formals else formals
         matched, dots = match(arguments, formals, leading)
-        given = {n: scope.translate(item) for n, item in matched.items() if item != LEFT_OUT}
+        matched = {name: item for name, item in matched.items() if item != LEFT_OUT}
+        for name in matched.keys() & self._texts.keys():
+            matched[self._texts[name]] = Constant(spelling(matched[name]), "character")
+        matched |= {name: as_column_name(matched[name]) for name in self._columns & matched.keys()}
+        given = {name: scope.translate(item) for name, item in matched.items()}
         extra = [(name, scope.translate(item)) for name, item in dots]
         self._learn(given, [(name, value(item)) for name, item in extra])
         self.called = True
@@ -122,6 +132,8 @@ class OwnFunction:
 
     def as_value(self) -> Code:
         """The function itself, for a caller that will pass it values of any kind."""
+        if self._texts and current().script.in_r:
+            raise NoRule(f"{self.name} asks for its argument's text, and is used as a value")
         required = [
             n for n, default in self.definition.parameters if n != DOTS and default == LEFT_OUT
         ]
@@ -226,6 +238,7 @@ class OwnFunction:
             defaults=parameters,
             returns=[],
             in_function=True,
+            function=self.name,
         )
         outer_comments, script.comments = script.comments, dict(self.comments)
         outer = Known.now()
@@ -323,6 +336,20 @@ class OwnFunction:
         scope.aliases[DOTS] = [
             (n, Given(options[_keyword(n)] if n else rest[next(places)])) for n, _ in dots
         ]
+
+
+def _with_finally(definition: Definition) -> Definition:
+    """What follows a function's one ``on.exit``, as the body of a ``tryCatch``."""
+    body = definition.body
+    leaving = [part for part in walk(body, into_functions=False) if is_call(part, "on.exit")]
+    if not (isinstance(body, Call) and len(leaving) == 1 and leaving[0] in body.operands):
+        return definition
+    at, cleaning = body.operands.index(leaving[0]), leaving[0].operands[:1]  # type: ignore[attr-defined]
+    rest = Call(body.function, body.arguments[at + 1 :], body.lines[at + 1 :])
+    guarded = Call(Name("tryCatch"), ((None, rest), *(("finally", step) for step in cleaning)))
+    return replace(
+        definition, body=replace(body, arguments=(*body.arguments[:at], (None, guarded)))
+    )
 
 
 def _only_gathers(body: Syntax) -> bool:

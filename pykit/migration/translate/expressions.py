@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -16,12 +17,14 @@ from pykit.migration.record.syntax import (
     Name,
     Syntax,
     is_call,
+    walk,
     word,
 )
 from pykit.migration.translate.code import NONE, Code, NoRule, code, is_variable, variable
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, pd
+from pykit.migration.translate.quoting import injected
 from pykit.migration.translate.rule import DOTS, RULES, Effect, Given
 from pykit.migration.translate.scope import current, emit, entered, value
 
@@ -76,6 +79,8 @@ def evaluated(syntax: Syntax) -> Code | Effect:
 def _constant(constant: Constant) -> Code:
     if constant.type == "NULL":
         return NONE
+    if constant.type == "complex" and constant.value:
+        return Code(ast.Constant(complex(constant.value.replace("i", "j"))))
     if constant.type not in ("double", "integer", "logical", "character"):
         raise NoRule(f"there is no rule for {constant.type} constants")
     if constant.value is None:
@@ -106,6 +111,8 @@ def _variable(name: str) -> Code:
 
 def _call(call: Call) -> Code | Effect:
     scope, arguments = current(), with_dots(call.arguments)
+    if any(is_call(part, "sym", "as.name", "as.symbol") for part in walk(call)):
+        arguments = [(name, injected(item)) for name, item in arguments]
     name = word(call.function)
     if name and isinstance(alias := scope.aliases.get(name), Function):
         return evaluated(alias.applied(arguments))

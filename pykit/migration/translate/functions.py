@@ -26,6 +26,7 @@ from pykit.migration.translate.code import (
     node_of,
 )
 from pykit.migration.translate.definitions import OwnFunction, own_function
+from pykit.migration.translate.quoting import unquoted
 from pykit.migration.translate.rule import DOTS, Given, match
 from pykit.migration.translate.scope import (
     UNKNOWN,
@@ -122,4 +123,7 @@ def _only_expression(definition: Definition) -> Syntax | None:
     while isinstance(body, Call) and body.name in ("{", "return") and len(body.arguments) == 1:
         body = body.operands[0]
     parts = walk(body, into_functions=False)
-    return None if any(is_call(part, "{", *_STATEMENTS) for part in parts) else body
+    # A function that is made in a comprehension would see only its variable's last value.
+    if isinstance(body, Definition) or any(is_call(part, "{", *_STATEMENTS) for part in parts):
+        return None
+    return None if unquoted(definition)[0] != definition else body

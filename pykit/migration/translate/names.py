@@ -67,7 +67,7 @@ STREAM, DATA = "rng", "DATA"
 BUILTINS = (
     *("abs", "all", "any", "bool", "dict", "enumerate", "float", "globals", "int", "isinstance"),
     *("len", "list", "max", "min", "print", "range", "round", "str", "sum", "zip"),
-    *("object", "Exception", "RuntimeError"),
+    *("object", "locals", "Exception", "RuntimeError", "UserWarning"),
 )
 
 copy, math, os, sys, warnings, Path = map(

@@ -99,6 +99,7 @@ class Scope:
     # Of each value that the function returns, whether it can hold no NA.
     returns: list[bool] = field(default_factory=list)
     in_function: bool = False
+    function: str = ""
     at_top: bool = True
 
     def within(self, **changes: Any) -> Scope:

@@ -11,10 +11,14 @@ import pandas as pd
 from pykit.base.frames.columns import column, frame_of, listed
 from pykit.base.tidy.tables.selecting import selected
 from pykit.base.tidy.vectors.cases import together
+from pykit.base.tidy.vectors.windows import n_distinct
 from pykit.base.values import flat, recycled
+from pykit.base.vectors import statistics
 from pykit.core.errors import InputError
 
 OfFrame = Callable[[pd.DataFrame], Any]
+_KEEPING_NA = {getattr(statistics, name): name for name in ("mean", "sum", "median", "min", "max")}
+_KEEPING_NA[statistics.sd] = "std"
 
 
 def group_numbers(frame: pd.DataFrame, by: Any, sort: bool = True) -> np.ndarray:
@@ -88,6 +92,22 @@ def summarise(
         parts = [filling(one[name], size) for one, size in zip(made, sizes, strict=True)]
         columns[name] = pd.Series(together(parts))
     return frame_of(list(columns), list(columns.values()))
+
+
+def agg(groups: Any, **summaries: tuple[str, Any]) -> pd.DataFrame:
+    """pandas' ``agg``, beside the groups' keys. It computes `base.mean` and its kin, which give NA
+    for a group that has one, for all groups at once."""
+
+    def column_of(name: str, how: Any) -> Any:
+        if how is n_distinct:
+            return groups[name].nunique(dropna=False).array
+        method = _KEEPING_NA.get(how)
+        return (
+            getattr(groups[name], method)(skipna=False) if method else groups[name].agg(how)
+        ).array
+
+    keys = groups.size().index.to_frame(index=False)
+    return keys.assign(**{title: column_of(*summary) for title, summary in summaries.items()})
 
 
 def across(

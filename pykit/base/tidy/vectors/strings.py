@@ -203,3 +203,13 @@ def str_to_sentence(x: Any) -> Any:
 def str_trunc(x: Any, width: int, ellipsis: str = "...") -> Any:
     """Each string cut to `width`, of which the `ellipsis` is a part."""
     return _each(lambda t: t if len(t) <= width else t[: int(width) - len(ellipsis)] + ellipsis, x)
+
+
+def parse_number(x: Any) -> Any:
+    """The first number in each text, which may have commas between its digits."""
+
+    def first(text: str) -> float | None:
+        found = re.search(r"-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?", text)
+        return float(found[0].replace(",", "")) if found else None
+
+    return each_text(x, first, kind=float, names=False)

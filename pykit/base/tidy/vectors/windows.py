@@ -81,3 +81,9 @@ def n_distinct(*values: Any, na_rm: bool = False) -> int:
         return int(pd.notna(distinct).sum()) if na_rm else len(distinct)
     rows = values[0] if len(values) == 1 else pd.DataFrame(dict(enumerate(map(flat, values))))
     return len((rows.dropna() if na_rm else rows).drop_duplicates())
+
+
+def run_numbers(x: Any) -> Any:
+    """The number, from 1, of the run of equal values that each is in."""
+    codes, _ = pd.factorize(flat(x))
+    return like(np.cumsum(np.diff(codes, prepend=-2) != 0), x)

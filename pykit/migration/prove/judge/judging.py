@@ -155,7 +155,7 @@ class Judge:
 
 
 def _without_functions(ours: Any, theirs: Any) -> tuple[Any, Any]:
-    """Two lists, with a mere mark for each function that both have. It is judged where it is used."""
+    """Two lists with a mere mark for each function, which is judged where it is used."""
     if type(ours) is type(theirs) is list and len(ours) == len(theirs) and any(map(callable, ours)):
         in_r = [isinstance(part, RObject) and part.value.type in CODE for part in theirs]
         return (

@@ -244,6 +244,8 @@ def reduce(f: Syntax, x: Code, init: Code | None = None, *, accumulate: Code | N
 
 @rule("base::apply")
 def apply(X: Code, MARGIN: Code, FUN: Syntax, dots: Dots) -> Code | None:
+    if kinds.is_table(X) and kinds.is_series(X) and word(FUN) == "sum" and not dots:
+        return base.margin_sums(X, as_list(MARGIN))
     if not is_plain(X) or kinds.is_series(X):
         return None
     margin, name = literal(MARGIN), Function(FUN).name if word(FUN) else None
@@ -312,8 +314,10 @@ def combn(x: Code, m: Code, FUN: Syntax | None = None, simplify: Code | bool = T
 
 @rule("base::Negate")
 def negate(f: Syntax) -> Code:
-    negated = in_base("!", (None, Call(Function(f).syntax, ((None, Name("x")),))))
-    return Function(Definition((("x", LEFT_OUT),), negated)).as_value()
+    names = ("x", "table") if word(f) == "%in%" else ("x",)
+    asked = Call(Function(f).syntax, tuple((None, Name(name)) for name in names))
+    negated = Definition(tuple((name, LEFT_OUT) for name in names), in_base("!", (None, asked)))
+    return Function(negated).as_value()
 
 
 @rule("base::Vectorize")

@@ -8,11 +8,8 @@ from typing import Any
 from pykit.migration.record.syntax import (
     LEFT_OUT,
     Call,
-    Constant,
-    Definition,
     Name,
     Syntax,
-    assigned_in,
     call,
     is_call,
     walk,
@@ -33,20 +30,18 @@ from pykit.migration.translate.code import (
     literal,
     node_of,
 )
-from pykit.migration.translate.expressions import InnerCall, with_dots
+from pykit.migration.translate.expressions import by_rule, with_dots
 from pykit.migration.translate.kinds import is_complete, is_scalar
-from pykit.migration.translate.names import base, py, sys, warnings
-from pykit.migration.translate.rule import Effect, Given, match, rule
-from pykit.migration.translate.scope import current, entered, named, spare, translate, value
+from pykit.migration.translate.names import base, py
+from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.scope import current, entered, named, translate, value
 from pykit.migration.translate.statements import (
     ALWAYS,
     CONDITION,
     SHOW,
-    alternatives,
     by_statements,
     construct,
     statement,
-    suite,
 )
 
 SyntaxPairs = list[tuple[str | None, Syntax]]
@@ -72,6 +67,11 @@ def condition(test: Syntax) -> Code:
 @rule(SHOW)
 def show(x: Code) -> Effect:
     return Effect((base.show if type(value(x)) in (dict, list) else py.print)(x))
+
+
+@rule("methods::show")
+def show_object(object: Code) -> Code | Effect:
+    return by_rule(SHOW, (), [(None, Given(object))])
 
 
 @rule("base::(", opaque=True)
@@ -151,116 +151,6 @@ def switch(dots: SyntaxPairs) -> Code:
     return translate(_branches(dots))
 
 
-def _message(parts: SyntaxPairs) -> Code:
-    given = [part for part in with_dots(parts) if part[0] not in ("call.", "immediate.", "domain")]
-    if len(given) == 1:
-        text = translate(given[0][1])
-        if kinds.is_string(text) or isinstance(value(text), Exception):
-            return text
-        given = [(None, Given(text))]
-    return translate(in_base("paste0", *given, ("collapse", Constant("", "character"))))
-
-
-@construct("stop")
-def stop(stopping: Call, **_: Any) -> list[ast.stmt]:
-    return [ast.Raise(node_of(py.RuntimeError(_message(list(stopping.arguments)))), None)]
-
-
-@rule("base::warning")
-def warning(dots: SyntaxPairs) -> Effect:
-    return Effect(warnings.warn(_message(dots), stacklevel=2))
-
-
-@rule("base::stopifnot")
-def stopifnot(dots: list[tuple[str | None, Code]]) -> Effect:
-    def check(message: str | None, test: Code) -> ast.stmt:
-        sure = kinds.is_scalar(test) and kinds.is_complete(test)
-        held = test if sure else base.is_true(base.all_true(test))
-        return ast.Assert(node_of(held), node_of(message) if message else None)
-
-    return Effect(*(check(*pair) for pair in dots))
-
-
-def _handled(body: Syntax, handler: Definition | None, how: dict[str, Any]) -> ast.Try:
-    """``try`` and ``except``. With no handler the error is the value, as for R's ``try``."""
-    scope = current()
-    parameter = handler.parameters[0][0] if handler and handler.parameters else "..."
-    error = spare("error")
-    scope.bind(repr(error), RuntimeError(""))
-
-    def recovery() -> list[ast.stmt]:
-        if handler is None:
-            report = ast.Expr(node_of(py.print("Error:", error, file=sys.stderr)))
-            return [report, *statement(Given(error), returning=how["returning"], into=how["into"])]
-        with entered(scope.within(aliases=scope.aliases | {parameter: error})):
-            return suite(_without_return(handler), **how)
-
-    tried, caught = alternatives(lambda: suite(body, **how), recovery)
-    is_used = any(
-        isinstance(n, ast.Name) and n.id == repr(error) for step in caught for n in ast.walk(step)
-    )
-    for node in (n for step in caught for n in ast.walk(step)):
-        if isinstance(node, ast.Raise) and is_used:
-            node.cause = node_of(error)
-    catching = ast.ExceptHandler(node_of(py.Exception), repr(error) if is_used else None, caught)
-    return ast.Try(tried, [catching], [], [])
-
-
-def _without_return(handler: Definition) -> Syntax:
-    """A handler's body, to stand in the code around it."""
-
-    def ending(body: Syntax) -> Syntax:
-        if isinstance(body, Call) and body.name == "{" and body.arguments:
-            return Call(body.function, (*body.arguments[:-1], (None, ending(body.operands[-1]))))
-        if isinstance(body, Call) and body.name == "return":
-            return body.operands[0] if body.arguments else Given(NONE)
-        return body
-
-    body = ending(handler.body)
-    own = assigned_in(body, ("<-", "=", "for"))
-    outer = assigned_in(body, ("<<-",)) - current().locals if current().in_function else set()
-    if (
-        any(is_call(part, "return") for part in walk(body, into_functions=False))
-        or outer
-        or any(map(current().has, own))
-    ):
-        raise InnerCall("its handler leaves early, or has variables that would clash")
-    return body
-
-
-@construct("tryCatch")
-def try_catch(trying: Call, **how: Any) -> list[ast.stmt]:
-    given, others = match(trying.arguments, ["expr", "...", "error", "finally"], ["expr"])
-    handler = given.get("error")
-    if others or "expr" not in given or not isinstance(handler, Definition | None):
-        raise InnerCall(
-            "base::tryCatch: only a handler of errors that is written in place has a rule"
-        )
-    whole = (
-        _handled(given["expr"], handler, how)
-        if handler
-        else ast.Try(suite(given["expr"], **how), [], [], [])
-    )
-    whole.finalbody = suite(given["finally"]) if "finally" in given else []
-    return [whole] if whole.handlers or whole.finalbody else whole.body
-
-
-@construct("try")
-def try_(trying: Call, **how: Any) -> list[ast.stmt]:
-    given, _ = match(trying.arguments, ["expr", "silent"], ["expr", "silent"])
-    return [_handled(given["expr"], None, how)]
-
-
-@rule("base::conditionMessage")
-def condition_message(c: Code) -> Code:
-    return py.str(c)
-
-
-@rule("base::$", first=True)
-def part_of_error(x: Code, name: Syntax) -> Code | None:
-    return py.str(x) if isinstance(value(x), Exception) and word(name) == "message" else None
-
-
 @rule("base::missing")
 def missing(x: Syntax) -> Code | None:
     return is_(translate(x), None) if word(x) in current().defaults else None
@@ -290,10 +180,36 @@ def remove(*names: Syntax) -> Effect | None:
     return Effect() if all(isinstance(name, Name) for name in names) else None
 
 
+@rule("base::exists")
+def exists(x: Code) -> Code | bool:
+    """``rm`` is dropped from a port, so what it took away would still be among the globals."""
+    scope, name = current(), literal(x)
+    script, own = scope.script, scope.script.names(name)
+    if name in (*script.meanings.functions, *script.meanings.data, *scope.defaults):
+        return True
+    if name not in script.variables and own in script.namespace:
+        if scope.in_function or any(
+            is_call(p, "for", "while", "repeat") for p in walk(script.whole_statement or LEFT_OUT)
+        ):
+            raise NoRule("it asks for a variable that has been removed")
+        return False
+    return in_(own, py.globals() | py.locals() if name in scope.locals else py.globals())
+
+
+@rule("base::Recall")
+def recall(dots: SyntaxPairs) -> Code | None:
+    scope = current()
+    functions = scope.script.functions | scope.functions
+    return next((own.call(dots) for own in functions.values() if own.name == scope.function), None)
+
+
 @rule("base::get")
 def get(x: Code) -> Code | None:
     """The script's variables are the port's globals, where their names are the same."""
     name = value(x)
+    if isinstance(name, str) and name in current().aliases:
+        rows = current().aliases.get(".data")
+        return rows[x] if rows is not None and name in value(rows) else None
     is_global = isinstance(name, str) and name in current().script.variables - current().locals
     return py.globals()[x] if is_global and current().script.names(name) == name else None
 

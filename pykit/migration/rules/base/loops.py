@@ -6,6 +6,7 @@ import ast
 import copy
 import functools
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -29,6 +30,7 @@ from pykit.migration.record.syntax import (
 from pykit.migration.rules.base.operands import is_cautious, is_numeric, is_plain
 from pykit.migration.rules.base.vectors.making import counts_up
 from pykit.migration.translate import kinds
+from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import InnerCall
@@ -62,11 +64,14 @@ def elements(sequence: Syntax) -> Code:
         sequence = sequence.operands[0]
     if isinstance(sequence, Call) and sequence.name == ":":
         first, last = map(translate, sequence.operands)
-        return py.range(first, plus(last, 1)) if counts_up(first, last) else base.span(first, last)
+        # A count of rows may be 0, and R then counts down.
+        is_sure = bounds(last)[1] < math.inf or repr(last).endswith(".shape[1]")
+        rises = counts_up(first, last) and is_sure
+        return py.range(first, plus(last, 1)) if rises else base.span(first, last)
     values = translate(sequence)
     match node_of(values):
-        case ast.Call(ast.Attribute(ast.Name("np"), "arange"), bounds, []):
-            return py.range(*map(Code, bounds))
+        case ast.Call(ast.Attribute(ast.Name("np"), "arange"), ends, []):
+            return py.range(*map(Code, ends))
     if (
         kinds.is_list(values)
         or kinds.is_array(values)

@@ -19,6 +19,7 @@ from pykit.migration.rules.base.operands import (
     rows_of,
 )
 from pykit.migration.translate import kinds
+from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import (
     Code,
     and_,
@@ -30,6 +31,7 @@ from pykit.migration.translate.code import (
     node_of,
     not_,
     or_,
+    variable,
 )
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, np, py
@@ -101,13 +103,22 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
         for one, other in ((a, b), (b, a)):
             plain = sign != "^" or (one is b and _is_literal_number(b) and literal(b) > 0)
             if plain and kinds.is_number(one) and not kinds.is_known(other) and not is_cautious(2):
-                return _ARITHMETIC[sign](a, b)
-        pair = by_position(a, b) if is_numeric(a) and is_numeric(b) else None
+                return _power(a, b) if sign == "^" else _ARITHMETIC[sign](a, b)
+        plain = all(is_numeric(x) or holds(x, "c") for x in (a, b))
+        pair = by_position(a, b) if plain and not _of_two_tables(a, b) else None
         if pair is None or (is_cautious(2) and not (_is_literal_number(b) and literal(b))):
             return base.calculate(e1, sign, e2)
         return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)
 
     return translated
+
+
+def _of_two_tables(a: Code, b: Code) -> bool:
+    """Columns of two tables may differ in length on other data, and R then recycles one."""
+    tables = {rows_of(x) for x in (a, b) if kinds.is_series(x)}
+    return len(tables) == 2 and all(
+        t.isidentifier() and kinds.is_frame(variable(t)) for t in tables
+    )
 
 
 def _is_literal_number(x: Code) -> bool:
@@ -117,7 +128,11 @@ def _is_literal_number(x: Code) -> bool:
 def _power(a: Code, b: Code) -> Code:
     """Whole numbers overflow, and NumPy refuses them a negative power. A column may be whole."""
     if _is_literal_number(b):
-        is_small = 0 <= literal(b) <= (18 if is_literal(a) else 3)
+        is_float = holds(a, "f") and (
+            is_complete(a) or isinstance(node_of(a), ast.BinOp | ast.Call)
+        )
+        is_small = 0 <= literal(b) <= 18 and (is_float or is_literal(a) or literal(b) < 2)
+        is_small |= literal(b) in (2, 3) and max(map(abs, bounds(a))) < 1e6
         return a ** (b if is_small else code(float(literal(b))))
     if _is_literal_number(a):
         return code(float(literal(a))) ** b

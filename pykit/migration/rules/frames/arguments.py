@@ -10,9 +10,10 @@ from typing import Any
 
 import pykit.base
 from pykit.bridge.values import RObject
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call
+from pykit.migration.record.syntax import Call, Name, Syntax, is_call
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base
+from pykit.migration.translate.quoting import spelling as spelling
 from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import UNKNOWN, current, entered, translate, value
 
@@ -85,36 +86,6 @@ def operand(syntax: Syntax, columns_of: Code | None = None) -> Code:
     if isinstance(held := value(found), RObject):
         raise NoRule(f"its argument is an R {held.classes[0]}, which only R can compute with")
     return found
-
-
-def spelling(syntax: Syntax) -> str:
-    """The text by which R names a column after the code that gave it."""
-    match syntax:
-        case Name(name):
-            return name
-        case Constant(str() as text):
-            return f'"{text}"'
-        case Constant(float() as number):
-            return f"{number:.15g}"
-        case Constant(bool() as flag):
-            return str(flag).upper()
-        case Constant(None):
-            return "NA"
-        case Call(text=str() as text):
-            return text
-        case Call(Name("$"), ((_, owner), (_, part))):
-            return f"{spelling(owner)}${spelling(part)}"
-        case Call(Name("("), ((_, inner),)):
-            return f"({spelling(inner)})"
-        case Call(Name("-" | "!" as sign), ((_, inner),)):
-            return sign + spelling(inner)
-        case Call(Name(sign), ((_, left), (_, right))) if re.fullmatch(r"[-+*/^:<>=!&|]+", sign):
-            between = sign if sign in "/^:" else f" {sign} "
-            return spelling(left) + between + spelling(right)
-        case Call(Name(name), arguments) if name.replace(".", "_").isidentifier():
-            parts = (f"{key} = " * bool(key) + spelling(item) for key, item in arguments)
-            return f"{name}({', '.join(parts)})"
-    raise NoRule("a column is named after code whose text is not known")
 
 
 def looked_at(syntax: Syntax) -> Any:

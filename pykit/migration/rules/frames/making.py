@@ -25,7 +25,12 @@ def parts_of(dots: Dots) -> list[Any]:
             raise NoRule("the columns that an argument gives are not known")
         if kinds.is_table(item):
             item = base.table_rows(item)
-        if not name and (kinds.is_frame(item) or kinds.is_matrix(item) or kinds.is_dict(item)):
+        is_column = kinds.is_matrix(item) and value(item).shape[1] == 1
+        if (
+            not name
+            and not is_column
+            and (kinds.is_frame(item) or kinds.is_matrix(item) or kinds.is_dict(item))
+        ):
             parts.append(item)
             continue
         name = name or spelling(syntax)
@@ -85,7 +90,12 @@ def as_data_frame(
     factors = unless(stringsAsFactors, False)
     if kinds.is_data_frame(item):
         return item if kinds.r_classes(item) == ("data.frame",) else base.as_frame(item)
-    if kinds.is_frame(item) or kinds.is_matrix(item) or kinds.is_dict(item):
+    if (
+        kinds.is_frame(item)
+        or kinds.is_matrix(item)
+        or kinds.is_dict(item)
+        or not kinds.is_known(item)
+    ):
         return base.as_frame(item, strings_as_factors=factors)
     if kinds.is_vector(item) or kinds.is_scalar(item):
         return base.bind_columns({spelling(x): item}, strings_as_factors=factors)
@@ -109,7 +119,11 @@ def as_matrix(x: Code, **idle: Syntax) -> Code | None:
         return None
     if kinds.is_matrix(x) or kinds.is_named_matrix(x):
         return x
-    return base.as_matrix(x) if _is_plain_data(x) or kinds.is_scalar(x) else None
+    return (
+        base.as_matrix(x)
+        if _is_plain_data(x) or kinds.is_scalar(x) or not kinds.is_known(x)
+        else None
+    )
 
 
 @rule("base::expand.grid")

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from pykit.migration.record.syntax import Call, Syntax, is_call, word
-from pykit.migration.translate import names
-from pykit.migration.translate.code import Code, NoRule, code, literal
+from pykit.migration.rules.frames.arguments import looked_at
+from pykit.migration.translate import kinds, names
+from pykit.migration.translate.code import Code, NoRule, code, literal, plus
 from pykit.migration.translate.kinds import holds, is_number, is_scalar, is_series
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import match, rule
@@ -35,7 +36,7 @@ def as_date(x: Code, format_: Code | None = None, *, origin: Code | None = None)
     return base.as_date(x, *([] if format_ is None else [format_]), origin=origin)
 
 
-@rule("base::as.POSIXct")
+@rule("base::as.POSIXct", "base::as.POSIXlt")
 def as_time(x: Code, tz: Code | None = None, *, format_: Code | None = None) -> Code | None:
     if holds(x, "iuf"):
         return None
@@ -63,6 +64,36 @@ def weekdays(x: Code, abbreviate: Any = False) -> Code | None:
 @rule("base::months")
 def months(x: Code, abbreviate: Any = False) -> Code | None:
     return format_time(x, code("%b" if abbreviate else "%B"))
+
+
+# The parts of a POSIXlt, each with what R adds to it.
+_PARTS = {
+    "year": ("year", -1900),
+    "mon": ("month", -1),
+    "mday": ("day", 0),
+    "hour": ("hour", 0),
+    "min": ("minute", 0),
+    "sec": ("second", 0),
+    "yday": ("day_of_year", -1),
+}
+
+
+@rule("base::$", first=True)
+def part_of_time(x: Syntax, name: Syntax) -> Code | None:
+    if word(name) not in (*_PARTS, "wday") or not is_time(looked_at(x)):
+        return None
+    if word(name) == "wday":
+        return base.weekday(translate(x)) - 1
+    part, offset = _PARTS[word(name) or ""]
+    return plus(base.date_part(translate(x), part), offset)
+
+
+@rule("base::cut", first=True)
+def cut_times(x: Code, breaks: Code) -> Code | None:
+    if not (is_time(x) and _is_date(x) and kinds.is_string(breaks)):
+        return None
+    unit = literal(breaks).removesuffix("s")
+    return base.cut_dates(x, unit) if unit in ("day", "week", "month", "quarter", "year") else None
 
 
 rule("base::Sys.time")(lambda: names.pd.Timestamp.now())

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax
+from pykit.migration.record.syntax import Call, Syntax
+from pykit.migration.rules.base.operands import is_cautious
 from pykit.migration.translate.code import (
     Code,
     NoRule,
@@ -16,14 +17,16 @@ from pykit.migration.translate.code import (
     node_of,
 )
 from pykit.migration.translate.expressions import by_rule
-from pykit.migration.translate.kinds import is_complete, is_frame, is_string, is_whole
+from pykit.migration.translate.kinds import is_complete, is_frame, is_number, is_string, is_whole
 from pykit.migration.translate.names import base, py, sys
 from pykit.migration.translate.rule import Effect, Given, rule
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import translate, value
 from pykit.migration.translate.statements import SHOW
 
 # From here on R may write a round number with an exponent.
 _PLAIN_BELOW = 100_000
+# As in the recorder's syntax.R.
+TEMPLATE = "<template>"
 
 
 def _as_f_string(parts: tuple[Code, ...], sep: Any) -> Code | None:
@@ -138,6 +141,40 @@ def format_(
 ) -> Code:
     layout = {"nsmall": nsmall, "width": width, "big_mark": big_mark, "scientific": scientific}
     return base.format(x, digits=digits, **layout, trim=trim, justify=justify)
+
+
+@rule("base::prettyNum")
+def pretty_number(x: Code, big_mark: Code | None = None, *, scientific: Code | None = None) -> Any:
+    """Unlike ``format``, it lays out each number by itself."""
+    return base.format(x, big_mark=big_mark, scientific=scientific) if is_number(x) else None
+
+
+@rule("base::noquote")
+def no_quote(obj: Code) -> Code:
+    return obj
+
+
+def _quoting(fancy: str, plain: str) -> Any:
+    """R writes plain quotes in a locale that has no others, which a second try supposes."""
+
+    def translated(x: Code, q: Any = True) -> Code:
+        left, right = fancy if q and not is_cautious() else plain * 2
+        return paste0(code(left), x, code(right))
+
+    return translated
+
+
+rule("base::sQuote")(_quoting("\u2018\u2019", "'"))
+rule("base::dQuote")(_quoting("\u201c\u201d", '"'))
+
+
+@rule("glue::glue", "stringr::str_glue")
+def glue(*templates: Syntax) -> Code | None:
+    """R has parsed each template into its text and the code between its braces."""
+    if not all(isinstance(one, Call) and one.name == TEMPLATE for one in templates):
+        return None
+    parts = tuple(translate(part) for one in templates for part in one.operands)  # type: ignore[attr-defined]
+    return base.glue(*parts) if (plain := _as_f_string(parts, "")) is None else plain
 
 
 @rule("base::formatC")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.translate.code import Code, literal
+from pykit.migration.translate.code import Code, literal, store
 from pykit.migration.translate.kinds import is_string
 from pykit.migration.translate.names import Path, base, np, os, py, sys
 from pykit.migration.translate.rule import Effect, rule
@@ -44,6 +44,16 @@ def getenv(x: Code, unset: Any = "") -> Code | None:
     return os.environ.get(x, unset) if is_string(x) else None
 
 
+@rule("base::Sys.setlocale")
+def set_locale(category: Any = "LC_ALL", locale: Any = "") -> Effect | None:
+    """A port names months in English, and sorts text by the locale in its environment."""
+    category, locale = literal(category), literal(locale)
+    if category == "LC_TIME" and (locale == "C" or locale.startswith(("English", "en_"))):
+        return Effect()
+    is_plain = category in ("LC_ALL", "LC_COLLATE") and locale in ("C", "POSIX")
+    return Effect(store(os.environ["LC_ALL"], "C")) if is_plain else None
+
+
 @rule("base::list.files", "base::dir")
 def list_files(path: Any = ".", pattern: Code | None = None, *, full_names: Any = False) -> Code:
     return base.list_files(path, pattern=pattern, full_names=literal(full_names) or None)
@@ -52,3 +62,11 @@ def list_files(path: Any = ".", pattern: Code | None = None, *, full_names: Any 
 @rule("base::quit", "base::q")
 def quit_(save: Syntax | None = None, status: Code | None = None) -> Effect:
     return Effect(sys.exit() if status is None else sys.exit(status))
+
+
+@rule("base::dirname")
+def dirname(path: Code) -> Code | None:
+    return py.str(Path(path).parent) if is_string(path) else None
+
+
+rule("tools::file_path_sans_ext")(lambda x: base.sub(r"([^.]+)\.[[:alnum:]]+$", r"\1", x))

@@ -41,6 +41,7 @@ def _simple(method: str, function: Code) -> Callable[..., Code]:
 
 rule("base::tolower")(_simple("lower", base.tolower))
 rule("base::toupper")(_simple("upper", base.toupper))
+rule("base::casefold")(lambda x, upper=False: (base.toupper if upper else base.tolower)(x))
 rule("base::nchar")(_simple("len", base.nchar))
 rule("base::trimws")(lambda x, which=None: base.trimws(x, which=which))
 rule("base::startsWith")(lambda x, prefix: base.starts_with(x, prefix))

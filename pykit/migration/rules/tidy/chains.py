@@ -8,15 +8,26 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pykit.base.frames.columns import has_names
 from pykit.bridge.values import RObject
-from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, call, walk
+from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, Syntax, call, walk
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, code, is_variable, lambda_, node_of
+from pykit.migration.translate.code import (
+    Code,
+    Computed,
+    NoRule,
+    code,
+    is_literal,
+    is_variable,
+    lambda_,
+    literal,
+    node_of,
+)
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.names import py
@@ -162,8 +173,46 @@ def as_dict(x: Code) -> Code:
 
 
 def written(dots: SyntaxPairs) -> SyntaxPairs:
-    """Without the argument that a trailing comma leaves."""
-    return [(name, item) for name, item in dots if item != LEFT_OUT]
+    """Without the argument that a trailing comma leaves, and with the names that ``:=`` gives."""
+    return [
+        (_name_for(item.operands[0]), item.operands[1])
+        if isinstance(item, Call) and item.name == ":="
+        else (name, item)
+        for name, item in dots
+        if item != LEFT_OUT
+    ]
+
+
+def _name_for(syntax: Syntax) -> str:
+    match syntax:
+        case Name(name):
+            return name
+        case Constant(str() as template):
+            parts = re.split(r"\{\{? *([\w.]+) *\}\}?", template)
+            given = [Name(part) if at % 2 else part for at, part in enumerate(parts) if part]
+            if "{" not in "".join(parts):
+                return _as_name(translate(of_base("paste0", *given)))
+        case Call(name="!", operands=[Call(name="!", operands=[inner])]):
+            return _as_name(translate(inner))
+    if (found := column_in_data(syntax)) is None:
+        raise NoRule("a column's name is computed in a way that has no rule")
+    return found
+
+
+def _as_name(name: Code) -> str:
+    if not kinds.is_string(name):
+        raise NoRule("a column's name is not known")
+    return literal(name) if is_literal(name) else Computed(value(name), name)
+
+
+def column_in_data(syntax: Syntax) -> str | None:
+    """The name in ``.data[[name]]`` or ``.data$name``."""
+    match syntax:
+        case Call(name="[[", operands=[Name(".data"), name]):
+            return _as_name(translate(name))
+        case Call(name="$", operands=[Name(".data"), Name(name)]):
+            return name
+    return None
 
 
 def has_row_names(x: Code) -> bool:

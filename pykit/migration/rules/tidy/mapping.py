@@ -6,15 +6,25 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Definition, Name, Syntax, call
+from pykit.migration.record.syntax import (
+    LEFT_OUT,
+    Call,
+    Constant,
+    Definition,
+    Name,
+    Syntax,
+    call,
+    is_call,
+)
+from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.tidy.chains import SyntaxPairs, exported, of_base
 from pykit.migration.rules.tidy.functions import as_function
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, node_of
 from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import Effect
-from pykit.migration.translate.scope import named, translate
+from pykit.migration.translate.rule import Effect, Given
+from pykit.migration.translate.scope import named, translate, value
 
 # magrittr's aliases are R's own functions, and R says so unless the script names the package.
 _HOMES = ("magrittr", "base")
@@ -57,7 +67,20 @@ def _each_pair(x: Any, y: Any, function: Syntax, dots: SyntaxPairs) -> Code:
     return translate(of_base("mapply", _function(function, 2), x, y, **options))
 
 
-def _rules(ending: str, finish: Callable[..., Code]) -> None:
+def _in_parallel(lists: Syntax, function: Syntax) -> Code:
+    if isinstance(lists, Call) and lists.name == "list":
+        parts = [(name, translate(item)) for name, item in lists.arguments]
+    elif kinds.is_data_frame(table := held(translate(lists))) or kinds.is_dict(table):
+        parts = [(name, table[name]) for name in value(table)]
+    else:
+        raise NoRule("the names of its lists are not known")
+    is_formula, first = is_call(function, "~"), parts[0][1]
+    given = [(None if is_formula else name, Given(part)) for name, part in parts]
+    options = {"SIMPLIFY": False, "USE.NAMES": kinds.is_dict(first) or kinds.is_named(first)}
+    return _with(of_base("mapply", as_function(function, len(parts)), **options), given)
+
+
+def _rules(ending: str, finish: Callable[..., Any], verb: str = "map") -> None:
     def one(_x: Syntax, _f: Syntax, dots: SyntaxPairs, *, _id: Code | None = None) -> Code:
         return finish(_each(_x, _f, dots), _id)
 
@@ -71,9 +94,13 @@ def _rules(ending: str, finish: Callable[..., Code]) -> None:
             x, translate(of_base("names" if has_names else "seq_along", x)), _f, dots, _id=_id
         )
 
-    exported(f"map{ending}", "purrr")(one)
-    exported(f"map2{ending}", "purrr")(two)
-    exported(f"imap{ending}", "purrr")(indexed)
+    def several(_l: Syntax, _f: Syntax, *, _id: Code | None = None) -> Code:
+        return finish(_in_parallel(_l, _f), _id)
+
+    exported(f"p{verb}{ending}", "purrr")(several)
+    exported(f"{verb}{ending}", "purrr")(one)
+    exported(f"{verb}2{ending}", "purrr")(two)
+    exported(f"i{verb}{ending}", "purrr")(indexed)
 
 
 def _as_list(results: Code, label: Code | None) -> Code:
@@ -98,12 +125,16 @@ for _ending in ("_df", "_dfr"):
 _rules("_dfc", lambda results, label: base.concat_columns(_as_list(results, label)))
 
 
-@exported("walk", "purrr")
-def walk(_x: Syntax, _f: Syntax, dots: SyntaxPairs) -> Effect:
-    match node_of(results := _each(_x, _f, dots)):
+def _as_loop(results: Code, label: Code | None) -> Effect:
+    match node_of(_as_list(results, label)):
+        case ast.Call(ast.Attribute(ast.Name("base"), "with_names"), [inner, _]):
+            return _as_loop(Code(inner), None)
         case ast.ListComp(step, [loop]) | ast.DictComp(_, step, [loop]):
             return Effect(ast.For(loop.target, loop.iter, [ast.Expr(step)], [], lineno=0))
     return Effect(results)
+
+
+_rules("", _as_loop, "walk")
 
 
 def _keeping(wanted: bool) -> Callable[..., Code]:
@@ -152,5 +183,5 @@ def _operator(sign: str) -> Callable[..., Any]:
 
 for _name, _sign in _ALIASES.items():
     exported(_name, *_HOMES)(_operator(_sign))
-exported("set_colnames", *_HOMES)(lambda x, value: base.with_colnames(x, value))
-exported("set_rownames", *_HOMES)(lambda x, value: base.with_rownames(x, value))
+exported("set_colnames", *_HOMES)(lambda x, value_: base.with_colnames(x, value_))
+exported("set_rownames", *_HOMES)(lambda x, value_: base.with_rownames(x, value_))

@@ -10,7 +10,14 @@ import pykit.base
 from pykit.core.errors import InputError
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, word
 from pykit.migration.rules.base.operands import whole
-from pykit.migration.rules.tidy.chains import Groups, SyntaxPairs, columns_of, groups_of, written
+from pykit.migration.rules.tidy.chains import (
+    Groups,
+    SyntaxPairs,
+    column_in_data,
+    columns_of,
+    groups_of,
+    written,
+)
 from pykit.migration.rules.tidy.functions import for_all, function_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
@@ -131,7 +138,7 @@ def one_column(x: Code, chosen: Syntax) -> Code:
 
 def new_name(syntax: Syntax) -> str:
     """A name for a column, quoted or not."""
-    if (name := word(syntax)) is None:
+    if (name := word(syntax) or column_in_data(syntax)) is None:
         raise NoRule("a column's name is computed")
     return name
 
@@ -173,6 +180,8 @@ def _parts(x: Code, syntax: Syntax, renamed: dict[str, str]) -> list[Code]:
             inner = _choices(x, written(list(syntax.arguments)), renamed)
             takes_away = any(arguments_of(choice, "all_but") for choice in inner[1:])
             return [code(inner)] if takes_away and not Selection(inner, []).left_out else inner
+        case Call(name="!", operands=[Call(name="!", operands=[names])]):
+            return _computed(names)
         case Call(name="-" | "!", operands=[inner]):
             return [base.all_but(*_parts(x, inner, {}))]
         case Call(name="&", operands=[left, right]):
@@ -181,8 +190,8 @@ def _parts(x: Code, syntax: Syntax, renamed: dict[str, str]) -> list[Code]:
             return [base.all_but(_between(x, first.operands[0], last.operands[0]))]
         case Call(name=":", operands=[first, last]):
             return [_between(x, first, last)]
-        case Call(name="$", operands=[Name(".data"), part]):
-            return [code(new_name(part))]
+        case Call(name="$" | "[[", operands=[Name(".data"), _]):
+            return [code(column_in_data(syntax))]
         case Call(name="everything" | "last_col" as name, operands=[]):
             return [base.everything if name == "everything" else base.last_column]
         case Call(name="group_cols", operands=[]):

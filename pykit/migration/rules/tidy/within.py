@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk, word
 from pykit.migration.rules.base.operands import ROW_FOR_ROW, is_numeric
-from pykit.migration.rules.tidy.chains import Groups, called, inside, mentioned, of_frame, uses
+from pykit.migration.rules.tidy.chains import (
+    Groups,
+    called,
+    column_in_data,
+    inside,
+    mentioned,
+    of_frame,
+    uses,
+)
+from pykit.migration.rules.tidy.selection import selection
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code
+from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Given
@@ -24,7 +34,7 @@ SUMMARIES = {
 _RUNNING = {f"base::{name}": name for name in ("cumsum", "cummin", "cummax")}
 _RANKS = {"dplyr::min_rank": "min", "dplyr::dense_rank": "dense", "dplyr::row_number": "first"}
 # Each row of their result depends on that row of their operands alone.
-_OF_EACH_ROW = {
+OF_EACH_ROW = {
     *("+", "-", "*", "/", "^", "%%", "%/%", "(", "<", "<=", ">", ">=", "==", "!=", "&", "|", "!"),
     *("~", "abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "round", "floor", "ceiling"),
     *("signif", "is.na", "ifelse", "if_else", "case_when", "coalesce", "between", "pmin", "pmax"),
@@ -42,6 +52,7 @@ ROW_FOR_ROW |= {
     "shift",
     "cummin",
     "cummax",
+    "fillna",
 }
 
 
@@ -52,6 +63,8 @@ class Aggregate:
     column: str
     method: str
     options: dict[str, Any] = field(default_factory=dict)
+    # What R gives for a group with no numbers, where that is not NA.
+    of_nothing: float | None = None
 
 
 def aggregate(syntax: Syntax, frame: Code, groups: Groups) -> Aggregate | None:
@@ -80,11 +93,24 @@ def aggregate(syntax: Syntax, frame: Code, groups: Groups) -> Aggregate | None:
     extreme = name in ("base::min", "base::max")
     if extreme and kinds.holds(frame[column], "M"):
         return Aggregate(column, SUMMARIES[name], options)
-    # The greatest of no numbers is minus infinity in R.
-    usable = (
-        name in SUMMARIES and is_numeric(frame[column]) and (complete or not (extreme and skips))
+    counts = name in ("base::sum", "base::mean") and str(value(frame[column]).dtype) == "bool"
+    if name not in SUMMARIES or not (
+        is_numeric(frame[column]) or (counts and _is_flag(frame, column))
+    ):
+        return None
+    endless = math.inf if name == "base::min" else -math.inf
+    return Aggregate(
+        column,
+        SUMMARIES[name],
+        {} if counts else options,
+        endless if extreme and skips and not complete else None,
     )
-    return Aggregate(column, SUMMARIES[name], options) if usable else None
+
+
+def _is_flag(frame: Code, column: str) -> bool:
+    """Whether the last step made this column of logicals, and made it with no NA."""
+    made = {given.arg: given.value for given in getattr(node_of(frame), "keywords", ())}
+    return column in made and kinds.is_complete(Code(getattr(made[column], "body", made[column])))
 
 
 def _column_in(syntax: Syntax, frame: Code) -> str | None:
@@ -92,6 +118,8 @@ def _column_in(syntax: Syntax, frame: Code) -> str | None:
     match syntax:
         case Call(_, ((None | "x", Name(name)), *_)) if name in value(frame):
             return name
+        case Call(_, ((None | "x", first), *_)):
+            return column_in_data(first)
     return None
 
 
@@ -100,7 +128,8 @@ def _window(syntax: Call, frame: Code, groups: Groups) -> Code | None:
     if found := aggregate(syntax, frame, groups):
         if found.method == "nunique" and found.options:
             return None
-        return each[found.column].transform(found.method, **found.options)
+        spread = each[found.column].transform(found.method, **found.options)
+        return spread if found.of_nothing is None else spread.fillna(found.of_nothing)
     if name == "dplyr::row_number" and not syntax.arguments:
         return each.cumcount() + 1
     if name == "dplyr::cur_group_id":
@@ -131,9 +160,9 @@ def is_same_for_all(syntax: Syntax, frame: Code) -> bool:
 def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax | None:
     """What gives on the whole frame what `syntax` gives in each group; None if nothing does.
 
-    Without `groups`, each row is one.
+    Without `groups`, it must be an expression of each row alone.
     """
-    if isinstance(syntax, Name) and syntax.name in value(frame):
+    if (isinstance(syntax, Name) and syntax.name in value(frame)) or column_in_data(syntax):
         return syntax
     if not is_call(syntax, "~") and is_same_for_all(syntax, frame):
         return syntax if kinds.is_scalar(inside(syntax, frame)) else None
@@ -141,14 +170,42 @@ def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax |
         return None
     if not called(syntax):
         return _with_operands(syntax, frame, groups) if _is_of_each_row(syntax.name) else None
-    if groups and (found := _window(syntax, frame, groups)) is not None:
+    if groups and not groups.rowwise and (found := _window(syntax, frame, groups)) is not None:
         return Given(found)
     if syntax.name == "%in%" and is_same_for_all(syntax.operands[1], frame):
         left = for_all_rows(syntax.operands[0], frame, groups)
         return left and Call(syntax.function, ((None, left), syntax.arguments[1]))
-    if syntax.name not in _OF_EACH_ROW or "collapse" in dict(syntax.arguments):
+    if groups and groups.rowwise and (found := _along_row(syntax, frame)) is not None:
+        return Given(found)
+    if syntax.name not in OF_EACH_ROW or "collapse" in dict(syntax.arguments):
         return None
     return _with_operands(syntax, frame, groups)
+
+
+def _along_row(syntax: Call, frame: Code) -> Code | None:
+    """``mean(c(a, b))`` and the like within each row."""
+    method, options = SUMMARIES.get(called(syntax)), dict(syntax.arguments[1:])
+    skips = options.get("na.rm") in (Name("T"), Constant(True, "logical"))
+    if (
+        not (method and syntax.arguments)
+        or len(options) > skips
+        or (skips and method in ("min", "max"))
+    ):
+        return None
+    match syntax.operands[0]:
+        case Call(name="c_across", operands=[chosen]):
+            columns = base.select(frame, *selection(frame, chosen).choices)
+        case Call(name="c", operands=parts) if all(
+            isinstance(p, Name) and p.name in value(frame) for p in parts
+        ):
+            columns = frame[list(map(word, parts))]
+        case _:
+            return None
+    return (
+        getattr(columns, method)(axis=1, skipna=None if skips else False)
+        if is_numeric(columns)
+        else None
+    )
 
 
 def _is_of_each_row(name: str | None) -> bool:
@@ -156,7 +213,7 @@ def _is_of_each_row(name: str | None) -> bool:
     if not (own := name and own_function(name)):
         return False
     parameters = dict(own.definition.parameters)
-    allowed = {*_OF_EACH_ROW, *parameters, "{", "return"}
+    allowed = {*OF_EACH_ROW, *parameters, "{", "return"}
     names = {part.name for part in walk(own.definition) if isinstance(part, Name) and part.name}
     return names <= allowed and not any(map(own_function, names))
 
@@ -171,7 +228,7 @@ def computed(syntax: Syntax, frame: Code, groups: Groups) -> Code:
     """The value of an expression for the rows of `frame`, each within its group."""
     if not (groups.keys or groups.rowwise):
         return inside(syntax, frame)
-    if whole := for_all_rows(syntax, frame, None if groups.rowwise else groups):
+    if whole := for_all_rows(syntax, frame, groups):
         return inside(whole, frame)
     compute = of_frame(frame, lambda rows: inside(syntax, rows))
     if groups.rowwise:

@@ -96,7 +96,9 @@ def rownames(x: Code) -> Code | None:
 def dimnames(x: Code) -> Code | list[Code] | None:
     if kinds.is_data_frame(x):
         return [base.rownames(x), base.colnames(x)]
-    return base.dimnames(x) if is_plain(x) and not kinds.is_series(x) else None
+    if kinds.is_series(x) and not kinds.is_table(x):
+        return None
+    return base.dimnames(x) if is_plain(x) else None
 
 
 def _new_columns(x: Code, value: Code) -> Code | Effect | None:

@@ -219,6 +219,14 @@ def interaction(*factors: Code, drop: Code | None = None, sep: Code | None = Non
     return base.interaction(*factors, drop=drop, sep=sep)
 
 
+@rule("utils::modifyList")
+def modify_list(x: Code, val: Code) -> Code | None:
+    if not (kinds.is_dict(x) and kinds.is_dict(val)):
+        return None
+    is_flat = not any(part is None or isinstance(part, dict) for part in value(val).values())
+    return x | val if is_flat else None
+
+
 direct("base::as.factor", "as_factor")
 direct("stats::relevel", "relevel")
 direct("base::droplevels", "droplevels")

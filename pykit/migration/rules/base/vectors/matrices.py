@@ -186,8 +186,21 @@ def kronecker(X: Code, Y: Code) -> Code | None:
     return np.kron(np.asarray(X), np.asarray(Y)) if is_two_way(X) and is_two_way(Y) else None
 
 
+@rule("base::max.col")
+def max_column(m: Code, ties_method: Code) -> Code | None:
+    """By default R breaks ties at random."""
+    fits = is_two_way(m) and is_numeric(m) and literal(ties_method) == "first"
+    return (
+        base.ifelse(np.isnan(np.asarray(m)).any(axis=1), np.nan, np.argmax(m, axis=1) + 1)
+        if fits
+        else None
+    )
+
+
 @rule("base::aperm")
 def aperm(a: Code, perm: Code | None = None) -> Code | None:
+    if perm is None and kinds.is_named_matrix(a):
+        return a.T
     if getattr(value(a), "ndim", 0) < 2 or kinds.is_frame(a):
         return None
     return np.transpose(a, *([] if perm is None else [[at - 1 for at in literal(perm)]])).copy()
@@ -215,8 +228,6 @@ direct("base::crossprod", "crossprod", unnamed=2)
 direct("base::tcrossprod", "tcrossprod", unnamed=2)
 direct("base::chol", "chol")
 direct("base::isSymmetric", "is_symmetric")
-direct("base::eigen", "eigen")
-direct("base::svd", "svd")
 _MAKERS = ("t", "matmul", "solve", "diag", "cbind", "rbind", "crossprod", "tcrossprod", "outer")
 kinds.CLASSES_MADE |= dict.fromkeys(
     (*_MAKERS, "apply", "simplify", "tapply", "cells", "isna", "compare", "cov2cor"), ()

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
+from pykit.base.frames.columns import listed
 from pykit.migration.record.syntax import Name, Syntax, word
 from pykit.migration.rules.base.operands import (
     direct,
@@ -15,9 +16,10 @@ from pykit.migration.rules.base.operands import (
 )
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, in_, is_, literal, node_of
+from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, np, pd, py, sys
-from pykit.migration.translate.rule import rule
+from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import value
 
 _MACHINE = {
@@ -78,8 +80,9 @@ def _has_mode(*modes: str) -> Callable[..., Code | None]:
     return translated
 
 
-for _name in ("numeric", "character", "logical", "factor", "list", "function"):
+for _name in ("numeric", "character", "logical", "factor", "list", "complex", "raw"):
     rule(f"base::is.{_name}")(_has_mode(_name))
+rule("base::is.function")(lambda x: base.mode_of(x) == "function")
 rule("base::is.atomic")(_has_mode("numeric", "character", "logical", "factor", "time"))
 
 
@@ -154,7 +157,7 @@ def class_(x: Code) -> Code | None:
         return code("table")
     if kinds.is_named_matrix(x):
         return base.class_of(x.to_numpy())
-    if kinds.is_tibble(x):
+    if kinds.is_frame(x) and len(kinds.r_classes(x) or ()) > 1:
         return np.array(list(kinds.r_classes(x) or ()))
     is_known = is_plain(x) or isinstance(value(x), Exception)
     return base.class_of(_as_r_holds(x)) if is_known else None
@@ -166,6 +169,55 @@ def inherits(x: Code, what: Code) -> Code | None:
         return py.isinstance(x, py.Exception)
     classes = class_(x)
     return None if classes is None else np.any(base.is_in(what, classes))
+
+
+@rule("base::attributes")
+def attributes(x: Code) -> Code | dict[str, Code] | None:
+    if kinds.is_named_matrix(x) and not kinds.is_table(x):
+        return None if value(x).attrs else {"dim": np.array(x.shape), "dimnames": base.dimnames(x)}
+    is_bare = kinds.r_classes(x) in (None, ("data.frame",)) or not kinds.is_frame(x)
+    fits = is_plain(x) and kinds.is_known(x) and is_bare and not holds(x, "Mm")
+    return base.attributes(x) if fits and not (kinds.is_table(x) or kinds.is_ts(x)) else None
+
+
+_ATTRIBUTES = {
+    **{name: name for name in ("names", "dim", "dimnames", "levels", "class", "row.names")},
+    ".Names": "names",
+    ".Dim": "dim",
+    ".Dimnames": "dimnames",
+    ".Label": "levels",
+}
+
+
+@rule("base::attr")
+def attribute(x: Code, which: Code) -> Code | Effect | None:
+    if literal(which) not in ("names", "dim", "dimnames", "levels") or not is_plain(x):
+        return None
+    return by_rule(f"base::{literal(which)}", (), [(None, Given(x))])
+
+
+@rule("base::structure")
+def structure(_Data: Code, **attributes: Code) -> Code | Effect | None:
+    """The forms in which ``dput`` writes frames, factors, dates and matrices."""
+    x, given = _Data, {_ATTRIBUTES.get(name, name): item for name, item in attributes.items()}
+    classes = listed(literal(given.pop("class", None)))
+    if "factor" in classes and given.keys() == {"levels"}:
+        labels = listed(literal(given["levels"]))
+        codes = np.arange(1, len(labels) + 1)
+        return base.factor(x, levels=codes, labels=labels, ordered="ordered" in classes or None)
+    if classes == ["Date"] and not given:
+        return base.as_date(x, origin="1970-01-01")
+    rows = given.pop("row.names", None)
+    for name in sorted(given):
+        if name not in ("names", "dim", "dimnames"):
+            return None
+        x = by_rule(f"base::{name}<-", (), [(None, Given(x)), ("value", Given(given[name]))])  # type: ignore[assignment]
+        if not isinstance(x, Code):
+            return None
+    if "data.frame" in classes and kinds.is_dict(x):
+        names = rows if holds(rows, "T") else None
+        return kinds.of_classes(base.bind_columns(x, row_names=names), tuple(classes))
+    return None if classes or rows is not None else x
 
 
 @rule("base::mode")
@@ -232,3 +284,7 @@ kinds.ALWAYS_COMPLETE |= {
 }
 kinds.KEEPS_COMPLETE |= {"np.any", "base.zero_one", "base.as_vector"}
 kinds.ALWAYS_COMPLETE |= {"base.type_of", "base.is_vector", "np.ndim"}
+rule("base::as.complex")(
+    lambda x: x + Code(ast.Constant(0j)) if holds(x, "iufc") or not kinds.is_known(x) else None
+)
+rule("base::charToRaw")(lambda x: x.encode() if kinds.is_string(x) else None)

@@ -14,6 +14,7 @@ from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
     SyntaxPairs,
+    column_in_data,
     columns_of,
     exported,
     groups_of,
@@ -196,7 +197,9 @@ class Assignments:
         elif syntax == _NULL:
             if name in columns_of(self.result):
                 self._then(self.result.drop(columns=name))
-        elif not name and (is_call(syntax, ":=") or Name(".data") in walk(syntax)):
+        elif not name and (column := column_in_data(syntax)):
+            self._names.append(column)
+        elif not name and Name(".data") in walk(syntax):
             raise NoRule("a column's name is computed")
         else:
             self._one(name or spelling(syntax), syntax)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from pykit.migration.record.syntax import Call, Name, Syntax, call
+import re
+
+from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.base.operands import is_numeric, is_plain
 from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.tidy.across import applied
@@ -26,8 +28,8 @@ from pykit.migration.rules.tidy.functions import for_all, function_of
 from pykit.migration.rules.tidy.selection import EVERYTHING, new_name, one_column, selection
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, as_list, is_variable
-from pykit.migration.translate.names import base
+from pykit.migration.translate.code import Code, NoRule, as_list, code, is_variable, literal
+from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.scope import translate, value
 
 _KEY, _NAME, _VALUE = map(Name, ("key", "name", "value"))
@@ -268,3 +270,40 @@ def expand_grid(dots: SyntaxPairs) -> Code:
 @exported("crossing", "tidyr")
 def crossing(dots: SyntaxPairs) -> Code:
     return grouped(base.crossed(_named(dots), distinct=True), ())
+
+
+@exported("expand", "tidyr")
+def expand(data: Code, dots: SyntaxPairs) -> Code | None:
+    if groups_of(data).keys or not (columns_of(data) and is_variable(data)):
+        return None
+    return grouped(base.crossed(_named(dots, data), distinct=True), ())
+
+
+@exported("uncount", "tidyr")
+def uncount(data: Code, weights: Syntax) -> Code:
+    def repeated(frame: Code) -> Code:
+        rows = frame.take(
+            base.rep(np.arange(py.len(frame)), base.as_column(inside(weights, frame), frame))
+        )
+        is_column = isinstance(weights, Name) and weights.name in columns_of(data)
+        return (rows.drop(columns=word(weights)) if is_column else rows).reset_index(drop=True)
+
+    columns_of(data)
+    return like(repeated(data) if is_variable(data) else data.pipe(of_frame(data, repeated)), data)
+
+
+@exported("separate_wider_delim", "tidyr")
+def separate_wider(
+    data: Code,
+    cols: Syntax,
+    delim: Code,
+    *,
+    names: Code,
+    too_few: Code | str = "error",
+    too_many: Code | str = "error",
+) -> Code | None:
+    """Where R stops at too few pieces or too many, the port goes on."""
+    if not {literal(too_few), literal(too_many)} <= {"error", "align_start", "drop", "merge"}:
+        return None
+    extra = code("merge") if literal(too_many) == "merge" else None
+    return grouped(separate(data, cols, names, code(re.escape(literal(delim))), extra=extra), ())

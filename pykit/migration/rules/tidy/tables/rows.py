@@ -15,6 +15,7 @@ from pykit.migration.rules.tidy.chains import (
     Groups,
     SyntaxPairs,
     called,
+    column_in_data,
     columns_of,
     exported,
     given,
@@ -120,6 +121,8 @@ def arrange(_data: Code, dots: SyntaxPairs, *, _by_group: Code | bool = False) -
     for key, rising in (_sort_key(item, x) for item in items):
         if isinstance(key, Name) and key.name in columns:
             keys.setdefault(key.name, rising)
+        elif column := column_in_data(key):
+            keys.setdefault(column, rising)
         else:
             helpers.append((name := "_key" + "_" * len(helpers), key))
             keys[name] = rising

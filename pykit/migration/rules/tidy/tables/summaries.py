@@ -12,10 +12,8 @@ from pykit.migration.rules.base.operands import is_plain
 from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
-    ROWS,
     Groups,
     SyntaxPairs,
-    called,
     columns_of,
     exported,
     grouped,
@@ -29,34 +27,25 @@ from pykit.migration.rules.tidy.chains import (
     rows_in_hand,
     stand_in,
     unnumbered,
-    uses,
     without_row_names,
     written,
 )
 from pykit.migration.rules.tidy.functions import function_of
 from pykit.migration.rules.tidy.selection import grouping, selection
+from pykit.migration.rules.tidy.tables.aggregating import aggregated, one_method
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.tables.rows import sorted_by
-from pykit.migration.rules.tidy.within import SUMMARIES, aggregate, for_all_rows
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
     NoRule,
     as_target,
     is_identifier,
-    lambda_,
     literal,
     node_of,
 )
-from pykit.migration.translate.names import base, py, rng
+from pykit.migration.translate.names import base, py
 from pykit.migration.translate.scope import translate
-
-# What agg takes in place of its own summaries, which pass over missing values.
-_KEEPING_NA = {
-    **{name: getattr(base, name) for name in ("mean", "sum", "median", "min", "max")},
-    "std": base.sd,
-    "nunique": base.n_distinct,
-}
 
 
 def _with_keys(x: Code, dots: SyntaxPairs, old: tuple[str, ...]) -> tuple[Code, tuple[str, ...]]:
@@ -93,85 +82,6 @@ def rowwise(data: Code) -> Code:
 @exported("n")
 def n() -> Code:
     return py.len(rows_in_hand())
-
-
-def _one_method(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
-    """``groupby(...).mean()`` and the like, for one summary of many columns."""
-    across = as_across(dots[0][1], x, groups) if len(dots) == 1 and not dots[0][0] else None
-    if not across or across.columns.is_computed or across.names or list(across.functions) != [None]:
-        return None
-    found = [aggregate(item, x, groups) for _, item in across.spelled_out()]
-    names = across.columns.names
-    if not found or [one and one.column for one in found] != names or found[0].method == "size":  # type: ignore[union-attr]
-        return None
-    each: Code = groups.of(x, as_index=False)
-    if across.columns.is_fixed:
-        each = each[names]
-    elif set(across.columns.left_out or ()) != set(groups.keys):
-        return None
-    return getattr(each, found[0].method)(**found[0].options)  # type: ignore[union-attr]
-
-
-def _of_one_column(syntax: Syntax, x: Code, groups: Groups) -> Any:
-    """An argument of ``agg``, for one number from one column."""
-    if found := aggregate(syntax, x, groups):
-        if not found.options:
-            return found.column, found.method
-        if found.method in _KEEPING_NA:
-            return found.column, _KEEPING_NA[found.method]
-    if len(names := mentioned(syntax, columns_of(x))) != 1:
-        return None
-    with stand_in(x[names[0]].dropna(), "x", "values") as column:
-        body = translate(syntax, **{names[0]: column, ROWS: column})
-        # agg turns other results into the column's own type where it can.
-        stays = kinds.is_number(body) or (kinds.is_string(body) and kinds.holds(column, "T"))
-        return (names[0], lambda_([column], body)) if stays and not uses(body, rng) else None
-
-
-def _of_new_column(name: str, syntax: Syntax, x: Code) -> tuple[Syntax, Syntax] | None:
-    """``sum(a * b)`` as the column ``a * b``, and the sum of that column under `name`."""
-    if not (called(syntax) in SUMMARIES and isinstance(syntax, Call) and syntax.arguments):
-        return None
-    inner, columns = syntax.operands[0], columns_of(x)
-    if name in columns or len(mentioned(inner, columns)) < 2 or not for_all_rows(inner, x, None):
-        return None
-    return inner, Call(syntax.function, ((None, Name(name)), *syntax.arguments[1:]))
-
-
-def _aggregated(x: Code, dots: SyntaxPairs, groups: Groups) -> Code | None:
-    """``agg``, then ``assign`` for what is computed from its results alone."""
-    pairs: list[tuple[str, Syntax]] = []
-    for name, item in dots:
-        across = None if name else as_across(item, x, groups)
-        if across and across.is_general(x):
-            return None
-        pairs += across.spelled_out() if across else [(name or spelling(item), item)]
-    names = [name for name, _ in pairs]
-    if len({*names, *groups.keys}) < len(names) + len(groups.keys):
-        return None
-    direct, derived, rows = {}, [], assigned(x, [], Groups())
-    for at, (name, item) in enumerate(pairs):
-        if mentioned(item, names[:at]):
-            if set(mentioned(item, columns_of(x))) - set(names[:at]):
-                return None
-            derived.append((name, item))
-            continue
-        if split := _of_new_column(name, item, x):
-            rows.add(name, split[0])
-            item = split[1]
-        if (found := _of_one_column(item, rows.result, groups)) is None:
-            return None
-        direct[name] = found
-    x = rows.result
-    if not direct or not kinds.is_frame(result := groups.of(x, as_index=False).agg(**direct)):
-        return None
-    made = assigned(grouped(result, ()), [], Groups())
-    for name, item in derived:
-        if not for_all_rows(item, made.result, None):
-            return None
-        made.add(name, item)
-    in_order = columns_of(made.result) == [*groups.keys, *names]
-    return made.result if in_order else made.result[[*groups.keys, *names]]
 
 
 def summaries_of(frame: Code, dots: SyntaxPairs, groups: Groups) -> Code:
@@ -217,7 +127,7 @@ def summarised(x: Code, dots: SyntaxPairs, groups: Groups) -> Code:
         raise NoRule("it summarises a table that is grouped by row")
     x, dots = unnumbered(x), written(dots)
     if groups.keys and dots:
-        for plain in (_one_method, _aggregated):
+        for plain in (one_method, aggregated):
             if (found := plain(x, dots, groups)) is not None:
                 return found
     compute = of_frame(x, lambda frame: summaries_of(frame, dots, groups))

@@ -7,6 +7,7 @@ from typing import Any
 from pykit.migration.record.syntax import Call, Syntax
 from pykit.migration.rules.base.operands import is_plain
 from pykit.migration.rules.frames.arguments import spelling
+from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.tidy.chains import (
     Groups,
     SyntaxPairs,
@@ -140,3 +141,11 @@ def enframe(x: Code, name: Code | None = None, value_: Code | None = None) -> Co
 def clean_names(dat: Code) -> Code:
     columns_of(dat)
     return like(piped(dat, base.clean_names), dat)
+
+
+@exported("deframe", "tibble")
+def deframe(x: Code) -> Code | None:
+    if len(columns_of(x)) != 2:
+        return None
+    x = held(x)
+    return base.with_names(x.iloc[:, 1], x.iloc[:, 0])

@@ -22,8 +22,9 @@ from pykit.migration.rules.tidy.chains import (
 from pykit.migration.rules.tidy.selection import EVERYTHING, selection
 from pykit.migration.rules.tidy.tables.columns import taken
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, as_list
+from pykit.migration.translate.code import Code, NoRule, as_list, items
 from pykit.migration.translate.names import base, py, rng
+from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate
 
 ROW_FOR_ROW |= {"if_else", "na_if", "replace_na", "case_match", "recode", "recode_factor"}
@@ -159,3 +160,24 @@ def _picked(name: str) -> Callable[..., Code | None]:
 
 exported("across")(_picked("across"))
 exported("pick")(_picked("pick"))
+
+
+@exported("fifelse", "data.table")
+def fast_if_else(test: Code, yes: Code, no: Code, na: Code | None = None) -> Code:
+    return if_else(test, yes, no, na)
+
+
+@exported("fcase", "data.table")
+def fast_case(*cases: Code, default: Code | None = None) -> Code:
+    return base.case_when(
+        *zip(map(where_true, cases[::2]), cases[1::2], strict=True), default=default
+    )
+
+
+@rule("data.table::%between%")
+def between_ends(x: Code, y: Code) -> Code | None:
+    return between(x, *ends) if len(ends := items(y) or ()) == 2 else None
+
+
+rule("data.table::%like%")(lambda vector, pattern: translate(of_base("grepl", pattern, vector)))
+rule("data.table::%chin%")(lambda x, table: translate(of_base("%in%", x, table)))

@@ -172,3 +172,6 @@ exported("str_trunc", "stringr")(lambda string, width: base.str_trunc(string, wi
 exported("word", "stringr")(
     lambda string, start=None, end=None: base.word(string, start=start, end=end)
 )
+
+
+exported("parse_number", "readr")(lambda x: base.parse_number(x) if kinds.holds(x, "T") else None)

@@ -9,10 +9,12 @@ from pykit.migration.rules.base.operands import ROW_FOR_ROW, direct, is_numeric,
 from pykit.migration.rules.frames.arguments import operand
 from pykit.migration.rules.tidy.chains import called, exported, rows_in_hand
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, code
-from pykit.migration.translate.names import base, np, py
+from pykit.migration.translate.code import Code, code, literal
+from pykit.migration.translate.names import base, np, pd, py
+from pykit.migration.translate.rule import rule
 
 ROW_FOR_ROW |= {"lag", "lead", "ranks", "percent_rank", "cume_dist", "ntile", "cummean"}
+ROW_FOR_ROW |= {"run_numbers"}
 
 
 def _is_number_column(x: Code) -> bool:
@@ -111,3 +113,35 @@ def n_distinct(*values: Code, na_rm: Code | bool = False) -> Code | None:
     return (
         base.n_distinct(*values, na_rm=bool(na_rm) or None) if all(map(is_plain, values)) else None
     )
+
+
+rule("dplyr::consecutive_id", "data.table::rleid")(
+    lambda x: base.run_numbers(x) if kinds.is_vector(x) else None
+)
+
+
+@exported("shift", "data.table")
+def shift(
+    x: Code, n: Code | None = None, fill: Code | None = None, type: Code | str = "lag"
+) -> Code | None:
+    if literal(type) not in ("lag", "lead") or not (n is None or kinds.is_number(n)):
+        return None
+    return _neighbour(literal(type))(x, n, fill)
+
+
+def _rolling(method: str) -> Callable[..., Code | None]:
+    """Only with `fill`, which keeps the length."""
+
+    def translated(x: Code, k: Code, fill: Code, *, align: Code | str = "center") -> Code | None:
+        if not (kinds.is_vector(x) and is_numeric(x) and repr(fill) == "np.nan"):
+            return None
+        size = whole(k)
+        found = getattr((x if kinds.is_series(x) else pd.Series(x)).rolling(size), method)()
+        ahead = {"right": None, "center": -(size // 2), "left": 1 - size}[literal(align)]
+        return found if ahead is None else found.shift(ahead)
+
+    return translated
+
+
+for _method in ("mean", "sum"):
+    exported(f"roll{_method}", "zoo")(_rolling(_method))
