@@ -5,8 +5,11 @@ Each command imports what it computes with when it runs, so that `--help` stays 
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
+import os
 import signal
 import sys
 import warnings
@@ -17,6 +20,7 @@ import typer
 import pykit
 from pykit.core.errors import PykitError
 from pykit.core.options import naming_flags
+from pykit.core.progress import Task, make_way
 
 COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate", "compare")
 
@@ -50,21 +54,54 @@ def _root(
     Exits 0 on success, 1 on a difference and 2 on bad input or usage.
     """
     context.with_resource(naming_flags())
+    if context.invoked_subcommand != "setup":  # the installer draws its own bars
+        context.with_resource(Task(f"pykit {context.invoked_subcommand}"))
 
 
 def _print_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    make_way()
     print(f"Warning: {message}", file=sys.stderr)
 
 
+def _print_clear_of_progress(stream: io.TextIOWrapper) -> None:
+    write = stream.write
+
+    def after_making_way(text: str) -> int:
+        make_way(mid_line=bool(text) and not text.endswith("\n"))
+        return write(text)
+
+    stream.write = after_making_way  # type: ignore[assignment,method-assign]
+
+
+def _end(status: int) -> None:
+    """Exit without taking two thousand modules apart, or waiting for work that was given up."""
+    if sys.getprofile() or sys.gettrace():  # a profiler has yet to report
+        sys.exit(status)
+    atexit._run_exitfuncs()
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except OSError:
+        sys.exit(status)  # Python's own exit reports it
+    os._exit(status)
+
+
 def main() -> None:
+    gc.set_threshold(20_000, 20, 20)  # imports make many objects and no garbage
     warnings.showwarning = _print_warning
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack ° or Chinese
+        if sys.stdout.isatty():
+            _print_clear_of_progress(sys.stdout)
     # Ending by an exception lets staged files and R processes be cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="pykit")
+    except SystemExit as ending:
+        if not isinstance(ending.code, int):
+            raise
+        _end(ending.code)
     except (PykitError, OSError, MemoryError) as error:
-        reason = "not enough memory for this input" if isinstance(error, MemoryError) else error
-        print(f"Error: {reason}", file=sys.stderr)
-        sys.exit(2)
+        lack = "not enough memory for this input. " * isinstance(error, MemoryError)
+        print(f"Error: {lack}{error}".rstrip(), file=sys.stderr)
+        _end(2)

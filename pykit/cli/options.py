@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -29,3 +30,18 @@ Crs = Annotated[
     str | None,
     Option(help="CRS of a file that states none, such as EPSG:32651."),
 ]
+
+
+def start_r_early(wanted: bool, *packages: str) -> None:
+    """Call before the imports, so that R starts meanwhile on another core."""
+    if wanted:
+        from pykit.bridge.worker.client import shared
+
+        shared.start_early(packages)
+
+
+def start_spatial_r_early(engine: str, check: bool) -> None:
+    """R is the spatial methods' default engine."""
+    if engine == "auto":
+        engine = os.environ.get("PYKIT_ENGINE", engine)
+    start_r_early(check or engine != "native", "spatstat.explore", "classInt")

@@ -29,6 +29,8 @@ def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
 
 def whole(name: str, value: Any, *, minimum: int = 1, maximum: int | None = None) -> int:
     highest = math.inf if maximum is None else maximum
+    if type(value) is int and minimum <= value <= highest:  # quick, for the draws in a loop
+        return value
     if not (_is_finite_number(value) and value == int(value) and minimum <= value <= highest):
         bound = f"of {minimum} or more" if maximum is None else f"from {minimum} to {maximum}"
         raise InputError(f"{name} must be a whole number {bound}, got {value!r}")

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pykit.core.errors import InputError
+from pykit.core.resources import naming_full_disk
 
 # A hidden folder beside the results: the list of files that pykit wrote, a lock and work in hand.
 LEDGER = ".pykit-results"
@@ -66,13 +67,15 @@ def result_folder(
     check_folder(path, [], command=command)
     folder = Path(path).expanduser().resolve()
     work = folder / LEDGER / "work"
-    work.parent.mkdir(parents=True, exist_ok=True)
+    with naming_full_disk(folder):
+        work.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(work.with_name("lock")):
         shutil.rmtree(work, ignore_errors=True)  # left by a run that was killed
-        (work / "new").mkdir(parents=True)
         try:
-            yield work / "new"
-            _publish(folder, work, command, inputs)
+            with naming_full_disk(folder):
+                (work / "new").mkdir(parents=True)
+                yield work / "new"
+                _publish(folder, work, command, inputs)
         finally:
             shutil.rmtree(work, ignore_errors=True)
 
@@ -109,7 +112,8 @@ def whole_file(path: str | PathLike[str]) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".pykit-{secrets.token_hex(4)}{target.suffix}")
     try:
-        yield draft
+        with naming_full_disk(target):
+            yield draft
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

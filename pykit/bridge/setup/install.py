@@ -90,18 +90,23 @@ def _set_up_alone(r_packages: Sequence[str], say: Callable[[str], None]) -> Inve
 
     channel = find_channel()
     say(f"Resolving packages from {without_secrets(channel)}")
-    records = _resolve(channel, specs)
+    records = _resolve(channel, specs, prefix if sound else None)
     unbuilt = [] if any(r.name.normalized == MEDOIDS for r in records) else [MEDOIDS]
     _replace(additions_file, "\n".join(additions))
-    ready_marker().unlink(missing_ok=True)
+    # An install that only adds packages leaves R working throughout, so it stays marked ready.
+    had = {record.file_name for record in _records_in(prefix)} if sound else set()
+    new = [record for record in records if record.file_name not in had]
+    if not sound or len(records) - len(new) < len(had):
+        ready_marker().unlink(missing_ok=True)
     if not sound and prefix.exists():
         shutil.rmtree(prefix)
-    say(f"Installing {len(records)} packages ({sum(r.size or 0 for r in records) / 1e6:.0f} MB)")
+    say(f"Installing {len(new)} packages ({sum(r.size or 0 for r in new) / 1e6:.0f} MB)")
     _install(records, prefix)
 
     say("Calling each engine")
     inventory = take_inventory(private_reference(), unbuilt=unbuilt)
     if inventory.problems:
+        ready_marker().unlink(missing_ok=True)
         problems = "; ".join(f"{name}: {why}" for name, why in inventory.problems.items())
         raise EngineError(f"the new environment does not work ({problems})")
     marker = {
@@ -124,17 +129,28 @@ def _specs(additions: Sequence[str]) -> list[str]:
     return [*_RUNTIME, *required, *(f"r-{name}" for name in additions)]
 
 
-def _resolve(channel: str, specs: Sequence[str]) -> list[Any]:
-    """The packages, with scikit-learn-extra if this platform has a build of it."""
+def _records_in(prefix: Path) -> list[Any]:
+    import rattler
+
+    return [rattler.PrefixRecord.from_path(file) for file in prefix.glob("conda-meta/*.json")]
+
+
+def _resolve(channel: str, specs: Sequence[str], keeping: Path | None) -> list[Any]:
+    """The packages, with scikit-learn-extra if this platform has a build of it.
+
+    Those in the environment `keeping` stay as they are wherever the specs allow.
+    """
     import rattler
     from rattler.exceptions import SolverError
 
     def solve(*wanted: str) -> list[Any]:
-        return _await(rattler.solve([channel], wanted, gateway, virtual_packages=platform))
+        given: dict[str, Any] = {"virtual_packages": platform, "locked_packages": kept}
+        return _await(rattler.solve([channel], wanted, gateway, **given))
 
     try:
         gateway = rattler.Gateway.from_config(_network(), _cache() / "repodata")
         platform = rattler.VirtualPackage.detect()
+        kept = _records_in(keeping) if keeping else []
         try:
             solve(*_MEDOIDS)
         except SolverError:

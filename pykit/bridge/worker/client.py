@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -31,6 +31,8 @@ from pykit.core.errors import (
     RWarning,
 )
 from pykit.core.notices import warn
+from pykit.core.progress import Task, make_way, stop_if_abandoned
+from pykit.core.resources import naming_full_disk
 
 if TYPE_CHECKING:
     from pykit.bridge.values import RValue
@@ -43,7 +45,8 @@ _time_limit: ContextVar[float | None] = ContextVar("time_limit", default=None)
 def time_limit(seconds: float) -> Iterator[None]:
     """Stop any call to R or scikit-learn-extra in this block that takes over `seconds`.
 
-    The call raises a `TimeoutError` and the next one starts a fresh worker.
+    The call raises a `TimeoutError` and the next one starts a fresh worker. Time spent waiting
+    behind another thread's call counts, and that call goes on.
 
     Examples
     --------
@@ -61,6 +64,12 @@ def time_limit(seconds: float) -> Iterator[None]:
         _time_limit.reset(token)
 
 
+def _go_on_waiting(began: float) -> None:
+    stop_if_abandoned()
+    if (seconds := _time_limit.get()) and time.monotonic() - began > seconds:
+        raise EngineTimeout(f"the reference engine gave no answer in {seconds:g} s")
+
+
 class _Relay:
     """Copies what the worker adds to a file to Python's own stream, which a notebook shows."""
 
@@ -74,6 +83,7 @@ class _Relay:
             file.seek(self._done)
             if data := file.read():
                 self._done += len(data)
+                make_way(mid_line=not data.endswith(b"\n"))
                 print(
                     self._decoder.decode(data), end="", file=getattr(sys, self._stream), flush=True
                 )
@@ -84,6 +94,7 @@ class Worker:
 
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
+        self.seconds_queued = 0.0  # by the call in hand
         self.scratch = Path(tempfile.mkdtemp(prefix="pykit-worker-"))
         # The user's own Python may keep rpy2 in its user site, which -I would hide.
         isolation = ["-I"] if reference.private else ["-P"] if reference.rscript else []
@@ -112,7 +123,8 @@ class Worker:
         assert requests and replies
         try:
             worker.send(requests, request)
-            self._wait_for(replies)
+            with Task("R" if request["task"] == "r" else ""):
+                self._wait_for(replies)
             return worker.receive(replies)
         except (EOFError, BrokenPipeError):
             last_words = self._last_words()
@@ -127,7 +139,7 @@ class Worker:
             raise
 
     def _wait_for(self, replies: IO[bytes]) -> None:
-        seconds, started = _time_limit.get(), time.monotonic()
+        began = time.monotonic() - self.seconds_queued
         while True:
             ready = select.select([replies], [], [], _SECONDS_BETWEEN_RELAYS)[0]
             if self.reference.for_user_code:
@@ -135,21 +147,25 @@ class Worker:
                     relay.pass_on()
             if ready:
                 return
-            if seconds and time.monotonic() - started > seconds:
-                raise EngineTimeout(f"the reference engine gave no answer in {seconds:g} s")
+            _go_on_waiting(began)
 
     def ask_r(self, server: str, request: RValue) -> dict[str, RValue]:
         """The reply of `respond` in ``r_scripts/bridge/<server>.R``. A worker has one server."""
         from pykit.bridge.values import read_value, write_value
 
         asked, answered = self.scratch / "request", self.scratch / "reply"
-        write_value(request, asked)
-        if error := self.exchange({"task": "r", "server": server}).get("error"):
-            raise RError(f"R: {error}")
-        reply = read_value(answered)
-        asked.unlink()
-        answered.unlink()
-        return reply.parts()
+        try:
+            with naming_full_disk(self.scratch):
+                write_value(request, asked)
+                if error := self.exchange({"task": "r", "server": server}).get("error"):
+                    raise RError(f"R: {error}")
+                try:
+                    return read_value(answered).parts()
+                except InputError as damage:  # R only warns when it cannot write
+                    raise EngineError(str(damage)) from None
+        finally:
+            asked.unlink(missing_ok=True)
+            answered.unlink(missing_ok=True)
 
     def stop(self) -> None:
         kill_group(self.process)
@@ -197,13 +213,29 @@ class Connection:
         reference = self._find()
         if reference is None:
             raise EngineUnavailable("the reference engines are not installed: run `pykit setup`")
-        with self._lock:
+        began, lock = time.monotonic(), self._lock
+        with Task():
+            while not lock.acquire(timeout=_SECONDS_BETWEEN_RELAYS):
+                _go_on_waiting(began)
+        try:
+            queued = time.monotonic() - began
             if self.worker and (
                 self.worker.reference != reference or self.worker.process.poll() is not None
             ):
                 self.close()
             self.worker = self.worker or Worker(reference)
+            self.worker.seconds_queued = queued
             yield self.worker
+        finally:
+            lock.release()
+
+    def start_early(self, packages: Sequence[str]) -> None:
+        """Have R start and load `packages` while Python goes on. The first call reports faults."""
+        with contextlib.suppress(EngineError, OSError):
+            if self.worker is None:
+                with self.turn() as running:
+                    assert running.process.stdin
+                    worker.send(running.process.stdin, {"task": "prepare", "packages": packages})
 
     def request(self, task: str, **arguments: Any) -> Any:
         """Run one of the worker's Python tasks."""

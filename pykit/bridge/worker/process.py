@@ -7,8 +7,9 @@ R's values do not pass through here: R reads them from the scratch folder and le
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
-import importlib.metadata
+import importlib
 import io
 import json
 import os
@@ -21,15 +22,19 @@ import threading
 import time
 import warnings
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
+# NumPy is imported only for a message with an array, so that R starts sooner on both sides.
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def send(stream: IO[bytes], message: Any) -> None:
     buffers: list[memoryview] = []
 
     def detach(array: np.ndarray) -> dict[str, int]:
+        import numpy as np
+
         file = io.BytesIO()
         np.save(file, array, allow_pickle=False)
         buffers.append(file.getbuffer())
@@ -55,6 +60,8 @@ def receive(stream: IO[bytes]) -> Any:
 
     def attach(item: dict[str, Any]) -> Any:
         if "$buffer" in item:
+            import numpy as np
+
             return np.load(io.BytesIO(buffers[item["$buffer"]]), allow_pickle=False)
         return item
 
@@ -79,6 +86,11 @@ class EmbeddedR:
         loader = base["new.env"](parent=base)
         base["sys.source"](f"{scripts}/bridge/serve.R", envir=loader)
         self.respond = loader["responder"](scripts, server, scratch)
+        self._base = base
+
+    def load(self, packages: list[str]) -> None:
+        for package in packages:
+            self._base["requireNamespace"](package, quietly=True)
 
 
 class SeparateR:
@@ -112,8 +124,10 @@ def fit_medoids(data: np.ndarray, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def library_version(module: str, distribution: str) -> dict[str, Any]:
+    from importlib.metadata import version
+
     importlib.import_module(module)
-    return {"value": importlib.metadata.version(distribution)}
+    return {"value": version(distribution)}
 
 
 def end_with(parent: int, scratch: str) -> None:
@@ -135,6 +149,11 @@ def serve(scripts: str, parent: int, scratch: str, rscript: str) -> None:
         while True:
             request = receive(requests)
             task = request.pop("task")
+            if task == "prepare":
+                with contextlib.suppress(Exception):  # the call that needs it will say why
+                    r = EmbeddedR(scripts, "methods", scratch)
+                    r.load(request["packages"])
+                continue
             try:
                 if task == "r":
                     where = (scripts, request["server"], scratch)

@@ -25,7 +25,7 @@ from pykit.core.progress import on_main_thread, stop_if_abandoned
 from pykit.core.threads.pool import interruptibly
 
 # A call this short, followed this soon by one of like size, is taken for a step of a loop.
-_BRIEF_SECONDS = 0.02
+_BRIEF_SECONDS, _SOON_SECONDS = 0.02, 0.2
 
 
 def kernel(
@@ -80,7 +80,7 @@ class _Kernel(CPUDispatcher):
         else:
             answer, self._brief_size = interruptibly(call, *args, **kwargs), size
         ended = time.monotonic()
-        self._brief_until = ended + _BRIEF_SECONDS if ended - began < _BRIEF_SECONDS else 0.0
+        self._brief_until = ended + _SOON_SECONDS if ended - began < _BRIEF_SECONDS else 0.0
         return answer
 
     def _is_being_imported(self) -> bool:
