@@ -13,7 +13,16 @@ import pyarrow.compute as pc
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 from pykit.core.options import option
-from pykit.io.values import all_match, count, matches, normalise, relabel, to_texts
+from pykit.io.values import (
+    all_match,
+    count,
+    joined,
+    matches,
+    normalise,
+    relabel,
+    stripped,
+    to_texts,
+)
 
 
 def _in_any_case(*words: str) -> frozenset[str]:
@@ -77,24 +86,26 @@ class CellReader:
         if cells.type != pa.large_string():
             return _series(cells)
         # Most columns are plain numbers, which need no closer look.
-        mark = self._plans.get(name, (self._stated or self._proven.get(name) or "",))[0]
-        if mark is not None and (numbers := _plain_numbers(cells, mark == ".")) is not None:
-            if mark:
-                self._plans.setdefault(name, (mark, GAPS))
+        if (numbers := self._plainly(name, cells)) is not None:
             return _series(numbers)
-        texts = pc.utf8_trim_whitespace(cells).combine_chunks()
-        present = _without(texts, GAPS)
+        texts = stripped(cells)
+        gaps = _found(texts, GAPS)
+        present = _without(texts, gaps)
+        # Under a stated mark, the closer look still has to tell whether None is an answer.
+        settled = not self._stated or name in self._plans
+        if settled and gaps <= _MISSING and (numbers := self._plainly(name, present)) is not None:
+            return _series(numbers)
         if present.null_count == len(texts):
             texts = _without(texts, _MISSING)
             return _series(texts if texts.null_count < len(texts) else texts.cast(pa.float64()))
-        mark, missing = plan = self._plans.get(name) or self._plan(name, texts, present)
+        mark, missing = plan = self._plans.get(name) or self._plan(name, gaps, present)
         if mark != "":  # whole numbers leave the mark open
             self._plans[name] = plan
-        if doubtful := _found(texts, missing - _MISSING):
+        if doubtful := gaps & (missing - _MISSING):
             self._said[name] = (
                 f"{min(doubtful)!r} in column {name!r} is read as missing, not as an answer"
             )
-        texts = _without(texts, missing)
+        texts = present if gaps <= missing else _without(texts, gaps & missing)
         if mark is not None:
             return _series(self._numbers(name, texts, mark or "."))
         truths = all_match(texts[:100], "(?i)^(true|false)$") and all_match(
@@ -102,12 +113,20 @@ class CellReader:
         )
         return _series(texts.cast(pa.bool_()) if truths else normalise(texts, "NFC"))
 
+    def _plainly(self, name: str, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        """The numbers, if Arrow's reading of them is beyond doubt."""
+        mark = self._plans.get(name, (self._stated or self._proven.get(name) or "",))[0]
+        numbers = None if mark is None else _plain_numbers(cells, mark == ".")
+        if mark and numbers is not None:
+            self._plans.setdefault(name, (mark, GAPS))
+        return numbers
+
     def _plan(
-        self, name: str, texts: pa.Array, present: pa.Array
+        self, name: str, gaps: frozenset[str], present: pa.Array
     ) -> tuple[str | None, frozenset[str]]:
         """The column's decimal mark (None if it holds labels) and its words for missing."""
         sample = _sample(present.drop_null())
-        signs = count(matches(sample, r"^(\++|\+/?-|-/?\+|±)$")) or len(_found(texts, _DASHES)) > 1
+        signs = count(matches(sample, r"^(\++|\+/?-|-/?\+|±)$")) or len(gaps & _DASHES) > 1
         if 2 * count(matches(_bare(sample), "|".join(_NUMBER.values()))) <= len(sample):
             missing = _MISSING if signs else _MISSING | _DASHES
             # Among codes of places, NA is North America or Namibia.
@@ -242,10 +261,11 @@ def _plain_numbers(texts: pa.Array, point: bool) -> pa.Array | None:
         with suppress(pa.ArrowInvalid):
             texts[:100].cast(kind)  # Arrow is slow to fail on many cells
             numbers = texts.cast(kind)
-            padded = texts.filter(pc.starts_with(texts, "0"))
             if kind == pa.int64():
+                padded = texts.filter(pc.starts_with(texts, "0"))
                 return None if count(pc.not_equal(padded, "0")) else numbers
-            too_long = count(pc.greater(pc.abs(numbers), 2.0**62)) and all_match(texts, r"^-?\d+$")
+            too_long = all_match(texts[:100], r"^-?\d+$") and all_match(texts, r"^-?\d+$")
+            too_long = too_long and count(pc.greater(pc.abs(numbers), 2.0**62))
             return None if too_long else numbers
     return None
 
@@ -258,6 +278,9 @@ def _series(values: pa.Array) -> pd.Series:
         limits = pc.min_max(values).as_py().values()
         if any(abs(limit or 0) > 2**53 for limit in limits):
             return values.to_pandas(types_mapper=lambda _: pd.Int64Dtype())
+    if values.type in (pa.int64(), pa.float64()) and len(values):
+        chunks = getattr(values, "chunks", [values])
+        return pd.Series(np.hstack([c.to_numpy(zero_copy_only=False) for c in chunks]), copy=False)
     return values.to_pandas().copy().rename(None)  # Arrow's own memory is read-only
 
 
@@ -275,14 +298,23 @@ def _sample(cells: pa.Array | pa.Table) -> pa.Array | pa.Table:
     if len(cells) <= _SAMPLED_CELLS:
         return cells
     starts = range(0, len(cells), len(cells) // 10)
-    join = pa.concat_tables if isinstance(cells, pa.Table) else pa.concat_arrays
-    return join([cells.slice(start, _SAMPLED_CELLS // 10) for start in starts])
+    pieces = [cells.slice(start, _SAMPLED_CELLS // 10) for start in starts]
+    if isinstance(cells, pa.Table):
+        return pa.concat_tables(pieces).combine_chunks()
+    return pa.concat_arrays(list(map(joined, pieces)))
 
 
 def _without(texts: pa.Array, words: frozenset[str]) -> pa.Array:
+    if not words:
+        return texts
     unwanted = pc.is_in(texts, pa.array(words, texts.type))
     return pc.if_else(unwanted, None, texts) if count(unwanted) else texts
 
 
-def _found(texts: pa.Array, words: frozenset[str]) -> set[str]:
-    return set(pc.unique(texts.filter(pc.is_in(texts, pa.array(words, texts.type)))).to_pylist())
+def _found(texts: pa.Array, words: frozenset[str]) -> frozenset[str]:
+    """Those of the words that some cell holds."""
+    shortest = pc.min(pc.binary_length(texts)).as_py() or 0
+    if shortest > max(len(word.encode()) for word in words):
+        return frozenset()
+    hits = texts.filter(pc.is_in(texts, pa.array(words, texts.type)))
+    return frozenset(pc.unique(hits).to_pylist())

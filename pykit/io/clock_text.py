@@ -1,4 +1,4 @@
-"""Dates and times written as text. Arrow and pandas parse them, by one order for a column."""
+"""Dates and times written as text. Dates are parsed by one order for a column."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pykit.core.errors import InputError
 from pykit.core.options import option
-from pykit.io.values import count, keep, matches
+from pykit.io.values import keep
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
 _ORDERED = {
@@ -23,11 +23,10 @@ _ORDERED = {
 _DATES = ["%Y %m %d", "%Y%m%d", "%Y %b %d"] + [
     f"{day} {year}" for year in ("%Y", "%y") for day in ("%d %b", "%b %d", "%d %B", "%B %d")
 ]
-_CLOCKS = [
-    hour + rest + half
-    for hour, half in (("%H", ""), ("%I", "%p"), ("%H", "PM"))
-    for rest in (":%M:%S", ":%M", ":%M:%S:%f")
-]
+_CLOCK = (
+    r"^(?P<h>\d\d?):(?P<m>[0-5]?\d)(?::(?P<s>[0-5]?\d|6[01])(?:[:.](?P<f>\d+))?)?"
+    r" ?(?P<half>[AP]M)?$"
+)
 _HALVES = r"^(?P<date>.*?\d)(?:日\s*|[\sT,_]+)(?P<clock>(?:[上下]午 ?)?\d\d?[:.时]\d.*)$"
 _COMPACT = r"^(\d{8})[T _]?(\d\d):?(\d\d):?(\d\d)?"
 _ZONE = r"(?i)^(?P<clock>.*?)\s*(?P<zone>(?:Z|UTC|GMT)?(?:[+-]\d\d?:?(?:\d\d)?)?)(?: [A-Z]{2,3}T)?$"
@@ -131,8 +130,10 @@ def order_of(counts: pd.Series, name: str) -> str | None:
 
 def _joined(dates: pa.Array, clocks: pa.Array, order: str | None) -> tuple[np.ndarray, np.ndarray]:
     encoded = clocks.dictionary_encode(null_encoding="encode")
-    written, zones = pc.extract_regex(encoded.dictionary, _ZONE).flatten()
-    spans, offsets = _clocks(written), _once_each(zones, _offsets)
+    spans, offsets = _spans(encoded.dictionary), np.full(len(encoded.dictionary), np.nan)
+    if len(others := np.flatnonzero(np.isnat(spans))):
+        written, zones = pc.extract_regex(encoded.dictionary.take(others), _ZONE).flatten()
+        spans[others], offsets[others] = _spans(_respelled(written)), _once_each(zones, _offsets)
     codes = encoded.indices.to_numpy()
     return _once_each(dates, lambda texts: _dates(texts, order)) + spans[codes], offsets[codes]
 
@@ -155,7 +156,7 @@ def _dates(texts: pd.Series, order: str | None) -> np.ndarray:
     return _by_formats(texts, _ORDERED[order or DAY_FIRST] + _DATES)
 
 
-def _clocks(texts: pa.Array) -> np.ndarray:
+def _respelled(texts: pa.Array) -> pa.Array:
     texts = pc.ascii_upper(texts)
     for old, new in (
         (r"^上午(.*)", r"\1AM"),
@@ -166,12 +167,25 @@ def _clocks(texts: pa.Array) -> np.ndarray:
         (r"^0?0(:.*AM)$", r"12\1"),
     ):
         texts = pc.replace_substring_regex(texts, old, new)
-    # pandas is slow to fail, so the likelier half of the formats goes first.
-    twelve_hours = count(pc.ends_with(texts, "M")) > 0
-    formats = sorted(_CLOCKS, key=lambda form: form.endswith(("%p", "PM")) != twelve_hours)
-    spans = _by_formats(texts.to_pandas(), formats) - np.datetime64("1900-01-01")
-    day_ends = matches(texts, "^24(:0+)+$").fill_null(False).to_numpy(zero_copy_only=False)
-    return np.where(day_ends, np.timedelta64(1, "D"), spans)
+    return pc.replace_substring_regex(texts, "^24(:0+)+$", "24:00")
+
+
+def _spans(texts: pa.Array) -> np.ndarray:
+    """Plainly written times of day, as time since midnight. 24:00 ends the day."""
+    *whole, fraction, half = pc.extract_regex(texts, _CLOCK).flatten()
+    hours, minutes, seconds, micro = (
+        pc.utf8_lpad(digits, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
+        for digits in (*whole, pc.utf8_rpad(pc.utf8_slice_codeunits(fraction, 0, 6), 6, "0"))
+    )
+    morning, afternoon = (
+        pc.equal(half, word).fill_null(False).to_numpy(zero_copy_only=False)
+        for word in ("AM", "PM")
+    )
+    within = ((minutes * 60 + seconds) * 1e6) + micro
+    day_ends = (hours == 24) & (within == 0) & ~afternoon
+    valid = np.where(morning, (hours >= 1) & (hours <= 12), (hours < 24) | day_ends)
+    hours = hours + 12 * (afternoon & (hours >= 1) & (hours < 12)) - 12 * (morning & (hours == 12))
+    return np.where(valid, hours * 3.6e9 + within, np.nan).astype("m8[us]")
 
 
 def _offsets(zones: pd.Series) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import statistics
 from collections.abc import Sequence
@@ -146,7 +147,7 @@ def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
     labels = [next(filter(None, row), "") for row in rows]
     claims = [_claims(row, bool(_NUMBER.fullmatch(str(cells[0][0]).strip()))) for row in rows]
     numbers = typed if any(claims) else typed.select_dtypes("number", exclude="timedelta")
-    numbers = pd.DataFrame({name: to_numbers(numbers[name]) for name in numbers})
+    columns = [to_numbers(numbers[name]) for name in numbers]
     for size in range(len(rows), 0, -1):
         if claims[-size]:
             above = pc.unique(cells[rows[-size].index(labels[-size])][:-size]).to_pylist()
@@ -154,12 +155,17 @@ def count_summary_rows(cells: pa.Table, typed: pd.DataFrame) -> int:
                 continue  # an answer, such as Average on a scale
         elif size > 2 or len(cells) <= 5:
             continue
-        last = [row[np.isfinite(row)] for _, row in numbers[-size:].iterrows()]
-        figures = zip(
-            last, [claims[-size], *(c or ["mean"] for c in claims[-size:][1:])], strict=True
-        )
-        found = {_statistic(row, numbers[:-size], keys) for row, keys in figures if len(row)}
-        if len(last[0]) and None not in found and found & {"sum", "mean"}:
+        last = np.array([column[-size:] for column in columns]).reshape(-1, size).T
+        body = [column[:-size] for column in columns]
+        if not np.isfinite(last[0]).any() or not (
+            first := _statistic(last[0], body, claims[-size])
+        ):
+            continue
+        later = zip(last[1:], claims[-size:][1:], strict=True)
+        found = {first} | {
+            _statistic(row, body, keys or ["mean"]) for row, keys in later if np.isfinite(row).any()
+        }
+        if None not in found and found & {"sum", "mean"}:
             shown = ", ".join(label[:30] for label in labels[-size:])
             warn(f"the last rows ({shown}) are left out: they are totals or means of the others")
             return size
@@ -177,12 +183,14 @@ def _claims(row: Row, numbered: bool) -> list[str]:
     return ["sum", "mean"] if numbered and not _NUMBER.fullmatch(row[0]) else []
 
 
-def _statistic(row: pd.Series, body: pd.DataFrame, claims: list[str]) -> str | None:
+def _statistic(row: np.ndarray, body: list[np.ndarray], claims: list[str]) -> str | None:
     """The claim that most of a row's numbers bear out, to the digits written."""
+    body = list(itertools.compress(body, np.isfinite(row)))
+    row = row[np.isfinite(row)]
     digits = np.array([len(np.format_float_positional(x).partition(".")[2]) for x in row])
     for key in claims or ["sum"]:
         with np.errstate(over="ignore", invalid="ignore"):
-            gaps = abs(row - body[row.index].agg(key))
+            gaps = abs(row - [_aggregate(column, key) for column in body])
         hits = gaps <= 0.1**digits * (0.51 if key == "sum" else 0.99) + 1e-9 * abs(row)
         # A row of totals may hold other figures too. With no label, it takes two exact sums.
         # A small whole number is near the mean by chance too often.
@@ -191,6 +199,13 @@ def _statistic(row: pd.Series, body: pd.DataFrame, claims: list[str]) -> str | N
         if enough and hits.mean() >= (0.5 if key == "sum" else 0.75):
             return key
     return None
+
+
+def _aggregate(column: np.ndarray, key: str) -> float:
+    # Every table's last rows are tried as sums, and NumPy's is the quick one.
+    if key == "sum" and not np.isnan(total := column.sum()):
+        return total
+    return pd.Series(column, copy=False).agg(key)
 
 
 def _filled(row: Row) -> list[str]:

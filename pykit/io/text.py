@@ -48,10 +48,12 @@ def read_text(path: str | PathLike[str], *, encoding: str | None = None) -> str:
 
 def find_encoding(data: bytes, name: object) -> str:
     """chardet's answer, or an error where chardet is not sure of it."""
+    if b"\0" not in data and data.isascii():
+        return "utf-8"
     import chardet
 
     if b"\0" not in data:  # a table is mostly digits, which drown the words that tell
-        cells = [] if data.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", data))
+        cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", data))
         data = b" ".join(cell for cell in cells if not cell.isascii())
     best, *others = chardet.detect_all(data, True, encoding_era=chardet.EncodingEra.MODERN_WEB)
     close = [best, *(o for o in others if o["confidence"] * _LEAST_LEAD > best["confidence"])]

@@ -142,7 +142,8 @@ def _read(
             f"{option('date_format')} must be {DAY_FIRST}, {MONTH_FIRST} or a format such as "
             f"'%d/%m/%Y %H:%M'; got {date_format!r}"
         )
-    head = pc.replace_substring_regex(to_texts(series.dropna().head(100)), r"\.0$", "")
+    first = (series.dropna() if series.head(100).hasnans else series).head(100)
+    head = pc.replace_substring_regex(to_texts(first), r"\.0$", "")
     numeric = 2 * count(matches(head, PLAIN_NUMBER)) > len(head)
     run_together = 2 * count(matches(head, _COMPACT)) > len(head) or (
         stated and str(date_format).replace("%", "").isalpha()

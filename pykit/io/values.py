@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -43,18 +44,53 @@ def relabel(series: pd.Series, labels: list[object]) -> pd.Series:
 
 def to_texts(series: pd.Series) -> pa.Array:
     """A column as one Arrow array of stripped text."""
-    texts = pa.array(series.astype("str"), pa.large_string())
-    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    return pc.utf8_trim_whitespace(whole)
+    return joined(stripped(pa.array(series.astype("str"), pa.large_string())))
+
+
+def joined(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(texts, pa.ChunkedArray):
+        return texts
+    return texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+
+
+def raw_bytes(texts: pa.Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Views of each chunk's UTF-8, and of the edges of its cells in that.
+
+    A look at these costs a fraction of Arrow's functions, and mostly shows that none is needed.
+    """
+    for chunk in getattr(texts, "chunks", [texts]):
+        if len(chunk):
+            _, offsets, data = chunk.buffers()
+            kind = np.int64 if chunk.type == pa.large_string() else np.int32
+            edges = np.frombuffer(offsets, kind)[chunk.offset :][: len(chunk) + 1]
+            if edges[-1] > edges[0]:
+                own = np.frombuffer(data, np.uint8)[edges[0] : edges[-1]]
+                yield own, edges - edges[0] if edges[0] else edges
+
+
+def may_be_padded(texts: pa.Array) -> bool:
+    """False if every cell starts and ends with a visible ASCII character."""
+    for data, edges in raw_bytes(texts):
+        signed = data.view(np.int8)  # bytes beyond ASCII are negative
+        if signed.min() <= ord(" ") and any(
+            signed.take(ends, mode="clip").min() <= ord(" ") for ends in (edges, edges - 1)
+        ):
+            return True
+    return False
+
+
+def stripped(texts: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(texts) if may_be_padded(texts) else texts
 
 
 def normalise(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
     """One Unicode spelling for each letter. NFKC also makes full-width digits plain."""
-    if count(pc.string_is_ascii(texts)) == filled(texts):
+    if all(data.max() < 128 for data, _ in raw_bytes(texts)):
         return texts
-    encoded = texts.dictionary_encode()
+    encoded = joined(texts.dictionary_encode())
     spellings = [unicodedata.normalize(form, text) for text in encoded.dictionary.to_pylist()]
-    return pa.array(spellings, texts.type).take(encoded.indices)
+    respelled = pa.array(spellings, texts.type)
+    return texts if respelled.equals(encoded.dictionary) else respelled.take(encoded.indices)
 
 
 def matches(texts: pa.Array, pattern: str) -> pa.Array:

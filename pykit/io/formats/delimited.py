@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import itertools
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import IO, TextIO
+from contextlib import suppress
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +22,7 @@ from pykit.core.options import option
 from pykit.io.columns import tidy_headers
 from pykit.io.layout import SAMPLED_ROWS, Row, find_header, fits_number, is_blank, numeric_places
 from pykit.io.text import find_encoding
+from pykit.io.values import may_be_padded, raw_bytes
 
 _SAMPLED_BYTES = 1 << 22
 _SAMPLED_CHARACTERS = 131_000  # the csv module refuses a longer cell
@@ -36,9 +39,16 @@ class DelimitedFile:
         with open_bytes() as stream:
             encoding = encoding or find_encoding(stream.read(_SAMPLED_BYTES), name)
         self.name = name
-        self._open = lambda: io.TextIOWrapper(open_bytes(), encoding)
-        with self._open() as text:
-            lines = list(itertools.islice(text, skip or 0, (skip or 0) + 3 * SAMPLED_ROWS))
+        self._open_bytes, self._encoding = open_bytes, encoding
+        with io.TextIOWrapper(open_bytes(), encoding, newline="") as text:
+            lines = list(itertools.islice(text, (skip or 0) + 3 * SAMPLED_ROWS))
+        # UTF-8 need not be decoded, if its lines can be told apart as they are.
+        self._is_raw = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig") and not any(
+            line.endswith("\r") for line in lines
+        )
+        head = "".join(lines) or " "
+        self._bytes_a_character = len(head.encode()) / len(head)
+        lines = list(io.StringIO("".join(lines[skip:]), newline=None))
         room = np.searchsorted(np.cumsum(list(map(len, lines))), _SAMPLED_CHARACTERS) or 1
         lines = [line.lstrip("\ufeff").replace("\0", "") for line in lines[:room]]
         self.delimiter = mark = _find_delimiter([line for line in lines if line.strip()][:40])
@@ -70,14 +80,12 @@ class DelimitedFile:
         """The data rows. One whose cells cannot be matched to the columns is empty, not lost."""
         done = 0
         broken: list[int] = []
-        with self._open() as text, ThreadPoolExecutor(1) as helper:
-            for _ in range(self._lines_above):
-                text.readline()
-            # Arrow parses one block while the next is decoded and the last is typed.
-            jobs = (helper.submit(self._parse, block) for block in _read_blocks(text))
+        with ThreadPoolExecutor(1) as helper:
+            # Arrow parses one block while the next is read and the last is typed.
+            jobs = (helper.submit(self._parse, block) for block in self._read_blocks())
             for job, _ in itertools.pairwise(itertools.chain(jobs, [None])):
-                table, is_broken = job.result()  # type: ignore[union-attr]
-                self._require_closed_quotes(table, done)
+                table, is_broken, spread = job.result()  # type: ignore[union-attr]
+                self._require_closed_quotes(table, spread, done)
                 broken += (done + 1 + np.flatnonzero(is_broken)).tolist()
                 done += len(table)
                 if len(table):
@@ -91,31 +99,71 @@ class DelimitedFile:
                 f"line up with the {len(self.headers)} columns, so they are read as missing"
             )
 
-    def _parse(self, block: str) -> tuple[pa.Table, np.ndarray]:
-        """The data rows, and which of them are broken and so left empty."""
+    def _read_blocks(self) -> Iterator[bytes]:
+        """Pieces of the rows, in UTF-8, that end with a row and not within a quoted cell."""
+        stream: IO[Any] = self._open_bytes()
+        size, as_bytes = round(_BLOCK_CHARACTERS * self._bytes_a_character), bytes
+        if not self._is_raw:
+            stream = io.TextIOWrapper(stream, self._encoding)
+            size, as_bytes = _BLOCK_CHARACTERS, str.encode  # type: ignore[assignment]
+        with stream:
+            for _ in range(self._lines_above):
+                stream.readline()
+            while block := as_bytes(stream.read(size)):
+                lines = [block, as_bytes(stream.readline())]
+                quotes = sum(map(_count_quotes, lines))
+                while quotes % 2 and len(lines) < _LONGEST_CELL_LINES:
+                    lines.append(as_bytes(stream.readline()))
+                    quotes += _count_quotes(lines[-1])
+                block = b"".join(lines).replace(b"\0", b"").removesuffix(b"\x1a")
+                if block and not (block if block.isascii() else block.decode()).isspace():
+                    yield block
+
+    def _parse(self, block: bytes) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+        """The data rows, which are broken and so left empty, and which take several lines."""
         if self._spaced:  # Arrow takes a quotation mark for one only straight after the delimiter
-            block = block.replace(f'{self.delimiter} "', f'{self.delimiter}"')
+            block = block.replace(f'{self.delimiter} "'.encode(), f'{self.delimiter}"'.encode())
+        quoted, table = b'"' in block, None
+        with suppress(pa.ArrowInvalid):
+            table = self._split(block, quoted)
+            broken = np.zeros(len(table), bool)
+        if table is None or (quoted and b"\r" in block and _rows_with(table, "\r").any()):
+            table, broken = self._split_and_mend(
+                block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            )
+        idle = [[""] * len(self._header)]
+        if not all(fits_number(self._header[place]) for place in self._numeric):
+            idle.append(list(self._header))  # files joined end to end repeat their header
+        if not (kept := broken | ~_rows_like(table, idle)).all():
+            table, broken = table.filter(kept), broken[kept]
+        return table, broken, np.flatnonzero(quoted and _rows_with(table, "\n"))
+
+    def _split(
+        self, block: bytes, quoted: bool, set_aside: Callable[..., str] | None = None
+    ) -> pa.Table:
+        names = list(map(str, range(len(self._header))))
+        reading = pyarrow.csv.ReadOptions(column_names=names)
+        if set_aside:  # only one thread knows the numbers of rows
+            reading.use_threads, reading.block_size = False, len(block) + 1
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            reading,
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=quoted, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+            ),
+        )
+
+    def _split_and_mend(self, block: bytes) -> tuple[pa.Table, np.ndarray]:
         ragged: dict[int, Row | None] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             ragged[row.number - 1] = self._mend(row.text)
             return "skip"
 
-        data, names = block.encode(), list(map(str, range(len(self._header))))
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            # Only one thread knows the numbers of rows.
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(data) + 1, column_names=names
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=set_aside
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
-            ),
-        )
-        blank = [""] * len(names)
+        table, blank = self._split(block, True, set_aside), [""] * len(self._header)
         broken = np.zeros(len(table) + len(ragged), bool)
         if ragged:
             broken[list(ragged)] = [cells is None for cells in ragged.values()]
@@ -123,11 +171,7 @@ class DelimitedFile:
             places = np.append(np.delete(np.arange(len(broken)), list(ragged)), list(ragged))
             table = pa.concat_tables([table, pa.table(list(mended), schema=table.schema)])
             table = table.take(places.argsort(kind="stable"))
-        idle = _rows_like(table, blank)
-        if not all(fits_number(self._header[place]) for place in self._numeric):
-            idle |= _rows_like(table, self._header)  # files joined end to end repeat their header
-        kept = broken | ~idle
-        return (table, broken) if kept.all() else (table.filter(kept), broken[kept])
+        return table, broken
 
     def _mend(self, text: str) -> Row | None:
         """A row that only lacks or adds empty cells at its end; None for any other."""
@@ -151,13 +195,8 @@ class DelimitedFile:
         )
         return width > 1 and rows > 1 and 2 * rows > len(lines)
 
-    def _require_closed_quotes(self, table: pa.Table, done: int) -> None:
-        spread = [
-            np.flatnonzero(pc.match_substring(column, "\n"))
-            for column in table.columns
-            if any(b"\n" in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
-        ]
-        for row in sorted(set(itertools.chain(*spread))):
+    def _require_closed_quotes(self, table: pa.Table, spread: np.ndarray, done: int) -> None:
+        for row in spread.tolist():
             text = self.delimiter.join(column[row].as_py() for column in table.columns)
             if self._holds_rows(text):
                 lines = text.rstrip(f"{self.delimiter}\n").split("\n")
@@ -169,33 +208,37 @@ class DelimitedFile:
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    from clevercsv import Detector
-
     text = "".join(lines)
     marks = [mark for mark in ",;\t|" if mark in text]
     if not marks and text and all(" " in line.strip() for line in lines):
         marks = [" "]  # as R's write.table has it
-    dialect = Detector().detect(text, delimiters=marks) if marks else None
+    if marks in ([], [","]):
+        return ","
+    from clevercsv import Detector
+
+    dialect = Detector().detect(text, delimiters=marks)
     return (dialect and dialect.delimiter) or ","
 
 
-def _read_blocks(text: TextIO) -> Iterator[str]:
-    """Pieces of the text that end with a row, and not within a quoted cell."""
-    while block := text.read(_BLOCK_CHARACTERS):
-        lines = [block, text.readline()]
-        quotes = sum(line.count('"') for line in lines if '"' in line)
-        while quotes % 2 and len(lines) < _LONGEST_CELL_LINES:
-            lines.append(text.readline())
-            quotes += lines[-1].count('"')
-        block = "".join(lines).replace("\0", "").removesuffix("\x1a")
-        if block and not block.isspace():
-            yield block
+def _count_quotes(text: bytes) -> int:
+    return int(b'"' in text and np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')))
 
 
-def _rows_like(table: pa.Table, cells: Row) -> np.ndarray:
-    alike = np.ones(len(table), bool)
-    for column, cell in zip(table.columns, cells, strict=True):
-        alike &= pc.equal(pc.ascii_trim_whitespace(column), cell.strip()).to_numpy()
+def _rows_with(table: pa.Table, control: str) -> np.ndarray:
+    """Whether each row has a cell with this control character."""
+    found = np.zeros(len(table), bool)
+    for column in table.columns:
+        if any(data.min() <= ord(control) for data, _ in raw_bytes(column)):
+            found |= pc.match_substring(column, control).to_numpy()
+    return found
+
+
+def _rows_like(table: pa.Table, rows: list[list[str]]) -> np.ndarray:
+    """Whether each row of the table is one of `rows`, but for spaces."""
+    alike = np.ones((len(rows), len(table)), bool)
+    for column, cells in zip(table.columns, zip(*rows, strict=True), strict=True):
+        column = pc.ascii_trim_whitespace(column) if may_be_padded(column) else column
+        alike &= [pc.equal(column, cell.strip()).to_numpy() for cell in cells]
         if not alike.any():
             break
-    return alike
+    return alike.any(axis=0)
