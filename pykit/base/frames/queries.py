@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.frames.columns import column, is_factor, text_of
+from pykit.base.frames.columns import column, is_factor, listed, positions, text_of
 from pykit.base.frames.joining import bind_rows, stacked
 from pykit.base.frames.making import bind_columns
-from pykit.base.values import flat, recycled
+from pykit.base.values import elements, flat, recycled
 
 
 def _groups(keys: pd.DataFrame) -> list[np.ndarray]:
@@ -64,3 +64,23 @@ def updated(frame: pd.DataFrame, name: str, rows: Any, values: Any) -> pd.Series
 def data_table(*parts: Any) -> pd.DataFrame:
     """A new frame of these frames and dicts of columns, with no row names."""
     return bind_columns(*parts, row_names=None)
+
+
+def move_to_front(frame: pd.DataFrame, columns: Any) -> None:
+    """Put these columns first, in place."""
+    for at, name in enumerate(frame.columns[positions(frame, columns)]):
+        frame.insert(at, name, frame.pop(name))
+
+
+def set_columns(frame: pd.DataFrame, names: Any, columns: Any) -> None:
+    """Give the frame these columns, in place."""
+    for name, values in zip(listed(names), elements(columns), strict=True):
+        frame[name] = column(recycled(flat(values), len(frame))).array
+
+
+def named_alike(tables: Any) -> Any:
+    """A list or dict of tables, each with the first one's names for its columns."""
+    frames = [pd.DataFrame() if t is None else bind_columns(t) for t in elements(tables)]
+    names = next((frame.columns for frame in frames if frame.shape[1]), [])
+    frames = [frame.set_axis(names, axis=1) if frame.shape[1] else frame for frame in frames]
+    return dict(zip(tables, frames, strict=True)) if isinstance(tables, Mapping) else frames

@@ -78,14 +78,16 @@ def dcast(
     function: Callable[[Any], Any] | None = None,
     *,
     fill: Any = None,
+    raw_order: bool = False,
 ) -> pd.DataFrame:
     """A row for each combination of `rows` that occurs, and a column for each of `columns`.
 
     A cell is `function` of its values. With no function, cells are counts if any has several.
+    With `raw_order`, as in data.table, NA comes first and text goes by its code points.
     """
     (down, row_keys), (across, column_keys) = (
-        _combinations(data, rows),
-        _combinations(data, columns),
+        _combinations(data, rows, raw_order),
+        _combinations(data, columns, raw_order),
     )
     values, cells = column(data[value]), across * len(row_keys) + down
     values = text_of(values) if is_factor(values) else values
@@ -110,11 +112,16 @@ def dcast(
     return frame_of(names, [*(column(keys) for _, keys in row_keys.items()), *spread])
 
 
-def _combinations(data: pd.DataFrame, names: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
+def _combinations(
+    data: pd.DataFrame, names: Sequence[str], raw_order: bool
+) -> tuple[np.ndarray, pd.DataFrame]:
     """Each row's combination by number, and the combinations, sorted with missing values last."""
     keys = data[list(names)] if names else pd.DataFrame({".": "."}, data.index)
     codes = np.column_stack(
-        [as_factor(values).codes.astype(np.uint32) for _, values in keys.items()]
+        [
+            pd.Categorical(values).codes if raw_order else as_factor(values).codes.astype(np.uint32)
+            for _, values in keys.items()
+        ]
     )
     _, firsts, numbers = np.unique(codes, axis=0, return_index=True, return_inverse=True)
     return numbers.ravel(), keys.iloc[firsts]

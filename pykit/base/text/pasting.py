@@ -32,7 +32,8 @@ def paste0(*parts: Any, collapse: str | None = None) -> Any:
 
 def glue(*parts: Any) -> Any:
     """`paste0`, but of no text at all if a part is empty."""
-    return paste0(*parts) if all(map(elements, parts)) else np.array([], object)
+    empty = [part for part in parts if not elements(part)]
+    return _like_longest(empty, []) if empty else paste0(*parts)
 
 
 def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> None:

@@ -49,7 +49,8 @@ class Code:
         given = [pair for pair in kwargs.items() if pair[1] is not None]
         keywords = []
         for plain, run in itertools.groupby(given, lambda pair: is_identifier(pair[0])):
-            pairs = run if plain else [(None, dict(run))]
+            given_here = dict(run)
+            pairs: Any = given_here.items() if plain else [(None, given_here)]
             keywords += [ast.keyword(name, node_of(value)) for name, value in pairs]
         return Code(ast.Call(self._node, [node_of(arg) for arg in args], keywords))
 

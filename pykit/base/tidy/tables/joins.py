@@ -76,6 +76,16 @@ def join(
     return frame_of(names, columns)
 
 
+def look_up(
+    x: pd.DataFrame, wanted: pd.DataFrame, on: Mapping[str, str], inner: bool = False
+) -> pd.DataFrame:
+    """The rows of `x` that match each row of `wanted`, as data.table's ``x[wanted, on = ]``."""
+    clashing = {name: f"i.{name}" for name in wanted if name in x}
+    wanted = wanted.rename(columns=clashing | {theirs: ours for ours, theirs in on.items()})
+    found = join(wanted, x, list(on), how="inner" if inner else "left")
+    return found[list(dict.fromkeys([*x, *wanted]))]
+
+
 def _pairs(ours: np.ndarray, theirs: np.ndarray, how: str) -> tuple[np.ndarray, np.ndarray]:
     """The places of each row's two halves, with -1 for a half that it lacks."""
     order = np.argsort(theirs, kind="stable")

@@ -209,7 +209,7 @@ def parse_number(x: Any) -> Any:
     """The first number in each text, which may have commas between its digits."""
 
     def first(text: str) -> float | None:
-        found = re.search(r"-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?", text)
-        return float(found[0].replace(",", "")) if found else None
+        found = re.match(r"[^-.\d]*(-?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?)", text)
+        return float(found[1].replace(",", "")) if found else None
 
     return each_text(x, first, kind=float, names=False)

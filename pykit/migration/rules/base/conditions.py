@@ -83,7 +83,7 @@ def stopifnot(dots: list[tuple[str | None, Code]]) -> Effect:
 
 
 def _handled(body: Syntax, handlers: dict[str, Any], how: dict[str, Any]) -> ast.Try:
-    """``try`` and ``except``. With None for a handler the error is the value, as for R's ``try``."""
+    """``try`` and ``except``. With None for a handler the error is the value, as for ``try``."""
     scope = current()
 
     def attempt() -> list[ast.stmt]:

@@ -10,7 +10,7 @@ from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import rule
 
-_HOW = {(False, False): None, (True, False): "left", (False, True): "right", (True, True): "outer"}
+HOW = {(False, False): None, (True, False): "left", (False, True): "right", (True, True): "outer"}
 
 
 @rule("base::cbind.data.frame")
@@ -69,7 +69,7 @@ def merge(
         by=as_list(by),
         by_x=as_list(by_x),
         by_y=as_list(by_y),
-        how=_HOW[left, right],
+        how=HOW[left, right],
         sort=unless(sort, True),
         suffixes=as_list(suffixes),
     )

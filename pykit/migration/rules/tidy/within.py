@@ -39,6 +39,7 @@ OF_EACH_ROW = {
     *("~", "abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "round", "floor", "ceiling"),
     *("signif", "is.na", "ifelse", "if_else", "case_when", "coalesce", "between", "pmin", "pmax"),
     *("as.numeric", "as.integer", "as.character", "paste", "paste0", "year", "month", "day"),
+    "fifelse",
 }
 # These ask about the group, though they name none of its columns.
 _OF_THE_GROUP = ("n", "row_number", "ntile", "cur_group_id", "cur_group", "cur_group_rows")
@@ -145,6 +146,7 @@ def _window(syntax: Call, frame: Code, groups: Groups) -> Code | None:
     if name in _RUNNING:
         return getattr(each[column], _RUNNING[name])(skipna=False)
     shifts = {"dplyr::lag": each[column].shift(), "dplyr::lead": each[column].shift(-1)}
+    shifts["data.table::shift"] = shifts["dplyr::lag"]
     return shifts.get(name)
 
 

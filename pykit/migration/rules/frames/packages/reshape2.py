@@ -27,7 +27,7 @@ passes(
 kinds.CLASSES_MADE |= dict.fromkeys(("melt", "melt_cells", "dcast"), ("data.frame",))
 
 
-@rule("reshape2::dcast")
+@rule("reshape2::dcast", "data.table::dcast")
 def dcast(
     data: Code,
     formula: Syntax,
@@ -52,7 +52,11 @@ def dcast(
     spread = {".": [], "...": [name for name in names if name not in {*used, cell}]}
     rows, columns = ([n for name in side for n in spread.get(name, [name])] for side in sides)
     function = fun_aggregate and fun_aggregate.taking(sample_of(data[[cell]]), dots=dots)
-    return base.dcast(data, rows, columns, cell, function=function, fill=fill)
+    # data.table puts NA first, and orders text by its code points.
+    raw = "data.table" in (kinds.r_classes(data) or ())
+    return base.dcast(
+        data, rows, columns, cell, function=function, fill=fill, raw_order=raw or None
+    )
 
 
 @rule("reshape::melt")

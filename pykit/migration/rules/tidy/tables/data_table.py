@@ -6,12 +6,27 @@ import ast
 from typing import Any
 
 from pykit.base.frames.columns import listed
-from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, is_call, word, words_in
+from pykit.migration.record.syntax import (
+    LEFT_OUT,
+    Call,
+    Constant,
+    Name,
+    Syntax,
+    call,
+    is_call,
+    word,
+    words_in,
+)
 from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.base.parts.replacing import column_for
 from pykit.migration.rules.frames.arguments import looked_at, operand, unless
 from pykit.migration.rules.frames.columns import held
+from pykit.migration.rules.frames.joining import HOW
 from pykit.migration.rules.frames.making import parts_of
+from pykit.migration.rules.tidy.chains import Groups, inside
+from pykit.migration.rules.tidy.functions import substituted
+from pykit.migration.rules.tidy.tables.aggregating import aggregated
+from pykit.migration.rules.tidy.within import for_all_rows
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -31,7 +46,8 @@ from pykit.migration.translate.scope import current, loop_variables, translate, 
 
 Dots = list[tuple[str | None, Syntax]]
 _CLASSES = ("data.table", "data.frame")
-_FORMALS = ("i", "j", "by", "keyby", "with", ".SDcols")
+_NA = Constant(None, "logical")
+_FORMALS = ("i", "j", "by", "keyby", "with", ".SDcols", "on", "nomatch", "allow.cartesian")
 kinds.CLASSES_MADE |= dict.fromkeys(("fread", "data_table", "per_group"), _CLASSES)
 
 
@@ -57,6 +73,64 @@ def set_class(x: Code) -> Effect | None:
         return None
     current().script.classes[repr(x)] = _CLASSES
     return Effect(x.reset_index(drop=True, inplace=True), value=x)
+
+
+@rule("data.table::setDF")
+def set_plain(x: Code) -> Effect | None:
+    if not (kinds.is_data_frame(x) and is_variable(x)):
+        return None
+    current().script.classes[repr(x)] = ("data.frame",)
+    return Effect(value=x)
+
+
+@rule("data.table::setcolorder")
+def set_column_order(x: Code, neworder: Code) -> Effect | None:
+    if not (kinds.is_data_frame(x) and is_variable(x)):
+        return None
+    return Effect(base.move_to_front(x, as_list(neworder)), value=x)
+
+
+@rule("data.table::rbindlist")
+def bind_list(
+    l: Code,  # noqa: E741
+    use_names: Code | bool = False,
+    fill: Code | bool = False,
+    idcol: Code | None = None,
+) -> Code | None:
+    """By default it binds columns by their places, whatever their names."""
+    if not (kinds.is_list(l) or kinds.is_dict(l)) or (idcol is not None and not kinds.is_dict(l)):
+        return None
+    tables = l if use_names or fill else base.named_alike(l)
+    label = ".id" if literal(idcol) is True else idcol
+    return kinds.of_classes(base.concat_rows(tables, id=label), _CLASSES)
+
+
+@rule("base::unique", first=True)
+def unique_by(x: Code, *, by: Code) -> Code | None:
+    return x.drop_duplicates(as_list(by), ignore_index=True) if is_data_table(x) else None
+
+
+@rule("base::merge", "data.table::merge.data.table", first=True)
+def merge(
+    x: Code,
+    y: Code,
+    by: Code | None = None,
+    by_x: Code | None = None,
+    by_y: Code | None = None,
+    all: Code | bool = False,
+    all_x: Code | None = None,
+    all_y: Code | None = None,
+    *,
+    allow_cartesian: Code | None = None,
+) -> Code | None:
+    """Without `by` it would go by the tables' keys, of which a port knows nothing."""
+    if not (is_data_table(x) and kinds.is_data_frame(y)) or (by is None and by_x is None):
+        return None
+    ours, theirs = (listed(literal(by if own is None else own)) for own in (by_x, by_y))
+    how = HOW[tuple(bool(all if side is None else side) for side in (all_x, all_y))]  # type: ignore[index]
+    on = ours if ours == theirs else dict(zip(ours, theirs, strict=True))
+    joined = base.join(x, y, on, how=how or "inner").pipe(base.relocate, ours)
+    return kinds.of_classes(_sorted(joined, list(map(Name, ours)), na_position="first"), _CLASSES)
 
 
 @rule("data.table::setnames")
@@ -112,9 +186,15 @@ def query(x: Code, dots: list[tuple[str | None, Syntax]]) -> Code | Effect | Non
 
 def _query(x: Code, given: dict[str, Syntax]) -> Code | Effect:
     i, j, grouping = given.get("i"), given.get("j"), given.get("by") or given.get("keyby")
-    if isinstance(j, Call) and j.name == ":=":
-        return _assignments(x, i, j, grouping)
-    x = x if i is None else _rows(held(x), i)
+    is_assignment = isinstance(j, Call) and j.name == ":="
+    if "on" in given:
+        if is_assignment or i is None:
+            raise NoRule("this form of join has no rule")
+        x = _joined(x, i, given["on"], inner="nomatch" in given and given["nomatch"] != _NA)
+    elif isinstance(j, Call) and is_assignment:
+        return _assignments(x, i, j, grouping, given.get(".SDcols"))
+    elif i is not None:
+        x = _rows(held(x), i)
     if j is None:
         return x
     if grouping is None and (chosen := _selection(x, j, "with" in given)) is not None:
@@ -124,11 +204,46 @@ def _query(x: Code, given: dict[str, Syntax]) -> Code | Effect:
         found = _results(x, j, others, [])
         return base.data_table(found) if is_call(j, ".", "list", "lapply") else found
     keys = _keys(x, grouping)
+    if (summary := _aggregated(x, j, keys)) is not None:
+        order = list(map(Name, keys))
+        return _sorted(summary, order, na_position="first") if "keyby" in given else summary
     with loop_variables(group=x) as [group]:
         found = _results(group, j, others, list(keys))
         if not (is_call(j, ".", "list", "lapply") or kinds.is_frame(found)):
             found = code({_name(j, 0): found})
     return base.per_group(x, keys, lambda_([group], found), sort="keyby" in given or None)
+
+
+def _joined(x: Code, i: Syntax, on: Syntax, *, inner: bool) -> Code:
+    """``x[i, on = ]`` looks each row of `i` up in `x`."""
+    given = on.arguments if isinstance(on, Call) and on.name in (".", "list", "c") else [(None, on)]
+    keys = {name or word(item) or "": word(item) or "" for name, item in given}
+    other = operand(i)
+    if not (
+        kinds.is_data_frame(other)
+        and set(keys) <= set(value(x))
+        and set(keys.values()) <= set(value(other))
+    ):
+        raise NoRule("this form of join has no rule")
+    return kinds.of_classes(base.look_up(x, other, keys, inner=inner or None), _CLASSES)
+
+
+def _in_dplyr(syntax: Syntax) -> Syntax | None:
+    """The same code for dplyr's rules, which compute all groups at once where pandas can."""
+    if any(name.startswith(".") and name != ".N" for name in words_in(syntax) - {"."}):
+        return None
+    return substituted(syntax, {".N": Call(call("::", Name("dplyr"), Name("n")), ())})
+
+
+def _aggregated(x: Code, j: Syntax, keys: Any) -> Code | None:
+    given = j.arguments if isinstance(j, Call) and j.name in (".", "list") else ((None, j),)
+    pairs = [(name or _name(item, at), _in_dplyr(item)) for at, (name, item) in enumerate(given)]
+    # In dplyr a summary hides the column or the variable of its name from those after it.
+    hides = any(words_in(item) & dict(pairs[:at]).keys() for at, (_, item) in enumerate(given))
+    if hides or not isinstance(keys, list) or any(item is None for _, item in pairs):
+        return None
+    found = aggregated(x, pairs, Groups(tuple(keys), sort=False))  # type: ignore[arg-type]
+    return None if found is None else kinds.of_classes(found, _CLASSES)
 
 
 def _within(x: Code, syntax: Syntax, **more: Code) -> Code:
@@ -181,7 +296,7 @@ def _results(x: Code, j: Syntax, others: Syntax | None, keys: list[str]) -> Code
         )
         if others is not None and not kinds.holds(operand(others), "T"):
             raise NoRule("its .SDcols are not names")
-        data[".SD"] = x[[names] if kinds.is_string(names) else names]
+        data[".SD"] = kinds.of_classes(x[[names] if kinds.is_string(names) else names], _CLASSES)
     if not isinstance(j, Call) or j.name not in (".", "list"):
         return _within(x, j, **data)
     return code({n or _name(v, at): _within(x, v, **data) for at, (n, v) in enumerate(j.arguments)})
@@ -198,10 +313,17 @@ def _keys(x: Code, by: Syntax) -> Any:
     return {tag or word(item): _within(x, item) for tag, item in given}
 
 
-def _assignments(x: Code, i: Syntax | None, j: Call, by: Syntax | None) -> Effect:
+def _assignments(
+    x: Code, i: Syntax | None, j: Call, by: Syntax | None, others: Syntax | None
+) -> Effect:
     if not is_variable(x) or (i and by):
         raise NoRule("this form of := has no rule")
     changes = dict(j.arguments) if all(dict(j.arguments)) else {word(j.operands[0]): j.operands[1]}
+    if None in changes and not (i or by):
+        names = as_list(operand(j.operands[0]))
+        if j.operands[1] == Constant(None, "NULL"):
+            return Effect(x.drop(columns=names, inplace=True), value=x)
+        return Effect(base.set_columns(x, names, _results(x, j.operands[1], others, [])), value=x)
     names = list(changes)
     if None in changes or any(
         words_in(v) & set(names[:at]) for at, v in enumerate(changes.values())
@@ -217,6 +339,12 @@ def _assignment(
 ) -> ast.stmt | Code:
     if by is not None:
         keys = _keys(x, by)
+        if isinstance(keys, list):
+            groups = Groups(tuple(keys), sort=False)
+            if source == Name(".GRP"):
+                return store(x[name], groups.of(x).ngroup() + 1)
+            if (same := _in_dplyr(source)) and (whole := for_all_rows(same, x, groups)):
+                return store(x[name], column_for(x, inside(whole, x)))
         with loop_variables(group=x) as [group]:
             function = lambda_([group], _within(group, source))
         return store(x[name], base.within_groups(x, keys, function))

@@ -135,7 +135,7 @@ def _rolling(method: str) -> Callable[..., Code | None]:
     def translated(x: Code, k: Code, fill: Code, *, align: Code | str = "center") -> Code | None:
         if not (kinds.is_vector(x) and is_numeric(x) and repr(fill) == "np.nan"):
             return None
-        size = whole(k)
+        size = int(literal(k))
         found = getattr((x if kinds.is_series(x) else pd.Series(x)).rolling(size), method)()
         ahead = {"right": None, "center": -(size // 2), "left": 1 - size}[literal(align)]
         return found if ahead is None else found.shift(ahead)
