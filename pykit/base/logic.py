@@ -12,6 +12,7 @@ import pandas as pd
 from pykit import base
 from pykit.base.values import flat, floats, in_step, is_one, like, sort_of
 
+_TEXT = pd.StringDtype("python")
 _SIGNS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -26,8 +27,11 @@ def nullable(x: Any) -> Any:
     """`x` in a pandas type whose comparisons give NA for a missing value, as R's do."""
     if is_one(x):
         return pd.NA if x is pd.NA or x != x else x
-    kind = "Float64" if x.dtype.kind in "biuf" else "string[python]"
-    return x.astype(kind) if isinstance(x, pd.Series) else pd.array(x, kind)
+    if x.dtype.kind not in "biuf":
+        return x.astype(_TEXT) if isinstance(x, pd.Series) else pd.array(x, _TEXT)
+    values = floats(x).copy()
+    masked = pd.arrays.FloatingArray(values, np.isnan(values))
+    return pd.Series(masked, x.index, name=x.name, copy=False) if isinstance(x, pd.Series) else masked
 
 
 def three_valued(truth: np.ndarray, missing: np.ndarray) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
 
 from pykit import base
 from pykit.base.text.collation import collated
@@ -17,7 +17,8 @@ from pykit.base.text.elements import texts_of
 from pykit.core.errors import InputError
 
 # What an expression may use without the script's importing it.
-MODULES = {"np": np, "pd": pd, "base": base, "stats": stats, "special": special}
+MODULES = {"np": np, "pd": pd, "base": base}
+_SLOW_TO_IMPORT = {"stats", "special"}
 MISSING = "NA"
 
 
@@ -32,6 +33,7 @@ def evaluated(given: Any, data: pd.DataFrame, namespaces: Sequence[Mapping[str, 
         tree = ast.parse(given, mode="eval")
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         found = MODULES | {"Q": data.__getitem__, "factor": base.factor, "reorder": base.reorder}
+        found |= {name: getattr(scipy, name) for name in names & _SLOW_TO_IMPORT}
         for space in [*reversed(namespaces), data]:
             found |= {name: space[name] for name in names if name in space}
         given = eval(compile(tree, "<aes>", "eval"), found)

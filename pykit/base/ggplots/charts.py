@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine as p9
+import scipy
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from mizani.palettes import hue_pal
-from scipy import stats
 
+from pykit import base
 from pykit.base.ggplots import aesthetics
 from pykit.base.ggplots.plot import ggplot
 from pykit.base.ggplots.statistics import normal_scores, quartile_line
@@ -30,9 +31,9 @@ def ggqqplot(values: Any, level: float = 0.95) -> ggplot:
     sample = np.sort(pd.Series(values, dtype=float).dropna())
     z = normal_scores(len(sample))
     slope, intercept = quartile_line(sample)
-    share, line = stats.norm.cdf(z), intercept + slope * z
-    error = slope / stats.norm.pdf(z) * np.sqrt(share * (1 - share) / len(z))
-    reach = stats.norm.ppf((1 + level) / 2) * error
+    share, line = base.pnorm(z), intercept + slope * z
+    error = slope / base.dnorm(z) * np.sqrt(share * (1 - share) / len(z))
+    reach = base.qnorm((1 + level) / 2) * error
     rows = pd.DataFrame({"Theoretical": z, "Sample": sample, "line": line, "reach": reach})
     return (
         ggplot(rows, p9.aes("Theoretical", "Sample"))
@@ -152,5 +153,5 @@ def _correlation(x: pd.Series, y: pd.Series) -> str:
     both = x.notna() & y.notna()
     if both.sum() < 3 or x[both].nunique() < 2 or y[both].nunique() < 2:
         return aesthetics.MISSING
-    r, p = stats.pearsonr(x[both], y[both])
+    r, p = scipy.stats.pearsonr(x[both], y[both])
     return f"{r:.3f}" + next((stars for stars, below in _STARS.items() if p < below), "")

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, stats
+import scipy
 from scipy.interpolate import CubicSpline
 
+from pykit import base
 from pykit.core.arguments import one_of
 
 # From this many points in a group, the default is a spline and not loess.
@@ -29,7 +30,7 @@ def smoothed(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> p
     found = pd.DataFrame({"x": at, "y": back(centre)})
     if not params["se"]:
         return found
-    reach = stats.t.ppf((1 + params["level"]) / 2, df) * error
+    reach = base.qt((1 + params["level"]) / 2, df) * error
     return found.assign(ymin=back(centre - reach), ymax=back(centre + reach), se=error)
 
 
@@ -78,10 +79,10 @@ def _spline(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tu
     inner = (
         np.diag(gaps[:-1] + gaps[1:]) / 3 + (np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)) / 6
     )
-    sizes, directions = linalg.eigh(bends.T @ inner @ bends)
+    sizes, directions = scipy.linalg.eigh(bends.T @ inner @ bends)
     sizes[:2] = sizes[2] * np.array([_SHRINKAGE**2, _SHRINKAGE])
-    centred = linalg.null_space(basis(x).sum(axis=0)[None])
-    penalty = linalg.block_diag(0, centred.T @ (directions * sizes) @ directions.T @ centred)
+    centred = scipy.linalg.null_space(basis(x).sum(axis=0)[None])
+    penalty = scipy.linalg.block_diag(0, centred.T @ (directions * sizes) @ directions.T @ centred)
 
     def design(values: np.ndarray) -> np.ndarray:
         inside = values.clip(knots[0], knots[-1])
@@ -106,7 +107,9 @@ def _spline(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tu
     start, step = 0, 1 if criterion(1) < criterion(0) else -1
     while abs(start) < _FARTHEST and criterion(start + step) < criterion(start):
         start += step
-    level = optimize.minimize_scalar(criterion, bounds=(start - 1, start + 1), method="bounded").x
+    level = scipy.optimize.minimize_scalar(
+        criterion, bounds=(start - 1, start + 1), method="bounded"
+    ).x
     whole, slopes, rss = fitted(level)
     inverse, new = np.linalg.inv(whole), design(at)
     variance = rss / (len(y) - np.trace(inverse @ square))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 from plotnine.stats.stat import stat
-from scipy import stats
 
+from pykit import base
 from pykit.base.ggplots.aesthetics import MISSING
 from pykit.base.ggplots.smoothers import LARGE_GROUP, smoothed
 from pykit.base.models.kernel_density import bandwidth, density
@@ -202,7 +202,7 @@ class Summaries(ByGroup, p9.stat_summary):
             reach = {
                 "mean_se": options.get("mult", 1) * groups.sem(),
                 "mean_sdl": options.get("mult", 2) * groups.std(),
-                "mean_cl_normal": stats.t.ppf((1 + level) / 2, groups.size() - 1) * groups.sem(),
+                "mean_cl_normal": base.qt((1 + level) / 2, groups.size() - 1) * groups.sem(),
             }
             if name not in reach:
                 return p9.stat_summary.compute_panel(self, data, scales)
@@ -242,12 +242,12 @@ class Functions(ByGroup, p9.stat_function):
 
 def normal_scores(n: int) -> np.ndarray:
     edge = 3 / 8 if n <= 10 else 1 / 2
-    return stats.norm.ppf((np.arange(1, n + 1) - edge) / (n + 1 - 2 * edge))
+    return base.qnorm((np.arange(1, n + 1) - edge) / (n + 1 - 2 * edge))
 
 
 def quartile_line(sample: Any) -> np.ndarray:
     """The slope and the intercept of the line of a normal Q-Q plot."""
-    return np.polyfit(stats.norm.ppf([0.25, 0.75]), np.quantile(sample, [0.25, 0.75]), 1)
+    return np.polyfit(base.qnorm([0.25, 0.75]), np.quantile(sample, [0.25, 0.75]), 1)
 
 
 class Quantiles(ByGroup, p9.stat_qq):

@@ -30,7 +30,8 @@ def positions(index: Any, size: int, names: pd.Index | None = None) -> np.ndarra
     if wanted.dtype.kind == "f":
         wanted = np.trunc(wanted)
     if not (wanted < 0).any():
-        return np.nan_to_num(wanted[wanted != 0]).astype(int) - 1
+        wanted = wanted[wanted != 0]
+        return (np.nan_to_num(wanted) if wanted.dtype.kind == "f" else wanted).astype(int) - 1
     if not (wanted <= 0).all():
         raise IndexError("negative positions cannot be mixed with positive or missing ones")
     return np.delete(np.arange(size), -wanted[(wanted < 0) & (wanted >= -size)].astype(int) - 1)

@@ -14,7 +14,8 @@ from pykit.base.vectors.ordering import match, order, sort, unique
 
 
 def _texts(x: Any) -> np.ndarray:
-    return np.array(flat(base.as_text(flat(x))), object)
+    values = flat(x)
+    return np.array(values if sort_of(values) == "text" else flat(base.as_text(values)), object)
 
 
 def _factor_like(codes: np.ndarray, labels: Any, ordered: bool, x: Any) -> Any:
@@ -39,6 +40,10 @@ def factor(
         ordered = sort_of(values) == "factor" and values.ordered
     if exclude is None and pd.isna(values).any():
         raise ValueError("NA cannot be a level of a factor")
+    if levels is None and labels is None and exclude is np.nan and sort_of(values) != "factor":
+        codes, met = pd.factorize(values)
+        at = order(met) - 1
+        return _factor_like(np.append(np.argsort(at), -1)[codes], met[at], bool(ordered), x)
     levels = flat(sort(unique(values)) if levels is None else levels)
     levels = levels[~pd.isna(levels) & (match(levels, exclude, 0) == 0)]
     if labels is None:

@@ -29,8 +29,8 @@ def sort_key(x: Any) -> np.ndarray:
     if sort_of(values) != "text":
         return as_numeric(values)
     codes, words = pd.factorize(values)
-    places = pd.Index(base.collated(list(words))).get_indexer(words)
-    return np.append(places, np.nan)[codes]
+    places = {word: at for at, word in enumerate(base.collated(words))}
+    return np.array([*map(places.get, words), np.nan])[codes]
 
 
 def order(*keys: Any, na_last: Any = True, decreasing: Any = False) -> np.ndarray:
@@ -68,8 +68,12 @@ def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
 
 def duplicated(x: Any, *, from_last: bool = False) -> Any:
     """Which elements, or rows, repeat an earlier one."""
-    rows = pd.DataFrame(x) if getattr(x, "ndim", 0) == 2 else pd.Series(flat(x))
-    return rows.duplicated(keep="last" if from_last else "first").to_numpy(copy=True)
+    if getattr(x, "ndim", 0) == 2:
+        return pd.DataFrame(x).duplicated(keep="last" if from_last else "first").to_numpy(copy=True)
+    way = -1 if from_last else 1
+    codes, _ = pd.factorize(flat(x)[::way], use_na_sentinel=False)
+    # Codes count up in the order of first appearance.
+    return (codes <= np.maximum.accumulate(np.append(-1, codes))[:-1])[::way]
 
 
 def unique(x: Any) -> Any:

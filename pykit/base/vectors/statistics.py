@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,12 @@ def quantile(
         found = np.quantile(values, shares, method=_QUANTILE_TYPES[int(type) - 1])  # type: ignore[call-overload]
     if is_one(probs):
         return found[0]
-    return pd.Series(found, [f"{100 * share:.7g}%" for share in shares]) if names else found
+    return pd.Series(found, _percentages(tuple(shares)).copy()) if names else found
+
+
+@functools.lru_cache(16)
+def _percentages(shares: tuple[float, ...]) -> pd.Index:
+    return pd.Index([f"{100 * share:.7g}%" for share in shares])
 
 
 def _interpolated(values: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 from statsmodels.regression import linear_model
 
+from pykit import base
 from pykit.base.models.fits.fit import Fit, Summary
 from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.formulas.design import Design
@@ -152,11 +153,12 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
         df = np.append(np.bincount(assign)[terms], self.df_resid)
         sums = np.append(np.bincount(assign, self.solution.effects**2)[terms], self.ssr)
         rows = [*(self.design.terms.labels[term - 1] for term in terms), "Residuals"]
-        found = pd.DataFrame({"Df": df, "Sum Sq": sums}, rows)
-        found["Mean Sq"] = found["Sum Sq"] / found["Df"]
-        found["F value"] = np.append(found["Mean Sq"].iloc[:-1] / self.scale, np.nan)
-        found["Pr(>F)"] = stats.f.sf(found["F value"], df, self.df_resid)
-        return found
+        with np.errstate(invalid="ignore", divide="ignore"):
+            means = sums / df
+            f = np.append(means[:-1] / self.scale, np.nan)
+        p = base.pf(f, df, self.df_resid, upper=True)
+        columns = {"Df": df, "Sum Sq": sums, "Mean Sq": means, "F value": f, "Pr(>F)": p}
+        return pd.DataFrame(columns, rows)
 
     def estimates(self) -> dict[str, Any]:
         return super().estimates() | {

@@ -7,7 +7,8 @@ import itertools
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from pykit.base.models.significance.ranks import EXACT_BELOW, tails, tie_sizes
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
@@ -51,7 +52,7 @@ def cor_test(
                     (-1, 1),
                 )
         elif method == "spearman":
-            r = np.corrcoef(stats.rankdata(x), stats.rankdata(y))[0, 1]
+            r = np.corrcoef(scipy.stats.rankdata(x), scipy.stats.rankdata(y))[0, 1]
             title, names = "Spearman's rank correlation rho", ("S", "rho")
             statistic, (_, below, above) = (n**3 - n) * (1 - r) / 6, _by_t(r, n)
             if exact is not False and untied and n <= _SERIES_UP_TO:
@@ -60,7 +61,7 @@ def cor_test(
                 )
         else:
             r, title = (
-                stats.kendalltau(x, y, method="asymptotic").statistic,
+                scipy.stats.kendalltau(x, y, method="asymptotic").statistic,
                 "Kendall's rank correlation tau",
             )
             if untied and (n < EXACT_BELOW if exact is None else exact):

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from pykit.base.models.formulas.variables import as_variable
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
@@ -203,12 +204,12 @@ def binom_test(
     if len(counts) != 2 or not np.allclose(counts, counts.round(), 0, 1e-7):
         raise InputError("x and n must be whole numbers")
     x, n = map(round, counts)
-    found = stats.binomtest(x, n, p, side(alternative).replace(".", "-")).pvalue
+    found = scipy.stats.binomtest(x, n, p, side(alternative).replace(".", "-")).pvalue
     interval = limits(
         alternative,
         level,
-        lambda q: stats.beta.ppf(q, x, n - x + 1) if x else 0.0,
-        lambda q: stats.beta.isf(q, x + 1, n - x) if x < n else 1.0,
+        lambda q: scipy.stats.beta.ppf(q, x, n - x + 1) if x else 0.0,
+        lambda q: scipy.stats.beta.isf(q, x + 1, n - x) if x < n else 1.0,
         (0, 1),
     )
     name = "probability of success"

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from pykit.base.models.significance.counts import TIED, counts_of
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, side
@@ -31,7 +32,7 @@ def fisher_test(
         return TestResult(_METHOD, name, "", None, _no_likelier(counts), alternative=alternative)
     seen, (first, second), row = counts[0, 0], counts.sum(axis=0), counts[0].sum()
     support = np.arange(max(0, row - second), min(row, first) + 1)
-    logs = stats.hypergeom.logpmf(support, first + second, first, row)
+    logs = scipy.stats.hypergeom.logpmf(support, first + second, first, row)
 
     def chances(ratio: float) -> np.ndarray:
         return (

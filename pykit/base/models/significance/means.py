@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import name_of, one_or_two, several_groups
@@ -80,7 +81,7 @@ def oneway_test(x: Any, *, data: Any = None, equal_var: bool = False) -> TestRes
     n, means, variances = np.array([(len(g), g.mean(), g.var(ddof=1)) for g in groups]).T
     k, method = len(groups), "One-way analysis of means"
     if equal_var:
-        f, df = stats.f_oneway(*groups).statistic, n.sum() - k
+        f, df = scipy.stats.f_oneway(*groups).statistic, n.sum() - k
     else:
         weights = n / variances
         unevenness = np.sum((1 - weights / weights.sum()) ** 2 / (n - 1)) / (k**2 - 1)
@@ -88,7 +89,12 @@ def oneway_test(x: Any, *, data: Any = None, equal_var: bool = False) -> TestRes
         f, df = between / (1 + 2 * (k - 2) * unevenness), 1 / (3 * unevenness)
         method += " (not assuming equal variances)"
     return TestResult(
-        method, name_of(x), "F", f, stats.f.sf(f, k - 1, df), {"num df": k - 1, "denom df": df}
+        method,
+        name_of(x),
+        "F",
+        f,
+        scipy.stats.f.sf(f, k - 1, df),
+        {"num df": k - 1, "denom df": df},
     )
 
 
@@ -104,7 +110,7 @@ def var_test(
     """R's ``var.test``: the F test of two variances."""
     x_, y_ = several_groups(one_or_two(x, y, data), None, None, 2)
     found, df = x_.var(ddof=1) / y_.var(ddof=1), {"num df": len(x_) - 1, "denom df": len(y_) - 1}
-    law, name = stats.f(*df.values()), "ratio of variances"
+    law, name = scipy.stats.f(*df.values()), "ratio of variances"
     return TestResult(
         "F test to compare two variances",
         name_of(x, y),
@@ -130,7 +136,7 @@ def bartlett_test(x: Any, by: Any = None, *, data: Any = None) -> TestResult:
     """R's ``bartlett.test`` of equal variances."""
     groups = several_groups(x, by, data, 2)
     method = "Bartlett test of homogeneity of variances"
-    found = stats.bartlett(*groups)
+    found = scipy.stats.bartlett(*groups)
     return TestResult(
         method, name_of(x, by, link=" by "), "Bartlett's K-squared", *found, {"df": len(groups) - 1}
     )  # type: ignore[call-arg]
@@ -141,7 +147,7 @@ def levene_test(
 ) -> pd.DataFrame:
     """car's ``leveneTest`` of equal variances."""
     groups = several_groups(x, by, data)
-    f, p = stats.levene(*groups, center=one_of("center", center, ("median", "mean")))
+    f, p = scipy.stats.levene(*groups, center=one_of("center", center, ("median", "mean")))
     df = [len(groups) - 1, sum(map(len, groups)) - len(groups)]
     return pd.DataFrame({"Df": df, "F value": [f, np.nan], "Pr(>F)": [p, np.nan]}, ["group", " "])
 
@@ -166,8 +172,8 @@ def power_t_test(
 
     def reached(n: Any, delta: Any) -> Any:
         df = np.maximum(1e-7, n - 1) * groups
-        return stats.nct.sf(
-            stats.t.isf(sig_level / tails, df), df, np.sqrt(n / groups) * delta / sd
+        return scipy.stats.nct.sf(
+            scipy.stats.t.isf(sig_level / tails, df), df, np.sqrt(n / groups) * delta / sd
         )
 
     if power is None:

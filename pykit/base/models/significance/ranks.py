@@ -6,7 +6,9 @@ import functools
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import pandas as pd
+import scipy
+from scipy import special
 
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, p_value, side
 from pykit.base.models.significance.samples import name_of, one_or_two, several_groups
@@ -42,13 +44,13 @@ def wilcox_test(
     first = first - mu
     if others:
         m, n, kind, symbol = len(first), len(others[0]), "rank sum", "W"
-        ranks = stats.rankdata(np.concatenate([first, others[0]]))
+        ranks = scipy.stats.rankdata(np.concatenate([first, others[0]]))
         statistic, centre, ties = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2, tie_sizes(ranks)
         variance = m * n / 12 * (m + n + 1 - np.sum(ties**3 - ties) / ((m + n) * (m + n - 1)))
     else:
         signed, kind, symbol = first[first != 0], "signed rank", "V"
         m = n = len(signed)
-        ranks = stats.rankdata(abs(signed))
+        ranks = scipy.stats.rankdata(abs(signed))
         statistic, centre, ties = ranks[signed > 0].sum(), n * (n + 1) / 4, tie_sizes(ranks)
         variance = n * (n + 1) * (2 * n + 1) / 24 - np.sum(ties**3 - ties) / 48
     if (
@@ -99,7 +101,7 @@ def kruskal_test(x: Any, by: Any = None, *, data: Any = None) -> TestResult:
         name_of(x, by, link=" by "),
         "Kruskal-Wallis chi-squared",
     )
-    statistic, p = stats.kruskal(*groups)
+    statistic, p = scipy.stats.kruskal(*groups)
     return TestResult(*about, statistic, p, {"df": len(groups) - 1})
 
 
@@ -107,6 +109,17 @@ def fligner_test(x: Any, by: Any = None, *, data: Any = None) -> TestResult:
     """R's ``fligner.test`` of equal variances."""
     groups = several_groups(x, by, data)
     method = "Fligner-Killeen test of homogeneity of variances"
-    statistic, p = stats.fligner(*groups)
+    statistic, p = scipy.stats.fligner(*groups)
     about = method, name_of(x, by, link=" by "), "Fligner-Killeen:med chi-squared"
     return TestResult(*about, statistic, p, {"df": len(groups) - 1})
+
+
+def friedman_test(x: Any, groups: Any = None, blocks: Any = None) -> TestResult:
+    """R's ``friedman.test``: of a table with a row for each block, or of labelled values."""
+    if groups is not None:
+        x = pd.Series(np.asarray(x, float), [np.asarray(blocks), np.asarray(groups)]).unstack()
+    ranks = pd.DataFrame(x).dropna().rank(axis=1).to_numpy()
+    ranks, df = ranks - ranks.mean(), ranks.shape[1] - 1
+    statistic = df * np.sum(ranks.sum(axis=0) ** 2) / np.sum(ranks**2)
+    about = "Friedman rank sum test", "", "Friedman chi-squared"
+    return TestResult(*about, statistic, special.chdtrc(df, statistic), {"df": df})

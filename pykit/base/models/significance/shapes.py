@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.polynomial.polynomial import polyval
-from scipy import special, stats
+from scipy import special
 
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, side
 from pykit.base.models.significance.samples import name_of, present, sample_of
@@ -53,7 +54,7 @@ def _shapiro_p(w: float, n: int) -> float:
 
 def anderson_test(x: Any) -> TestResult:
     """nortest's ``ad.test`` of normality, with the p-value of Stephens (1986)."""
-    z = stats.zscore(np.sort(present(x)), ddof=1)
+    z = scipy.stats.zscore(np.sort(present(x)), ddof=1)
     if (n := len(z)) < 8:
         raise InputError(f"the test needs 8 or more values, got {n}")
     a = -n - np.mean(np.arange(1, 2 * n, 2) * (special.log_ndtr(z) + special.log_ndtr(-z[::-1])))
@@ -67,8 +68,8 @@ def anderson_test(x: Any) -> TestResult:
 
 def jarque_bera_test(x: Any) -> TestResult:
     """tseries' ``jarque.bera.test`` of normality."""
-    statistic = stats.jarque_bera(sample_of(x), nan_policy="raise").statistic
-    p = 1 - stats.chi2.cdf(statistic, 2)
+    statistic = scipy.stats.jarque_bera(sample_of(x), nan_policy="raise").statistic
+    p = 1 - scipy.stats.chi2.cdf(statistic, 2)
     return TestResult("Jarque Bera Test", name_of(x), "X-squared", statistic, p, {"df": 2})
 
 
@@ -88,7 +89,7 @@ def ks_test(
         below = y(values) - np.arange(n) / n
         d, size = _distance(1 / n - below, below, alternative), float(n)
         if exact := n < 100 and len(np.unique(values)) == n if exact is None else exact:
-            p = (stats.kstwo if alternative == TWO_SIDED else stats.ksone).sf(d, n)
+            p = (scipy.stats.kstwo if alternative == TWO_SIDED else scipy.stats.ksone).sf(d, n)
     else:
         pooled = np.sort(np.concatenate([values, other]))
         gaps = (

@@ -5,16 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from pykit.migration.rules.base.operands import is_cautious
 from pykit.migration.rules.models.twins import twin, with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
-from pykit.migration.translate.names import np, pd, stats
+from pykit.migration.translate.names import base, np, pd, stats
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import named
+from pykit.migration.translate.scope import current, named
 
 # SciPy's name for a distribution, its arguments after the first, and those that go by name.
 Law = tuple[str, list[Any], dict[str, Any]]
 _COUNTS = ("binom", "pois", "geom", "nbinom", "hyper")
+# Those that pykit.base has, by how many of their parameters it takes.
+_QUICK = {
+    **dict.fromkeys(("dnorm", "pnorm", "qnorm", "pf", "dgamma", "dbeta", "dbinom"), 2),
+    **dict.fromkeys(("pt", "qt", "pchisq", "qchisq", "dexp", "dpois"), 1),
+}
 
 
 def _shifted(name: str) -> Callable[..., Law]:
@@ -71,6 +77,34 @@ _LAWS: dict[str, tuple[str, Callable[..., Law]]] = {
 }
 
 
+def _in_loop(name: str, x: Code, parameters: Any, upper: bool, log: Any) -> Code | None:
+    scope, count = current(), _QUICK.get(name)
+    if (scope.at_top and not scope.in_function) or is_cautious() or not count:
+        return None
+    if any(p is not None for p in parameters[count:]) or (log and name[0] != "d"):
+        return None
+    first, second = [*parameters[:count], None][:2]
+    if first is None and second is not None:
+        first = 0  # only the normal's mean may be left out
+    given = [as_list(p) for p in (x, first, second) if p is not None]
+    return getattr(base, name)(*given, upper=upper or None, log=bool(log) or None)
+
+
+def _in_scipy(kind: str, name: str, x: Code, parameters: Any, upper: bool, log: Any) -> Code:
+    if kind == "q":
+        method, at = "isf" if upper else "ppf", np.exp(x) if log else x
+    else:
+        method = ("pmf" if name in _COUNTS else "pdf") if kind == "d" else "sf" if upper else "cdf"
+        method, at = f"log{method}" if log else method, x
+        if log and kind == "p" and name != "norm":
+            raise NoRule("SciPy's logarithm of this tail is not exact far out")
+    law, rest, options = _LAWS[name][1](*parameters)
+    found = getattr(getattr(stats, law), method)(
+        as_list(at), *(p for p in rest if p is not None), **options
+    )
+    return np.maximum(found, 0) if kind == "q" and name in _COUNTS else found
+
+
 def _function(kind: str, name: str) -> Callable[..., Code | None]:
     count = len(_LAWS[name][0].split())
 
@@ -81,21 +115,9 @@ def _function(kind: str, name: str) -> Callable[..., Code | None]:
         upper = bool(tail) and tail[0] is not None and not tail[0]
         if kinds.is_named(x) or kinds.is_frame(x):
             x = named(x, "values")
-        if kind == "q":
-            method, at = "isf" if upper else "ppf", np.exp(x) if log else x
-        else:
-            method = (
-                ("pmf" if name in _COUNTS else "pdf") if kind == "d" else "sf" if upper else "cdf"
-            )
-            method, at = f"log{method}" if log else method, x
-            if log and kind == "p" and name != "norm":
-                raise NoRule("SciPy's logarithm of this tail is not exact far out")
-        law, rest, options = _LAWS[name][1](*parameters)
-        found = getattr(getattr(stats, law), method)(
-            as_list(at), *(p for p in rest if p is not None), **options
-        )
-        if kind == "q" and name in _COUNTS:
-            found = np.maximum(found, 0)
+        found = _in_loop(kind + name, x, parameters, upper, log)
+        if found is None:
+            found = _in_scipy(kind, name, x, parameters, upper, log)
         if kinds.is_frame(x):
             return pd.DataFrame(found, x.index, x.columns)
         return pd.Series(found, x.index) if kinds.is_named(x) else found

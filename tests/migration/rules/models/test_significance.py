@@ -11,6 +11,8 @@ c(pweibull(1, 2, 3), plnorm(2, 1, 2), plogis(1), qcauchy(0.2, 1, 2))
 dbinom(d$n, 10, 0.3, log = TRUE)
 qbinom(c(0, 0.3, 1), 10, 0.3)
 c(ppois(2, lambda = 3), dgeom(2, 0.3), pnbinom(2, 3, mu = 4), phyper(1, 5, 7, 4))
+sapply(1:3, function(i) dnorm(1, sd = i) + pt(-i, 4, lower.tail = FALSE) + qt(0.9, i) + dbinom(i, 9, 0.2, log = TRUE))
+{ s <- 0; for (i in 1:3) s <- s + sum(pnorm(d$x, i), dgamma(d$y, 2, scale = i), dexp(d$y), pchisq(d$y, i, ncp = 1)); s }
 t.test(d$x, mu = 1, alternative = "g")
 welch <- t.test(y ~ h, data = d, conf.level = 0.9)
 c(welch$p.value, welch$conf.int, welch$stderr, welch$statistic[["t"]], welch[[3]])
