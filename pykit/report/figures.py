@@ -20,7 +20,7 @@ from pykit.report.folders import whole_file
 from pykit.report.fonts import add_fallback_fonts
 
 FORMATS = ("png", "svg", "pdf")
-_SAVED_DPI = 150
+SAVED_DPI = 150
 
 
 def keep_labels_literal(artist: Artist) -> None:
@@ -92,7 +92,7 @@ def figure_of(plot: Callable[..., Any], width: float, height: float) -> Figure:
     return figure
 
 
-def to_png(figure: Figure, dpi: float = _SAVED_DPI) -> bytes:
+def to_png(figure: Figure, dpi: float = SAVED_DPI) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=dpi)
     return buffer.getvalue()
@@ -104,4 +104,4 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
     if kind not in FORMATS:
         raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
     with whole_file(path) as draft:
-        figure.savefig(draft, format=kind, dpi=_SAVED_DPI)
+        figure.savefig(draft, format=kind, dpi=SAVED_DPI)
