@@ -66,3 +66,10 @@ density_of_each <- function(patterns, smoother, x, y) {
     density_at(pattern, smoother, "none", c(x, pattern$query_x), c(y, pattern$query_y))
   })
 }
+
+# Abramson's bandwidth for each point. `pilot` is a bandwidth, or the arguments of as_image.
+abramson <- function(pattern, sigma, pilot, trim) {
+  pilot <- if (is.list(pilot)) list(pilot = do.call(as_image, pilot)) else list(hp = pilot)
+  arguments <- c(list(as_pattern(pattern), h0 = sigma, trim = trim), pilot)
+  as.numeric(do.call(spatstat.explore::bw.abram.ppp, arguments))
+}

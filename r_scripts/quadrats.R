@@ -34,6 +34,17 @@ quadrat_chi_squared <- function(pattern, xbreaks, ybreaks, alternative) {
 # The test on an image whose values number `count` bands from 0.
 band_test <- function(pattern, values, frame, count, alternative) {
   tiles <- spatstat.geom::tess(image = cut(as_image(values, frame), seq(-0.5, count)))
+  tile_test(pattern, tiles, alternative)
+}
+
+# The test on a list of windows, each as the arguments of as_window.
+district_test <- function(pattern, tiles, alternative) {
+  windows <- lapply(tiles, function(tile) as_window(tile$frame, tile$rings))
+  frame <- spatstat.geom::Frame(as_pattern(pattern))
+  tile_test(pattern, spatstat.geom::tess(tiles = windows, window = frame, check = FALSE), alternative)
+}
+
+tile_test <- function(pattern, tiles, alternative) {
   counts <- suppressWarnings(spatstat.geom::quadratcount(as_pattern(pattern), tess = tiles))
   test <- suppressWarnings(spatstat.explore::quadrat.test(counts, alternative = alternative))
   list(

@@ -51,6 +51,21 @@ def random_points(seed, n=300, *, polygon=False, weighted=False):
         return pk.Points(*xy.T, weights, random_polygon(seed) if polygon else (0, 0, 26, 20))
 
 
+AWKWARD = {
+    "a stray": lambda xy: np.vstack([xy / 1000, [900, 900]]),
+    "docks": lambda xy: xy[np.arange(len(xy)) % 7],
+    "a column": lambda xy: xy * (0, 1),
+    "a row": lambda xy: xy * (1, 0),
+    "a lattice": lambda xy: np.round(xy * 16) / 16,
+    "far away": lambda xy: xy + 5e6,
+}
+
+
+def awkward(name):
+    xy = AWKWARD[name](np.random.default_rng(0).random((700, 2)))
+    return pk.Points(*xy.T, planar=True)
+
+
 def kernel_values(kernel, varcov, dx, dy):
     """The textbook kernel with this covariance matrix."""
     inverse = np.linalg.inv(varcov)

@@ -10,8 +10,10 @@ import numpy as np
 
 from pykit.core.arguments import positive, whole
 from pykit.core.errors import InputError
+from pykit.core.resources import require_memory
 
 MAX_CELLS = 25_000_000
+_BYTES_A_CELL = 70  # at the height of a binned estimate with an edge correction
 DEFAULT_SHAPE = (128, 128)
 # Along each axis. Such a grid can still be explored and written as GeoJSON.
 MOST_DEFAULT_CELLS = 1024
@@ -136,3 +138,5 @@ def _check_size(rows: float, columns: float) -> None:
             f"a grid of {rows:,.0f} by {columns:,.0f} cells is above the limit of {MAX_CELLS:,}. "
             "Use a larger cell, a smaller shape, or a window that leaves stray points out"
         )
+    job = f"work on a grid of {rows:,.0f} by {columns:,.0f} cells"
+    require_memory(_BYTES_A_CELL * rows * columns, job, "use a larger cell or a smaller shape")

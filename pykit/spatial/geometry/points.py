@@ -216,12 +216,12 @@ class Points(Printable):
         y: np.ndarray,
         weights: Any,
         window: Window,
-        inside: np.ndarray,
+        inside: np.ndarray | None,
         crs: pyproj.CRS | None,
         projection: Projection | None,
     ) -> None:
         given = {"x": x, "y": y, "weights": case_weights(weights, len(x))}
-        left_out = np.flatnonzero(~inside)
+        left_out = np.empty(0, np.intp) if inside is None else np.flatnonzero(~inside)
         kept = {
             name: None if v is None else read_only(v[inside] if len(left_out) else v.copy())
             for name, v in given.items()
@@ -263,8 +263,7 @@ class Points(Printable):
         """Other points in the same plane, which must lie in this window or the one given."""
         points = Points.__new__(Points)
         vars(points).update(vars(self), marks=None)
-        inside = np.ones(len(x), bool)
-        points._keep(x, y, weights, window or self.window, inside, self.crs, self.projection)
+        points._keep(x, y, weights, window or self.window, None, self.crs, self.projection)
         return points
 
     def with_marks(self, marks: Any) -> Points:

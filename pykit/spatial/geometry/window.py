@@ -203,8 +203,8 @@ class Window:
 
     def frame_of(self, grid: Grid) -> Bounds:
         """The grid's outer edges: this window's own, if they differ only by rounding."""
-        same = np.allclose(grid.bounds, self.bounds, rtol=0, atol=1e-7 * min(grid.dx, grid.dy))
-        return self.bounds if same else grid.bounds
+        gap = math.dist(grid.bounds, self.bounds)
+        return self.bounds if gap <= 2e-7 * min(grid.dx, grid.dy) else grid.bounds
 
     def for_r(self, frame: Bounds | None = None) -> dict[str, Any]:
         """The argument of `as_window` in r_scripts/patterns.R, in `frame` if that is given."""

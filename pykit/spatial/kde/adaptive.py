@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, positive, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
@@ -19,7 +20,7 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde import in_r
 from pykit.spatial.kde.kde import METHODS, choose_grid, choose_smoother, kde, kde_at_points
 from pykit.spatial.maps.surface import Surface, values_near
-from pykit.spatial.reference.spatstat import spatstat_engine
+from pykit.spatial.reference.spatstat import image_for_r, spatstat_engine
 from pykit.spatial.smoothing.edges import Edge
 from pykit.spatial.smoothing.estimate import Estimate
 from pykit.spatial.smoothing.smoother import Smoother
@@ -125,6 +126,7 @@ def abramson_sigmas(
     pilot: Any = None,
     trim: float = 5.0,
     method: str = "exact",
+    engine: str = "auto",
 ) -> np.ndarray:
     """A bandwidth for each point, inverse to the root of the intensity there.
 
@@ -139,6 +141,7 @@ def abramson_sigmas(
         None is over this many times `sigma`.
     method : {"exact", "binned"}
         "binned" reads the intensity from 128 by 128 pixels, as ``bw.abram`` does.
+    engine : {"auto", "native", "r"}
 
     Examples
     --------
@@ -152,18 +155,47 @@ def abramson_sigmas(
     smoother = choose_smoother(points, "gaussian", sigma, None, None, 1, "native")
     if not smoother.is_isotropic:
         raise InputError(f"sigma must be one number, got {smoother.sigma}")
-    options: dict[str, Any] = {"sigma": pilot or smoother.sx, "edge": "uniform", "engine": "native"}
+    job = (
+        smoother.sx,
+        pilot or smoother.sx,
+        positive("trim", trim),
+        one_of("method", method, METHODS),
+    )
+    return _ABRAMSON.run(engine, points, *job)[0]
+
+
+def _sigmas(points: Points, sigma: float, pilot: Any, trim: float, method: str) -> np.ndarray:
+    options: dict[str, Any] = {"sigma": pilot, "edge": "uniform", "engine": "native"}
     if isinstance(pilot, Surface):
         heights = values_near(pilot, points.x, points.y)
-    elif one_of("method", method, METHODS) == "binned":
+    elif method == "binned":
         heights = values_near(kde(points, method="binned", **options), points.x, points.y)
     else:
         heights = kde_at_points(points, leave_one_out=False, **options).values
     if np.isnan(heights).any() or not (heights > 0).any():
         raise InputError("pilot must have a value at every point, and be above 0 at some")
     logs = -np.log(np.maximum(heights, np.finfo(float).tiny)) / 2
-    middle = np.average(logs, weights=points.weights)
-    return smoother.sx * np.minimum(np.exp(logs - middle), positive("trim", trim))
+    return sigma * np.minimum(np.exp(logs - np.average(logs, weights=points.weights)), trim)
+
+
+def _sigmas_in_r(points: Points, sigma: float, pilot: Any, trim: float, _: str) -> np.ndarray:
+    pilot = image_for_r(pilot) if isinstance(pilot, Surface) else float(pilot)
+    arguments = {"pattern": points.for_r(), "sigma": sigma, "pilot": pilot, "trim": trim}
+    return RScript("patterns", "density").call("abramson", **arguments)
+
+
+def _sigmas_beyond_r(points: Points, _: Any, pilot: Any, __: Any, method: str) -> str | None:
+    if points.weights is not None:
+        return "bw.abram takes no weights"
+    by_pixels = method == "binned" or isinstance(pilot, Surface)
+    return None if by_pixels else 'bw.abram reads pixels; to compare, give method="binned"'
+
+
+_ABRAMSON = Method(
+    "abramson_sigmas",
+    native_engine(_sigmas),
+    spatstat_engine(_sigmas_in_r, refuses=_sigmas_beyond_r),
+)
 
 
 @ADAPTIVE_KDE
@@ -207,7 +239,8 @@ def adaptive_kde(
     """
     points, method = as_points(points), one_of("method", method, METHODS)
     if sigmas is None:
-        sigmas = abramson_sigmas(points, sigma, method=method)
+        by_r = engine == "r" and method == "binned" and points.weights is None
+        sigmas = abramson_sigmas(points, sigma, method=method, engine="r" if by_r else "native")
     elif sigma is not None:
         raise InputError("give sigma or sigmas, not both")
     sigmas = floats("sigmas", sigmas).copy()

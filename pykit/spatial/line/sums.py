@@ -12,8 +12,9 @@ _TERMS_AT_A_TIME = 1_000_000
 def linear_counts(data: np.ndarray, low: float, high: float, count: int) -> np.ndarray:
     """Shares of each value at the two nodes beside it; one more node takes those at the top."""
     place = (data - low) / ((high - low) / (count - 1)) + 1
-    left, part = place.astype(int) - 1, place % 1
-    return np.bincount(left, 1 - part, count + 1) + np.bincount(left + 1, part, count + 1)
+    right = place.astype(int)
+    above = np.bincount(right, place - right, count + 1)
+    return np.append((np.bincount(right, minlength=count + 1) - above)[1:], 0) + above
 
 
 def smoothed(counts: np.ndarray, taps: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,12 +35,14 @@ def _interpolated(surface: Surface, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     column = np.floor(across).clip(-1, len(surface.x) - 1).astype(int) + 1
     row = np.floor(up).clip(-1, len(surface.y) - 1).astype(int) + 1
     u, v = across - (column - 1), up - (row - 1)
-    nearest = values_near(surface, x, y)
-    corners = values[np.add.outer([0, 0, 1, 1], row), np.add.outer([0, 1, 0, 1], column)]
-    own, right, above, across = np.where(np.isnan(corners), nearest, corners)
-    lower = (1 - u - v) * own + u * right + v * above
-    upper = (u + v - 1) * across + (1 - v) * right + (1 - u) * above
-    return np.where(np.isnan(nearest), np.nan, np.where(u + v <= 1, lower, upper))
+    first, width = row * values.shape[1] + column, values.shape[1]
+    corners = np.array([values.ravel().take(first + step) for step in (0, 1, width, width + 1)])
+    if len(rim := np.flatnonzero(np.isnan(corners.sum(axis=0)))):
+        nearest = values_near(surface, x[rim], y[rim])
+        corners[:, rim] = np.where(np.isnan(corners[:, rim] + nearest), nearest, corners[:, rim])
+    own, right, above, opposite = corners
+    beyond = np.maximum(u + v - 1, 0)  # into the upper triangle
+    return own + u * (right - own) + v * (above - own) + beyond * (own + opposite - right - above)
 
 
 def _jittered(values: np.ndarray, stream: RandomStream) -> np.ndarray:
@@ -110,10 +112,18 @@ class CovariateEffect(Result):
     values: np.ndarray
     variances: np.ndarray
     average: float
+    covariate: Surface
+    points: Points
 
     def at(self, z: Any) -> Any:
         """The intensity for any value of the covariate, and NaN beyond those in the window."""
         return np.interp(z, self.z, self.values, np.nan, np.nan)
+
+    def predict(self) -> Surface:
+        """The intensity that the curve gives to each of the covariate's cells in the window."""
+        z = np.where(self.points.window.raster(self.covariate.grid), self.covariate.values, np.nan)
+        fitted = self.covariate.with_values(self.at(z), "intensity")
+        return replace(fitted, per_area=True, **self.points.place())
 
     def quantities(self) -> dict[str, Quantity]:
         names = ("values", "z", "variances")
@@ -188,4 +198,5 @@ def covariate_effect(
     stream, recorded = resolve_seed(seed) if jitter else (None, None)
     found, ran = COVARIATE_EFFECT.run(engine, points, covariate, stream, bool(binned))
     record = ran.record(jitter=bool(jitter), binned=bool(binned), seed=recorded)
-    return CovariateEffect(**record, **found, average=len(points) / points.window.area)
+    average = len(points) / points.window.area
+    return CovariateEffect(**record, **found, average=average, covariate=covariate, points=points)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,11 +16,15 @@ from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.random.stream import resolve_seed
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.grid import Grid
+from pykit.spatial.geometry.marks import types_of
+from pykit.spatial.geometry.patterns import superimpose
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.maps.surface import Surface, values_near
+from pykit.spatial.maps.surface import Surface
+from pykit.spatial.models.covariates import MARKS, as_terms, check_design, columns_of
 from pykit.spatial.models.quadrature import Quadrature, quadrature, usual_tiles
 from pykit.spatial.simulation.patterns import Seed, poisson_points
 
@@ -27,28 +32,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_TILES = 3000
-_COORDINATES = {"x": lambda x, y: x, "y": lambda x, y: y}
 _STOP = 1e-8  # glm's, on the relative change in deviance
 Z_95 = 1.959963984540054
-
-
-def _design(covariates: Mapping[str, Any], x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(x)), *(_values(z, x, y) for z in covariates.values())])
-
-
-def _values(covariate: Any, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Midway between two pixels, ``ppm`` takes the even one, counting from 0."""
-    if isinstance(covariate, Surface):
-        grid, on = covariate.grid, covariate.grid.cell_of(x, y) >= 0
-        x, y = (
-            np.where(
-                on,
-                centres[np.rint((at - centres[0]) / step).clip(0, len(centres) - 1).astype(int)],
-                at,
-            )
-            for at, centres, step in ((x, grid.x, grid.dx), (y, grid.y, grid.dy))
-        )
-    return values_near(covariate, x, y)
 
 
 def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
@@ -59,7 +44,7 @@ def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray
     # Centred and scaled, so that projected coordinates and their squares stay apart.
     scaling = np.diag(1 / np.append(1, design[:, 1:].std(axis=0)))
     scaling[0, 1:] = -design[:, 1:].mean(axis=0) * scaling.diagonal()[1:]
-    standard, beta = design @ scaling, np.zeros(design.shape[1])
+    standard, beta = (scaling.T @ design.T).T, np.zeros(design.shape[1])
     beta[0] = np.log(scheme.count / scheme.weights.sum())
     if len(beta) > 1:
         family = Poisson()
@@ -110,6 +95,7 @@ class PoissonModel(Result):
     log_likelihood: float
     points: Points
     covariates: Mapping[str, Any]
+    types: pd.Index | None = None
 
     @property
     def std_errors(self) -> pd.Series:
@@ -119,23 +105,40 @@ class PoissonModel(Result):
     def aic(self) -> float:
         return 2 * len(self.coefficients) - 2 * self.log_likelihood
 
-    def at(self, x: Any, y: Any) -> np.ndarray:
-        """The fitted intensity at any locations."""
+    def at(self, x: Any, y: Any, kind: Any = None) -> np.ndarray:
+        """The fitted intensity at any locations: of all points, or of one `kind` of mark."""
         x, y = (np.asarray(axis, float).ravel() for axis in np.broadcast_arrays(x, y))
-        return np.exp(_design(self.covariates, x, y) @ self.coefficients.to_numpy())
+        if kind is None and self.types is not None:
+            return np.sum([self.at(x, y, each) for each in self.types], axis=0)
+        types = None
+        if kind is not None:
+            if self.types is None or kind not in self.types:
+                raise InputError(f"the model has no type {kind!r}")
+            types = pd.Categorical.from_codes(np.full(len(x), self.types.get_loc(kind)), self.types)
+        logs = np.full(len(x), self.coefficients.iloc[0])
+        for name, column in columns_of(self.covariates, x, y, types).items():
+            logs += self.coefficients[name] * column
+        return np.exp(logs)
 
-    def predict(self, *, cell: Any = None, shape: Any = None) -> Surface:
-        """The fitted intensity on a grid, given as for `kde`."""
+    def predict(self, kind: Any = None, *, cell: Any = None, shape: Any = None) -> Surface:
+        """That on a grid, given as for `kde`."""
         window = self.points.window
         grid: Grid = window.grid(cell, shape)
         values, mask = np.full(grid.shape, np.nan), window.raster(grid)
-        values[mask] = self.at(*(axis[mask.ravel()] for axis in grid.centres()))
+        values[mask] = self.at(*(axis[mask.ravel()] for axis in grid.centres()), kind)  # type: ignore[call-arg]
         record = {"engine": self.engine, "versions": self.versions, "settings": grid.settings()}
         return Surface(**record, **self.points.place(), values=values, grid=grid)  # type: ignore[arg-type]
 
     def simulate(self, *, seed: Seed = None) -> Points:
         """A pattern from the fitted model. As `envelope`'s `null`, this checks the model."""
-        return poisson_points(self.at, self.points, seed=seed)
+        draw = partial(
+            poisson_points, window=self.points, seed=resolve_seed(seed)[0], engine="native"
+        )
+        if self.types is None:
+            return draw(self.at)
+        parts = [draw(partial(self.at, kind=kind)) for kind in self.types]
+        codes = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        return superimpose(*parts).with_marks(pd.Categorical.from_codes(codes, self.types))
 
     def anova(self, *larger: PoissonModel) -> pd.DataFrame:
         """Likelihood-ratio tests of models that each add covariates to the one before."""
@@ -145,9 +148,10 @@ class PoissonModel(Result):
         for small, large in itertools.pairwise(models):
             same = np.array_equal(small.points.x, large.points.x)
             same = same and small.settings["tiles"] == large.settings["tiles"]
+            same = same and (small.types is None) == (large.types is None)
             if not (same and small.covariates.keys() < large.covariates.keys()):
                 raise InputError(
-                    "each model must be of the same points and tiles as the one before, with all "
+                    "each model must be of the same points, types and tiles as the one before, with all "
                     "of its covariates and more"
                 )
         table = pd.DataFrame({"parameters": [len(model.coefficients) for model in models]})
@@ -156,8 +160,8 @@ class PoissonModel(Result):
         return table.assign(p_value=chdtrc(table["df"], table["deviance"]))
 
     def _by_quadrature(self) -> float:
-        """The log-likelihood; with no covariates too, so that the integral's error cancels."""
-        if self.covariates:
+        """The log-likelihood; for a flat intensity too, so that the integral's error cancels."""
+        if not _is_flat(self.covariates):
             return self.log_likelihood
         area = quadrature(self.points, self.settings["tiles"]).weights.sum()
         return self.log_likelihood + len(self.points) * np.log(self.points.window.area / area)
@@ -203,7 +207,9 @@ def poisson_model(
     points : Points
     covariates : dict, optional
         By name: surfaces, such as ``elevation`` or ``elevation**2``, functions of arrays x and y,
-        or "x" or "y" for a coordinate. A list may name just those two.
+        or "x" or "y" for a coordinate. Factors are districts, as for `district_test`; a function
+        that gives a Categorical; and "marks", which gives each type of point an intensity. A
+        tuple is an interaction. A list may hold just names: ``["marks", "x", "marks:x"]``.
     tiles : int, optional
         The likelihood's integral takes this many tiles along each side: R's ``nd``.
     engine : {"auto", "r", "native"}
@@ -221,16 +227,25 @@ def poisson_model(
     """
     points = unweighted(as_points(points), "poisson_model", at_least=1)
     refuse_degrees(points)
-    given = covariates if isinstance(covariates, Mapping) else {name: name for name in covariates}
-    covariates = {name: _covariate(name, z, points) for name, z in given.items()}
+    covariates = as_terms(covariates, points)
     tiles = usual_tiles(points) if tiles is None else whole("tiles", tiles, maximum=MAX_TILES)
     scheme = quadrature(points, tiles)
-    if not covariates:  # the integral is then known exactly
+    if _is_flat(covariates):  # the integral is then known exactly
         scheme = replace(scheme, weights=scheme.weights * points.window.area / scheme.weights.sum())
-    design = _design(covariates, scheme.x, scheme.y)
-    _check(design, list(covariates))
+    if any(isinstance(z, str) and z == MARKS for term in covariates.values() for z in term):
+        if (
+            not isinstance(points.marks, pd.Categorical)
+            and np.asarray(points.marks).dtype.kind == "f"
+        ):
+            raise InputError("the marks must be types, not measurements; make them a Categorical")
+        if points.marks is not None and np.any(pd.isna(points.marks)):
+            raise InputError("some points have no type; give them one, or leave them out")
+        scheme = scheme.for_each_of(types_of(points.marks, "poisson_model"))
+    columns = columns_of(covariates, scheme.x, scheme.y, scheme.types)
+    check_design(columns, scheme.count)
+    design = np.array([np.ones(len(scheme.x)), *columns.values()]).T
     fit, ran = POISSON_MODEL.run(engine, points, tiles, scheme, design)
-    terms = pd.Index(["(Intercept)", *covariates])
+    terms = pd.Index(["(Intercept)", *columns])
     return PoissonModel(
         **ran.record(tiles=tiles, covariates=list(covariates)),
         coefficients=pd.Series(fit["coefficients"], terms),
@@ -238,24 +253,9 @@ def poisson_model(
         log_likelihood=np.asarray(fit["log_likelihood"]).item(),
         points=points,
         covariates=covariates,
+        types=None if scheme.types is None else scheme.types.categories,
     )
 
 
-def _covariate(name: Any, source: Any, points: Points) -> Any:
-    source = _COORDINATES.get(source, source) if isinstance(source, str) else source
-    if not (isinstance(source, Surface) or callable(source)):
-        raise InputError(f'covariate {name} must be a Surface, a function of x and y, "x" or "y"')
-    if isinstance(source, Surface) and source.crs is not None and source.crs != points.crs:
-        raise InputError(f"covariate {name} is in another CRS than the points")
-    return source
-
-
-def _check(design: np.ndarray, names: list[str]) -> None:
-    for name, column in zip(names, design.T[1:], strict=True):
-        if not np.isfinite(column).all():
-            share = 1 - np.isfinite(column).mean()
-            raise InputError(f"covariate {name} has no value in {share:.2%} of the window's places")
-        if not np.ptp(column):
-            raise InputError(f"covariate {name} is the same everywhere")
-    if len(names) > 1 and np.linalg.eigvalsh(np.corrcoef(design.T[1:]))[0] < 1e-14:
-        raise InputError(f"one of the covariates {', '.join(names)} follows from the others")
+def _is_flat(terms: Mapping[str, Any]) -> bool:
+    return all(isinstance(z, str) and z == MARKS for term in terms.values() for z in term)

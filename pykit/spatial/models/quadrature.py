@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from pykit.spatial.geometry.grid import DEFAULT_SHAPE, Grid
 from pykit.spatial.geometry.points import Points
@@ -22,6 +23,17 @@ class Quadrature:
     y: np.ndarray
     weights: np.ndarray
     count: int
+    types: pd.Categorical | None = None
+
+    def for_each_of(self, types: pd.Categorical) -> Quadrature:
+        """Every location once for each type. It is a point of the data only as its own."""
+        size, kinds = len(self.x), len(types.categories)
+        own = np.append(types.codes, np.zeros(size - self.count, int))
+        codes = ((own + np.arange(kinds)[:, None]) % kinds).ravel()
+        x, y, weights = (np.tile(column, kinds) for column in (self.x, self.y, self.weights))
+        return Quadrature(
+            x, y, weights, self.count, pd.Categorical.from_codes(codes, types.categories)
+        )
 
 
 def usual_tiles(points: Points) -> int:

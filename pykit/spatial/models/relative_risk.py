@@ -55,18 +55,23 @@ class Risk(Surface):
         return {**super().quantities(), "sigma": Quantity(self.sigma)}
 
     def standard_errors(self) -> Surface:
-        """The standard error at each cell, given the locations, by the delta method."""
+        """The standard error at each cell, given the locations, by the delta method.
+
+        The engine that gave the risk gives its kernel sums.
+        """
         smoother = self.cases.smoother
         if not smoother.is_gaussian or self.cases.edge.mode != "none":
             raise InputError("standard errors need a Gaussian kernel without Diggle's correction")
         # The square of a Gaussian kernel is half its peak times one of half the variance.
         narrow = Smoother.of("gaussian", varcov=smoother.varcov / 2)
-        sums, squares = [], []
-        for kind in (self.cases, self.controls):
-            weights = kind.points.weights
-            points = kind.points if weights is None else kind.points.with_weights(weights**2)
-            sums.append(kind.on_grid(self.grid))
-            squares.append(replace(kind, points=points, smoother=narrow).on_grid(self.grid))
+        kinds, job = (self.cases, self.controls), (self.grid, self.settings["method"])
+        squared = [
+            replace(
+                kind, smoother=narrow, points=kind.points.with_weights(None if w is None else w**2)
+            )
+            for kind, w in zip(kinds, (kind.points.weights for kind in kinds), strict=True)
+        ]
+        sums, squares = (RELATIVE_RISK.run(self.engine, both, *job)[0] for both in (kinds, squared))
         with np.errstate(divide="ignore", invalid="ignore"):
             divisor = sums[1] if self.settings["relative"] else sums[0] + sums[1]
             variance = smoother.peak / 2 * (sums[1] ** 2 * squares[0] + sums[0] ** 2 * squares[1])

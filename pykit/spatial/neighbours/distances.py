@@ -17,7 +17,7 @@ from pykit.spatial.geometry.checks import as_points, refuse_degrees
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
-from pykit.spatial.neighbours.rasters import nearest, to_points
+from pykit.spatial.neighbours.rasters import nearest, to_nearest, to_points
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.smoothing.exact import tree_of
 
@@ -28,6 +28,8 @@ NEIGHBOURS_R = RScript("patterns", "neighbours")
 
 
 def natively(points: Points, to: Points | None = None, k: int = 1) -> np.ndarray:
+    if k == 1:
+        return to_nearest(points) if to is None else to_nearest(to, np.array([points.x, points.y]))
     if to is None:
         return nearest(points, points.x, points.y, k + 1)[0]
     return nearest(to, points.x, points.y, k)[0]

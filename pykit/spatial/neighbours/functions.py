@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
@@ -19,6 +20,7 @@ from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.neighbours import rasters
 from pykit.spatial.neighbours.distances import NEIGHBOURS_R, natively
+from pykit.spatial.neighbours.tally_kernels import tallies
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 
@@ -40,23 +42,17 @@ def _censored(
     found: np.ndarray, margins: np.ndarray, r: np.ndarray, areas: np.ndarray
 ) -> Estimates:
     """The distribution of distances that are seen only up to their `margins`, by each estimator."""
-
-    def tally(values: np.ndarray, side: Any = "right") -> np.ndarray:
-        return np.bincount(np.searchsorted(r, values, side), minlength=len(r) + 1)
-
-    def from_each(counts: np.ndarray) -> np.ndarray:
-        return np.cumsum(counts[::-1])[:0:-1]
-
-    seen = found <= margins
-    events, at_risk = tally(found[seen])[:-1], from_each(tally(np.minimum(found, margins)))
-    passed = np.append(0, np.cumsum(tally(margins[seen]))[:-2])
+    counts = tallies(read_only(found), read_only(margins), read_only(r))
+    below = counts.cumsum(axis=1)[:, :-1]
+    before = below - counts[:, :-1]
+    at_risk, inner = len(found) - before[1], len(found) - before[3]
     with np.errstate(divide="ignore", invalid="ignore"):
-        weighted = np.cumsum(tally(found[seen], "left")[:-1] / areas)
+        weighted = np.cumsum(counts[4, :-1] / areas)
         return {
-            "kaplan_meier": 1 - np.cumprod(1 - events / np.maximum(at_risk, 1)),
-            "border": (np.cumsum(events) - passed) / from_each(tally(margins)),
+            "kaplan_meier": 1 - np.cumprod(1 - counts[0, :-1] / np.maximum(at_risk, 1)),
+            "border": (below[0] - before[2]) / inner,
             "weighted": weighted / weighted[np.isfinite(weighted)].max(initial=0),
-            "none": np.cumsum(tally(found, "left")[:-1]) / len(found),
+            "none": below[5] / len(found),
         }
 
 
@@ -70,7 +66,7 @@ def _estimate(
 ) -> Estimates:
     window = points.window
     weighted = _WEIGHTED[function] in corrections
-    areas = rasters.eroded_areas(window, r) if weighted else np.ones(len(r))
+    areas = rasters.eroded_areas(window, r, swept) if weighted else np.ones(len(r))
     if function != "F":
         found = g = _censored(natively(points), window.to_edge(points.x, points.y), r, areas)
     if function != "G":
@@ -96,8 +92,9 @@ def _in_r(
     return dict(zip((*corrections, "reach"), columns, strict=True))
 
 
-def _beyond_r(points: Points, function: str, r: np.ndarray, _: Any, grid: Grid, swept: bool) -> Any:
-    if function != "G" and not swept:
+def _beyond_r(points: Points, function: str, _: Any, corrections: Any, __: Any, swept: bool) -> Any:
+    by_pixels = function != "G" or ("hanisch" in corrections and not points.window.is_rectangle)
+    if by_pixels and not swept:
         return "spatstat sweeps the pixels for their distances; to compare with R, give swept=True"
     return None
 
@@ -121,6 +118,7 @@ def g_function(
     r: Any = None,
     rmax: float | None = None,
     correction: Any = None,
+    swept: bool = False,
     engine: str = "auto",
 ) -> Curves:
     """Estimate G, the share of points whose nearest neighbour is within r.
@@ -136,6 +134,8 @@ def g_function(
         By default where nearly every point of a Poisson pattern has a neighbour.
     correction : str or sequence of str, optional
         Any of "kaplan_meier", "border", "hanisch" and "none". By default the first three.
+    swept : bool
+        For "hanisch" on a polygon, count its inner area in spatstat's pixels, a few percent off.
     engine : {"auto", "r", "native"}
 
     Examples
@@ -145,7 +145,7 @@ def g_function(
     >>> pk.g_function(points, r=[0, 1.5, 2.5]).values.round(2)
     array([0.  , 0.67, 1.  ])
     """
-    return _curves("G", points, r, rmax, correction, None, False, engine)
+    return _curves("G", points, r, rmax, correction, None, swept, engine)
 
 
 @_METHODS["F"]
@@ -233,7 +233,7 @@ def _curves(
     corrections = corrections_in(correction or usual_ones, [*usual_ones, "none"])
     found, ran = method.run(engine, points, function, asked, corrections, grid, bool(swept))
     poisson = -np.expm1(-intensity * np.pi * asked**2)
-    pixels = {} if function == "G" else {"shape": grid.shape, "swept": bool(swept)}
+    pixels = {"swept": bool(swept)} | ({} if function == "G" else {"shape": grid.shape})
     return Curves(
         **ran.record(correction=corrections, rmax=float(asked[-1]), distances=len(asked), **pixels),
         function=function,

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
 from pykit.core.arguments import read_only
-from pykit.core.threads import thread_count
-from pykit.spatial.geometry.grid import Grid
+from pykit.core.threads import run_split, thread_count
+from pykit.spatial.geometry.grid import DEFAULT_SHAPE, MOST_DEFAULT_CELLS, Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.neighbours.sweep_kernels import seed_corners, sweep
 from pykit.spatial.smoothing.exact import tree_of
+from pykit.spatial.summaries.strip_kernels import in_strips, nearest_places
+
+_SPACINGS_A_STRIP = 1.5
+_HIST_FUZZ = 1e-7  # of a step: R's hist moves its breaks up by this
 
 
 def nearest(to: Points, x: np.ndarray, y: np.ndarray, k: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -22,10 +27,25 @@ def nearest(to: Points, x: np.ndarray, y: np.ndarray, k: int = 1) -> tuple[np.nd
     return found[:, 0], rows[:, 0]
 
 
+def to_nearest(to: Points, queries: np.ndarray | None = None) -> np.ndarray:
+    """The distance to the nearest point from rows x and y, or from each point to another."""
+    size = len(to) if queries is None else queries.shape[1]
+    if not (len(to) and size):
+        return np.full(size, np.inf)
+    height = _SPACINGS_A_STRIP * math.sqrt(to.window.area / len(to))
+    strips, place = in_strips(to.x, to.y, None, height)
+    asked = strips[0] if queries is None else queries
+    found = np.empty(asked.shape[1])
+    run_split(nearest_places, len(found), asked, strips, queries is None, found, grain=10_000)
+    if (far := np.isnan(found)).any():
+        found[far] = nearest(to, asked[0, far], asked[1, far], 2 if queries is None else 1)[0]
+    return found[place] if queries is None else found
+
+
 def to_points(points: Points, grid: Grid, swept: bool) -> np.ndarray:
     if not swept:
-        return nearest(points, *grid.centres())[0].reshape(grid.shape)
-    job = np.array(points.x), np.array(points.y), *_padded(grid)
+        return to_nearest(points, np.array(grid.centres())).reshape(grid.shape)
+    job = read_only(points.x), read_only(points.y), *_padded(points.window, grid)
     seed_corners(*job)
     sweep(*job)
     return np.sqrt(job[-1][1:-1, 1:-1])
@@ -35,34 +55,61 @@ def to_points(points: Points, grid: Grid, swept: bool) -> np.ndarray:
 def to_edge(window: Window, grid: Grid, swept: bool) -> np.ndarray:
     """For each pixel in the window. Swept, a polygon ends at the centres of the pixels outside."""
     inside = window.raster(grid)
-    x, y = (axis[inside.ravel()] for axis in grid.centres())
     if window.is_rectangle or not swept:
-        return read_only(window.to_edge(x, y))
-    across, up, source, squares = _padded(grid)
+        return read_only(window.to_edge(*(axis[inside.ravel()] for axis in grid.centres())))
+    across, up, source, squares = _padded(window, grid)
     row, column = np.nonzero(np.pad(~inside, 1, constant_values=True))
     source[row, column], squares[row, column] = np.arange(len(row)), 0
-    sweep(across[column], up[row], across, up, source, squares)
-    to_frame = Window(window.bounds).to_edge(x, y)
+    sweep(read_only(across[column]), read_only(up[row]), across, up, source, squares)
+    row, column = np.nonzero(inside)
+    to_frame = Window(window.bounds).to_edge(across[column + 1], up[row + 1])
     return read_only(np.minimum(np.sqrt(squares[1:-1, 1:-1][inside]), to_frame))
 
 
-def eroded_areas(window: Window, r: np.ndarray) -> np.ndarray:
-    """The area further than each `r` from the edge; for a polygon, by spatstat's raster."""
+def eroded_areas(window: Window, r: np.ndarray, swept: bool) -> np.ndarray:
+    """The area further than each `r` from the edge. Swept, a polygon's is spatstat's count."""
     if window.is_rectangle:
         width, height = (np.maximum(side - 2 * r, 0) for side in window.sides)
         return width * height
-    grid = Grid.over(window.bounds)
-    margins = np.sort(to_edge(window, grid, True))
-    return (len(margins) - np.searchsorted(margins, r)) * grid.cell_area
+    if swept:
+        grid = Grid.over(window.bounds)
+        margins = np.sort(to_edge(window, grid, True))
+        ends = r + _HIST_FUZZ * np.median(np.diff(r))
+        return (len(margins) - np.searchsorted(margins, ends, "right")) * grid.cell_area
+    # A cell counts in part while the eroded edge crosses it, which is right to about 1e-4.
+    margins, side = _signed_margins(window)
+    totals = np.append(np.cumsum(margins[::-1])[::-1], 0)
+
+    def excess(least: np.ndarray) -> np.ndarray:
+        first = np.searchsorted(margins, least)
+        return totals[first] - least * (len(margins) - first)
+
+    return side * (excess(r - side / 2) - excess(r + side / 2))
 
 
-def _padded(grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+@lru_cache(maxsize=2)
+def _signed_margins(window: Window) -> tuple[np.ndarray, float]:
+    """The ascending distances to the edge from square cells in or beside it, and their side."""
+    from scipy.ndimage import binary_dilation
+
+    side = max(math.sqrt(window.area) / DEFAULT_SHAPE[0], max(window.sides) / MOST_DEFAULT_CELLS)
+    grid = Grid.over(window.bounds, cell=side)
+    inside = window.raster(grid)
+    row, column = np.nonzero(binary_dilation(inside, np.ones((3, 3))))
+    margins = window.to_edge(grid.x[column], grid.y[row])
+    return np.sort(np.where(inside[row, column], margins, -margins)), side
+
+
+def _padded(window: Window, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The centres with one more at each end, rounded as spatstat's are; and no sources yet."""
-    x, y = (
-        centres[0]
-        + (np.ptp(centres) / (count - 1) if count > 1 else step) * np.arange(-1, count + 1)
-        for centres, step, count in zip(
-            (grid.x, grid.y), (grid.dx, grid.dy), grid.shape[::-1], strict=True
+
+    def centres(low: float, high: float, count: int) -> np.ndarray:
+        step = (high - low) / count
+        first, last = low + step / 2, high - step / 2
+        return first + ((last - first) / (count - 1) if count > 1 else step) * np.arange(
+            -1, count + 1
         )
-    )
+
+    frame = window.frame_of(grid)
+    x, y = centres(*frame[::2], grid.shape[1]), centres(*frame[1::2], grid.shape[0])
     return x, y, np.full((len(y), len(x)), -1), np.full((len(y), len(x)), np.inf)

@@ -11,7 +11,7 @@ import numpy as np
 from pykit.core.threads import kernel
 
 
-@kernel
+@kernel(refcounts=False)
 def seed_corners(
     px: np.ndarray,
     py: np.ndarray,
@@ -24,14 +24,15 @@ def seed_corners(
     dx, dy = x[1] - x[0], y[1] - y[0]
     for i in range(len(px)):
         left, low = int(np.floor((px[i] - x[1]) / dx)) + 1, int(np.floor((py[i] - y[1]) / dy)) + 1
-        for row in range(max(low, 0), min(low + 2, len(y))):
-            for column in range(max(left, 0), min(left + 2, len(x))):
+        left, low = np.uintp(min(max(left, 0), len(x) - 2)), np.uintp(min(max(low, 0), len(y) - 2))
+        for row in (low, low + np.uintp(1)):
+            for column in (left, left + np.uintp(1)):
                 square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
                 if square < squares[row, column]:
                     source[row, column], squares[row, column] = i, square
 
 
-@kernel
+@kernel(refcounts=False)
 def sweep(
     px: np.ndarray,
     py: np.ndarray,
@@ -48,12 +49,11 @@ def sweep(
             for along in range(1, columns - 1):
                 column = along if way > 0 else columns - 1 - along
                 for turn in range(4):  # the three in the row before, and the one beside
-                    i = (
-                        source[row - way, column + turn - 1]
-                        if turn < 3
-                        else source[row, column - way]
+                    other = (
+                        (row - way, column + way * (turn - 1)) if turn < 3 else (row, column - way)
                     )
-                    if i >= 0:
+                    if squares[other] < squares[row, column]:  # only a nearer pixel is asked
+                        i = source[other]
                         square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
                         if square < squares[row, column]:
                             source[row, column], squares[row, column] = i, square

@@ -14,13 +14,12 @@ from pykit.core.method import Method, native_engine
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.pairs.pair_kernels import epanechnikov_sums
-from pykit.spatial.pairs.sums import pair_sums
 from pykit.spatial.pairs.weighted_k import IN_R, PAIRS_R, Estimates, listing_limits
 from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.summaries.close_pairs import default_rmax
+from pykit.spatial.summaries.close_pairs import PairSums, default_rmax, is_even
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 
-_NEAR_ZERO = {"jones_foster": "JonesFoster", "convolution": "convolution", "none": "none"}
+NEAR_ZERO = {"jones_foster": "JonesFoster", "convolution": "convolution", "none": "none"}
 _FEW_POINTS = 300
 _SIGMAS = math.sqrt(5)  # in the half-width of an Epanechnikov kernel
 
@@ -39,7 +38,7 @@ class _Smoothing:
 
     def exact(self, points: Points, reach: float) -> Estimates:
         breaks = np.unique([self.r - self.half_width, self.r + self.half_width])
-        sums = pair_sums(points, None, breaks, self.corrections, reach=reach, powers=4)
+        sums = PairSums(points.window, breaks, self.corrections, reach=reach, powers=4)(points)
         arguments = breaks, np.array(self.r), self.half_width
         return {name: epanechnikov_sums(sums[name], *arguments) for name in self.corrections}
 
@@ -48,10 +47,11 @@ class _Smoothing:
         pad, count = 4 * self.half_width / _SIGMAS, max(512, 2 ** math.ceil(math.log2(len(self.r))))
         nodes, step = np.linspace(-pad, self.r[-1] + pad, count, retstep=True)
         taps = 0.75 * np.maximum(1 - (np.arange(1 - count, count) * step / self.half_width) ** 2, 0)
-        sums, found = pair_sums(points, None, nodes, self.corrections, reach=reach, powers=2), {}
+        sums = PairSums(points.window, nodes, self.corrections, reach=reach, powers=2)(points)
+        found = {}
         for name in self.corrections:
-            below = -sums[name][:, 1] / step
-            masses = sums[name][:, 0] - below + np.append(below[1:], 0)
+            below = -sums[name][1] / step
+            masses = sums[name][0] - below + np.append(below[1:], 0)
             found[name] = np.interp(self.r, nodes, np.convolve(taps, masses, "valid"))
         return {name: values / self.half_width for name, values in found.items()}
 
@@ -86,7 +86,7 @@ def _in_r(points: Points, job: _Smoothing) -> Estimates:
         r=job.r,
         corrections=tuple(IN_R[name] for name in job.corrections),
         bw=job.half_width / _SIGMAS,
-        near_zero=_NEAR_ZERO[job.near_zero],
+        near_zero=NEAR_ZERO[job.near_zero],
         binned=job.binned,
     )
     return dict(zip(job.corrections, columns, strict=True))
@@ -142,13 +142,13 @@ def pair_correlation(
     points = unweighted(as_points(points), "pair_correlation", at_least=2)
     asked = distances(r, rmax, default_rmax(points))
     refuse_degrees(points, None if r is None and rmax is None else asked[-1])
-    if asked[0] or not np.allclose(np.diff(asked), asked[-1] / (len(asked) - 1), rtol=1e-7, atol=0):
+    if asked[0] or not is_even(asked):
         raise InputError("r must be evenly spaced from 0")
     half_width = positive("stoyan", stoyan) * math.sqrt(points.window.area / len(points))
     half_width = half_width if sigma is None else positive("sigma", sigma) * _SIGMAS
     near_zero = near_zero or ("jones_foster" if len(points) <= _FEW_POINTS else "convolution")
     corrections = corrections_in(correction, ("isotropic", "translation", "none"))
-    one_of("near_zero", near_zero, _NEAR_ZERO)
+    one_of("near_zero", near_zero, NEAR_ZERO)
     job = _Smoothing(asked, corrections, half_width, near_zero, bool(binned))
     found, ran = PAIR_CORRELATION.run(engine, points, job)
     record = ran.record(

@@ -17,9 +17,8 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde.kde import kde_at_points
 from pykit.spatial.maps.surface import values_near
 from pykit.spatial.neighbours.rasters import eroded_areas
-from pykit.spatial.pairs.sums import pair_sums
 from pykit.spatial.reference.spatstat import spatstat_engine, too_many
-from pykit.spatial.summaries.close_pairs import CORRECTIONS, default_rmax
+from pykit.spatial.summaries.close_pairs import CORRECTIONS, PairSums, default_rmax, is_even
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 from pykit.spatial.summaries.ripley import ripley_k
 
@@ -40,37 +39,45 @@ def listing_limits(reach: Any) -> dict[str, Any]:
 
 
 def _natively(
-    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str]
+    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str], raster: bool
 ) -> Estimates:
     """Among the `centres`, whose weights are one over the intensity; or from them to `others`."""
     window, area = centres.window, centres.window.area
-    even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
     quick = window.is_rectangle or all("border" in name for name in corrections)
-    sums = pair_sums(centres, others, r, corrections, stepwise=others is None and even and quick)
-    serving, found = sums.pop("centres"), {}
+    stepwise = others is None and is_even(r) and quick
+    sums = PairSums(window, r, corrections, stepwise=stepwise)(centres, others)
+    serving, found = sums.pop("centres", None), {}
     scale = area / centres.total if others is None else area / len(others)
     for name, table in sums.items():
         divisor: Any = area if others is None else len(centres)
         if name == "border":
             divisor = serving
         elif name == "modified_border":
-            divisor = divisor * eroded_areas(window, r) / area
-        found[name] = scale * table[:, 0].cumsum() / np.where(divisor > 0, divisor, np.nan)
+            divisor = divisor * eroded_areas(window, r, raster) / area
+        found[name] = scale * table[0].cumsum() / np.where(divisor > 0, divisor, np.nan)
         if name in ("isotropic", "translation"):
             found[name][r >= window.diameter / 2] = np.nan
     return found
 
 
 def _in_r(
-    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str]
+    centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str], raster: bool
 ) -> Estimates:
     names, to = tuple(IN_R[name] for name in corrections), others and others.for_r()
     columns = PAIRS_R.call("weighted_k", pattern=centres.for_r(), to=to, r=r, corrections=names)
     return dict(zip(corrections, columns, strict=True))
 
 
+def _beyond_r(centres: Points, _: Any, r: np.ndarray, corrections: Any, raster: bool) -> Any:
+    if "modified_border" in corrections and not (raster or centres.window.is_rectangle):
+        return (
+            "spatstat counts the polygon's inner area in pixels; to compare, give edge_raster=True"
+        )
+    return too_many(centres.pairs_within(r[-1]))
+
+
 _ENGINES = (
-    spatstat_engine(_in_r, **listing_limits(lambda _, __, r, ___: r[-1])),
+    spatstat_engine(_in_r, **listing_limits(lambda *job: job[2][-1]) | {"refuses": _beyond_r}),
     native_engine(_natively),
 )
 INHOMOGENEOUS, CROSS = Method("inhomogeneous_k", *_ENGINES), Method("cross_k", *_ENGINES)
@@ -96,8 +103,10 @@ def inhomogeneous_k(
         As for `ripley_k`.
     intensity : Surface, function of x and y, or array_like of shape (n,), optional
         By default each point's is estimated from the others, by `kde_at_points`.
-    sigma, edge_raster
+    sigma
         For that estimate.
+    edge_raster : bool
+        Measure a polygon in spatstat's pixels, for that estimate and for "modified_border".
     correction : str or sequence of str, optional
         Those of `ripley_k`, or "modified_border". By default, as in spatstat, all but "none",
         and from 1,000 points only the two at the border.
@@ -131,7 +140,16 @@ def inhomogeneous_k(
     usual = ["modified_border", "border"]
     usual += ["isotropic", "translation"] if len(points) < _BORDER_ONLY_FROM else []
     weighted, asked = points.with_weights(1 / values), distances(r, rmax, default_rmax(points))
-    return _curves(INHOMOGENEOUS, "Kinhom", weighted, None, asked, correction or usual, engine)
+    return _curves(
+        INHOMOGENEOUS,
+        "Kinhom",
+        weighted,
+        None,
+        asked,
+        correction or usual,
+        engine,
+        bool(edge_raster),
+    )
 
 
 @CROSS
@@ -229,10 +247,13 @@ def _curves(
     r: np.ndarray,
     correction: Any,
     engine: str,
+    raster: bool = False,
 ) -> Curves:
     refuse_degrees(centres)
     corrections = corrections_in(correction, IN_R)
-    found, ran = method.run(engine, centres, others, np.append(0, r) if r[0] else r, corrections)
+    found, ran = method.run(
+        engine, centres, others, np.append(0, r) if r[0] else r, corrections, raster
+    )
     return Curves(
         **ran.record(correction=corrections, rmax=float(r[-1]), distances=len(r)),
         function=name,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from pykit.bridge.engines import r_engine
 from pykit.core.method import Engine
 
@@ -15,6 +17,11 @@ MAX_LISTED_PAIRS = 50_000_000
 
 def spatstat_engine(run: Callable[..., Any], **limits: Any) -> Engine:
     return r_engine(run, *SPATSTAT, **limits)
+
+
+def image_for_r(surface: Any) -> dict[str, np.ndarray]:
+    """The arguments of `as_image` in r_scripts/patterns.R."""
+    return {"values": surface.values, "frame": np.array(surface.window.frame_of(surface.grid))}
 
 
 def too_many(pairs: float) -> str | None:

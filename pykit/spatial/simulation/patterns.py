@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import positive, whole
 from pykit.core.errors import InputError
+from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.random.stream import RandomStream, resolve_seed
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.surface import Surface, values_at
+from pykit.spatial.reference.spatstat import image_for_r, spatstat_engine
 
 Seed = int | RandomStream | None
 Locations = tuple[np.ndarray, np.ndarray]
@@ -30,6 +33,7 @@ def random_points(
     density: Any = None,
     highest: float | None = None,
     seed: Seed = None,
+    engine: str = "auto",
 ) -> Points:
     """`n` independent points, as spatstat's ``runifpoint`` and ``rpoint``.
 
@@ -44,6 +48,8 @@ def random_points(
         A bound on the function. By default a little above its highest value on a grid.
     seed : int or RandomStream, optional
         ``seed=1`` is R's ``set.seed(1)``.
+    engine : {"auto", "native", "r"}
+        R takes no Python function.
 
     Examples
     --------
@@ -51,18 +57,19 @@ def random_points(
     >>> pk.random_points(3, seed=1).x  # set.seed(1); runifpoint(3)$x
     array([0.26550866, 0.3721239 , 0.57285336])
     """
-    n, stream = whole("n", n, minimum=0, maximum=MAX_POINTS), resolve_seed(seed)[0]
-    if callable(density):
-        blank = _blank(window)
-        return blank.with_locations(*_accepted(n, density, highest, blank.window, stream))
-    if density is not None:
-        return _blank(density, window).with_locations(*_in_pixels(n, density, stream))
-    blank = _blank(window)
-    return blank.with_locations(*uniform(n, blank.window, stream))
+    n = whole("n", n, minimum=0, maximum=MAX_POINTS)
+    if not (density is None or callable(density) or isinstance(density, Surface)):
+        raise InputError(f"density must be a Surface or a function, got {type(density).__name__}")
+    return _drawn(_RANDOM, engine, n, density, highest, window, seed)
 
 
 def poisson_points(
-    intensity: Any, window: Any = None, *, highest: float | None = None, seed: Seed = None
+    intensity: Any,
+    window: Any = None,
+    *,
+    highest: float | None = None,
+    seed: Seed = None,
+    engine: str = "auto",
 ) -> Points:
     """A Poisson pattern, as spatstat's ``rpoispp``.
 
@@ -70,7 +77,7 @@ def poisson_points(
     ----------
     intensity : float, Surface, or function of arrays x and y
         Points per unit area.
-    window, highest, seed
+    window, highest, seed, engine
         As for `random_points`.
 
     Examples
@@ -79,20 +86,13 @@ def poisson_points(
     >>> len(pk.poisson_points(2, (1, 2, 3, 7), seed=1))
     17
     """
-    stream = resolve_seed(seed)[0]
-    if isinstance(intensity, Surface):
-        count = _count(intensity.mass, stream)
-        return _blank(intensity, window).with_locations(*_in_pixels(count, intensity, stream))
-    blank = _blank(window)
-    if not callable(intensity):
-        level = positive("intensity", _plain(intensity), or_zero=True)
-        return blank.with_locations(*poisson(level, blank.window, stream))
-    highest = _bound(intensity, highest, blank.window)
-    x, y = poisson(highest, blank.window, stream)
-    return blank.with_locations(*_thinned(x, y, intensity, highest, stream))
+    if callable(intensity) or isinstance(intensity, Surface):
+        return _drawn(_POISSON, engine, 0, intensity, highest, window, seed)
+    level = positive("intensity", _plain(intensity), or_zero=True)
+    return _drawn(_POISSON, engine, level, None, highest, window, seed)
 
 
-def relabel(points: Points, *, seed: Seed = None) -> Points:
+def relabel(points: Points, *, seed: Seed = None, engine: str = "auto") -> Points:
     """The same locations with their marks shuffled, as spatstat's ``rlabel``.
 
     Examples
@@ -105,7 +105,67 @@ def relabel(points: Points, *, seed: Seed = None) -> Points:
         raise InputError("relabel needs points with marks")
     if not len(points):
         return points
-    return points.with_marks(marks_at(points.marks, resolve_seed(seed)[0].sample(len(points))))
+    rows = _RELABEL.run(engine, points, resolve_seed(seed)[0])[0]
+    return points.with_marks(marks_at(points.marks, rows))
+
+
+def _drawn(
+    method: Method, engine: str, amount: Any, field: Any, highest: Any, window: Any, seed: Seed
+) -> Points:
+    blank = _blank(field, window) if isinstance(field, Surface) else _blank(window)
+    return blank.with_locations(
+        *method.run(engine, amount, field, highest, blank, resolve_seed(seed)[0])[0]
+    )
+
+
+def _so_many(n: int, field: Any, highest: Any, blank: Points, stream: RandomStream) -> Locations:
+    if callable(field):
+        return _accepted(n, field, highest, blank.window, stream)
+    return uniform(n, blank.window, stream) if field is None else _in_pixels(n, field, stream)
+
+
+def _so_dense(
+    level: float, field: Any, highest: Any, blank: Points, stream: RandomStream
+) -> Locations:
+    if field is None:
+        return poisson(level, blank.window, stream)
+    if not callable(field):
+        return _in_pixels(_count(field.mass, stream), field, stream)
+    highest = _bound(field, highest, blank.window)
+    return _thinned(*poisson(highest, blank.window, stream), field, highest, stream)
+
+
+def in_r(function: str, stream: RandomStream, **arguments: Any) -> Any:
+    """Call a function of envelopes.R, which draws from the stream."""
+    answer = RScript("random", "patterns", "envelopes").call(
+        function, state=stream.for_r(), **arguments
+    )
+    stream.state = answer["state"]
+    return answer["value"]
+
+
+def _drawing(name: str, what: str, natively: Any) -> Method:
+    def drawn(amount: Any, field: Any, _: Any, blank: Points, stream: RandomStream) -> Locations:
+        image = None if field is None else image_for_r(field)
+        return in_r(
+            "draw_points", stream, what=what, amount=amount, image=image, pattern=blank.for_r()
+        )
+
+    def refuses(_: Any, field: Any, *__: Any) -> str | None:
+        return "R cannot call a Python function; give a Surface" if callable(field) else None
+
+    return Method(name, native_engine(natively), spatstat_engine(drawn, refuses=refuses))
+
+
+_RANDOM = _drawing("random_points", "count", _so_many)
+_POISSON = _drawing("poisson_points", "intensity", _so_dense)
+_RELABEL = Method(
+    "relabel",
+    native_engine(lambda points, stream: stream.sample(len(points))),
+    spatstat_engine(
+        lambda points, stream: in_r("shuffle_marks", stream, pattern=points.for_r()),
+    ),
+)
 
 
 def uniform(n: int, window: Window, stream: RandomStream) -> Locations:
@@ -113,7 +173,7 @@ def uniform(n: int, window: Window, stream: RandomStream) -> Locations:
     x = y = np.empty(0)
     for _ in range(_MOST_ROUNDS):
         more = _in_window(n, window, stream)
-        x, y = np.append(x, more[0]), np.append(y, more[1])
+        x, y = (np.append(x, more[0]), np.append(y, more[1])) if len(x) else more
         if len(x) >= n:
             return x[:n], y[:n]
     raise InputError("the window fills too little of its bounding box to draw points in")
@@ -178,8 +238,6 @@ def _in_window(n: int, window: Window, stream: RandomStream) -> Locations:
 
 
 def _in_pixels(n: int, surface: Surface, stream: RandomStream) -> Locations:
-    if not isinstance(surface, Surface):
-        raise InputError(f"density must be a Surface, got {type(surface).__name__}")
     if not n:
         return np.empty(0), np.empty(0)
     column, row = np.nonzero(~np.isnan(surface.values.T))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,19 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from pykit.bridge.worker.client import RScript
 from pykit.core.errors import InputError
-from pykit.core.progress import track
 from pykit.core.random.stream import RandomStream
-from pykit.core.threads import run_each, thread_count
+from pykit.core.threads import run_each
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.simulation.patterns import poisson, relabel, uniform
+from pykit.spatial.maps.surface import Surface
+from pykit.spatial.pairs.correlation import NEAR_ZERO
+from pykit.spatial.reference.spatstat import image_for_r
+from pykit.spatial.simulation.patterns import in_r, poisson, relabel, uniform
+from pykit.spatial.summaries.close_pairs import k_estimator
 from pykit.spatial.summaries.curves import Curves
+from pykit.spatial.summaries.ripley import ripley_k, ripley_l
 
-_R = RScript("random", "patterns", "envelopes")
 _IN_R = {"ripley_k": "Kest", "ripley_l": "Lest", "g_function": "Gest", "f_function": "Fest"}
-_IN_R |= {"j_function": "Jest", "cross_k": "Kcross", "cross_l": "Lcross"}
+_IN_R |= {"j_function": "Jest", "cross_k": "Kcross", "cross_l": "Lcross", "pair_correlation": "pcf"}
+_IN_R |= {"inhomogeneous_k": "Kinhom", "inhomogeneous_l": "Linhom"}
+_OPTIONS = {"r": "r", "rmax": "rmax", "first": "i", "second": "j", "intensity": "lambda"}
+_OPTIONS |= {"sigma": "sigma", "stoyan": "stoyan", "near_zero": "zerocor"}
 _CORRECTIONS = {"translation": "translate", "kaplan_meier": "km", "hanisch": "han"}
 _CORRECTIONS |= {"chiu_stoyan": "cs", "modified_border": "bord.modif"}
 NULLS = ("poisson", "uniform", "relabel")
@@ -54,18 +60,30 @@ class Trials:
 
     def simulated(self, count: int) -> np.ndarray:
         """A row for each pattern. One that is too small for the function has a row of NaN."""
-        options = {**self._options, "r": self.observed.r, "rmax": None}
+        r, window, quick = self.observed.r, self.points.window, None
+        options = {**self._options, "r": r, "rmax": None}
+        if self.function in (ripley_k, ripley_l) and not r[0]:  # set up once, for all patterns
+            best = next(iter(self.observed.estimates)).replace("uncorrected", "none")
+            quick = k_estimator(window, r, [best])
 
         def curve(pattern: Points) -> np.ndarray:
             if len(pattern) < 2:
-                return np.full(len(self.observed.r), np.nan)
-            return self.function(pattern, **options, engine="native").values
+                return np.full(len(r), np.nan)
+            if not quick or pattern.window is not window or pattern.weights is not None:
+                return self.function(pattern, **options, engine="native").values
+            k = quick(pattern)[best]
+            return k if self.function is ripley_k else np.sqrt(k / np.pi)
 
         self._pattern()  # spatstat draws one to see that it can, and drops it
-        rows, batch = [], 2 * thread_count()
-        for start in track(range(0, count, batch), "Simulating"):
-            rows += run_each(curve, [self._pattern() for _ in range(min(batch, count - start))])
-        return np.array(rows)
+        rows, turns, drawing = np.empty((count, len(r))), iter(range(count)), threading.Lock()
+
+        def work(_: int) -> None:
+            with drawing:  # in turn, so that threads do not change the result
+                turn, pattern = next(turns), self._pattern()
+            rows[turn] = curve(pattern)
+
+        run_each(work, range(count), "Simulating")
+        return rows
 
     def _pattern(self) -> Points:
         points, stream, window = self.points, self.stream, self.points.window
@@ -74,7 +92,7 @@ class Trials:
                 raise InputError(f"null must give Points, got {type(drawn).__name__}")
             return drawn
         if self.null == "relabel":
-            return relabel(points, seed=stream)
+            return relabel(points, seed=stream, engine="native")
         if self.null == "uniform":
             drawn = points.with_locations(*uniform(len(points), window, stream))
         else:
@@ -85,12 +103,15 @@ class Trials:
         return drawn.with_marks(marks_at(points.marks, rows))
 
     def beyond_r(self, *_: Any) -> str | None:
-        name = getattr(self.function, "__name__", "")
-        if callable(self.null) or name not in _IN_R:
-            return "R takes only K, L, G, F, J and the cross-type K and L, under a named null"
-        if name[0] in "fj" and not self.options.get("swept"):
+        name, options = getattr(self.function, "__name__", ""), self.options
+        if callable(self.null) or name not in _IN_R or callable(options.get("intensity")):
+            return "R cannot call a Python function; give pykit's own, a named null and surfaces"
+        best, polygon = next(iter(self.observed.estimates)), not self.points.window.is_rectangle
+        if (name[0] in "fj" or (polygon and best == "hanisch")) and not options.get("swept"):
             return "spatstat sweeps the pixels for their distances; to compare, give swept=True"
-        others = self.options.keys() - {"r", "rmax", "correction", "swept", "first", "second"}
+        if name.startswith("inhomogeneous") and polygon and options.get("edge_raster") is not True:
+            return "spatstat measures a polygon in pixels; to compare, give edge_raster=True"
+        others = options.keys() - {*_OPTIONS, "correction", "swept", "edge_raster", "binned"}
         return f"R is not given {min(others)}" if others else None
 
     def steps(self, *_: Any) -> float:
@@ -98,30 +119,39 @@ class Trials:
 
     def in_r(self, procedure: str, **arguments: Any) -> Any:
         points, best = self.points, next(iter(self.observed.estimates))
-        types = {own: self.options.get(name) for own, name in (("i", "first"), ("j", "second"))}
-        typed = self.function.__name__.startswith("cross")
-        answer = _R.call(
+        name = _IN_R[self.function.__name__]
+        own = {theirs: _for_r(mine, self.options.get(mine)) for mine, theirs in _OPTIONS.items()}
+        if name == "pcf":
+            own |= {
+                "bw": own.pop("sigma"),
+                "divisor": "r",
+                "fast": bool(self.options.get("binned")),
+            }
+        return in_r(
             "simulate_with",
+            self.stream,
             procedure=procedure,
-            state=self.stream.for_r(),
             pattern=points.for_r(),
-            marks=None if points.marks is None else _marks_for_r(points, typed),
+            marks=None if points.marks is None else _marks_for_r(points, "cross" in name),
             null=self.null,
             arguments={
-                "fun": _IN_R[self.function.__name__],
+                "fun": name,
                 "nsim": self.count,
-                **{
-                    n: np.array(self.options[n], float)
-                    for n in ("r", "rmax")
-                    if self.options.get(n) is not None
-                },
+                **{option: value for option, value in own.items() if value is not None},
                 "correction": _CORRECTIONS.get(best, best.replace("uncorrected", "none")),
-                **{name: str(kind) for name, kind in types.items() if kind is not None},
                 **arguments,
             },
         )
-        self.stream.state = answer["state"]
-        return answer["value"]
+
+
+def _for_r(option: str, value: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(value, Surface):
+        return image_for_r(value)
+    if option == "near_zero":
+        return NEAR_ZERO[value]
+    return str(value) if option in ("first", "second") else np.array(value, float, ndmin=1)
 
 
 def _marks_for_r(points: Points, typed: bool) -> Any:

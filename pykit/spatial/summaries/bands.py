@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from pykit.spatial.summaries.quadrat_engines import SMALL_EXPECTATION, pearson
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+SIDES = ("two.sided", "clustered", "regular")
 
 
 def _natively(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
@@ -42,10 +44,10 @@ BAND_TEST = Method("band_test", spatstat_engine(_in_r), native_engine(_natively)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class BandTest(Result):
-    """The `counts` and `areas` between `breaks`, with Pearson's `statistic`, `df` and `p_value`."""
+class TileTest(Result):
+    """Pearson's test of the `counts` in some tiles against their `areas`."""
 
-    breaks: np.ndarray
+    tiles: ClassVar[str]
     counts: np.ndarray
     areas: np.ndarray
     statistic: float
@@ -58,15 +60,36 @@ class BandTest(Result):
 
     def headline(self) -> str:
         return (
-            f"Test of one intensity in {len(self.counts)} bands ({self.settings['alternative']}): "
+            f"Test of one intensity in {len(self.counts)} {self.tiles} ({self.settings['alternative']}): "
             f"X² = {self.statistic:.6g}, df = {self.df}, p = {self.p_value:.4g} "
             f"(engine {self.engine})"
         )
 
     def to_frame(self) -> pd.DataFrame:
-        table = pd.DataFrame({"above": self.breaks[:-1], "up_to": self.breaks[1:]})
+        table = self._names()
         table = table.assign(area=self.areas, count=self.counts, intensity=self.counts / self.areas)
         return table.assign(expected=self.counts.sum() * self.areas / self.areas.sum())
+
+    def _names(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def warn_of(self, points: int) -> None:
+        """Say what makes the test doubtful, for a pattern of so many points."""
+        if lost := points - int(self.counts.sum()):
+            warn(f"{lost:,} of {points:,} points are in none of the {self.tiles}, and are left out")
+        if self.counts.sum() * self.areas.min() / self.areas.sum() < SMALL_EXPECTATION:
+            warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BandTest(TileTest):
+    """The `counts` and `areas` between `breaks`, with Pearson's `statistic`, `df` and `p_value`."""
+
+    breaks: np.ndarray
+    tiles = "bands"
+
+    def _names(self) -> pd.DataFrame:
+        return pd.DataFrame({"above": self.breaks[:-1], "up_to": self.breaks[1:]})
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the intensity in each band."""
@@ -110,7 +133,7 @@ def band_test(
     points = unweighted(as_points(points), "band_test", at_least=1)
     if not isinstance(covariate, Surface) or covariate.crs not in (None, points.crs):
         raise InputError("covariate must be a Surface in the plane of the points")
-    one_of("alternative", alternative, ("two.sided", "clustered", "regular"))
+    one_of("alternative", alternative, SIDES)
     values = np.where(points.window.mask(covariate.grid), covariate.values, np.nan)
     if np.ndim(breaks) == 0:
         breaks = np.nanquantile(values, np.linspace(0, 1, whole("breaks", breaks, minimum=2) + 1))
@@ -122,8 +145,5 @@ def band_test(
     bands = covariate.with_values(numbers)
     found, ran = BAND_TEST.run(engine, points, bands, len(breaks) - 1, alternative)
     test = BandTest(**ran.record(alternative=alternative), **found, breaks=breaks)
-    if lost := len(points) - int(test.counts.sum()):
-        warn(f"{lost:,} of {len(points):,} points are in no band, and are left out")
-    if test.to_frame()["expected"].min() < SMALL_EXPECTATION:
-        warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
+    test.warn_of(len(points))
     return test

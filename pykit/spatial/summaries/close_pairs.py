@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.spatstat import too_many
-from pykit.spatial.summaries import ripley_kernels
+from pykit.spatial.summaries import ripley_kernels as rows
+from pykit.spatial.summaries.strip_kernels import in_strips
 
 # Each with spatstat's name for it, best first.
 CORRECTIONS = {
@@ -27,7 +28,10 @@ CORRECTIONS = {
 _GOOD_BELOW = {"isotropic": 1000, "translation": 3000, "border": 100_000, "none": math.inf}
 MAX_PAIRS = 200_000_000_000
 _EXPECTED_NEIGHBOURS = 1000
-_STRIPS_A_REACH = 6
+_NEIGHBOURS_A_STRIP = 40
+_PAIRS_WORTH_A_THREAD = 300_000
+_ROWS = {"none": rows.UNCORRECTED, "isotropic": rows.ISOTROPIC, "translation": rows.TRANSLATION}
+_ROWS |= {"border": rows.BORDER, "modified_border": rows.BORDER}
 
 
 def good_correction(count: int) -> str:
@@ -58,60 +62,116 @@ KEST_LIMITS: dict[str, Any] = {
 }
 
 
+class PairSums:
+    """Sums over ordered pairs by distance and correction, made ready for patterns in one window.
+
+    `stepwise` picks between spatstat's two ways of placing a pair that lies exactly on a break.
+    """
+
+    def __init__(
+        self,
+        window: Window,
+        breaks: np.ndarray,
+        corrections: Collection[str],
+        *,
+        reach: float | None = None,
+        powers: int = 1,
+        stepwise: bool = False,
+    ) -> None:
+        self.corrections, self._shape = corrections, (5, powers, len(breaks) + 1)
+        self._reach = reach = float(breaks[-1] if reach is None else reach)
+        self._share = math.pi * reach**2 / window.area
+        starts = np.linspace(0, breaks[-1], 0 if stepwise else 4 * len(breaks)) * (1 - 1e-9)
+        self._bins = np.array(breaks), np.searchsorted(breaks[:-1], starts), reach
+        border = any("border" in name for name in corrections)
+        self._wanted = "isotropic" in corrections, "translation" in corrections, border
+        by_raster = self._wanted[1] and not window.is_rectangle
+        overlap = self_overlap(window) if by_raster else np.empty((0, 0))
+        is_simple = window.is_rectangle and reach < min(window.sides) / 2
+        edges = np.empty((0, 6)) if is_simple else directed_edges(window)
+        self._geometry = edges, np.array(window.bounds, float), overlap
+
+    def __call__(self, centres: Points, others: Points | None = None) -> dict[str, np.ndarray]:
+        """By correction, a row for each power; with no `others`, among the `centres`.
+
+        "centres" has the weight of those that count at each break under the border correction.
+        """
+        targets, reach = centres if others is None else others, self._reach
+        larger = max(centres, targets, key=len)
+        if len(larger) ** 2 > MAX_PAIRS and (pairs := larger.pairs_within(reach)) > MAX_PAIRS:
+            raise InputError(
+                f"about {pairs:,.0f} pairs of points are within {reach:g} of each other, above "
+                f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
+            )
+        neighbours = len(targets) * min(self._share, 1)
+        height = reach / max(1, math.sqrt(neighbours / _NEIGHBOURS_A_STRIP))
+        strips = in_strips(targets.x, targets.y, targets.weights, height)[0]
+        own = (
+            strips
+            if others is None
+            else in_strips(centres.x, centres.y, centres.weights, height)[0]
+        )
+
+        def summed(start: int, stop: int) -> np.ndarray:
+            room, table = len(targets) + rows.PAIRS_AT_A_TIME + 2, np.zeros(self._shape)
+            work = np.empty((4, room)), np.empty(room, np.uint32), np.empty_like(self._geometry[0])
+            job = self._bins, self._wanted, self._geometry, work, table
+            rows.sum_pairs(start, stop, own[0], strips, others is None, *job)
+            return table
+
+        grain = 1 + int(_PAIRS_WORTH_A_THREAD / (10 + neighbours + len(self._geometry[0])))
+        table = reduce(np.add, run_split(summed, own[0].shape[1], grain=grain))
+        table[rows.ISOTROPIC] += table[rows.UNCORRECTED]
+        table[rows.BORDER] += table[rows.UNCORRECTED]
+        found = {name: table[_ROWS[name], :, :-1] for name in self.corrections}
+        if self._wanted[2]:
+            found["centres"] = table[rows.CENTRES, 0, ::-1].cumsum()[-2::-1]
+        return found
+
+
+def is_even(r: np.ndarray) -> bool:
+    step = r[-1] / (len(r) - 1)
+    return bool(np.abs(np.diff(r) - step).max() <= 1e-7 * step)
+
+
+def k_estimator(
+    window: Window, r: np.ndarray, corrections: Collection[str]
+) -> Callable[[Points], dict[str, np.ndarray]]:
+    """For a pattern in this window, K at each of `r`, which ascends from 0, by correction."""
+    weighted, area = {"isotropic", "translation"} & set(corrections), window.area
+    stepwise = is_even(r) and (window.is_rectangle or not weighted)
+    # spatstat measures from the rectangle's corner here, which decides ties.
+    corner = window.bounds[:2] if stepwise and weighted else (0, 0)
+    moved = Window.rectangle((0, 0, *window.sides)) if any(corner) else window
+    pair_sums, limits = PairSums(moved, r, corrections, stepwise=stepwise), {}
+    for name in weighted:
+        if stepwise:
+            limits[name] = math.hypot(*window.sides) / 2
+        elif name == "isotropic":
+            limits[name] = _enclosing_radius(window) if r[-1] >= max(window.sides) / 2 else np.inf
+        else:
+            limits[name] = min(window.sides) if window.is_rectangle else _parting_shift(window)
+
+    def estimate(points: Points) -> dict[str, np.ndarray]:
+        if any(corner):
+            points = points.with_locations(points.x - corner[0], points.y - corner[1], None, moved)
+        sums, n, k = pair_sums(points), len(points), {}
+        for name in corrections:
+            centres = (
+                n - 1 if name != "border" else np.where(sums["centres"], sums["centres"], np.nan)
+            )
+            k[name] = sums[name][0].cumsum() * (area / n / centres)
+            if r[-1] >= limits.get(name, np.inf):
+                k[name][r >= limits[name]] = np.nan
+        return k
+
+    return estimate
+
+
 def estimate_k(
     points: Points, r: np.ndarray, corrections: Collection[str]
 ) -> dict[str, np.ndarray]:
-    """K at each of `r`, which ascends from 0, under each correction."""
-    window, n = points.window, len(points)
-    if n * n > MAX_PAIRS and (pairs := points.pairs_within(r[-1])) > MAX_PAIRS:
-        raise InputError(
-            f"about {pairs:,.0f} pairs of points are within {r[-1]:g} of each other, above "
-            f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
-        )
-    wanted = tuple(name in corrections for name in CORRECTIONS)
-    even = np.allclose(np.diff(r), r[-1] / (len(r) - 1), rtol=1e-7, atol=0)
-    stepwise = bool(even and (window.is_rectangle or not any(wanted[:2])))
-    overlap = self_overlap(window) if wanted[1] and not window.is_rectangle else np.empty((0, 0))
-    if stepwise and any(wanted[:2]):
-        # spatstat measures from the rectangle's corner here, which decides ties.
-        x, y = points.x - window.bounds[0], points.y - window.bounds[1]
-        points = points.with_locations(x, y, window=Window.rectangle((0, 0, *window.sides)))
-    places, *strips = _in_strips(points, r[-1])
-    geometry = directed_edges(points.window), window.sides, overlap
-    arguments = places, *strips, np.array(r), stepwise, wanted, *geometry
-    tables = run_split(ripley_kernels.count_pairs, places.shape[1], *arguments, grain=200)
-    sums = np.cumsum(np.sum(tables, axis=0), axis=1)[:, :-1]
-
-    k = {
-        name: sums[row] * window.area / (n * (n - 1))
-        for name, row in (
-            ("none", ripley_kernels.UNCORRECTED),
-            ("isotropic", ripley_kernels.ISOTROPIC),
-            ("translation", ripley_kernels.TRANSLATION),
-        )
-    }
-    centres = sums[ripley_kernels.BORDER_POINTS]
-    k["border"] = sums[ripley_kernels.BORDER] * window.area / n / np.where(centres, centres, np.nan)
-    for name in {"isotropic", "translation"} & set(corrections):
-        if stepwise:
-            limit = math.hypot(*window.sides) / 2
-        elif name == "isotropic":
-            limit = _enclosing_radius(window) if r[-1] >= max(window.sides) / 2 else np.inf
-        else:
-            limit = _shortest_parting_shift(overlap, window) if overlap.size else min(window.sides)
-        k[name][r >= limit] = np.nan
-    return {name: k[name] for name in corrections}
-
-
-def _in_strips(points: Points, reach: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """The distinct places with their copies, their strips, the strips' starts and height."""
-    places, copies = np.unique(points.x + 1j * points.y, return_counts=True)
-    height = max(reach / _STRIPS_A_REACH, points.window.sides[1] / 60_000)
-    strip = ((places.imag - places.imag.min()) / height).astype(np.uint16)
-    order = np.argsort(strip, kind="stable")
-    starts = np.concatenate([[0], np.cumsum(np.bincount(strip))])
-    rows = np.array([places.real[order], places.imag[order], copies[order]])
-    return rows, strip[order].astype(np.intp), starts, float(height)
+    return k_estimator(points.window, r, corrections)(points)
 
 
 def directed_edges(window: Window) -> np.ndarray:
@@ -133,10 +193,12 @@ def self_overlap(window: Window) -> np.ndarray:
     return np.pad(counts / mask.sum(), (0, 1))
 
 
-def _shortest_parting_shift(overlap: np.ndarray, window: Window) -> float:
+@lru_cache(maxsize=2)
+def _parting_shift(window: Window) -> float:
     """Beyond this, some shifted copy of the window misses it, and translation is biased."""
     from scipy.ndimage import binary_dilation
 
+    overlap = self_overlap(window)
     shifts = (np.arange(len(overlap)) - len(overlap) // 2) * 2 / len(overlap)
     width, height = window.sides
     return float(

@@ -10,20 +10,33 @@ import math
 import numpy as np
 
 from pykit.core.threads import kernel
+from pykit.spatial.summaries.strip_kernels import Strips, first_above, gap_to, stretch, strip_of
 
-# The rows of `count_pairs`' table.
-UNCORRECTED, ISOTROPIC, TRANSLATION, BORDER, BORDER_POINTS = range(5)
+Centre = tuple[float, float, float]  # x, y and weight
+# The rows of `sum_pairs`' table. The isotropic and border rows hold what they add to the first, and
+# the last has the centres' weight by the number of breaks that they serve at the border.
+UNCORRECTED, ISOTROPIC, TRANSLATION, BORDER, CENTRES = range(5)
+PAIRS_AT_A_TIME = 512
+# acos(1 − t) / √t from 0 to 1, to 1e-13. Unlike the library's acos, a polynomial is vectorised.
+_ARC_TERMS = (
+    np.polynomial.Chebyshev.interpolate(
+        lambda t: 2 * np.arcsin((t / 2) ** 0.5) / t**0.5, 14, (0, 1)
+    )
+    .convert(kind=np.polynomial.Polynomial)
+    .coef[::-1]
+    .copy()
+)
 _HEAVIEST = 100.0  # spatstat's cap on a weight
 _SHELL_SORT_GAPS = (1750, 701, 301, 132, 57, 23, 10, 4, 1)
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True, refcounts=False)
 def _angle(height: float, begin: float, end: float) -> float:
     """The signed angle of a stretch of an edge, seen from `height` above its line."""
     return math.atan2(height * (end - begin), height * height + begin * end) if height else 0.0
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True, refcounts=False)
 def _seen_from(x: float, y: float, edges: np.ndarray, e: int) -> tuple[float, float, float, float]:
     """An edge's distance, the height above its line, and where along that it begins and ends."""
     ax, ay, ux, uy = edges[e, 0] - x, edges[e, 1] - y, edges[e, 2], edges[e, 3]
@@ -32,7 +45,7 @@ def _seen_from(x: float, y: float, edges: np.ndarray, e: int) -> tuple[float, fl
     return math.sqrt(height**2 + max(begin, -end, 0.0) ** 2), height, begin, end
 
 
-@kernel
+@kernel(refcounts=False)
 def near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.ndarray) -> int:
     """Fill rows of `near`, nearest first: distance, height, begin, end, far distance, angle."""
     count = 0
@@ -53,7 +66,7 @@ def near_edges(x: float, y: float, edges: np.ndarray, reach: float, near: np.nda
     return count
 
 
-@kernel
+@kernel(refcounts=False)
 def place_in_window(x: float, y: float, edges: np.ndarray, reach: float) -> tuple[float, float]:
     """The distance to the boundary, and the angle that the window fills about (x, y)."""
     margin, opening = 2 * reach, 0.0
@@ -67,32 +80,7 @@ def place_in_window(x: float, y: float, edges: np.ndarray, reach: float) -> tupl
     return margin, opening
 
 
-@kernel
-def _count_plainly(
-    x: np.ndarray,
-    y: np.ndarray,
-    copies: np.ndarray,
-    centre: tuple[float, float, float],
-    r: np.ndarray,
-    last: int,
-    places: np.ndarray,
-    counts: np.ndarray,
-) -> float:
-    """Add unweighted pairs to `counts`, those from step `last` on at `last`; return how many."""
-    px, py, own = centre
-    rmax, total = r[-1], 0.0
-    step = rmax / (len(r) - 1)
-    for j in range(len(x)):
-        square = (x[j] - px) ** 2 + (y[j] - py) ** 2
-        place = np.ceil(math.sqrt(square) / step)
-        places[j] = place if (square < rmax * rmax) & (place < last) else last
-    for j in range(len(x)):
-        counts[places[j]] += own * copies[j]
-        total += copies[j]
-    return own * total
-
-
-@kernel(forceinline=True)
+@kernel(forceinline=True, refcounts=False)
 def isotropic_weight(distance: float, near: np.ndarray, count: int, opening: float) -> float:
     """One over the share of the circle that is in the window."""
     for e in range(count):
@@ -106,113 +94,205 @@ def isotropic_weight(distance: float, near: np.ndarray, count: int, opening: flo
     return max(1.0, 2 * math.pi / max(opening, 2 * math.pi / _HEAVIEST))
 
 
-@kernel(forceinline=True)
-def translation_weight(
-    dx: float, dy: float, width: float, height: float, overlap: np.ndarray
-) -> float:
-    """`overlap` is the share of a polygon that it has in common with itself when shifted."""
-    if overlap.size:
-        half = len(overlap) / 2
-        row, column = (
-            np.rint(dy / height * half + half + 0.5),
-            np.rint(dx / width * half + half + 0.5),
-        )
-        share = overlap[
-            min(max(int(row), 1), len(overlap)) - 1, min(max(int(column), 1), len(overlap)) - 1
-        ]
-    else:
-        share = (width - abs(dx)) * (height - abs(dy)) / (width * height)
+@kernel(forceinline=True, refcounts=False)
+def _shifted(across: float, up: float, overlap: np.ndarray) -> float:
+    """A polygon's translation weight, for a shift by these shares of its sides."""
+    size, half = len(overlap), len(overlap) / 2
+    row, column = int(np.rint(up * half + half + 0.5)), int(np.rint(across * half + half + 0.5))
+    share = overlap[min(max(row, 1), size) - 1, min(max(column, 1), size) - 1]
     return 1 / max(share, 1 / _HEAVIEST)
 
 
-@kernel(forceinline=True)
-def first_above(values: np.ndarray, lo: int, hi: int, limit: float) -> int:
-    while lo < hi:
-        middle = (lo + hi) // 2
-        if values[middle] > limit:
-            hi = middle
-        else:
-            lo = middle + 1
-    return lo
+@kernel(forceinline=True, refcounts=False)
+def _list_pairs(
+    strips: Strips,
+    centre: Centre,
+    after: int,
+    ring: tuple[float, float, float],
+    shifts: bool,
+    pairs: np.ndarray,
+    count: int,
+) -> int:
+    """Append the centre's pairs with the places from `after` on, and give the new count.
+
+    `ring` has the least and greatest squared distances, and the reach with some slack.
+    """
+    (px, py, own), (least, most, slack) = centre, ring
+    places, _, layout = strips
+    x, y, weights, at = places[0], places[1], places[2], np.uintp(count)
+    squares, products = pairs[0], pairs[1]
+    for strip in range(
+        strip_of(py if after else py - slack, layout), strip_of(py + slack, layout) + 1
+    ):
+        half = math.sqrt(max(slack * slack - gap_to(py, strip, layout) ** 2, 0.0))
+        lo, hi = stretch(strips, strip, px - half, px + half)
+        for j in range(np.uintp(max(lo, after)), np.uintp(hi)):
+            dx, dy = x[j] - px, y[j] - py
+            square = dx * dx + dy * dy
+            squares[at], products[at] = square, own * weights[j]
+            if shifts:
+                pairs[2, at], pairs[3, at] = dx, dy
+            at += np.uintp((square >= least) & (square <= most))  # no branch to mispredict
+    return np.intp(at)
 
 
-@kernel
-def count_pairs(
+@kernel(refcounts=False)
+def _place(squares: np.ndarray, breaks: np.ndarray, guesses: np.ndarray, bins: np.ndarray) -> None:
+    """Turn squares into distances, and find their bins: with no `guesses`, by even steps."""
+    last = len(breaks) - 1
+    step, scale = breaks[-1] / last, (len(guesses) - 1) / breaks[-1]
+    if not len(guesses):
+        for k in range(len(squares)):
+            squares[k] = math.sqrt(squares[k])
+            bins[k] = np.int32(np.ceil(squares[k] / step))
+        return
+    for k in range(len(squares)):
+        squares[k] = math.sqrt(squares[k])
+        bins[k] = np.int32(min(squares[k] * scale, len(guesses) - 1.0))
+    for k in range(len(squares)):
+        at = guesses[bins[k]]
+        at += (at < last) & (breaks[at] <= squares[k])
+        while (at < last) & (breaks[at] <= squares[k]):
+            at += 1
+        bins[k] = at
+
+
+@kernel(refcounts=False)
+def _add(
+    sums: np.ndarray, distances: np.ndarray, weights: np.ndarray, bins: np.ndarray, ends: np.ndarray
+) -> None:
+    if len(sums) == 1:
+        for k in range(len(distances)):
+            sums[0, bins[k]] += weights[k]
+        return
+    for k in range(len(distances)):
+        weight, offset = weights[k], distances[k] - ends[bins[k]]
+        for power in range(len(sums)):
+            sums[power, bins[k]] += weight
+            weight *= offset
+
+
+@kernel(forceinline=True, refcounts=False, fastmath={"contract"})
+def _arc(share: float) -> float:
+    """acos(1 − share), or 0 for a negative share."""
+    share, value = max(share, 0.0), 0.0
+    for term in _ARC_TERMS:
+        value = value * share + term
+    return value * math.sqrt(share)
+
+
+@kernel(refcounts=False, fastmath={"contract"})
+def _surplus_in_corner(distances: np.ndarray, weights: np.ndarray, near: float, far: float) -> None:
+    """Scale by the isotropic weight less 1, for circles that meet two adjacent sides at most."""
+    for k in range(len(distances)):
+        inverse = 1 / distances[k]
+        arcs = _arc((distances[k] - near) * inverse) + _arc((distances[k] - far) * inverse)
+        outside = arcs + min(arcs, math.pi / 2)
+        weights[k] *= outside / (2 * math.pi - outside)
+
+
+@kernel(refcounts=False)
+def sum_pairs(
     start: int,
     stop: int,
-    points: np.ndarray,
-    strip_of: np.ndarray,
-    strip_starts: np.ndarray,
-    strip_height: float,
-    r: np.ndarray,
-    stepwise: bool,
-    wanted: tuple[bool, bool, bool, bool],
-    edges: np.ndarray,
-    sides: tuple[float, float],
-    overlap: np.ndarray,
-) -> np.ndarray:
-    """A table whose running sums along `r` are the weighted numbers of ordered pairs.
+    centres: np.ndarray,
+    strips: Strips,
+    same: bool,
+    bins_by: tuple[np.ndarray, np.ndarray, float],
+    wanted: tuple[bool, bool, bool],
+    geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: tuple[np.ndarray, np.ndarray, np.ndarray],
+    table: np.ndarray,
+) -> None:
+    """Add up, by row, power and bin, weight × (distance − bin's end) ** power over ordered pairs.
 
-    `points` has rows x, y and copies, sorted by horizontal strip and then by x. `wanted` flags the
-    isotropic, translation, border and uncorrected rows. `stepwise` picks between spatstat's two
-    ways of placing a pair that lies exactly on a break.
+    With `same`, the centres are the strips' own places, and each pair is listed once. `wanted`
+    flags the isotropic, translation and border rows.
     """
-    x, y, copies = points[0], points[1], points[2]
-    isotropic, translation, border, uncorrected = wanted
-    plain = stepwise and not (isotropic or translation or (border and uncorrected))
-    plain_row, places = BORDER if border else UNCORRECTED, np.empty(len(x), np.uint32)
-    size, rmax = len(r), r[-1]
-    step, slack = rmax / (size - 1), rmax * (1 + 1e-9)
-    table, near = np.zeros((5, size + 1)), np.empty((len(edges), 6))
-    edges = edges if isotropic or border else edges[:0]
-    span = int(slack / strip_height) + 1
+    (breaks, guesses, reach), (_, frame, overlap), (pairs, bins, _) = bins_by, geometry, work
+    width, height, count = frame[2] - frame[0], frame[3] - frame[1], 0
+    most = reach * reach if len(guesses) else np.nextafter(reach * reach, 0.0)
+    ring = 0.0, most, reach * (1 + 1e-6)
     for i in range(start, stop):
-        px, py, own = x[i], y[i], copies[i]
-        margin, opening = place_in_window(px, py, edges, rmax)
-        count = near_edges(px, py, edges, slack, near) if isotropic and margin <= slack else 0
-        # Under the border correction this point is a centre for the first `serves` values of r.
-        serves = math.ceil(margin / step) if stepwise else first_above(r, 0, size, margin) + 1
-        serves, served = min(serves, size), 0.0
-        for strip in range(
-            max(strip_of[i] - span, 0), min(strip_of[i] + span + 1, len(strip_starts) - 1)
-        ):
-            gap = max(abs(strip - strip_of[i]) - 1, 0) * strip_height
-            half = math.sqrt(max(slack * slack - gap * gap, 0.0)) + 1e-6 * rmax
-            lo = first_above(x, strip_starts[strip], strip_starts[strip + 1], px - half)
-            hi = first_above(x, lo, strip_starts[strip + 1], px + half)
-            if plain:
-                run = x[lo:hi], y[lo:hi], copies[lo:hi]
-                served += _count_plainly(*run, (px, py, own), r, serves, places, table[plain_row])
-                continue
-            for j in range(np.uintp(lo), np.uintp(hi)):
-                dx, dy = x[j] - px, y[j] - py
-                square = dx * dx + dy * dy
-                if square > rmax * rmax or (stepwise and square == rmax * rmax):
-                    continue
-                distance = math.sqrt(square)
-                place = (
-                    math.ceil(distance / step)
-                    if stepwise
-                    else first_above(r, 0, size - 1, distance)
-                )
-                slot, pairs = np.uintp(place), own * (copies[j] - (j == np.uintp(i)))
-                table[UNCORRECTED, slot] += pairs
-                if border and place < serves and distance <= margin:
-                    table[BORDER, slot] += pairs
-                    served += pairs
-                if translation:
-                    table[TRANSLATION, slot] += pairs * translation_weight(dx, dy, *sides, overlap)
-                if isotropic:
-                    weight = 1.0
-                    if distance > margin:
-                        weight = isotropic_weight(distance, near, count, opening)
-                    elif stepwise and count > 1 and near[1, 0] == 0:
-                        weight = 4 / 3  # spatstat's, for coincident points in a corner
-                    table[ISOTROPIC, slot] += pairs * weight
-        if plain:  # the point was paired with itself
-            table[plain_row, 0] -= own
-            served -= own
-        table[BORDER, serves] -= served
-        table[BORDER_POINTS, 0] += own
-        table[BORDER_POINTS, serves] -= own
-    return table
+        centre = centres[0, i], centres[1, i], centres[2, i] * (1 + same)
+        if same and centres[2, i] ** 2 != centres[3, i]:  # duplicates
+            pairs[0, count] = pairs[2, count] = pairs[3, count] = 0.0
+            pairs[1, count], count = centres[2, i] ** 2 - centres[3, i], count + 1
+        if wanted[1]:
+            count = _list_pairs(strips, centre, same * (i + 1), ring, True, pairs, count)
+        else:
+            count = _list_pairs(strips, centre, same * (i + 1), ring, False, pairs, count)
+        if count < PAIRS_AT_A_TIME and i < stop - 1:
+            continue
+        distances, weights, across, up = pairs[0, :count], pairs[1], pairs[2], pairs[3]
+        _place(distances, breaks, guesses, bins)
+        _add(table[UNCORRECTED], distances, weights, bins, breaks)
+        if wanted[1]:
+            if overlap.size:
+                for k in range(count):
+                    there = _shifted(across[k] / width, up[k] / height, overlap)
+                    back = _shifted(-across[k] / width, -up[k] / height, overlap) if same else there
+                    weights[k] *= (there + back) / 2
+            else:
+                for k in range(count):
+                    shared = (width - abs(across[k])) * (height - abs(up[k]))
+                    weights[k] *= width * height / max(shared, width * height / _HEAVIEST)
+            _add(table[TRANSLATION], distances, weights, bins, breaks)
+        count = 0
+    if wanted[0] or wanted[2]:
+        _at_the_edge(start, stop, centres, strips, same, bins_by, wanted, geometry, work, table)
+
+
+@kernel(refcounts=False)
+def _at_the_edge(
+    start: int,
+    stop: int,
+    centres: np.ndarray,
+    strips: Strips,
+    same: bool,
+    bins_by: tuple[np.ndarray, np.ndarray, float],
+    wanted: tuple[bool, bool, bool],
+    geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: tuple[np.ndarray, np.ndarray, np.ndarray],
+    table: np.ndarray,
+) -> None:
+    """What the isotropic and border corrections change, for centres in reach of the edge."""
+    (breaks, guesses, reach), (edges, frame, _), (pairs, bins, near) = bins_by, geometry, work
+    size, stepwise, slack = len(breaks), not len(guesses), reach * (1 + 1e-6)
+    most = np.nextafter(reach * reach, 0.0) if stepwise else reach * reach
+    for i in range(start, stop):
+        px, py, own = centre = centres[0, i], centres[1, i], centres[2, i]
+        across, up = min(px - frame[0], frame[2] - px), min(py - frame[1], frame[3] - py)
+        margin, opening = (
+            place_in_window(px, py, edges, reach) if len(edges) else (min(across, up), 0.0)
+        )
+        if margin > slack:
+            table[CENTRES, 0, size] += own
+            continue
+        least = 0.0 if wanted[2] else max(margin * margin * (1 - 1e-9), 1e-300)
+        count = _list_pairs(strips, centre, 0, (least, most, slack), False, pairs, 0)
+        distances, weights = pairs[0, :count], pairs[1]
+        _place(distances, breaks, guesses, bins)
+        if wanted[2]:
+            # This point is a centre for the first `serves` breaks.
+            serves = math.ceil(margin / (breaks[-1] / (size - 1)))
+            serves = min(serves if stepwise else first_above(breaks, 0, size, margin) + 1, size)
+            table[CENTRES, 0, serves] += own
+            for k in range(count):
+                pair = weights[k] - (centres[3, i] if same and not distances[k] else 0.0)
+                counts = bins[k] < serves and distances[k] <= margin
+                table[BORDER, 0, serves if counts else bins[k]] -= pair
+                if not distances[k]:
+                    distances[k], weights[k] = reach, 0.0
+        if not wanted[0]:
+            continue
+        if len(edges):
+            listed = near_edges(px, py, edges, slack, near)
+            for k in range(count):
+                share = isotropic_weight(distances[k], near, listed, opening)
+                weights[k] *= share - 1 if distances[k] > margin else 0.0
+        else:
+            _surplus_in_corner(distances, weights, across, up)
+        _add(table[ISOTROPIC], distances, weights, bins, breaks)
+        if stepwise and same and across == up == 0:  # spatstat weighs duplicates in a corner by 4/3
+            table[ISOTROPIC, 0, 0] += (own * own - centres[3, i]) / 3

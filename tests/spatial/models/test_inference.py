@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import shapely
 
 import pykit as pk
 from tests.spatial.patterns import assert_engines_agree, random_points
@@ -90,3 +91,60 @@ def test_bands_and_the_exact_effect_print_and_plot():
     exact, binned = (pk.covariate_effect(points, height, binned=b, engine="native") for b in (0, 1))
     np.testing.assert_allclose(exact.values, binned.values, rtol=2e-3)
     assert all("native" in repr(each) and each.plot().has_data() for each in (bands, exact))
+
+
+THIRDS = {
+    name: shapely.box(left, -9, left + 10, 30)
+    for name, left in zip("wme", (-1, 9, 19), strict=True)
+}
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_districts_and_types_agree_with_r(polygon):
+    points = random_points(5, polygon=polygon)
+    assert_engines_agree(pk.district_test, points, THIRDS)
+    typed = points.with_marks(np.resize(list("abbc"), len(points)))
+    assert_engines_agree(
+        pk.poisson_model, typed, {"marks": "marks", "y": "y", "marks:y": ("marks", "y")}
+    )
+
+
+def test_a_factor_gives_each_level_its_own_intensity():
+    points = pk.random_points(300, seed=1).with_marks(np.resize(list("abb"), 300))
+    halves = {"west": shapely.box(0, 0, 0.5, 1), "east": shapely.box(0.5, 0, 1, 1)}
+    test, fit = pk.district_test(points, halves), model(points, {"side": halves})
+    assert test.counts.tolist() == [(points.x < 0.5).sum(), (points.x > 0.5).sum()]
+    np.testing.assert_allclose(fit.at([0.1, 0.9], 0.5), 2 * test.counts)
+    assert "sideeast" in fit.coefficients and "west" in repr(test) and test.plot().has_data()
+    typed = model(points, ["marks"])
+    np.testing.assert_allclose(
+        [typed.at(0, 0, kind)[0] for kind in ("a", "b", None)], [100, 200, 300]
+    )
+    assert list(typed.simulate(seed=1).marks.categories) == ["a", "b"]
+    assert typed.anova(model(points, ["marks", "x", "marks:x"]))["df"][1] == 2
+
+
+def test_bad_factors_are_refused():
+    points = random_points(3)
+    with pytest.raises(pk.InputError, match="overlap"):
+        pk.district_test(points, {**THIRDS, "all": shapely.box(0, 0, 26, 20)})
+    with pytest.raises(pk.InputError, match="no point lies where sidee"):
+        model(points.select(points.x < 19), {"side": THIRDS})
+    with pytest.raises(pk.InputError, match="needs a type"):
+        model(points, ["marks"])
+    with pytest.raises(pk.InputError, match="not measurements"):
+        model(points.with_marks(points.x), ["marks"])
+
+
+@pytest.mark.r
+def test_standard_errors_and_adaptive_bandwidths_agree_with_r():
+    points, sides = random_points(6, polygon=True), ("native", "r")
+    kinds = points.split(np.arange(len(points)) % 2).values()
+    for method in ("exact", "binned"):
+        risks = (
+            pk.relative_risk(*kinds, sigma=2, shape=20, method=method, engine=e) for e in sides
+        )
+        np.testing.assert_allclose(*(risk.standard_errors().values for risk in risks), rtol=1e-9)
+    sigmas = (pk.abramson_sigmas(points, 2, method="binned", engine=e) for e in sides)
+    np.testing.assert_allclose(*sigmas, rtol=1e-9)

@@ -3,7 +3,15 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import pykit as pk
-from tests.spatial.patterns import assert_close, assert_engines_agree, data_set, random_points
+from pykit.spatial.neighbours.rasters import eroded_areas
+from tests.spatial.patterns import (
+    AWKWARD,
+    assert_close,
+    assert_engines_agree,
+    awkward,
+    data_set,
+    random_points,
+)
 
 
 @pytest.mark.r
@@ -57,3 +65,31 @@ def test_results_print_and_plot():
     for method in (pk.nearest_neighbours, pk.j_function, pk.clark_evans):
         result = method(points, engine="native")
         assert "native" in repr(result) and result.plot().has_data()
+
+
+@pytest.mark.r
+def test_on_polygons_the_sweeps_give_r_s_numbers():
+    for points in (
+        random_points(1, polygon=True),
+        random_points(2, polygon=True),
+        data_set("chorley"),
+    ):
+        for method in (pk.g_function, pk.f_function, pk.j_function, pk.distance_map):
+            assert_engines_agree(method, points, swept=True)
+
+
+def test_the_inner_area_of_a_polygon_is_its_erosion():
+    window, r = random_points(1, polygon=True).window, np.linspace(0, 2, 5)
+    eroded = [window.geometry.buffer(-each, quad_segs=200).area for each in r]
+    np.testing.assert_allclose(eroded_areas(window, r, swept=False), eroded, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_nearest_are_found_however_the_points_lie(name):
+    points, others = awkward(name), pk.random_points(200, (-3, -3, 4, 4), seed=1)
+    gaps = cdist(*[np.c_[points.x, points.y]] * 2) + np.diag(np.full(len(points), np.inf))
+    np.testing.assert_allclose(pk.nearest_neighbours(points, engine="native").values, gaps.min(1))
+    across = cdist(np.c_[others.x, others.y], np.c_[points.x, points.y]).min(axis=1)
+    np.testing.assert_allclose(
+        pk.nearest_neighbours(others, points, engine="native").values, across
+    )

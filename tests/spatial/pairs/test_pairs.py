@@ -3,7 +3,15 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import pykit as pk
-from tests.spatial.patterns import assert_close, assert_engines_agree, data_set, random_points
+from pykit.spatial.summaries.missed_crossings import k_from_arcs
+from tests.spatial.patterns import (
+    AWKWARD,
+    assert_close,
+    assert_engines_agree,
+    awkward,
+    data_set,
+    random_points,
+)
 
 
 def patterns():
@@ -14,8 +22,7 @@ def patterns():
 @pytest.mark.r
 def test_inhomogeneous_and_cross_k_agree_with_r():
     for points in patterns():
-        every = None if points.window.is_rectangle else ["isotropic", "translation", "border"]
-        assert_engines_agree(pk.inhomogeneous_k, points, correction=every)
+        assert_engines_agree(pk.inhomogeneous_k, points, edge_raster=True)
         assert_engines_agree(pk.cross_l, points.with_marks(np.resize(list("abb"), len(points))))
 
 
@@ -48,3 +55,18 @@ def test_bad_input_is_named():
         pk.inhomogeneous_k(points, lambda x, y: x - 10)
     with pytest.raises(pk.InputError, match="no point is of the type 'c'"):
         pk.cross_k(points.with_marks(np.resize(list("ab"), len(points))), "c")
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_pair_is_counted_however_the_points_lie(name):
+    points, r = awkward(name), np.array([0, 1e-5, 0.0123, 0.0456, 0.21])
+    n, gaps = len(points), pdist(np.c_[points.x, points.y])
+    k = pk.ripley_k(points, r=r, correction="none", engine="native").values
+    pairs = k * n * (n - 1) / 2 / points.window.area
+    np.testing.assert_allclose(pairs[1:], [(gaps < each).sum() for each in r[1:]])
+
+
+@pytest.mark.parametrize("rmax", [4.0, 11.0])
+def test_the_isotropic_weights_in_a_rectangle_are_the_arcs(rmax):
+    points, r = random_points(6, 150), rmax * np.linspace(0, 1, 9) ** 2
+    assert_close(pk.ripley_k(points, r=r, engine="native").isotropic, k_from_arcs(points, r), 1e-12)

@@ -25,10 +25,36 @@ def test_envelopes_and_tests_are_r_s_own(polygon):
 
 
 @pytest.mark.r
-def test_points_from_a_surface_are_r_s_own():
-    surface = pk.kde(random_points(1, polygon=True), sigma=2, shape=12, engine="native")
-    theirs = pk.r.run("set.seed(1); spatstat.random::rpoint(40, surface)$y", surface=surface)
-    np.testing.assert_allclose(pk.random_points(40, density=surface, seed=1).y, theirs, rtol=1e-12)
+@pytest.mark.parametrize("polygon", [False, True])
+def test_envelopes_of_the_other_functions_are_r_s_own(polygon):
+    points = random_points(2, 150, polygon=polygon)
+    trend = pk.Surface.of(lambda x, y: 0.1 + x / 50, pk.Window((-1, -1, 28, 22)))
+    assert_engines_agree(pk.envelope, points, pk.pair_correlation, sigma=0.3, **FEW)
+    assert_engines_agree(pk.envelope, points, pk.f_function, swept=True, **FEW)
+    for given in ({"sigma": 4}, {"intensity": trend}):
+        assert_engines_agree(
+            pk.envelope, points, pk.inhomogeneous_l, edge_raster=True, **given, **FEW
+        )
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("polygon", [False, True])
+def test_both_engines_draw_the_same_patterns_and_leave_the_same_stream(polygon):
+    points = random_points(1, polygon=polygon)
+    surface = pk.kde(points, sigma=2, shape=12, engine="native")
+
+    def drawn(engine):
+        given = {"seed": pk.RandomStream(1), "engine": engine}
+        patterns = [
+            pk.random_points(40, points, **given),
+            pk.random_points(40, density=surface, **given),
+            pk.poisson_points(0.2, points, **given),
+            pk.poisson_points(surface, **given),
+        ]
+        marks = pk.relabel(points.with_marks(points.x), **given).marks
+        return np.concatenate([*(each.x for each in patterns), patterns[-1].y, marks])
+
+    np.testing.assert_allclose(drawn("native"), drawn("r"), rtol=0, atol=1e-11)
 
 
 def test_the_test_rejects_at_its_level():

@@ -66,9 +66,9 @@ def _ripley(passed: Passed) -> Options:
 
 
 def _inhomogeneous(passed: Passed) -> Options:
-    options = {"correction": corrections(passed.take("correction"))}
+    options = {"correction": corrections(passed.take("correction")), "edge_raster": True}
     if "lambda" not in passed:
-        return options | {"sigma": number(passed.take("sigma")), "edge_raster": True}
+        return options | {"sigma": number(passed.take("sigma"))}
     source = field(passed.named.pop("lambda"))
     if is_a(source, "PoissonModel"):
         raise NoRule("its rule does not fit a model again")
@@ -106,7 +106,7 @@ FUNCTIONS: dict[str, tuple[Code, str, Callable[[Passed], Options]]] = {
     "Lcross": (pk.cross_l, "X i j", _cross),
     "pcf": (pk.pair_correlation, "X", _correlation),
     "pcf.ppp": (pk.pair_correlation, "X", _correlation),
-    "Gest": (pk.g_function, "X r", _of_distances("hanisch")),
+    "Gest": (pk.g_function, "X r", _of_distances("hanisch", swept=True)),
     "Fest": (pk.f_function, "X", _of_distances("chiu_stoyan", swept=True)),
     "Jest": (pk.j_function, "X", _of_distances("hanisch", swept=True)),
 }
