@@ -57,11 +57,11 @@ def peak_megabytes(run: Callable[[], Any]) -> float:
 def report(case: Case, *, with_targets: bool, native_only: bool) -> bool:
     seconds, answer = best_time(case.native)
     memory = peak_megabytes(case.native)
-    row = f"| {case.job} | {seconds:.3g} s | {memory:,.1f} MB |"
+    passed = not with_targets or memory <= (case.most_megabytes or memory)
+    row = f"| {case.job} | {seconds:.3g} s | {memory:,.1f} MB{'' if passed else ' MISSED'} |"
     peers = {} if native_only else case.peers
     if not peers:
         print(f"{row} | | | | |", flush=True)
-    passed = True
     for name, peer in peers.items():
         try:
             their_seconds, theirs = best_time(peer.run)

@@ -30,6 +30,7 @@ class Case:
     job: str
     native: Callable[[], Any]
     peers: dict[str, Peer] = field(default_factory=dict)
+    most_megabytes: float | None = None  # a target for the native call
 
 
 def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
