@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 
 import pykit as pk
-from benchmarks.harness import Case, Peer, close
+from benchmarks.harness import Case, Peer, close, results_agree
 
 _IN_R = """
 design <- survey::svydesign(~psu, strata = ~stratum, weights = ~w, data = d)
@@ -43,3 +44,19 @@ def cases(scale: float) -> Iterator[Case]:
 
         peers["svy"] = Peer(with_svy, close, 1)
     yield Case(f"a design and its means in 10 groups, {rows:,} rows", natively, peers)
+    yield _raked(sample[: rows // 10], rng)
+
+
+def _raked(sample: pd.DataFrame, rng: np.random.Generator) -> Case:
+    sample = sample.assign(**{name: rng.integers(0, 5, len(sample)) for name in "abc"})
+    shares = dict(enumerate([0.1, 0.15, 0.2, 0.25, 0.3]))
+
+    def intervals(engine: str) -> pk.SurveyEstimates:
+        design = pk.survey_design(sample, weights="w").rake(dict.fromkeys("abc", shares))
+        return pk.survey_mean(design, "y", by="group", engine=engine)
+
+    return Case(
+        f"a raked design and its means in 10 groups, {len(sample):,} rows",
+        partial(intervals, "native"),
+        {"survey": Peer(partial(intervals, "r"), results_agree, 2)},
+    )

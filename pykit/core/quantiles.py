@@ -13,4 +13,5 @@ def weighted_quantile(values: np.ndarray, shares: Any, weights: Any = None) -> n
     values, weights = np.asarray(values)[weights != 0], weights[weights != 0]
     order = np.argsort(values, kind="stable")
     below = np.cumsum(weights[order])
-    return values[order][np.minimum(np.searchsorted(below / below[-1], shares), len(below) - 1)]
+    places = np.searchsorted(below, np.multiply(shares, below[-1]))  # as R's survey package rounds
+    return values[order][np.minimum(places, len(below) - 1)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pykit.core.errors import InputError
-from pykit.survey.design.stages import sums_by
+from pykit.survey.design.stages import by_group, sums_by
 from pykit.survey.raking import native as raking
 from pykit.survey.raking.margins import Margin
 
@@ -47,12 +49,6 @@ def raked(
         new = raking.sweep([margin], new)
         steps.append((margin.codes + 1, np.bincount(margin.codes + 1), new))
 
-    def residuals(scores: np.ndarray) -> np.ndarray:
-        for groups, counts, then in steps * _PROJECTIONS:
-            means = _per_weight(sums_by(groups, _per_weight(scores, then)), counts)
-            scores = scores - means[groups] * then[:, None]
-        return scores
-
     recipe = {
         "kind": "rake",
         "codes": [groups for groups, _, _ in steps],
@@ -60,7 +56,41 @@ def raked(
         "max_iter": max_iter,
         "epsilon": tolerance / weights.sum(),
     }
-    return new, Adjustment(recipe, residuals)
+    return new, Adjustment(recipe, _Projections(steps))
+
+
+@dataclass(frozen=True, eq=False)
+class _Projections:
+    """Takes each margin's means out of the scores in turn, for several rounds.
+
+    All that is taken out is a value for each category, so the rounds need not visit the rows.
+    """
+
+    steps: list[tuple[np.ndarray, np.ndarray, np.ndarray]]  # groups, their counts, weights then
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        average, spread, overlaps = self._matrices
+        means = average @ scores
+        taken = np.zeros(means.shape)
+        for own, overlap in overlaps * _PROJECTIONS:
+            taken[own] += means[own] - overlap @ taken
+        removed = spread @ taken
+        return np.subtract(scores, removed, out=removed)
+
+    @functools.cached_property
+    def _matrices(self) -> tuple[Any, Any, list[tuple[slice, Any]]]:
+        """From rows to categories, back again, and for each margin both in one."""
+        from scipy import sparse
+
+        averages, spreads = [], []
+        for groups, counts, then in self.steps:
+            shares = _per_weight(np.ones((len(then), 1)), then * counts[groups])[:, 0]
+            averages.append(by_group(groups, shares).tocsr())
+            spreads.append(by_group(groups, then).T)
+        spread = sparse.hstack(spreads, "csr")
+        edges = itertools.pairwise(np.cumsum([0, *(one.shape[0] for one in averages)]))
+        overlaps = [(slice(*own), one @ spread) for own, one in zip(edges, averages, strict=True)]
+        return sparse.vstack(averages, "csc"), spread, overlaps
 
 
 def calibrated(

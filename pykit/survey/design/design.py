@@ -64,9 +64,10 @@ class SurveyDesign(Printable):
     def covariance(self, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Of the column totals of `scores`, which are weighted already and belong to `rows`."""
         if self.is_calibrated:
-            whole_sample = np.zeros((len(self.weights), scores.shape[1]))
-            whole_sample[rows] = scores
-            rows, scores = np.arange(len(self.weights)), whole_sample
+            if not np.array_equal(rows, everyone := np.arange(len(self.weights))):
+                whole_sample = np.zeros((len(self.weights), scores.shape[1]))
+                whole_sample[rows] = scores
+                rows, scores = everyone, whole_sample
             for step in self.adjustments:
                 scores = step.residuals(scores) if step.residuals else scores
         return covariance(self.stages, rows, scores, self.lonely)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from pykit.core.errors import InputError
 LONELY = ("fail", "remove", "certainty", "adjust", "average")
 # A stratum of which less than this share is left out was sampled whole.
 _WHOLE = 1e-7
+# Fewer do not repay the import of SciPy's sparse matrices.
+_MANY_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +109,20 @@ def _at_stage(
         elif lonely == "average" and at == 0:
             scales = scales * (len(alone) / (~alone).sum() if not alone.all() else np.nan)
     scales = scales * stage.reached[present]
-    centred, absent = totals - means[strata], sampled - np.bincount(strata)
-    return (centred * scales[strata, None]).T @ centred + (
-        means * (scales * absent)[:, None]
-    ).T @ means
+    centred, absent = means[strata], sampled - np.bincount(strata)
+    np.subtract(totals, centred, out=centred)
+    centred *= np.sqrt(scales)[strata, None]
+    return centred.T @ centred + (means * (scales * absent)[:, None]).T @ means
+
+
+def by_group(codes: np.ndarray, factors: np.ndarray) -> Any:
+    """The sparse matrix that adds up each group's rows, times their `factors`."""
+    from scipy import sparse
+
+    return sparse.csc_array((factors, codes, np.arange(len(codes) + 1)))
 
 
 def sums_by(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    if values.shape[1] > 1 and values.size > _MANY_CELLS:
+        return by_group(codes, np.ones(len(codes))) @ values
     return np.column_stack([np.bincount(codes, column) for column in values.T])

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
 from scipy import special
 
+from pykit.core.quantiles import weighted_quantile
 from pykit.survey.design.design import SurveyDesign
 from pykit.survey.estimates.domains import rows_by_group
 
@@ -81,18 +83,13 @@ def _quantile(
     """Woodruff (1952): the interval of the share at or below it, taken back to the values."""
     parts, t = [], special.stdtrit(design.degrees_of_freedom(rows), (1 + level) / 2)
     for column in values.T:
-        order = np.argsort(column, kind="stable")
-        ordered, below = column[order], np.cumsum(design.weights[rows][order])
-
-        def at(
-            shares: np.ndarray, ordered: np.ndarray = ordered, below: np.ndarray = below
-        ) -> np.ndarray:
-            places = np.minimum(np.searchsorted(below, shares * below[-1]), len(below) - 1)
-            return np.where((shares >= 0) & (shares <= 1), ordered[places], np.nan)
-
-        share = _mean(design, rows, (column[:, None] <= at(probs)).astype(float))
-        reach = t * np.sqrt(np.diag(share["covariance"]))
-        parts.append([at(probs), at(share["estimates"] - reach), at(share["estimates"] + reach)])
+        order = np.argsort(column, kind="stable")  # once, for both look-ups
+        at = functools.partial(
+            weighted_quantile, column[order], weights=design.weights[rows][order]
+        )
+        share = _mean(design, rows, (column[:, None] <= (middle := at(probs))).astype(float))
+        ends = share["estimates"] + np.array([[-t], [t]]) * np.sqrt(np.diag(share["covariance"]))
+        parts.append([middle, *np.where((ends >= 0) & (ends <= 1), at(ends), np.nan)])
     found, lower, upper = np.hstack(parts)
     covariance = np.diag(((upper - lower) / (2 * t)) ** 2)
     return {"estimates": found, "covariance": covariance, "lower": lower, "upper": upper}
