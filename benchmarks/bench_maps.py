@@ -27,8 +27,8 @@ def cases(scale: float) -> Iterator[Case]:
         yield _command(scale, Path(folder))
 
 
-def _beside_r(job: str, call: partial, **peers: Peer) -> Case:
-    r = Peer(partial(call, engine="r"), results_agree)
+def _beside_r(job: str, call: partial, target: float | None = None, **peers: Peer) -> Case:
+    r = Peer(partial(call, engine="r"), results_agree, target)
     return Case(job, partial(call, engine="native"), {"R": r, **peers})
 
 
@@ -73,7 +73,7 @@ def _maps(scale: float, folder: Path) -> Iterator[Case]:
     surface = pk.kde(points, sigma=300, shape=round(256 * scale**0.5), engine="native")
     grading, cells = pk.grade(surface, 12, engine="native"), f"{surface.values.size:,} cells"
     yield _beside_r(
-        f"choropleth, {cells}", partial(pk.choropleth, surface, grading, path=folder / "map.png")
+        f"choropleth, {cells}", partial(pk.choropleth, surface, grading, path=folder / "map.png"), 1
     )
     yield Case(f"zones, {cells}", partial(pk.zones, surface, grading))
     seeds = shapely.multipoints(np.random.default_rng(3).uniform(0, SIDE, (50, 2)))
@@ -81,8 +81,31 @@ def _maps(scale: float, folder: Path) -> Iterator[Case]:
     yield Case(f"by_district, {cells}", partial(pk.by_district, surface, districts))
     yield Case(f"by_district, {len(points):,} points", partial(pk.by_district, points, districts))
     yield Case(f"explore, {cells}", partial(surface.explore, grading))
-    yield Case(f"GeoJSON, {cells}", partial(surface.to_geojson, folder / "cells.geojson"))
+    yield _geojson(surface, folder)
     yield Case(f"GeoTIFF, {cells}", partial(surface.to_geotiff, folder / "surface.tif"))
+
+
+def _geojson(surface: pk.Surface, folder: Path) -> Case:
+    import geopandas
+
+    ours, theirs, grid = folder / "ours.geojson", folder / "theirs.geojson", surface.grid
+
+    def cells() -> geopandas.GeoDataFrame:
+        row, column = np.indices(grid.shape).reshape(2, -1)
+        x, y = grid.xmin + grid.dx * column, grid.ymin + grid.dy * row
+        boxes = shapely.box(x, y, x + grid.dx, y + grid.dy)
+        values = {"value": surface.values.ravel()}
+        return geopandas.GeoDataFrame(values, geometry=boxes, crs=surface.crs).to_crs(4326)
+
+    def same(*_: object) -> bool:
+        one, other = map(geopandas.read_file, (ours, theirs))
+        return close(one["value"], other["value"]) and one.geom_equals_exact(other, 1e-8).all()
+
+    peers = {
+        "GeoPandas, to_file": Peer(lambda: cells().to_file(theirs), same, 2),
+        "GeoPandas, to_json": Peer(lambda: theirs.write_text(cells().to_json()), same, 2),
+    }
+    return Case(f"GeoJSON, {surface.values.size:,} cells", partial(surface.to_geojson, ours), peers)
 
 
 def _command(scale: float, folder: Path) -> Case:

@@ -133,10 +133,9 @@ def _save_in_r(sheets: list[MapSheet], path: str | Path) -> None:
 
 
 def _save(sheets: list[MapSheet], path: str | Path) -> None:
-    from pykit.report.figures import figure_of, save_figure
-    from pykit.spatial.maps.figures import draw_maps, layout
+    from pykit.spatial.maps.figures import save_maps
 
-    save_figure(figure_of(lambda ax: draw_maps(sheets, ax), *layout(sheets)[:2]), path)
+    save_maps(sheets, path)
 
 
 def _natively(sheets: list[MapSheet], ax: Any) -> tuple[np.ndarray, Any]:

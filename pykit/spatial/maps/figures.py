@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from os import PathLike
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.image import PcolorImage
+from matplotlib.legend import Legend
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Bbox, ScaledTranslation
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
-from pykit.report.figures import LiteralFigure, drawing
+from pykit.report.figures import SAVED_DPI, LiteralFigure, drawing, figure_of, save_figure
 from pykit.spatial.maps.palettes import INK, LINE
 from pykit.spatial.maps.sheet import MapSheet, broken_line, rings_of
+
+# In inches: the margins of a saved map, apart from the words that are measured.
+_PAD, _BESIDE_TICKS, _BESIDE_LEGEND, _BELOW = 0.1, 0.42, 0.25, 0.6
 
 
 def layout(sheets: Sequence[MapSheet]) -> tuple[float, float, int, int]:
@@ -46,6 +54,44 @@ def draw_maps(sheets: Sequence[MapSheet], ax: Any = None) -> Any:
     for spare in panels[len(sheets) :]:
         spare.remove()
     return panels[: len(sheets)] if sheets[1:] else drawn
+
+
+def save_maps(sheets: Sequence[MapSheet], path: str | PathLike[str]) -> None:
+    figure = figure_of(lambda ax: draw_maps(sheets, ax), *layout(sheets)[:2])
+    if len(sheets) == 1:
+        _fit_margins(figure)
+    if str(path).lower().endswith(".png"):  # vector formats hold the cells themselves
+        for axes in figure.axes:
+            _colour_cells_first(axes)
+    save_figure(figure, path)
+
+
+def _colour_cells_first(axes: Axes) -> None:
+    """The same picture as imshow's, which is slow because it colours each pixel."""
+    for image in list(axes.images):
+        levels, (xmin, xmax, ymin, ymax) = np.ma.asarray(image.get_array()), image.get_extent()
+        x = np.linspace(xmin, xmax, levels.shape[1] + 1)
+        y = np.linspace(ymin, ymax, levels.shape[0] + 1)
+        image.remove()
+        axes.add_image(PcolorImage(axes, x, y, levels, cmap=image.cmap, norm=image.norm))
+
+
+def _fit_margins(figure: Figure) -> None:
+    """Make room around one map by measuring once. A layout engine draws everything twice."""
+    figure.set_layout_engine(None)
+    figure.set_dpi(SAVED_DPI)
+    (axes,), renderer = figure.axes, FigureCanvasAgg(figure).get_renderer()
+    legend, whole, pad = cast(Legend, axes.get_legend()), figure.bbox, _PAD * figure.dpi
+    labels = (label.get_window_extent(renderer).width for label in axes.get_yticklabels())
+    left = max(labels, default=0) + _BESIDE_TICKS * figure.dpi
+    right = legend.get_window_extent(renderer).width + _BESIDE_LEGEND * figure.dpi
+    title = axes.get_title("left")
+    top = pad + figure.dpi * (0.06 + 0.22 * len(title.splitlines()))
+    box = Bbox.from_extents(
+        left, _BELOW * figure.dpi, max(whole.x1 - right, 2 * left), whole.y1 - top
+    )
+    axes.set_position(box.transformed(figure.transFigure.inverted()))
+    axes.set_anchor("N")
 
 
 def _draw(axes: Axes, sheet: MapSheet) -> None:

@@ -2,12 +2,14 @@ import json
 
 import geopandas
 import numpy as np
+import pandas as pd
 import pyproj
 import pytest
 import rasterio
 import shapely
 
 import pykit as pk
+from pykit.spatial.maps.export import write_features
 
 # Tokyo's old datum lies 450 m from WGS 84, so a shift of datum would show.
 PLACES = [
@@ -94,3 +96,18 @@ def test_names_and_tiny_values_are_written_as_they_are(tmp_path):
     pk.by_district(points, frame).to_geojson(path := tmp_path / "a.geojson")
     found = json.loads(path.read_text(encoding="utf-8"))["features"][0]["properties"]
     assert (found["district"], found["value"]) == (name, pytest.approx(1 / 12e11, rel=1e-14, abs=0))
+
+
+def test_shapes_of_every_kind_keep_their_rows_and_columns_their_types(tmp_path):
+    ring = shapely.box(0, 0, 4, 4) - shapely.box(1, 1, 2, 2)
+    pair = shapely.box(5, 0, 6, 1) | shapely.box(7, 0, 8, 1)
+    shapes = np.array([ring, shapely.box(0, 5, 1, 6), pair, shapely.box(2, 5, 3, 6)])
+    table = pd.DataFrame({"name": ["a", None, 'c"\n', ""], "x": [2, 1e-300, np.inf, 1e22], "n": 1})
+    write_features(shapes, table, pyproj.CRS(4326), path := tmp_path / "a.geojson")
+    features = json.loads(path.read_text())["features"]
+    assert shapely.equals([shapely.geometry.shape(f["geometry"]) for f in features], shapes).all()
+    assert repr([list(f["properties"].values()) for f in features]) == repr(
+        [["a", 2.0, 1], [None, 1e-300, 1], ['c"\n', None, 1], ["", 1e22, 1]]
+    )
+    write_features(shapes[:0], table[:0], pyproj.CRS(4326), path)
+    assert json.loads(path.read_text())["features"] == []
