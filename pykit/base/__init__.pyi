@@ -732,3 +732,14 @@ from .models.significance.power import power_prop_test as power_prop_test
 from .models.significance.power import t_test_power as t_test_power
 from .models.significance.power import anova_power as anova_power
 from .models.significance.ranks import friedman_test as friedman_test
+from .parts.classes import Classed as Classed
+from .parts.classes import first_class as first_class
+from .vectors.conversions import mode as mode
+from .arrays.algebra import qr_rank as qr_rank
+from .vectors.ordering import random_ranks as random_ranks
+from .spatial.shapes import plot_shapes as plot_shapes
+from .spatial.images import tiles_of as tiles_of
+from .spatial.images import distance_function as distance_function
+from .spatial.significance import cdf_test as cdf_test
+from .spatial.tables import nearest_table as nearest_table
+from .spatial.tables import risk_with_errors as risk_with_errors

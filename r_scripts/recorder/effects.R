@@ -69,6 +69,8 @@ show_value <- function(value, printing) {
     return(invisible(printing))
   }
   force(value)
+  # What the script's own method prints is judged as text.
+  if (is.object(value) && any(paste0("print.", oldClass(value)) %in% names(globalenv()))) return(invisible(printing))
   seen$printing <- TRUE
   on.exit(seen$printing <- FALSE)
   start <- output_position()
@@ -81,9 +83,11 @@ show_value <- function(value, printing) {
 attach_stand_ins <- function() {
   seen$process <- Sys.getpid()
   skipped <- function(...) invisible()
+  printing <- function(x, ...) base::print(x, ...)
+  environment(printing) <- globalenv() # where the script's own methods are
   attach(name = STAND_INS, warn.conflicts = FALSE, list(
     .conflicts.OK = TRUE,
-    print = function(x, ...) show_value(force(x), base::print(x, ...)),
+    print = function(x, ...) show_value(force(x), printing(x, ...)),
     show = function(object) show_value(force(object), methods::show(object)),
     str = function(object, ...) show_value(force(object), utils::str(object, ...)),
     setwd = function(dir) if (isTRUE(try(dir.exists(dir), silent = TRUE))) base::setwd(dir) else skipped(),

@@ -41,6 +41,12 @@ def _product(x: Any, y: Any) -> Any:
 
 def crossprod(x: Any, y: Any = None) -> Any:
     """``t(x) %*% y``, with `x` for `y` by default."""
+    if y is None and np.size(x):
+        from scipy.linalg import blas
+
+        # R's routine for a square, whose rounding can decide the sign of an eigenvector.
+        upper = blas.dsyrk(1.0, _array(x), trans=1)
+        return _named(upper + np.triu(upper, 1).T, sides_of(x)[1], sides_of(x)[1])
     y = x if y is None else y
     return _named(_array(x).T @ _array(y), sides_of(x)[1], sides_of(y)[1])
 
@@ -96,3 +102,15 @@ def svd(x: Any) -> dict[str, np.ndarray]:
     """The singular values `d`, and the left and right vectors `u` and `v` as columns."""
     u, d, vt = np.linalg.svd(_array(x), full_matrices=False)
     return {"d": d, "u": u, "v": vt.T}
+
+
+def qr_rank(x: Any, tolerance: float = 1e-7) -> int:
+    """The number of columns that are not, within `tolerance`, combinations of earlier ones."""
+    values = np.asarray(x, float).reshape(len(x), -1)
+    basis = np.empty((len(values), 0))
+    for column in values.T:
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)
+        if (size := np.linalg.norm(rest)) > tolerance * np.linalg.norm(column):
+            basis = np.column_stack([basis, rest / size])
+    return basis.shape[1]

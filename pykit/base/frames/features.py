@@ -166,7 +166,7 @@ def union_of(x: Any) -> Any:
 def keeping_shapes(result: pd.DataFrame, x: Any) -> Any:
     """A table that was made of the columns of `x`, with their shapes in its last column."""
     name = x.geometry.name
-    shapes = result[name] if name in result else x.geometry
+    shapes = result.get(name, x.geometry)
     table = pd.DataFrame(result).drop(columns=name, errors="ignore").assign(**{name: shapes.array})
     return _geopandas().GeoDataFrame(table, geometry=name, crs=x.crs)
 

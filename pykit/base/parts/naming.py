@@ -84,6 +84,10 @@ def with_rownames(x: Any, value: Any) -> Any:
 
 def with_dimnames(x: Any, value: Any) -> Any:
     """A matrix with these two sets of names. A dict also gives each side a title."""
+    if np.ndim(x) > 2:
+        sides = [as_names(side, size) for side, size in zip(elements(value), x.shape, strict=True)]
+        titles = list(value) if isinstance(value, dict) else None
+        return pd.Series(x.ravel(), pd.MultiIndex.from_product(sides, names=titles))
     rows, columns = [*elements(value), None, None][:2]
     named = with_colnames(with_rownames(x, rows), columns)
     if isinstance(value, dict) and isinstance(named, pd.DataFrame):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pykit import base
+from pykit.base.parts.classes import Classed
 from pykit.base.parts.positions import cell_positions, growing, inside
 from pykit.base.values import (
     elements,
@@ -103,6 +104,8 @@ def with_element(x: Any, index: Any, value: Any) -> Any:
         return with_cells(x, ..., index, value)
     if isinstance(x, list) and type(index) is int and 0 < index <= len(x) + 1 and value is not None:
         return [*x[: index - 1], value, *x[index:]]
+    if isinstance(x, Classed):
+        return Classed(with_element(dict(x), index, value), x.classes)
     if x is None or isinstance(x, list | dict):
         return _replaced_parts(x, index, None if value is None else [value])
     return replaced(x, index, value)

@@ -38,6 +38,10 @@ def glue(*parts: Any) -> Any:
 
 def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> None:
     """R's ``cat``: print each element, numbers to 7 significant digits, and no line end."""
+    parts = tuple(
+        _codes(p) if isinstance(getattr(p, "dtype", None), pd.CategoricalDtype) else p
+        for p in parts
+    )
     items = _spelled(texts_of(list(parts), SETTINGS["digits"]))
     text = sep.join(items) + "\n" * ("\n" in sep and len(items) > 0)
     if not file:
@@ -45,6 +49,10 @@ def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> 
         return
     with open(file, "a" if append else "w", encoding="utf-8") as output:  # noqa: PTH123
         output.write(text)
+
+
+def _codes(factor: Any) -> list[Any]:
+    return [np.nan if code < 0 else code + 1 for code in pd.Categorical(factor).codes]
 
 
 def sprintf(layout: Any, *values: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.logic import three_valued
+from pykit.base.parts.classes import Classed
 from pykit.base.values import (
     elements,
     flat,
@@ -114,6 +115,11 @@ def is_finite(x: Any) -> Any:
     return like(np.zeros(len(values), bool) if is_text else np.isfinite(as_numeric(values)), x)
 
 
+def mode(x: Any) -> str:
+    """R's ``mode``, for which a factor and a time are numbers."""
+    return "numeric" if (own := mode_of(x)) in ("factor", "time") else own
+
+
 def mode_of(x: Any) -> str:
     """ "numeric", "character", "logical", "factor", "time", "list", "function" or "NULL"."""
     if x is None or callable(x):
@@ -128,18 +134,20 @@ def mode_of(x: Any) -> str:
 
 def class_of(x: Any) -> Any:
     """R's class of a vector, a list, a matrix without names or a data frame."""
+    if isinstance(x, Classed):
+        return np.array(x.classes, object) if x.classes[1:] else x.classes[0]
     if isinstance(x, pd.DataFrame | Exception):
         return "try-error" if isinstance(x, Exception) else "data.frame"
     if getattr(x, "ndim", 0) > 1:
         return np.array(["matrix", "array"], object) if x.ndim == 2 else "array"
-    mode = mode_of(x)
-    if mode == "factor" and flat(x).ordered:
+    own = mode_of(x)
+    if own == "factor" and flat(x).ordered:
         return np.array(["ordered", "factor"], object)
-    if mode == "time":
+    if own == "time":
         if flat(x).dtype.kind == "m":
             return "difftime"
         return np.array(["POSIXct", "POSIXt"], object) if flat(x).tz else "Date"
-    return "integer" if mode == "numeric" and not is_one(x) and _is_integer(x) else mode
+    return "integer" if own == "numeric" and not is_one(x) and _is_integer(x) else own
 
 
 def _is_integer(x: Any) -> bool:
@@ -152,10 +160,10 @@ def _is_integer(x: Any) -> bool:
 
 def type_of(x: Any) -> str:
     """R's ``typeof``."""
-    mode = mode_of(x)
-    if mode == "numeric":
+    own = mode_of(x)
+    if own == "numeric":
         return "integer" if not is_one(x) and _is_integer(x) else "double"
-    return {"factor": "integer", "time": "double", "function": "closure"}.get(mode, mode)
+    return {"factor": "integer", "time": "double", "function": "closure"}.get(own, own)
 
 
 def identical(x: Any, y: Any) -> bool:

@@ -66,6 +66,14 @@ def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
     return like(ranks, x) if isinstance(x, pd.Series) else ranks
 
 
+def random_ranks(rng: Any, x: Any) -> Any:
+    """`rank`, with ties broken by the random stream."""
+    keys = np.array(sort_key(x), float)
+    draws = np.zeros(len(keys))
+    draws[~np.isnan(keys)] = rng.runif(int((~np.isnan(keys)).sum()))
+    return like(np.lexsort([draws, keys]).argsort() + 1, x)
+
+
 def duplicated(x: Any, *, from_last: bool = False) -> Any:
     """Which elements, or rows, repeat an earlier one."""
     if getattr(x, "ndim", 0) == 2:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.parts.classes import Classed
 from pykit.base.values import is_times
 from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.scope import UNKNOWN, current, value
@@ -183,6 +184,11 @@ def is_list(x: Any) -> bool:
 
 def is_dict(x: Any) -> bool:
     return isinstance(value(x), dict)
+
+
+def is_bare_dict(x: Any) -> bool:
+    """A list with names, and not one of the results that are kept as dicts."""
+    return type(value(x)) in (dict, Classed)
 
 
 def is_scalar(x: Any) -> bool:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.parts.classes import Classed
 from pykit.migration.record.recording import Meanings
 from pykit.migration.record.syntax import Call, Syntax
 from pykit.migration.translate.code import Code, NoRule, code, node_of, store, variable
@@ -191,7 +192,11 @@ def _marked(sample: Any, varies: bool) -> Any:
 
 def is_data(sample: Any) -> bool:
     """A vector, a matrix, a frame or a list."""
-    return hasattr(sample, "ndim") or pd.api.types.is_scalar(sample) or type(sample) in (list, dict)
+    return (
+        hasattr(sample, "ndim")
+        or pd.api.types.is_scalar(sample)
+        or type(sample) in (list, dict, Classed)
+    )
 
 
 def _evaluated(node: ast.expr, values: dict[str, Any]) -> Any:
@@ -230,8 +235,8 @@ def _gives_one(node: ast.expr, scope: Scope) -> bool:
 
 def kind_of(item: Any) -> str:
     """What rules tell apart. Code is translated again for a value of a new kind."""
-    if isinstance(item, pd.DataFrame):
-        return "frame"
+    if isinstance(item, pd.DataFrame | Classed):
+        return "frame" if isinstance(item, pd.DataFrame) else str(item.classes)
     if isinstance(item, pd.Series | np.ndarray):
         named = isinstance(item, pd.Series) and {"i": False, "f": "time"}.get(
             item.index.dtype.kind, True

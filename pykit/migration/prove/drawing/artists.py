@@ -94,7 +94,7 @@ def _read(panel: Panel, artist: Any, ax: Axes) -> None:
         # Matplotlib has no public way to the corners of a surface.
         corners = artist._faces.reshape(-1, 3).T if hasattr(artist, "_faces") else artist._vec[:3]
         panel.add("surface points", *_numbers(corners))
-    elif isinstance(artist, collections.PolyCollection):
+    elif isinstance(artist, collections.PolyCollection | collections.PatchCollection):
         for path in artist.get_paths():
             _outline(panel, path)
     else:

@@ -28,6 +28,8 @@ def chart(*makers: str) -> Callable[[Adjustment], Adjustment]:
 
 def is_margin(panel: Panel) -> bool:
     """Whether R's panel is only a key to the colours, or a tree whose order the main one shows."""
+    if {".image_scale", ".image_scale_factor"} & set(panel.makers):
+        return True
     if "plot.imlist" in panel.makers:
         return "C_raster" not in panel.unread  # the banner over the page
     return bool({"filled.contour", "heatmap"} & set(panel.makers)) and not (
@@ -114,6 +116,14 @@ def _diagnostics(ours: Panel, theirs: Panel) -> None:
     span = max(2 * len(x) // 3, 2) - 1
     # Where a whole span of the smoother is tied, rounding decides its course.
     tied = (x[span:] - x[:-span] <= 1e-9 * np.abs(x).max(initial=0)).any()
+    # Where the last row that is labelled ties with the next, rounding decides between them.
+    sizes, count = -np.sort(-np.abs(theirs.shapes("points")[:, 1])), len(theirs.texts)
+    if (
+        not by_leverage
+        and 0 < count < len(sizes)
+        and np.isclose(*sizes[count - 1 : count + 1], 1e-9, 0)
+    ):
+        ours.texts, theirs.texts = ours.texts[count:], []
     for panel in (ours, theirs):
         panel.unplace_texts()
         if by_level:
@@ -142,3 +152,27 @@ def _correlations(ours: Panel, theirs: Panel) -> None:
     theirs.texts = [text for text in theirs.texts if re.search(r"[^\d.?-]", text[2] or "")]
     for panel in (ours, theirs):
         panel.unplace_texts()
+
+
+@chart("qqPlot.default")
+def _quantiles_in_a_band(ours: Panel, theirs: Panel) -> None:
+    """R also draws a grid, and the band's edges a second time."""
+    theirs.drop("horizontal lines", "vertical lines", "lines")
+
+
+@chart("boxcox.default")
+def _likelihood_of_powers(ours: Panel, theirs: Panel) -> None:
+    """The uprights, and the label of the limit, are placed by the size of the page."""
+    lines = theirs.shapes("lines")
+    theirs.drop("lines")
+    theirs.add("lines", *lines[lines[:, 0] != lines[:, 2]].T)
+    ours.drop("vertical lines")
+    theirs.limits = {}
+    for panel in (ours, theirs):
+        panel.unplace_texts()
+
+
+@chart("plot.roc.roc")
+def _ticks_by_the_page(ours: Panel, theirs: Panel) -> None:
+    """A square plot's ticks run as far as the page is wide."""
+    theirs.ticks = []

@@ -162,6 +162,12 @@ def _rectangles(panel: Panel, *arguments: Any) -> None:
     panel.add("bars", *arguments[:4], colour=np.nan_to_num(arguments[4], nan=-1))
 
 
+def _path(panel: Panel, x: Any, y: Any, sizes: Any, *_: Any) -> None:
+    """Closed rings, of which each may repeat its first corner at its end."""
+    for ring in np.split(np.column_stack([x, y]), np.cumsum(sizes[:-1]).astype(int)):
+        panel.add_outline(*ring[: -1 if (ring[0] == ring[-1]).all() else None].T)
+
+
 def _text(panel: Panel, xy: Any, labels: Any, *rest: Any) -> None:
     texts = _texts(labels)
     count = max(len(xy[0]), len(texts)) if texts and len(xy[0]) else 0
@@ -201,6 +207,7 @@ _READERS: dict[str, Callable[..., None]] = {
     "C_arrows": _arrows,
     "C_rect": _rectangles,
     "C_polygon": lambda panel, x, y, *_: panel.add_outline(x, y),
+    "C_path": _path,
     "C_text": _text,
     "C_mtext": _margin_text,
     "C_axis": _axis,

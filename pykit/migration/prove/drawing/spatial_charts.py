@@ -127,3 +127,22 @@ def _probability_contours(ours: Panel, theirs: Panel) -> None:
         levels = np.unique(panel.shapes("contour levels"))
         panel.drop("contour levels")
         panel.add("contour levels", levels[first:-1])
+
+
+@chart("plot_sf")
+def _map(ours: Panel, theirs: Panel) -> str | None:
+    """Its background is no data. Each of R's colours must be one stretch of Python's values."""
+    theirs.drop("bars")
+    theirs.limits, theirs.ticks = {}, []
+    shaded = [a for a in ours.raw if getattr(a, "get_array", lambda: None)() is not None]
+    if "plot.sf" not in theirs.makers or not shaded:
+        return None
+    theirs.styles = {}
+    values = np.concatenate([artist.get_array() for artist in shaded])
+    fills = [path[4][0] for path in _marks(theirs, "C_path")]
+    fills += [colour for marks in _marks(theirs, "C_plotXY") for colour in marks[4]]
+    fills = np.array([str(fill) for fill in fills if fill and fill == fill])
+    if len(fills) != len(values):
+        return "the shapes are not shaded as R's are"
+    spans = np.array(sorted((v.min(), v.max()) for v in (values[fills == f] for f in set(fills))))
+    return "the shapes are not shaded as R's are" if (spans[:-1, 1] > spans[1:, 0]).any() else None

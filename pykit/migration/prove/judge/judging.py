@@ -13,6 +13,7 @@ from typing import Any
 
 from pykit.base.crossing import data_of
 from pykit.base.graphics.book import Layout
+from pykit.base.parts.classes import Classed
 from pykit.base.vectors.time_series import is_ts
 from pykit.bridge.values import RObject, RValue, to_python
 from pykit.bridge.values.tree import CODE
@@ -84,6 +85,8 @@ class Judge:
             ours, theirs = (
                 {"values": x.to_numpy(), "times": x.index} for x in (ours, data_of(recorded))
             )
+        if isinstance(ours, Classed) and ours.classes != recorded.classes:
+            return [mismatch(name, "its classes are not R's")]
         ours, theirs = _without_functions(ours, theirs)
         if in_r and isinstance(ours, RObject):
             if not recorded.printed:

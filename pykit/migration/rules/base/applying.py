@@ -33,10 +33,11 @@ from pykit.migration.translate.code import (
     starred,
     variable,
 )
+from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.flow import note
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, py
-from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import (
     current,
     named,
@@ -326,12 +327,18 @@ def vectorize(FUN: Code) -> Code:
 
 
 @rule("base::do.call")
-def do_call(what: Syntax, args: Syntax) -> Code | None:
+def do_call(what: Syntax, args: Syntax) -> Code | Effect | None:
     function = Function(what)
     if isinstance(args, Call) and args.name == "list":
         return function(dots=list(args.arguments))
-    parts = translate(args)
     name = function.name or getattr(Call(function.syntax, ()), "name", None)
+    options: Dots = ()
+    if isinstance(args, Call) and args.name == "c" and all(tag for tag, _ in args.arguments[1:]):
+        if name in (*_OF_A_LIST, "paste", "paste0", "order", "pmin", "pmax"):
+            args, options = args.operands[0], args.arguments[1:]
+    if name in _OF_A_LIST:
+        return evaluated(function.applied([(_OF_A_LIST[name], args), *options]))
+    parts = translate(args)
     spread = _SPREADING.get(name or "")
     held = value(parts)
     if spread is None or (not isinstance(held, list | dict) and not kinds.is_frame(parts)):
@@ -347,7 +354,8 @@ def do_call(what: Syntax, args: Syntax) -> Code | None:
     keeps_names = not kinds.is_list(parts) and name in ("rbind", "cbind", "c")
     if keeps_names and repr(spread) != "base.bind_columns":
         return Code(ast.Call(node_of(spread), [], [ast.keyword(None, node_of(parts))]))
-    return spread(starred(parts if kinds.is_list(parts) else base.elements(parts)))
+    keywords = {str(tag).replace(".", "_"): translate(item) for tag, item in options}
+    return spread(starred(parts if kinds.is_list(parts) else base.elements(parts)), **keywords)
 
 
 def _spread_out(function: Function, parts: Code) -> Code | None:
@@ -374,6 +382,9 @@ _SPREADING = {
         "paste0",
     )
 }
+# These also take all of their values as one list, by this name.
+_OF_A_LIST = {"grid.arrange": "grobs", "plot_grid": "plotlist", "ggarrange": "plotlist"}
+_OF_A_LIST |= dict.fromkeys(("bind_rows", "bind_cols", "rbind.fill", "data.frame", "expand.grid"))  # type: ignore[arg-type]
 _OF_FRAMES = {"rbind": base.bind_rows, "cbind": base.bind_columns}
 direct("base::split", "split")
 direct("base::rle", "rle")

@@ -58,7 +58,8 @@ def is_plain(x: Any) -> bool:
     return (
         held is UNKNOWN
         or held is None
-        or type(held) in (list, dict)
+        or type(held) is list
+        or kinds.is_bare_dict(x)
         or (isinstance(held, containers) and not isinstance(held, list | dict))
         or kinds.is_vector(x)
         or kinds.is_scalar(x)

@@ -21,7 +21,7 @@ from pykit.migration.rules.frames.arguments import operand
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, store
 from pykit.migration.translate.expressions import by_rule, evaluated
-from pykit.migration.translate.names import np
+from pykit.migration.translate.names import base, np
 from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import (
     current,
@@ -131,7 +131,9 @@ def _selection(syntax: Syntax, names: list[str]) -> tuple[bool, list[str]]:
 @rule("base::transform")
 def transform(dots: list[tuple[str | None, Syntax]]) -> Code | None:
     (tag, first), *changes = dots
-    if tag or not kinds.is_data_frame(data := held(operand(first))):
+    data = operand(first)
+    data = held(base.table_rows(data) if kinds.is_table(data) else data)
+    if tag or not kinds.is_data_frame(data):
         return None
     columns = {name: operand(item, data) for name, item in changes if name}
     plain = all(kinds.is_vector(item) or kinds.is_scalar(item) for item in columns.values())

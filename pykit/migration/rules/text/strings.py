@@ -43,6 +43,8 @@ rule("base::tolower")(_simple("lower", base.tolower))
 rule("base::toupper")(_simple("upper", base.toupper))
 rule("base::casefold")(lambda x, upper=False: (base.toupper if upper else base.tolower)(x))
 rule("base::nchar")(_simple("len", base.nchar))
+rule("base::nchar")(lambda x, type: base.nchar(x) if "chars".startswith(literal(type)) else None)
+
 rule("base::trimws")(lambda x, which=None: base.trimws(x, which=which))
 rule("base::startsWith")(lambda x, prefix: base.starts_with(x, prefix))
 rule("base::endsWith")(lambda x, suffix: base.ends_with(x, suffix))

@@ -23,7 +23,7 @@ from pykit.migration.translate.rule import Effect, rule
 
 @rule("base::length")
 def length(x: Code) -> Code | None:
-    if kinds.is_vector(x) or kinds.is_list(x) or type(scope.value(x)) is dict:
+    if kinds.is_vector(x) or kinds.is_list(x) or kinds.is_bare_dict(x):
         return py.len(x)
     if is_two_way(x):
         return x.shape[1] if kinds.is_data_frame(x) else x.size

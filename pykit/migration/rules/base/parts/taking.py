@@ -114,7 +114,7 @@ def part(x: Code, name: Syntax) -> Code | None:
         return base.element(x, label) if is_cautious() else x[label]
     if kinds.is_null(x) or kinds.is_list(x):
         return base.element(x, label)
-    if not (kinds.is_frame(x) or type(value(x)) is dict):
+    if not (kinds.is_frame(x) or kinds.is_bare_dict(x)):
         return None
     if label in value(x):
         return x[label]

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Name, Syntax
+from pykit.migration.record.syntax import Call, Name, Syntax, word
 from pykit.migration.rules.base.operands import (
     direct,
     is_cautious,
@@ -186,15 +186,19 @@ def kronecker(X: Code, Y: Code) -> Code | None:
     return np.kron(np.asarray(X), np.asarray(Y)) if is_two_way(X) and is_two_way(Y) else None
 
 
-@rule("base::max.col")
-def max_column(m: Code, ties_method: Code) -> Code | None:
-    """By default R breaks ties at random."""
-    fits = is_two_way(m) and is_numeric(m) and literal(ties_method) == "first"
-    return (
-        base.ifelse(np.isnan(np.asarray(m)).any(axis=1), np.nan, np.argmax(m, axis=1) + 1)
-        if fits
-        else None
-    )
+@rule("base::backsolve")
+def back_solve(r: Code, x: Code) -> Code | None:
+    return np.linalg.solve(np.triu(r), np.asarray(x)) if is_two_way(r) else None
+
+
+@rule("base::$", first=True)
+def matrix_rank(x: Syntax, name: Syntax) -> Code | None:
+    """Only the rank of ``qr``, whose other parts are in LINPACK's own form."""
+    if not (
+        isinstance(x, Call) and x.name == "qr" and len(x.arguments) == 1 and word(name) == "rank"
+    ):
+        return None
+    return base.qr_rank(translate(x.operands[0]))
 
 
 @rule("base::aperm")
@@ -217,7 +221,7 @@ def array(
         found
         if dimnames is None
         else base.with_dimnames(found, dimnames)
-        if is_matrix(found)
+        if getattr(value(found), "ndim", 0) > 1
         else None
     )
 

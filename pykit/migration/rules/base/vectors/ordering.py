@@ -7,7 +7,7 @@ from pykit.migration.rules.base.operators import as_condition, by_position, wher
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, choice, literal
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
-from pykit.migration.translate.names import base, np
+from pykit.migration.translate.names import base, np, rng
 from pykit.migration.translate.rule import rule
 
 
@@ -44,6 +44,8 @@ def sort(x: Code, decreasing: Code | None = None, na_last: Code | None = None) -
 
 @rule("base::rank")
 def rank(x: Code, na_last: Code | None = None, ties_method: Code | None = None) -> Code | None:
+    if literal(ties_method) == "random" and kinds.is_vector(x) and na_last is None:
+        return base.random_ranks(rng, x)
     usual = literal(ties_method) in (None, "average", "first", "min", "max")
     if not (is_plain(x) and usual and literal(na_last) in (None, True, "keep")):
         return None

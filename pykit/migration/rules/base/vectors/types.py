@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -106,8 +107,12 @@ def is_vector(x: Code) -> Code | bool | None:
 
 
 def _as_r_holds(x: Code) -> Code:
-    """Whole numbers that a script writes out are doubles in R, which a second try supposes."""
-    return x * 1.0 if is_cautious() and holds(x, "iu") else x
+    """Python cannot tell R's 1 from its 1L, nor its NA from NaN. A second try supposes the other."""
+    if is_cautious() and repr(x) == "np.nan":
+        return pd.array([pd.NA], "boolean")
+    if is_cautious() and holds(x, "iu"):
+        return np.array([x]) if is_scalar(x) else x * 1.0
+    return x
 
 
 @rule("base::typeof", "base::storage.mode")
@@ -131,8 +136,10 @@ def is_double(x: Code) -> Code | None:
 
 @rule("base::unclass")
 def unclass(x: Code) -> Code | None:
-    if kinds.is_factor(x):
-        return base.as_integer(x)
+    if kinds.is_factor(x) or kinds.is_dict(x):
+        return py.dict(x) if kinds.is_dict(x) else base.as_integer(x)
+    if kinds.is_table(x) and kinds.is_frame(x):
+        return kinds.of_classes(x, ())
     return x if kinds.is_table(x) or kinds.is_array(x) or kinds.is_matrix(x) else None
 
 
@@ -159,7 +166,7 @@ def class_(x: Code) -> Code | None:
         return base.class_of(x.to_numpy())
     if kinds.is_frame(x) and len(kinds.r_classes(x) or ()) > 1:
         return np.array(list(kinds.r_classes(x) or ()))
-    is_known = is_plain(x) or isinstance(value(x), Exception)
+    is_known = is_plain(x) or isinstance(value(x), Exception) or inspect.isfunction(value(x))
     return base.class_of(_as_r_holds(x)) if is_known else None
 
 
@@ -217,6 +224,8 @@ def structure(_Data: Code, **attributes: Code) -> Code | Effect | None:
     if "data.frame" in classes and kinds.is_dict(x):
         names = rows if holds(rows, "T") else None
         return kinds.of_classes(base.bind_columns(x, row_names=names), tuple(classes))
+    if classes and kinds.is_bare_dict(x) and rows is None:
+        return base.Classed(x, classes)
     return None if classes or rows is not None else x
 
 
@@ -224,9 +233,7 @@ def structure(_Data: Code, **attributes: Code) -> Code | Effect | None:
 def mode(x: Code) -> Code | None:
     if not is_plain(x):
         return None
-    if holds(x, "CMm") or kinds.is_named_matrix(x):
-        x = base.as_numeric(x) if holds(x, "CMm") else base.as_vector(x)
-    return base.mode_of(x)
+    return base.mode(base.as_vector(x) if kinds.is_named_matrix(x) else x)
 
 
 @rule("base::as.numeric", "base::as.double")
@@ -280,7 +287,7 @@ direct("base::all.equal", "all_equal")
 kinds.ALWAYS_COMPLETE |= {"np.isfinite", "np.isinf", "np.isnan", "isinstance"}
 kinds.ALWAYS_COMPLETE |= {f"base.{name}" for name in ("is_na", "is_finite", "is_in", "is_true")}
 kinds.ALWAYS_COMPLETE |= {
-    f"base.{name}" for name in ("mode_of", "class_of", "identical", "all_equal")
+    f"base.{name}" for name in ("mode", "mode_of", "class_of", "identical", "all_equal")
 }
 kinds.KEEPS_COMPLETE |= {"np.any", "base.zero_one", "base.as_vector"}
 kinds.ALWAYS_COMPLETE |= {"base.type_of", "base.is_vector", "np.ndim"}

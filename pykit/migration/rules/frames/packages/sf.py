@@ -10,7 +10,7 @@ from pykit.migration.rules.base.parts.taking import subset
 from pykit.migration.rules.frames.arguments import is_whole_value, passes, unless
 from pykit.migration.rules.frames.columns import held
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule
+from pykit.migration.translate.code import Code, NoRule, code
 from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.names import base, pd
 from pykit.migration.translate.rule import Given, rule
@@ -20,7 +20,7 @@ _PREDICATES = ("intersects", "within", "contains", "touches", "overlaps", "cross
 kinds.CLASSES_MADE |= dict.fromkeys(("read_features", "point_features"), ("sf", "data.frame"))
 
 
-def _has_shapes(x: Any) -> bool:
+def has_shapes(x: Any) -> bool:
     return type(value(x)).__name__ in ("GeoDataFrame", "GeoSeries")
 
 
@@ -29,15 +29,18 @@ def _is_system(crs: Code) -> bool:
 
 
 def _planar(x: Code) -> Code:
-    if not _has_shapes(x):
+    if not has_shapes(x):
         raise NoRule("its rule does not cover values of this kind")
     if value(x).crs is not None and value(x).crs.is_geographic:
         raise NoRule("sf works on degrees on the sphere, and GeoPandas does not")
     return base.planar(x)
 
 
-def _reshaped(x: Code, shapes: Code) -> Code:
-    return base.with_shapes(x, shapes) if kinds.is_frame(x) else shapes
+def _reshaped(x: Code, change: Callable[[Code], Code]) -> Code:
+    if not kinds.is_frame(x):
+        return change(_planar(x))
+    x = held(x)
+    return base.with_shapes(x, change(_planar(x)))
 
 
 passes("sf::st_read", "read_features", "dsn layer", idle="quiet")
@@ -52,34 +55,34 @@ def read_sf(dsn: Code, layer: Code | None = None) -> Code:
 @rule("sf::st_crs")
 def crs(x: Code) -> Code | None:
     """Only as an argument: R's own object has other parts."""
-    return x.crs if _has_shapes(x) and not is_whole_value("st_crs") else None
+    return x.crs if has_shapes(x) and not is_whole_value("st_crs") else None
 
 
 @rule("sf::st_transform")
 def transform(x: Code, crs: Code) -> Code | None:
-    return x.to_crs(crs) if _has_shapes(x) and _is_system(crs) else None
+    return x.to_crs(crs) if has_shapes(x) and _is_system(crs) else None
 
 
 @rule("sf::st_set_crs", "sf::st_crs<-")
 def set_crs(x: Code, value: Code) -> Code | None:
-    return x.set_crs(value, allow_override=True) if _has_shapes(x) and _is_system(value) else None
+    return x.set_crs(value, allow_override=True) if has_shapes(x) and _is_system(value) else None
 
 
 @rule("sf::st_geometry")
 def geometry(obj: Code) -> Code | None:
-    return obj.geometry if _has_shapes(obj) else None
+    return obj.geometry if has_shapes(obj) else None
 
 
 @rule("sf::st_drop_geometry")
 def drop_geometry(x: Code) -> Code | None:
-    if not (_has_shapes(x) and kinds.is_frame(x)):
+    if not (has_shapes(x) and kinds.is_frame(x)):
         return None
     return kinds.of_classes(x.drop(columns=value(x).geometry.name), ("data.frame",))
 
 
 @rule("sf::st_coordinates")
 def coordinates(x: Code) -> Code | None:
-    if not (_has_shapes(x) and set(value(x).geom_type) == {"Point"}):
+    if not (has_shapes(x) and set(value(x).geom_type) == {"Point"}):
         return None
     x = held(x)
     return kinds.of_classes(pd.DataFrame({"X": x.geometry.x, "Y": x.geometry.y}), ())
@@ -87,12 +90,16 @@ def coordinates(x: Code) -> Code | None:
 
 @rule("sf::st_centroid")
 def centroid(x: Code) -> Code:
-    return _reshaped(x, _planar(x).centroid)
+    return _reshaped(x, lambda shapes: shapes.centroid)
 
 
 @rule("sf::st_buffer")
 def buffer(x: Code, dist: Code, nQuadSegs: Code | int = 30) -> Code | None:
-    return _reshaped(x, _planar(x).buffer(dist, nQuadSegs)) if kinds.is_number(dist) else None
+    return (
+        _reshaped(x, lambda shapes: shapes.buffer(dist, nQuadSegs))
+        if kinds.is_number(dist)
+        else None
+    )
 
 
 def _relation_in(function: Syntax | None) -> Code | None:
@@ -103,7 +110,7 @@ def _relation_in(function: Syntax | None) -> Code | None:
 
 
 def _pair(x: Code, y: Code) -> bool:
-    return _has_shapes(x) and _has_shapes(y)
+    return has_shapes(x) and has_shapes(y)
 
 
 @rule("sf::st_join")
@@ -147,7 +154,7 @@ def nearest(x: Code, y: Code) -> Code | None:
 
 
 def _of_shapes(name: str, build: Callable[[Code], Any]) -> None:
-    rule(f"sf::{name}")(lambda x: build(x) if _has_shapes(x) else None)
+    rule(f"sf::{name}")(lambda x: build(x) if has_shapes(x) else None)
 
 
 _of_shapes("st_area", base.areas)
@@ -156,8 +163,8 @@ _of_shapes("st_bbox", lambda x: pd.Series(x.total_bounds, ["xmin", "ymin", "xmax
 _of_shapes("st_is_longlat", lambda x: x.crs.is_geographic)
 _of_shapes("st_is_empty", lambda x: x.is_empty.to_numpy())
 _of_shapes("st_is_valid", lambda x: _planar(x).is_valid.to_numpy())
-_of_shapes("st_convex_hull", lambda x: _reshaped(x, _planar(x).convex_hull))
-_of_shapes("st_boundary", lambda x: _reshaped(x, _planar(x).boundary))
+_of_shapes("st_convex_hull", lambda x: _reshaped(x, lambda shapes: shapes.convex_hull))
+_of_shapes("st_boundary", lambda x: _reshaped(x, lambda shapes: shapes.boundary))
 
 
 @rule("base::$", first=True)
@@ -168,13 +175,13 @@ def epsg(x: Syntax, name: Syntax) -> Code | None:
 @rule("base::[", first=True)
 def part(x: Code, *indices: Code | None) -> Code | None:
     """Shapes choose the rows that they meet, and stay with whichever columns are chosen."""
-    if not (_has_shapes(x) and kinds.is_frame(x)):
+    if not (has_shapes(x) and kinds.is_frame(x)):
         return None
     rows, columns = (None, *indices)[-2:]
-    if _has_shapes(rows):
+    if has_shapes(rows):
         x = base.filter_features(x, rows)
     elif rows is not None:
-        x = subset(x, rows, None)  # type: ignore[assignment]
+        x = subset(x, rows, None, drop=code(False))  # type: ignore[assignment]
     return x if columns is None else _with_shapes(subset(x := held(x), columns), x)
 
 
@@ -187,7 +194,7 @@ def _sticking(name: str) -> None:
     """The shapes come last in whatever is made of a table's columns."""
 
     def translated(x: Code, dots: list[tuple[str | None, Syntax]]) -> Code | None:
-        if not (_has_shapes(x) and kinds.is_frame(x)):
+        if not (has_shapes(x) and kinds.is_frame(x)):
             return None
         x = held(x)
         plain = kinds.of_classes(pd.DataFrame(x), ("data.frame",))
