@@ -1,6 +1,7 @@
 """Sphinx settings for `make docs`. The source folder is the project's, so links work in both."""
 
 import inspect
+import os
 import re
 import shutil
 from pathlib import Path
@@ -42,11 +43,12 @@ default_role = "code"
 smartquotes = False  # quotes and double dashes are mostly code
 myst_heading_anchors = 4
 
+os.environ["PYKIT_PROGRESS"] = "0"
 nb_execution_mode = "force"
 nb_execution_timeout = 600
 nb_execution_raise_on_error = True
 nb_execution_show_tb = True
-nb_output_stderr = "remove"  # notices and progress bars
+nb_output_stderr = "remove"  # notices
 nb_merge_streams = True
 nb_code_prompt_show = "Show the code"
 nb_code_prompt_hide = "Hide the code"
@@ -55,7 +57,8 @@ autosummary_generate = False
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 autodoc_default_options = {"exclude-members": "quantities, excuse, known_defect, headline, summary"}
-napoleon_custom_sections = [("Attributes", "params_style")]
+_OPTION_GROUPS = "Maps and levels", "Incentives", "Stock and trucks", "The replay", "Reading files"
+napoleon_custom_sections = [(name, "params_style") for name in ("Attributes", *_OPTION_GROUPS)]
 napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"

@@ -33,7 +33,8 @@ app = typer.Typer(
     context_settings={"max_content_width": 100},
 )
 for _name in COMMANDS:
-    app.command(_name)(importlib.import_module(f"pykit.cli.{_name}").command)
+    _module = importlib.import_module(f"pykit.cli.{_name}")
+    app.command(_name, cls=getattr(_module, "Command", None))(_module.command)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,13 +1,40 @@
 """`pykit flow`: the bicycle workflow."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
+from typer.core import TyperCommand
 
 from pykit.cli import options
 
 _RANGE = "Grade between these rates instead of each surface's own range."
+
+# Each heading of --help, under the name of its first parameter.
+_HEADINGS = {
+    "trips": "Arguments",
+    "out": "The run",
+    "radius": "Maps and levels",
+    "rates": "Incentives",
+    "stock": "Stock and trucks",
+    "simulate": "The replay",
+    "columns": "Reading files",
+}
+
+
+class Command(TyperCommand):
+    """Typer groups options only in the help that rich draws."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if heading := _HEADINGS.get(parameter.name or ""):
+                group = groups[heading] = []
+            if record := parameter.get_help_record(ctx):
+                (groups["The run"] if parameter.name == "help" else group).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
 
 
 def command(
@@ -17,7 +44,7 @@ def command(
     check: options.Check = False,
     area: Annotated[
         str | None,
-        Option(help="Study area: a file of polygons, or WEST,SOUTH,EAST,NORTH.", metavar="FILE"),
+        Option(help="Report on polygons in a file, or WEST,SOUTH,EAST,NORTH.", metavar="FILE"),
     ] = None,
     scheduler: Annotated[
         str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")
@@ -33,13 +60,17 @@ def command(
     scale: Annotated[float, Option(help="Trips that each row stands for.")] = 1,
     rates: Annotated[str, Option(help="Price from: previous (period) or forecast.")] = "previous",
     trigger: Annotated[
-        str, Option(help="stock pays only past the stock limits; rate pays by rates alone.")
+        str,
+        Option(
+            help="Pay where the plan wants a bicycle moved (plan), past the stock limits (stock), "
+            "or by rates alone (rate)."
+        ),
     ] = "plan",
     stock: Annotated[
         str | None,
         Option(
-            help="Starting stock: bicycles a cell, or a table of lon, lat and bikes. "
-            "By default, estimated from the first day.",
+            help="Starting stock: bicycles a place, a table of lon, lat, bikes, name and capacity, "
+            "or a folder of GBFS files. By default, estimated from the first day.",
             metavar="N|FILE",
         ),
     ] = None,
@@ -47,14 +78,14 @@ def command(
         str | None,
         Option(
             help="Shortage, lower, upper and oversupply limits in bicycles. "
-            "By default 0.25, 0.5, 1.5 and 2 times a cell's starting stock.",
+            "By default 0.25, 0.5, 1.5 and 2 times a place's starting stock.",
             metavar="A,B,C,D",
         ),
     ] = None,
     trucks: Annotated[int, Option(help="The most trucks to send in a night.")] = 10,
     truck_capacity: Annotated[int, Option(help="Bicycles that a truck holds.")] = 20,
     simulate: Annotated[
-        bool, Option("--simulate", help="Compare no control, incentives, trucks and both.")
+        bool, Option("--simulate", help="Replay at length: every seed, and both policies at once.")
     ] = False,
     response: Annotated[
         str, Option(help="Shares of riders who walk for a better reward.", metavar="SHARES")
@@ -64,7 +95,7 @@ def command(
         str | None,
         Option(
             help="Headers that are not recognised, as start_time=ST,start_lon=SX and so on. "
-            "Roles: start_ and end_ time, lon, lat and date; duration.",
+            "Roles: start_ and end_ time, lon, lat, date and station; duration.",
             metavar="ROLE=HEADER,...",
         ),
     ] = None,
@@ -78,7 +109,7 @@ def command(
 ) -> None:
     """Map bicycle flows, price every trip and plan trucks."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
-    options.start_spatial_r_early(engine, check)
+    options.start_r_early(engine, check, spatial=True)
     from pykit.report.folders import check_folder
     from pykit.workflows.flow.control import flow_control
     from pykit.workflows.flow.result import file_names

@@ -12,11 +12,13 @@ from tests.support import run_pykit
 from tests.workflows.flow.made_trips import random_trips
 
 COLUMNS = {
-    "cells": "period lon lat checkouts checkins checkout_level checkin_level",
+    "cells": "period lon lat checkouts checkins checkout_level checkin_level checkout_incentive "
+    "checkin_incentive name",
     "levels": "period kind level lower upper",
     "incentives": "row checkout_incentive checkin_incentive total",
     "rejected": "row reason",
-    "dispatch": "period from_lon from_lat to_lon to_lat bikes km",
+    "dispatch": "period from_lon from_lat to_lon to_lat bikes km from_name to_name",
+    "routes": "period truck stop time name lon lat bikes load km",
 }
 
 
@@ -39,7 +41,8 @@ def test_with_no_r_it_runs_natively_and_writes_its_files(trips, tmp_path, no_ref
     assert ran.returncode == 0 and ran.stderr.count("Running natively") == 1
     assert "kde=native,grade=native" in ran.stdout
     written = {path.name for path in (tmp_path / "out").glob("[!.]*")}
-    assert written == set(file_names(districts=False, replay=False))
+    assert written == set(file_names(districts=False)) - {"stations.csv"}
+    assert "In the replay" in ran.stdout
     for name, columns in COLUMNS.items():
         assert list(pd.read_csv(tmp_path / "out" / f"{name}.csv")) == columns.split()
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
@@ -50,7 +53,7 @@ def test_the_recorded_settings_repeat_the_run(trips):
     flags = (
         "--engine native --period 3 --cell 400 --radius 900 --kernel epanechnikov --scale 8 "
         "--checkout-levels 6 --checkin-limits 1,30 --rates forecast --trigger stock --stock 4 "
-        "--stock-limits 1,3,5,8 --noise 1 --area 120.9,30.9,121.1,31.1 --simulate --response 0.3 "
+        "--stock-limits 1,3,5,8 --trucks 2 --area 120.9,30.9,121.1,31.1 --simulate --response 0.3 "
         "--seeds 2"
     )
     ran, summary = invoke(trips, *flags.split())
@@ -58,6 +61,12 @@ def test_the_recorded_settings_repeat_the_run(trips):
     assert ran.exit_code == 0 and len(summary["replay"]) == 4
     assert again.incentives["total"].sum() == pytest.approx(summary["incentives_paid"])
     assert again.dispatch["bikes"].sum() == summary["bikes_trucked"] > 0
+
+
+def test_the_help_groups_the_options():
+    groups = CliRunner().invoke(app, ["flow", "--help"]).stdout.split("\n\n")
+    (trucks,) = (group for group in groups if group.startswith("Stock and trucks:"))
+    assert "--truck-capacity" in trucks and "--seeds" not in trucks
 
 
 def test_a_missing_file_is_one_line_and_exit_2(tmp_path):
@@ -78,7 +87,7 @@ def test_r_computes_by_default_and_the_check_agrees(trips, monkeypatch):
     assert (ran.exit_code, summary["engine"], summary["verdict"]) == (0, "r", "close")
     assert {"spatstat.explore", "classInt"} <= set(summary["versions"])
     (left_out,) = summary["not_checked"]
-    assert "the stock trigger" in left_out and f"Not checked: {left_out}" in ran.stdout
+    assert "the trigger" in left_out and f"Not checked: {left_out}" in ran.stdout
     assert left_out in (trips.parent / "out" / "report.html").read_text()
 
 

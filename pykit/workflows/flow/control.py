@@ -19,7 +19,7 @@ from pykit.workflows.flow.density.site import GridTooLarge
 from pykit.workflows.flow.outputs.findings import findings
 from pykit.workflows.flow.partitions import open_runner
 from pykit.workflows.flow.quote import History
-from pykit.workflows.flow.replay.replay import Replay, is_replayed
+from pykit.workflows.flow.replay.replay import BRIEF_SEEDS, Replay, is_replayed
 from pykit.workflows.flow.result import FlowControl
 from pykit.workflows.flow.run import run_loop
 from pykit.workflows.flow.settings import Settings
@@ -74,6 +74,16 @@ def flow_control(
     ----------
     trips : path, DataFrame, Dask DataFrame, or a list of them
         A row for each trip: the time, longitude and latitude of its start and of its end.
+    area : path, GeoDataFrame, shapely geometry or (west, south, east, north), optional
+        The part to report on; it changes no advice. Polygons also give districts and names.
+    engine : {"auto", "r", "native"}
+    check : bool
+        Also compare the engines on this run's surfaces, levels, rates and prices.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+
+    Maps and levels
+    ---------------
     radius, kernel, cell
         The search radius in metres, `kde`'s kernel, and a cell's side in metres.
     period : float or str
@@ -84,25 +94,37 @@ def flow_control(
         The rates between which to take those steps; by default each surface's own range.
     scale : float
         How many trips each row stands for. It multiplies rates and prices, but not the stock.
-    area : path, GeoDataFrame, shapely geometry or (west, south, east, north), optional
-        The study area. Polygons also give a table by district.
+
+    Incentives
+    ----------
     rates : {"previous", "forecast"}
-        Price from the previous period, as in the paper, or from the forecast.
-    trigger : {"stock", "rate"}
-        Pay only in cells whose stock is past the lower or upper limit, as in the paper's full
-        loop, or wherever the rates differ, as in its worked example.
+        Price from the previous period, as in the paper, or from a least-squares blend of each
+        cell's usual rate for the time and kind of day with how busy the city has lately been.
+    trigger : {"plan", "stock", "rate"}
+        Pay where the plan wants a bicycle moved; where the stock is past the lower or upper
+        limit, as in the paper's full loop; or wherever the rates differ, as in its example.
+
+    Stock and trucks
+    ----------------
     stock : int, path or DataFrame, optional
-        The starting stock: bicycles in every cell, or a table of `lon`, `lat` and `bikes`.
-        By default it is estimated from the first day.
+        The starting stock: bicycles at every place; a table of `lon`, `lat` and `bikes`, and for
+        stations `name` and `capacity`; or a folder of GBFS files. By default it is estimated.
     stock_limits : (shortage, lower, upper, oversupply), optional
-        In bicycles. By default ¼, ½, 1½ and 2 times each cell's starting stock.
-    noise : float, optional
-        The Poisson standard deviations that a net flow must exceed to call a truck. By default
-        enough, and at least 3, for a 5% chance that noise marks any cell in a period.
+        In bicycles; by default ¼, ½, 1½ and 2 times each place's starting stock. If they are
+        given, trucks also work to keep places between the outer two.
+    trucks, truck_capacity : int
+        The most trucks to send in a night, and the bicycles that each holds.
+
+    The replay
+    ----------
     simulate : bool
-        Also replay the trips under no control, incentives, trucks and both.
+        Replay at length: with every seed, with trucks and incentives together too, and up to
+        5,000,000 trips. Otherwise up to 1,000,000 are replayed, with three seeds at most.
     response, seeds
-        For the replay: the shares of riders who walk for a better reward, and the runs of each.
+        The shares of riders who walk for a better reward, and the runs of each.
+
+    Reading files
+    -------------
     columns : mapping, list or str, optional
         Headers that are not recognised, by role, such as ``{"start_time": "ST"}``.
     timezone, date_format : str, optional
@@ -111,11 +133,6 @@ def flow_control(
         As for `read_table`.
     crs : optional
         The CRS of an `area` that states none.
-    scheduler : str, optional
-        The address of a Dask cluster to run on.
-    check : bool
-        Also compare the engines on this run's surfaces, levels, rates and prices.
-    engine : {"auto", "r", "native"}
 
     Returns
     -------
@@ -180,7 +197,10 @@ def flow_control(
         "stock": parked if isinstance(parked, int) else _recorded(stock),
         "columns": dict(sources[0].layout.columns),
     }
-    replay = Replay.of(run, pieces, intake.zone).compare(brief=not simulate) if replayed else None
+    replay = None
+    if replayed:
+        runs = settings.seeds if simulate else min(settings.seeds, BRIEF_SEEDS)
+        replay = Replay.of(run, pieces, intake.zone).compare(runs, both=simulate)
     record = Record(
         command="flow",
         sources=run.rows.names,

@@ -21,6 +21,7 @@ from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.maps.surface import Surface
 from pykit.workflows.checks import Checks
 from pykit.workflows.flow.outputs import tables
+from pykit.workflows.flow.outputs.typical import typical_table
 from pykit.workflows.flow.quote import History, Quote, period_of, quote_event
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT, KIND_NAMES, KIND_PALETTES
@@ -35,6 +36,7 @@ _TABLES = (
     "routes",
     "forecast",
     "forecast_errors",
+    "typical_day",
 )
 
 
@@ -57,6 +59,8 @@ class FlowControl(Result):
         Rates, levels and prices by cell, the levels' thresholds, the ledger, and totals.
     routes, dispatch : DataFrame
         Each truck's calls in driving order, and the moves from place to place that they make.
+    typical_day : DataFrame
+        Each place's mean check-outs and check-ins, by kind of day and time of day.
     forecast, forecast_errors : DataFrame
         The next period's rates by cell, and the errors on held-out days.
     districts, stations, replay : DataFrame or None
@@ -119,6 +123,10 @@ class FlowControl(Result):
     @property
     def dispatch(self) -> pd.DataFrame:
         return tables.dispatch(self._run)
+
+    @property
+    def typical_day(self) -> pd.DataFrame:
+        return typical_table(self._run)
 
     @property
     def routes(self) -> pd.DataFrame:

@@ -19,7 +19,8 @@ from pykit.spatial.maps.levels.grade import GRADE
 from pykit.spatial.maps.surface import Surface
 from pykit.workflows.engines import Engines
 from pykit.workflows.flow.advice.incentives import price
-from pykit.workflows.flow.advice.plan import Ledger, Planner, keep_ledger
+from pykit.workflows.flow.advice.ledger import Ledger, keep_ledger
+from pykit.workflows.flow.advice.plan import Planner
 from pykit.workflows.flow.advice.pricing import Payments, Tariff, price_events
 from pykit.workflows.flow.density.forecast import forecast_rates
 from pykit.workflows.flow.density.levels import Levels, grade_rates
@@ -109,13 +110,18 @@ class Run:
 
     def surface(self, values: np.ndarray, name: str) -> Surface:
         """Values by cell as a surface, to draw or export."""
-        site = self.site
+        site, grid, values = self.site, self.site.grid, self.site.raster(values)
+        if site.mask is not None:
+            rows, columns = np.nonzero(site.mask)
+            values = values[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+            xmin, ymin = grid.xmin + columns.min() * grid.dx, grid.ymin + rows.min() * grid.dy
+            grid = replace(grid, xmin=xmin, ymin=ymin, shape=values.shape)
         return Surface(
             engine=self.estimator.engine,
             versions=self.engines.versions,
             settings=self.settings.bandwidth,
-            values=site.raster(values),
-            grid=site.grid,
+            values=values,
+            grid=grid,
             window=self.window,
             crs=site.projection.crs,
             projection=site.projection,
@@ -178,7 +184,7 @@ def run_loop(
         thresholds = _a_period_later(levels.thresholds())
     priced = (thresholds > 0)[:, :, places.cell]
     wanted = [
-        planner.wanted(period, ledger.opening(period, start), priced[:, period])
+        planner.wanted(period, ledger.opening[period].astype(np.int64), priced[:, period])
         for period in range(periods.count + 1)
     ]
     tariff = Tariff(thresholds, forecasts, np.stack(wanted, axis=1))
@@ -192,7 +198,7 @@ def run_loop(
         periods=periods,
         spans=intake.spans,
         area=area,
-        window=window if window and area and area.names else Window.rectangle(grid.bounds),
+        window=window or Window.rectangle(grid.bounds),
         by_district=intake.by_district,
         site=site,
         estimator=estimator,

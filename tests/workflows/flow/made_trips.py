@@ -30,9 +30,28 @@ def random_trips(seed, count=300, hours=30, spread=700):
     return trips_in_metres(when, start, end, random.integers(0, 90, count))
 
 
+def one_way(count, hours, end=(2200, 0)):
+    return trips_in_metres(np.linspace(0.1, hours - 0.5, count), (0, 0), end)
+
+
+def docked(trips, spacing=400):
+    """The same trips between stations on a lattice, each named by its place in metres."""
+    trips = trips.copy()
+    for side in ("start", "end"):
+        lon, lat = f"{side}_lon", f"{side}_lat"
+        x, y = np.rint(np.divide(PLANE.to_metres(trips[lon], trips[lat]), spacing)) * spacing
+        trips[lon], trips[lat] = PLANE.to_lonlat(x, y)
+        trips[f"{side}_station_name"] = [
+            f"{a + 0:.0f}/{b + 0:.0f}" for a, b in zip(x, y, strict=True)
+        ]
+    return trips
+
+
 def flow(trips, **options):
     """Priced by rates alone, which is the rule that `prices_one_by_one` follows."""
-    return pk.flow_control(trips, **{"engine": "native", "trigger": "rate", **options})
+    return pk.flow_control(
+        trips, **{"engine": "native", "trigger": "rate", "response": 0.5, "seeds": 1, **options}
+    )
 
 
 def prices_one_by_one(trips, radius=787, cell=550, hours=6, levels=(12, 11), scale=1):

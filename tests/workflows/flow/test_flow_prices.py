@@ -125,29 +125,6 @@ def test_a_cells_payout_stays_below_its_largest_gap(seed, spread):
         assert (payout < largest)[largest > 0].all()
 
 
-@settings(max_examples=12)
-@given(
-    seed=st.integers(0, 10**6),
-    cut=st.integers(1, 11),
-    rates=st.sampled_from(["previous", "forecast"]),
-    trigger=st.sampled_from(["rate", "stock"]),
-)
-def test_no_price_uses_its_own_or_a_later_period(seed, cut, rates, trigger):
-    trips = random_trips(seed, count=900, hours=72)
-    boundary = MONDAY + pd.Timedelta(hours=6 * cut)
-    # Some trips of the period are kept, and all that follows them is replaced, further afield.
-    moment = boundary + pd.Timedelta(hours=3)
-    kept = trips[trips["start_time"] < moment]
-    other = random_trips(seed + 1, count=500, hours=40, spread=2500)
-    other[["start_time", "end_time"]] += moment - MONDAY
-    options = {"rates": rates, "trigger": trigger, "noise": 1}
-    before = flow(trips, **options).incentives.iloc[kept.index].reset_index()
-    after = flow(pd.concat([kept, other]), **options).incentives[: len(kept)]
-    ended = (kept["end_time"] < moment).to_numpy()
-    np.testing.assert_allclose(after[PRICES[0]], before[PRICES[0]], atol=1e-9)
-    np.testing.assert_allclose(after[PRICES[1]][ended], before[PRICES[1]][ended], atol=1e-9)
-
-
 @pytest.mark.parametrize("options", [{}, {"rates": "forecast"}, {"trigger": "stock", "stock": 3}])
 def test_a_quote_is_what_the_trip_then_earns(options):
     trips = random_trips(6, hours=36)

@@ -263,6 +263,8 @@ def test_unusable_tables_are_refused_by_cause(trips, change, message):
         {"stock": -3},
         {"stock_limits": (4, 3, 2, 1)},
         {"response": 1.5},
+        {"trucks": -1},
+        {"truck_capacity": 0},
         {"area": (122, 31, 121, 32)},
         {"timezone": "Mars"},
         {"engine": "julia"},
@@ -305,12 +307,12 @@ def test_an_area_clips_the_trips_and_totals_its_districts(tmp_path):
     assert "'=1+1" in (tmp_path / "out" / "districts.csv").read_text(encoding="utf-8")
 
 
-def test_a_busy_area_is_graded_from_its_lowest_cell():
-    result = flow(random_trips(3, count=3000, hours=6), area=(120.995, 30.995, 121.015, 31.005))
-    cells, levels = result.cells, result.levels.query("kind == 'checkout'")
-    first = cells[cells["period"] == cells["period"][0]]["checkouts"]
-    assert (levels["lower"][11], levels["upper"][0]) == (first.min(), first.max())
-    assert first.min() > 0 and result.districts is None
+def test_an_area_picks_one_city_from_two_that_no_grid_can_hold():
+    trips = random_trips(3)
+    both = pd.concat([trips, trips.assign(start_lon=2.3, end_lon=2.3)])
+    with pytest.warns(pk.PykitWarning, match="rests on the area's alone"):
+        result = flow(both, area=(120.9, 30.9, 121.1, 31.1))
+    assert result.incentives.equals(flow(trips).incentives) and result.districts is None
 
 
 def test_synthetic_trips_are_seeded_and_have_a_tide():

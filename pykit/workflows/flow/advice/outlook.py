@@ -1,4 +1,4 @@
-"""How far each place's stock may fall or rise in the days ahead, judged from earlier trips."""
+"""How far each place's stock may fall or rise in the next 24 hours, judged from earlier trips."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ import numpy as np
 from pykit.workflows.flow.advice.plan_kernels import look_ahead, pooled
 from pykit.workflows.flow.periods import HOUR, Periods
 
-HORIZON_DAYS = 2.0
 MEMORY_DAYS = 10.0  # a day's weight falls by e in this time
 OTHER_KIND_OF_DAY = 0.4  # the weight of a weekday for a weekend, and the other way round
-CAUTION = 0.5  # standard deviations added to the expected fall
-SPREAD = 0.5
 SHORTEST_STEP = 3 * HOUR
 
 
@@ -34,15 +31,14 @@ def outlooks(
     # Weighted sums by kind of day and time of day: check-outs and check-ins, own and pooled.
     sums, days = np.zeros((2, a_day, 4, places)), np.zeros((2, a_day))
     blend = np.array([[1, OTHER_KIND_OF_DAY], [OTHER_KIND_OF_DAY, 1]])
-    fading, ahead = np.exp(-1 / MEMORY_DAYS), np.arange(round(HORIZON_DAYS * a_day))
+    fading, ahead = np.exp(-1 / MEMORY_DAYS), np.arange(a_day)
     found: list[np.ndarray] = []
     for block in range(periods.first // step, (periods.first + stop) // step + 1):
         day, slot = np.divmod(block + ahead, a_day)
         weekend = ((day + 3) % 7 >= 5).astype(int)  # 1970 began on a Thursday
         weights = blend[weekend]
         weights /= np.maximum((weights * days[:, slot].T).sum(axis=1, keepdims=True), 1e-9)
-        seen = max(days.sum() / a_day, 1.0)
-        outlook = look_ahead(sums, slot, weights, seen * a_day, CAUTION, SPREAD)
+        outlook = look_ahead(sums, slot, weights, max(days.sum(), float(a_day)))
         first, last = max(block * step - periods.first, 0), (block + 1) * step - periods.first
         found += [outlook] * (last - first)
 

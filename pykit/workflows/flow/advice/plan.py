@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from pykit.workflows.flow.advice.incentives import LAST_PAID_ORDER
@@ -19,7 +17,6 @@ from pykit.workflows.flow.trips.events import CHECKOUT
 MOVED_SHARE = 0.095  # of the day's trips: the most that the following night moves
 LEAST_GAIN = 0.1  # the failures that moving a bicycle must be expected to prevent
 LOADS_A_SHIFT = 5
-SPARE, NEEDED = 0.05, 0.2  # a bicycle's worth below which riders take it, or above which bring it
 ALWAYS = LAST_PAID_ORDER
 
 
@@ -55,7 +52,7 @@ class Planner:
             np.full(len(places.xy), float(shortage)),
             np.fmin(places.capacity, oversupply),
         )
-        self.ground = *self.reach, np.ones(len(floor), bool), floor, ceiling, places.capacity
+        self.ground = *self.reach, floor, ceiling, places.capacity
         # A place is in the list because of some trip, and must stay unknown until that trip.
         used = places.counts.any(axis=0)
         self.known_from = np.where(used.any(axis=0), used.argmax(axis=0) + 1, last + 1)
@@ -91,45 +88,14 @@ class Planner:
         known, near = self._known(period, stock)
         outlook = self.outlooks[period]
         return count_wanted(
-            stock, near, priced & known, outlook, self.ground, ALWAYS, SPARE, NEEDED
+            stock,
+            near,
+            priced & known,
+            outlook,
+            self.ground,
+            ALWAYS,
         )
 
     def _known(self, period: int, stock: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         known = self.known_from <= period
         return known, pooled((stock * known)[None].astype(float), *self.reach)[0]
-
-
-@dataclass(frozen=True)
-class Ledger:
-    """Arrays of (periods, places). A period opens with the last one's `closing` plus `trucked`.
-
-    `shortfall` counts recorded check-outs that the ledger had no bicycle for, and `overflow`
-    check-ins that it had no dock for. `visits` are by the period in which the trucks set out.
-    """
-
-    closing: np.ndarray
-    shortfall: np.ndarray
-    overflow: np.ndarray
-    trucked: np.ndarray
-    visits: dict[int, Visit]
-
-    def opening(self, period: int, start: np.ndarray) -> np.ndarray:
-        stock = self.closing[period - 1] + self.trucked[period - 1] if period else start
-        return stock.astype(np.int64)
-
-
-def keep_ledger(planner: Planner) -> Ledger:
-    places, count = planner.places, planner.periods.count
-    ledger = Ledger(*np.zeros((4, count, len(places.xy)), np.int32), visits={})
-    for period, (taken, returned) in enumerate(zip(*places.counts, strict=True)):
-        balance = ledger.opening(period, planner.fleet.start) + returned - taken
-        stock = np.clip(balance, 0, places.capacity).astype(np.int64)
-        ledger.closing[period] = stock
-        ledger.shortfall[period] = np.maximum(stock - balance, 0)
-        ledger.overflow[period] = np.maximum(balance - stock, 0)
-        # Trips that stop before midnight still have the next night planned.
-        night = period + 1 if period + 1 < count else max(planner.last_visit, count)
-        if (visit := planner.visit(night, stock)) is not NO_VISIT:
-            ledger.visits[night] = visit
-            np.add.at(ledger.trucked[period], visit.calls["place"], -visit.calls["bikes"])
-    return ledger

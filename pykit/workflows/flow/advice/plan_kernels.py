@@ -12,6 +12,10 @@ import numpy as np
 from pykit.core.threads import kernel
 
 SHARE, DEFICIT, SURPLUS = 0, 1, 3  # rows of an outlook; each centre is followed by its scale
+CAUTION = 0.5  # standard deviations by which the deepest point lies beyond the expected net flow
+SPREAD = 0.5  # the scale of its logistic distribution, in standard deviations
+# What riders must be expected to gain over the places around: failures prevented, and bicycles.
+LEAST_WORTH, LEAST_BIKES = 0.01, 0.3
 
 
 @kernel
@@ -28,33 +32,26 @@ def pooled(values: np.ndarray, first: np.ndarray, to: np.ndarray, weight: np.nda
 
 @kernel
 def look_ahead(
-    sums: np.ndarray,
-    slots: np.ndarray,
-    weights: np.ndarray,
-    steps_seen: float,
-    caution: float,
-    spread: float,
+    sums: np.ndarray, slots: np.ndarray, weights: np.ndarray, steps_seen: float
 ) -> np.ndarray:
     """An outlook over the coming `slots`, each a mix by `weights` of the two kinds of day."""
     outlook = np.zeros((5, sums.shape[3]), np.float32)
     total = np.zeros(4)
     for place in range(sums.shape[3]):
         total[:] = 0
-        deepest = highest = -np.inf
         for step, slot in enumerate(slots):
             for row in range(4):
                 total[row] += weights[step, 0] * sums[0, slot, row, place]
                 total[row] += weights[step, 1] * sums[1, slot, row, place]
             # Counts are taken as Poisson, about means that are themselves uncertain.
             doubt = 1 + (step + 1) / steps_seen
-            sd = math.sqrt(doubt * (total[2] + total[3]))
-            if total[2] - total[3] + caution * sd > deepest and sd:
-                deepest = total[2] - total[3] + caution * sd
-                outlook[DEFICIT, place], outlook[DEFICIT + 1, place] = deepest, spread * sd
-            sd = math.sqrt(doubt * (total[0] + total[1]))
-            if total[1] - total[0] + caution * sd > highest and sd:
-                highest = total[1] - total[0] + caution * sd
-                outlook[SURPLUS, place], outlook[SURPLUS + 1, place] = highest, spread * sd
+            for row, net, events in (
+                (DEFICIT, total[2] - total[3], total[2] + total[3]),
+                (SURPLUS, total[1] - total[0], total[0] + total[1]),
+            ):
+                sd = math.sqrt(doubt * events)
+                if not outlook[row + 1, place] or net + CAUTION * sd > outlook[row, place]:
+                    outlook[row, place], outlook[row + 1, place] = net + CAUTION * sd, SPREAD * sd
         if total[0]:
             outlook[SHARE, place] = total[0] / total[2]
     return outlook
@@ -72,7 +69,7 @@ def _worth(
     place: int, held: int, extra: int, near: np.ndarray, outlook: np.ndarray, ground: tuple
 ) -> float:
     """The failures that one more bicycle prevents, once `extra` are added to the `held`."""
-    first, to, weight, _, floor, ceiling, capacity = ground
+    first, to, weight, floor, ceiling, capacity = ground
     bikes = held + extra
     if bikes < floor[place] or bikes >= ceiling[place]:
         return 1.0 if bikes < floor[place] else -1.0
@@ -101,7 +98,7 @@ def choose_moves(
 
     `near` is the pooled stock, and is updated. Returns each place's change, and the worth of it.
     """
-    first, to, weight, served, _, ceiling, _ = ground
+    first, to, weight, _, ceiling, _ = ground
     count = len(stock)
     change, worth = np.zeros(count, np.int64), np.zeros(count)
     gain, loss, stale = np.full(count, -np.inf), np.full(count, np.inf), known.copy()
@@ -111,7 +108,7 @@ def choose_moves(
             if stale[place] and known[place]:
                 held, stale[place] = stock[place] + change[place], False
                 gain[place], loss[place] = -np.inf, np.inf
-                if change[place] >= 0 and held < ceiling[place] and served[place]:
+                if change[place] >= 0 and held < ceiling[place]:
                     gain[place] = _worth(place, held, 0, near, outlook, ground)
                 if change[place] <= 0 and held > 0:
                     loss[place] = _worth(place, held, -1, near, outlook, ground)
@@ -132,34 +129,55 @@ def choose_moves(
     return change, worth
 
 
+@kernel(inline="always")
+def _spare(place: int, stock: np.ndarray, outlook: np.ndarray) -> float:
+    """The bicycles beyond the place's share of a deep deficit."""
+    deep = outlook[DEFICIT, place] + 2 * outlook[DEFICIT + 1, place]
+    return stock[place] - outlook[SHARE, place] * max(deep, 0)
+
+
 @kernel
 def count_wanted(
     stock: np.ndarray,
     near: np.ndarray,
-    asked: np.ndarray,
+    priced: np.ndarray,
     outlook: np.ndarray,
     ground: tuple,
     most: int,
-    spare: float,
-    needed: float,
 ) -> np.ndarray:
-    """(2, places): the check-outs and check-ins to pay for, where `asked`."""
-    wanted = np.zeros(asked.shape, np.int8)
-    for place in range(len(stock)):
-        held = stock[place]
-        if asked[0, place]:
-            count = 0
-            while (
-                count < min(most, held)
-                and _worth(place, held, -1 - count, near, outlook, ground) < spare
+    """(2, places): the check-outs and check-ins to pay for, where they are `priced`.
+
+    A reward draws riders from the places around, so it must beat their average, by how busy they
+    are, both in what a bicycle is worth and in bicycles to spare.
+    """
+    first, to, weight, _, _, _ = ground
+    wanted = np.zeros(priced.shape, np.int8)
+    for kind in range(2):
+        sign, worth = 2 * kind - 1, np.full(len(stock), np.nan)
+        for place in np.flatnonzero(priced[kind]):
+            their_worth = their_spare = drawn = around = 0.0
+            for k in range(first[place] + 1, first[place + 1]):
+                other = to[k]
+                riders = weight[k] * outlook[SURPLUS + 1, other] ** 2
+                their_spare += riders * _spare(other, stock, outlook)
+                around += riders
+                if riders and (kind or stock[other]):
+                    if np.isnan(worth[other]):
+                        worth[other] = _worth(other, stock[other], kind - 1, near, outlook, ground)
+                    their_worth += riders * worth[other]
+                    drawn += riders
+            if (
+                not drawn
+                or sign * (their_spare / around - _spare(place, stock, outlook)) <= LEAST_BIKES
             ):
-                count += 1
-            wanted[0, place] = count
-        if asked[1, place]:
-            count = 0
-            while count < most and _worth(place, held, count, near, outlook, ground) > needed:
-                count += 1
-            wanted[1, place] = count
+                continue
+            for count in range(most if kind else min(most, stock[place])):
+                own = _worth(
+                    place, stock[place], count if kind else -1 - count, near, outlook, ground
+                )
+                if sign * (own - their_worth / drawn) < LEAST_WORTH:
+                    break
+                wanted[kind, place] += 1
     return wanted
 
 

@@ -10,10 +10,11 @@ import pandas as pd
 from pykit.core.options import option
 from pykit.report.words import counted
 from pykit.workflows.flow.outputs import tables
+from pykit.workflows.flow.outputs.typical import typical_day
 from pykit.workflows.flow.replay.replay import BRIEF_REPLAY_TRIPS
 from pykit.workflows.flow.run import THIN_PEAK, Run
 from pykit.workflows.flow.stock.places import label
-from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT
+from pykit.workflows.flow.trips.events import CHECKOUT
 from pykit.workflows.flow.trips.intake import listed_spans
 from pykit.workflows.flow.trips.rejection import LONGEST_GAP_DAYS
 
@@ -34,17 +35,6 @@ def findings(run: Run, replay: pd.DataFrame | None) -> list[Finding]:
 
 def place(run: Run, cell: int) -> str:
     return label(run.cell_names[cell], *run.site.lonlat[:, cell])
-
-
-def net_by_slot(run: Run) -> np.ndarray:
-    """(times of day, cells): check-ins less check-outs on an average day with trips."""
-    slots, counts = run.periods.slots(), run.flows.counts
-    net = np.zeros((run.periods.a_day, len(run.site.cells)))
-    np.add.at(net, slots, (counts[CHECKIN] - counts[CHECKOUT]) * run.site.inside)
-    day = np.cumsum(slots == 0)
-    open_days = np.isin(day, day[counts[CHECKOUT].any(axis=1)])[: run.next_period]
-    days = np.bincount(slots[: run.next_period][open_days], minlength=len(net))
-    return net / np.maximum(days, 1)[:, None]
 
 
 def _rejected(run: Run) -> Finding | None:
@@ -113,17 +103,16 @@ def forecast_finding(errors: pd.DataFrame) -> Finding | None:
 
 
 def _tide(run: Run) -> Finding | None:
-    net = net_by_slot(run)
-    slot, cell = np.unravel_index(np.abs(net).argmax(), net.shape)
-    if abs(net[slot, cell]) < 1:
+    """The typical morning, on weekdays if there are any."""
+    typical = next((one for one in typical_day(run) if one.morning), None)
+    if typical is None or np.abs(net := typical.net).max() < 1:
         return None
-    text = (
-        f"The strongest daily flow is at {place(run, int(cell))}, where the cell "
-        f"{'gains' if net[slot, cell] > 0 else 'loses'} "
-        f"{counted(round(abs(float(net[slot, cell]))), 'bicycle')} during "
-        f"{run.periods.slot_label(int(slot))} on an average day."
-    )
-    return Finding("Flow", text)
+    ends = [
+        f"{run.places.label(int(at))} {verb} {counted(round(abs(net[at])), 'bicycle')}"
+        for verb, at, sign in (("loses", net.argmin(), -1), ("gains", net.argmax(), 1))
+        if sign * net[at] >= 1
+    ]
+    return Finding("Flow", f"On a typical {typical.day}, {typical.time}, {' and '.join(ends)}.")
 
 
 def _incentives(run: Run) -> Finding:

@@ -1,253 +1,236 @@
-"""The report's maps: empty plotly figures, and the packed cells that report.js fills them with."""
+"""What the report's scripts draw: cells, stations, outlines and routes, packed small.
+
+A *spot* is a cell of the shown block, row by row from the south-west, or after those a station.
+"""
 
 from __future__ import annotations
 
 import base64
+import json
 import zlib
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import shapely
+from numpy.polynomial import polynomial
 
 from pykit.core.quantiles import weighted_quantile
-from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.maps.interactive import level_scale, outline_trace
-from pykit.spatial.maps.levels.grade import grade
-from pykit.spatial.maps.palettes import LINE, PALETTES, level_colours
-from pykit.spatial.maps.sheet import MapSheet
-from pykit.workflows.flow.advice.dispatch import Move
+from pykit.spatial.geometry.projection import Projection
+from pykit.spatial.maps.palettes import PALETTES, level_colours
+from pykit.workflows.flow.outputs.typical import typical_day
 from pykit.workflows.flow.run import Run
-from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT, KIND_PALETTES
+from pykit.workflows.flow.trips.events import KIND_PALETTES
 
 # Past these the maps keep what is nearest the busiest cell and period, so the page stays small.
 MOST_CELLS_A_SIDE = 400
 MOST_SLIDER_PERIODS = 750
 MOST_PACKED_BYTES = 4_500_000
-MOST_ROUTES = 40
 
-_RATE_STEPS = 4095  # of the square root of a rate's share of its period's peak
-_EVENTS_IN_VIEW = 0.998
+_EVENTS_IN_VIEW = 0.99
 _OUTLINE_DETAIL, _MOST_VERTICES = 2000, 20_000
-_TRUCK = "#00695c"
-_WHERE = "<br>lon %{customdata[0]:.4f}, lat %{customdata[1]:.4f}<extra></extra>"
-_FIRST, _SECOND = "%{customdata[2]:,.3~r}", "%{customdata[3]:,.3~r}"
+_CHINA = (73.5, 18.0), (135.1, 53.6)
 
 
 class Atlas:
-    """The cells and periods that the maps show, and the frame that they share."""
+    """The spots and periods that the maps show. The periods run one past the last check-out's."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, site = run, run.site
-        events = run.flows.counts.sum(axis=(0, 1))
-        at = np.array(np.divmod(site.cells, site.grid.shape[1]))
-        shape = np.minimum(site.grid.shape, MOST_CELLS_A_SIDE)
-        corner = np.clip(at[:, events.argmax()] - shape // 2, 0, site.grid.shape - shape)
+    net_colours = PALETTES["orange-purple"][::-1]  # as on the maps of check-outs and check-ins
+
+    def __init__(self, run: Run, routes: pd.DataFrame) -> None:
+        self.run, site, places = run, run.site, run.places
+        grid, events = site.grid, run.flows.counts.sum(axis=(0, 1)) * site.inside
+        at = np.array(np.divmod(site.cells, grid.shape[1]))
+        reached = at[:, site.inside] if site.inside.any() else at
+        low, high = reached.min(axis=1), reached.max(axis=1) + 1
+        self.shape = shape = np.minimum(high - low, MOST_CELLS_A_SIDE)
+        corner = np.clip(at[:, events.argmax()] - shape // 2, low, high - shape)
         at -= corner[:, None]
         in_block = np.asarray(((at >= 0) & (at < shape[:, None])).all(axis=0))
         self.cropped = not in_block[site.inside].all()
-        self.shown = np.flatnonzero(in_block & site.inside)
-        self.at, self.shape = at[:, self.shown], shape
-        self.origin = site.grid.x[corner[1]], site.grid.y[corner[0]]
-        self.sheet = _sheet(run, events * in_block)
-        self.outlines = _outlines(run, self.sheet)
-        self.periods, self._packed = self._pack_periods()
+        origin = np.array([grid.x[corner[1]], grid.y[corner[0]]]) - grid.dx / 2
+        self.bounds = np.r_[origin, origin + shape[::-1] * grid.dx]
+        self.view = _view(run, events * in_block, self.bounds)
+
+        self.cells = np.flatnonzero(in_block & site.inside)
+        self.stations = np.flatnonzero(places.station & places.inside)
+        self.spots = np.r_[
+            np.ravel_multi_index(at[:, self.cells], shape),
+            shape.prod() + np.arange(len(self.stations)),
+        ]
+        self.cell_offers, self.place_offers = run.cell_offers(), run.place_offers()
+        self.calendar = replace(run.periods, count=max(run.busiest, run.next_period) + 1)
+        self.labels, self.typical = self.calendar.labels(), typical_day(run)
+        self.routes = dict(iter(routes.groupby("period")))
+        self.periods = self._nearest_periods()
+
+    @property
+    def in_china(self) -> bool:
+        """Whether the coordinates may be GCJ-02."""
+        centre = self.run.site.projection.to_lonlat(*self.view.reshape(2, 2).mean(axis=0))
+        return bool(np.array_equal(np.clip(centre, *_CHINA), centre))
 
     def payload(self) -> dict[str, Any]:
-        run, shown, window = self.run, self.shown, self.periods
-        net = (run.flows.counts[CHECKIN] - run.flows.counts[CHECKOUT]).sum(axis=0)
-        paid = np.bincount(run.payments.cell, run.payments.amount, len(run.site.cells))
-        by_cell = np.vstack([self.at, run.site.lonlat[:, shown], paid[shown], net[shown]])
-        moves: dict[int, list[Move]] = {}
-        for period, move in run.ledger.moves:
-            moves.setdefault(period, []).append(move)
+        run, places = self.run, self.run.places
+        name, names = pd.factorize(np.r_[run.cell_names[self.cells], places.names[self.stations]])
+        parked = self._by_spot(places.counts.any(axis=(0, 1))[None])[0]
         return {
             "shape": self.shape.tolist(),
-            "cells": _pack(by_cell.astype("<f4")),
-            "packed": self._packed,
-            "steps": _RATE_STEPS,
-            "peaks": run.flows.rates[:, window].max(axis=2).T.tolist(),
-            "breaks": [_brief(breaks[window, ::-1]) for breaks in run.levels.breaks],
-            "counts": run.flows.counts[:, window].sum(axis=2).T.tolist(),
-            "thin": run.thin[window].tolist(),
-            "labels": run.periods.labels()[window.start : window.stop],
-            "routes": [self._routes(moves.get(period, [])) for period in window],
-            "allRoutes": self._routes([move for _, move in run.ledger.moves]),
-            "first": run.busiest - window.start,
+            "bounds": self.bounds.tolist(),
+            "view": self.view.tolist(),
+            **_cubics(run.site.projection, self.bounds),
+            "outlines": _outlines(run, (self.view[2] - self.view[0]) / _OUTLINE_DETAIL),
+            "stations": np.rint(places.xy[self.stations]).astype(int).tolist(),
+            "docks": [int(n) if n < np.inf else None for n in places.capacity[self.stations]],
+            "names": list(names),
+            "spots": self._pack(np.vstack([*np.divmod(name + 1, 1000), parked])),
+            "levelColours": list(map(level_colours, KIND_PALETTES, run.settings.levels)),
+            "netColours": self.net_colours,
+            "typical": self._typical(),
+            "now": self._period(run.next_period, run.next_visit),
+            "periods": list(self.periods.values()),
+            "first": run.busiest - min(self.periods),
         }
 
-    def period_figure(self) -> dict[str, Any]:
-        graded = [
-            level_scale(level_colours(palette, classes))
-            | {
-                "showscale": False,
-                "hovertemplate": f"<b>{rate}</b> {name}, level %{{z}}{_WHERE}",
-            }
-            for palette, classes, rate, name in zip(
-                KIND_PALETTES,
-                self.run.settings.levels,
-                (_FIRST, _SECOND),
-                ("check-outs", "check-ins"),
-                strict=True,
-            )
-        ]
-        both = f"<b>%{{z:+,.3~r}}</b> net<br>{_SECOND} check-ins, {_FIRST} check-outs{_WHERE}"
-        titles = "Check-outs", "Check-ins", "Check-ins less check-outs"
-        figure = self._panels(titles, [*graded, _diverging() | {"hovertemplate": both}], 400)
-        starts = self.run.periods.starts()[self.periods]
-        steps = [{"method": "skip", "label": f"{t.day} {t:%b %H:%M}"} for t in starts]
-        slider = {
-            "steps": steps,
-            "active": self.run.busiest - self.periods.start,
-            "currentvalue": {"visible": False},
-            "pad": {"t": 34},
-            "minorticklen": 0,
-            "transition": {"duration": 0},
-            "bgcolor": "#1f5a94",
-        }
-        figure["layout"] |= {"sliders": [slider], "height": figure["layout"]["height"] + 70}
-        return figure
+    def _typical(self) -> list[dict[str, Any]]:
+        area, days = self.run.area, []
+        names = area.names if area else []
+        district = area.district_of(*self.run.places.lonlat) if area and names else None
+        for one in self.typical:
+            counts, leaders = self._by_spot(np.vstack([one.counts, one.net])), []
+            if district is not None:
+                net = np.bincount(district + 1, one.net, len(names) + 1)[1:].round(1)
+                order = np.argsort(net, kind="stable")
+                leaders = [(names[at], net[at]) for at in dict.fromkeys([*order[:3], *order[-3:]])]
+            days.append(one._asdict() | {"counts": self._pack(counts), "districts": leaders})
+        return days
 
-    def total_figure(self) -> dict[str, Any]:
-        paid = {
-            "colorscale": _scale(PALETTES["green"][1:]),
-            "zmin": 0,
-            "colorbar": {"x": 0.445, "thickness": 10, "len": 0.7, "outlinewidth": 0},
-            "hovertemplate": f"<b>%{{z:,.3~r}}</b> points paid{_WHERE}",
-        }
-        net = _diverging() | {"hovertemplate": f"<b>%{{z:+,d}}</b> bicycles{_WHERE}"}
-        titles = "Incentives paid, in points", "Bicycles gained or lost, and truck routes"
-        return self._panels(titles, [paid, net], 500, gap=0.11)
-
-    def _panels(
-        self, titles: tuple[str, ...], fills: list[dict[str, Any]], side: int, gap: float = 0.015
-    ) -> dict[str, Any]:
-        """The traces are the heatmaps, then the truck routes on the last, then the outlines."""
-        width, cell = (1 + gap) / len(titles), self.run.site.grid.dx
-        xmin, ymin, xmax, ymax = self.sheet.bounds
-        across, up = self.sheet.axes
-        clear = np.abs(across.at - (xmin + xmax) / 2) < 0.45 * (xmax - xmin)  # of the next map
-        frame: dict[str, Any] = {"showgrid": False, "zeroline": False, "showline": True}
-        frame |= {
-            "mirror": True,
-            "linecolor": LINE,
-            "constrain": "domain",
-            "tickfont": {"size": 10},
-        }
-        height = round(side * np.clip(self.sheet.tallness, 0.5, 1.3)) + 40
-        layout: dict[str, Any] = {"height": height, "showlegend": False, "annotations": []}
-        layout |= {"margin": {"l": 45, "r": 10, "t": 30, "b": 30}, "hovermode": "closest"}
-        heatmaps, outlines = [], []
-        for index, (title, fill) in enumerate(zip(titles, fills, strict=True)):
-            n = str(index + 1) if index else ""
-            axes = {"xaxis": f"x{n}", "yaxis": f"y{n}"}
-            grid = {"x0": self.origin[0], "y0": self.origin[1], "dx": cell, "dy": cell}
-            heatmaps.append({"type": "heatmap", "hoverongaps": False, **grid, **axes, **fill})
-            if len(self.outlines):
-                outlines.append(outline_trace(self.outlines, **axes))
-            layout[f"xaxis{n}"] = frame | {
-                "domain": [index * width, min((index + 1) * width - gap, 1)],
-                "range": [xmin, xmax],
-                "tickvals": across.at[clear],
-                "ticktext": [f"{label}°" for label in np.array(across.labels)[clear]],
-                "anchor": f"y{n}",
-                **({"matches": "x"} if index else {}),
-            }
-            layout[f"yaxis{n}"] = frame | {
-                "range": [ymin, ymax],
-                "tickvals": up.at,
-                "ticktext": [f"{label}°" for label in up.labels],
-                "anchor": f"x{n}",
-                **({"matches": "y", "showticklabels": False} if index else {"scaleanchor": "x"}),
-            }
-            place = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0, "y": 1}
-            corner = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
-            layout["annotations"].append({"text": f"<b>{title}</b>", **place, **corner})
-        length, label = self.sheet.scale_bar or (0, "")
-        x, y = xmin + 0.04 * (xmax - xmin), ymin + 0.04 * (ymax - ymin)
-        bar = {"type": "line", "x0": x, "x1": x + length, "y0": y, "y1": y, "line": {"width": 3}}
-        layout["shapes"] = [bar | {"label": {"text": label, "yanchor": "bottom"}}]
-        routes = {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "line": {"color": _TRUCK, "width": 1.5},
-            "marker": {"symbol": "arrow", "angleref": "previous", "color": _TRUCK, "opacity": 1},
-            "hoverinfo": "skip",
-            **axes,
-        }
-        return {"data": [*heatmaps, routes, *outlines], "layout": layout}
-
-    def _routes(self, moves: list[Move]) -> list[list[int]]:
-        """(x, y) of both ends of the routes that carry the most bicycles."""
-        places = self.run.site.places
-        return [
-            np.rint(places[list(ends)]).astype(int).ravel().tolist()
-            for ends in list(busiest_routes(moves))[:MOST_ROUTES]
-        ]
-
-    def _pack_periods(self) -> tuple[range, list[str]]:
-        run, size = self.run, 0
-        packed: dict[int, str] = {}
-        by_nearness = np.argsort(np.abs(np.arange(run.periods.count) - run.busiest), kind="stable")
+    def _nearest_periods(self) -> dict[int, dict[str, Any]]:
+        starts = self.calendar.starts()
+        by_nearness = np.argsort(np.abs(np.arange(len(starts)) - self.run.busiest), kind="stable")
+        kept: dict[int, dict[str, Any]] = {}
+        size = 0
         for period in by_nearness[:MOST_SLIDER_PERIODS].tolist():
-            rates = run.flows.rates[:, period]
-            peaks = rates.max(axis=1, keepdims=True)
-            shares = rates[:, self.shown] / np.where(peaks > 0, peaks, 1)
-            steps = np.rint(np.sqrt(shares) * _RATE_STEPS).astype(int)
-            levels = run.levels.levels[:, period, self.shown] - 1
-            text = _pack(np.stack([steps >> 8, steps & 255, levels]).astype(np.uint8))
-            if (size := size + len(text)) > MOST_PACKED_BYTES and packed:
+            packed = self._period(period, starts[period])
+            size += len(packed["values"]) + len(packed["routes"] or "")
+            if size > MOST_PACKED_BYTES and kept:
                 break
-            packed[period] = text
-        window = range(min(packed), max(packed) + 1)
-        return window, [packed[period] for period in window]
+            kept[period] = packed
+        return dict(sorted(kept.items()))
+
+    def _period(self, period: int, visit: pd.Timestamp) -> dict[str, Any]:
+        """Two rows each: the rate (at a station, the count), level, place's and cell's price."""
+        run, cells, stations = self.run, self.cells, self.stations
+        values = np.zeros((8, len(self.spots)))
+        of_cells, of_stations = values[:, : len(cells)], values[:, len(cells) :]
+        values[4:6] = self._by_spot(self.place_offers[:, period])
+        of_cells[6:] = self.cell_offers[:, period, cells]
+        recorded = {}
+        if period < run.periods.count:
+            of_cells[:2] = run.flows.rates[:, period, cells]
+            of_cells[2:4] = run.levels.levels[:, period, cells] * of_cells[:2].any(axis=0)
+            of_stations[:2] = run.places.counts[:, period, stations]
+            recorded = {
+                "counts": run.places.counts[:, period]
+                .sum(axis=1, where=run.places.inside)
+                .tolist(),
+                "thin": bool(run.thin[period]),
+                "breaks": [
+                    [float(f"{b:.4g}") for b in of[period, ::-1]] for of in run.levels.breaks
+                ],
+            }
+        routes = self._routes(self.routes[visit]) if visit in self.routes else None
+        return {
+            "label": self.labels[period],
+            "values": self._pack(values),
+            "routes": routes,
+        } | recorded
+
+    def _routes(self, rows: pd.DataFrame) -> str:
+        x, y = self.run.site.projection.to_metres(rows["lon"], rows["lat"])
+        times = np.datetime_as_string(rows["time"].to_numpy(), "m")
+        columns = {name: rows[name].tolist() for name in ("truck", "stop", "bikes", "load", "km")}
+        columns |= {"name": rows["name"].fillna("").tolist(), "time": [t[-5:] for t in times]}
+        columns |= {"x": x.round(1).tolist(), "y": y.round(1).tolist()}
+        return _deflate(json.dumps(columns).encode())
+
+    def _by_spot(self, values: np.ndarray) -> np.ndarray:
+        """Values by place, with those that are no station put in their cells."""
+        places = self.run.places
+        loose = ~places.station & (places.cell >= 0)
+        by_cell = np.zeros((len(values), len(self.run.site.cells)))
+        by_cell[:, places.cell[loose]] = values[:, loose]
+        return np.hstack([by_cell[:, self.cells], values[:, self.stations]])
+
+    def _pack(self, values: np.ndarray) -> str:
+        """A bit for each spot that has a value, then the values' high bytes and low bytes.
+
+        A value keeps its sign and three digits, as ±(1000 × (exponent + 16) + digits).
+        """
+        live = values.any(axis=0)
+        present = np.zeros(self.shape.prod() + len(self.stations), bool)
+        present[self.spots[live]] = True
+        kept = values[:, live]
+        size = np.minimum(np.abs(kept), 1e17)
+        exponent = np.floor(np.log10(np.maximum(size, 1e-14)) + 2.2e-4) - 2  # 999.5 is 1.00e3
+        codes = np.sign(kept) * (1000 * (exponent + 16) + np.rint(size / 10**exponent))
+        planes = codes.astype(">i2").reshape(-1, 1).view(np.uint8).T
+        return _deflate(np.packbits(present).tobytes() + planes.tobytes())
 
 
-def busiest_routes(moves: list[Move]) -> dict[tuple[int, int], int]:
-    """Bicycles by (origin, destination), the most first."""
-    totals: dict[tuple[int, int], int] = {}
-    for move in moves:
-        ends = move.origin, move.destination
-        totals[ends] = totals.get(ends, 0) + int(move.bikes)
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+def _deflate(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content, 1)).decode()
 
 
-def _sheet(run: Run, events: np.ndarray) -> MapSheet:
-    """Ticks and a scale bar for the ground that holds nearly all the events."""
+def _view(run: Run, events: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The ground that holds nearly all the events."""
+    if not events.any():
+        return bounds
     tails = [(1 - _EVENTS_IN_VIEW) / 2, (1 + _EVENTS_IN_VIEW) / 2]
     ends = np.column_stack([weighted_quantile(axis, tails, events) for axis in run.site.places.T])
-    margin = run.settings.radius + run.settings.cell
-    view = Grid.over(tuple(ends.ravel() + margin * np.array([-1, -1, 1, 1])), shape=1)
-    surface = replace(run.surface(events, "events"), grid=view, values=np.zeros(view.shape))
-    return MapSheet.of(surface, grade([0], engine="native"), "grey", None, None, None)
+    return ends.ravel() + (run.settings.radius + run.settings.cell) * np.array([-1, -1, 1, 1])
 
 
-def _outlines(run: Run, sheet: MapSheet) -> np.ndarray:
+def _outlines(run: Run, detail: float) -> list[dict[str, Any]]:
+    """Each district's rings and the place of its label, or only the border if they are too many."""
     if not run.area:
-        return np.array([])
-    shapes = run.area.in_metres()
-    detail = (sheet.bounds[2] - sheet.bounds[0]) / _OUTLINE_DETAIL
-    for candidate in (shapes, np.array([run.window.geometry])):
-        simple = shapely.simplify(candidate, detail)
-        if shapely.get_num_coordinates(simple).sum() <= _MOST_VERTICES:
-            return simple
-    return np.array([])
+        return []
+    shapes = run.area.in_metres(run.site.projection)
+    shapes, names = shapely.simplify(shapes, detail), run.area.names or [""]
+    if shapely.get_num_coordinates(shapes).sum() > _MOST_VERTICES:
+        shapes, names = shapely.simplify([run.window.geometry], detail), [""]
+        if shapely.get_num_coordinates(shapes[0]) > _MOST_VERTICES:
+            return []
+
+    def metres(shape: shapely.Geometry) -> list[list[int]]:
+        return np.rint(shapely.get_coordinates(shape)).astype(int).tolist()
+
+    return [
+        {
+            "name": name,
+            "rings": [metres(ring) for ring in shapely.get_rings(shapely.get_parts(shape))],
+            "at": metres(shape.point_on_surface())[0],
+            "width": round(shape.area**0.5),
+        }
+        for shape, name in zip(shapes, names, strict=True)
+        if not shape.is_empty
+    ]
 
 
-def _diverging() -> dict[str, Any]:
-    """Purple where check-outs lead and orange where check-ins do, as on their own maps."""
-    colours = PALETTES["orange-purple"][::-1]
-    bar = {"thickness": 10, "len": 0.7, "outlinewidth": 0, "x": 1.003}
-    return {"colorscale": _scale(colours), "zmid": 0, "colorbar": bar}
+def _cubics(projection: Projection, bounds: np.ndarray) -> dict[str, Any]:
+    """The projection both ways as polynomials, right to a metre or so over a city."""
+    low, high = bounds.reshape(2, 2)
+    steps = np.linspace(-1, 1, 9) * (high - low).max()
+    metres = np.reshape(np.meshgrid(steps, steps), (2, -1)).T + (low + high) / 2
+    lon, lat = projection.to_lonlat(*metres.T)
+    degrees = np.column_stack([projection.lon + (lon - projection.lon + 180) % 360 - 180, lat])
 
+    def fit(given: np.ndarray, wanted: np.ndarray) -> dict[str, Any]:
+        centre, unit = given.mean(axis=0), given.std(axis=0)
+        u, v = ((given - centre) / unit).T
+        terms = np.linalg.lstsq(polynomial.polyvander2d(u, v, [3, 3]), wanted, rcond=None)[0]
+        parts = {"centre": centre, "unit": unit, "terms": terms.T.reshape(2, 4, 4)}
+        return {name: part.tolist() for name, part in parts.items()}
 
-def _scale(colours: tuple[str, ...]) -> list[list[Any]]:
-    return [[index / (len(colours) - 1), colour] for index, colour in enumerate(colours)]
-
-
-def _brief(values: np.ndarray) -> list[list[float]]:
-    return [[float(f"{value:.4g}") for value in row] for row in values]
-
-
-def _pack(array: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(array.tobytes(), 3)).decode()
+    return {"toDegrees": fit(metres, degrees), "toMetres": fit(degrees, metres)}

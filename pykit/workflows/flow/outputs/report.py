@@ -11,116 +11,68 @@ import pandas as pd
 
 from pykit.report.pages import number, render_page
 from pykit.spatial.maps.palettes import level_colours
-from pykit.workflows.flow.density.forecast import METHODS, held_out
-from pykit.workflows.flow.outputs import charts
-from pykit.workflows.flow.outputs.findings import (
-    findings,
-    forecast_finding,
-    net_by_slot,
-    place,
-    replay_finding,
-)
-from pykit.workflows.flow.outputs.maps import MOST_ROUTES, Atlas, busiest_routes
+from pykit.workflows.flow.density.forecast import METHODS
+from pykit.workflows.flow.outputs.findings import findings, forecast_finding
+from pykit.workflows.flow.outputs.maps import Atlas
 from pykit.workflows.flow.run import THIN_PEAK, Run
 from pykit.workflows.flow.trips.events import KIND_PALETTES
 from pykit.workflows.saving import Record
 
-_TEMPLATE = Path(__file__).with_name("report.html")
-_LISTED = 8
+_TEMPLATE = Path(__file__).with_name("templates") / "report.html"
+_MEASURES = {
+    "unmet_checkouts": "Unmet check-outs",
+    "full_docks": "Returns to a full dock",
+    "bikes_moved": "Bicycles trucked",
+    "incentives_paid": "Points paid",
+}
+_DISTRICT_COLUMNS = {
+    "district": "District",
+    "checkouts": "Check-outs",
+    "checkins": "Check-ins",
+    "net": "Bicycles gained",
+    "total": "Points paid",
+}
 
 
 def render_report(run: Run, record: Record, tables: Mapping[str, Any]) -> str:
     replay, districts, errors = tables["replay"], tables["districts"], tables["forecast_errors"]
+    found = {f.topic: f for f in (*findings(run, replay), forecast_finding(errors)) if f}
+    if districts is not None:
+        districts = districts.sort_values("checkouts", ascending=False, kind="stable")
+        districts = districts[list(_DISTRICT_COLUMNS)].rename(columns=_DISTRICT_COLUMNS)
+    names = [
+        *(name for name, table in tables.items() if table is not None),
+        "incentives",
+        "rejected",
+    ]
     return render_page(
         _TEMPLATE,
         record=record,
-        tables=tables,
         run=run,
         settings=run.settings,
-        findings=[f for f in (*findings(run, replay), forecast_finding(errors)) if f],
-        atlas=Atlas(run),
-        charts=charts,
+        verdict=found.pop("Replay"),
+        findings=list(found.values()),
+        atlas=Atlas(run, tables["routes"]),
         colours=list(map(level_colours, KIND_PALETTES, run.settings.levels)),
-        by_slot=_by_slot(run),
-        best_paid=_best_paid(run),
-        routes=_routes(run),
-        errors=_errors(errors),
-        held_out=run.periods.starts()[held_out(run.periods, run.next_period)],
-        districts=None if districts is None else _districts(districts),
         replay=None if replay is None else _replay(replay),
-        replay_finding=None if replay is None else replay_finding(replay),
+        districts=districts,
+        errors=None if errors.empty else _errors(errors),
         reasons=pd.DataFrame(run.rows.tally().items(), columns=["Reason", "Rows"]),
+        files=[*sorted(f"{name}.csv" for name in names), "summary.json"],
         thin_peak=THIN_PEAK,
-        most_routes=MOST_ROUTES,
     )
 
 
-def _by_slot(run: Run) -> pd.DataFrame:
-    slots, count, paid = run.periods.slots(), run.periods.a_day, run.payments
-    checkouts = run.flows.counts[0].sum(axis=1)
-    table = {
-        "Time of day": [run.periods.slot_label(slot) for slot in range(count)],
-        "Check-outs": np.bincount(slots, checkouts, count).astype(int),
-        "Largest daily loss": 0.0 - net_by_slot(run).min(axis=1, initial=0).round(1),
-        "Points paid": np.bincount(slots[paid.period], paid.amount, count),
-    }
-    return pd.DataFrame(table)
-
-
-def _best_paid(run: Run) -> pd.DataFrame:
-    paid, count = run.payments, len(run.site.cells)
-    checkout, checkin = (
-        np.bincount(paid.cell, paid.amount * (paid.kind == kind), count) for kind in (0, 1)
-    )
-    total = checkout + checkin
-    cells = [cell for cell in np.argsort(-total, kind="stable")[:_LISTED] if total[cell]]
-    return pd.DataFrame(
-        {
-            "Cell": [place(run, cell) for cell in cells],
-            "To check-outs": checkout[cells],
-            "To check-ins": checkin[cells],
-        }
-    )
-
-
-def _routes(run: Run) -> pd.DataFrame:
-    routes = list(busiest_routes([move for _, move in run.ledger.moves]).items())[:_LISTED]
-    km = run.site.places / 1000
-    rows = [
-        (place(run, start), place(run, end), np.linalg.norm(km[start] - km[end]), bikes)
-        for (start, end), bikes in routes
-    ]
-    return pd.DataFrame(rows, columns=["From", "To", "km", "Bicycles"])
-
-
-def _errors(errors: pd.DataFrame) -> pd.DataFrame | None:
-    """Both kinds of event together, and each method beside the paper's rule."""
-    if errors.empty:
-        return None
+def _errors(errors: pd.DataFrame) -> pd.DataFrame:
+    """Both kinds of event together."""
     methods = errors.assign(mse=errors["rmse"] ** 2).groupby("method", sort=False)
-    mae, rmse = methods["mae"].mean(), np.sqrt(methods["mse"].mean())
     names = "Forecast", "Previous period (the paper's rule)", "Same period a day earlier"
-    return pd.DataFrame(
-        {
-            "Method": pd.Series(names, METHODS),
-            "Mean absolute error": mae,
-            "Root mean square error": rmse,
-            "Against the paper's rule": (rmse / (rmse[METHODS[1]] or np.nan) - 1).drop(METHODS[1]),
-        },
-        index=METHODS,
-    )
-
-
-def _districts(districts: pd.DataFrame) -> pd.DataFrame:
-    names = {
-        "district": "District",
-        "checkouts": "Check-outs",
-        "checkins": "Check-ins",
-        "net": "Bicycles gained",
-        "total": "Points paid",
+    columns = {
+        "Method": pd.Series(names, METHODS),
+        "Mean absolute error": methods["mae"].mean(),
+        "Root mean square error": np.sqrt(methods["mse"].mean()),
     }
-    busiest = districts.sort_values("checkouts", ascending=False, kind="stable")
-    return busiest[list(names)].rename(columns=names)
+    return pd.DataFrame(columns, index=METHODS)
 
 
 def _replay(replay: pd.DataFrame) -> pd.DataFrame:
@@ -129,10 +81,14 @@ def _replay(replay: pd.DataFrame) -> pd.DataFrame:
         return mean_.removesuffix(".0") if low_ == high_ else f"{mean_} ({low_}–{high_})"
 
     responds = replay["policy"].isin(["incentives", "both"])
+    failures = replay["unmet_checkouts"] + replay["full_docks"]
+    controlled = replay["policy"] != "no control"
     table = {
         "Policy": replay["policy"],
-        "Riders who respond": replay["response"].map("{:.0%}".format).where(responds, ""),
+        "Riders who respond": replay["response"].where(responds),
+        "Change in failures": (failures / (failures[~controlled].sum() or np.nan) - 1)[controlled],
     }
-    for measure, name in charts.MEASURE_NAMES.items():
-        table[name] = list(map(interval, *(replay[measure + e] for e in ("", "_low", "_high"))))
-    return pd.DataFrame(table)
+    for measure, name in _MEASURES.items():
+        if measure != "full_docks" or replay[measure].any():
+            table[name] = list(map(interval, *(replay[measure + e] for e in ("", "_low", "_high"))))
+    return pd.DataFrame(table, index=replay.index)

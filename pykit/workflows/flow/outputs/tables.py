@@ -70,21 +70,22 @@ def rejected(run: Run) -> Iterator[pd.DataFrame]:
 def stock(run: Run) -> pd.DataFrame:
     ledger, places = run.ledger, run.places
     checkouts, checkins = places.counts
-    listed = (checkouts > 0) | (checkins > 0) | (ledger.trucked != 0)
+    listed = (checkouts > 0) | (checkins > 0) | (ledger.trucked != 0) | (ledger.lent != 0)
     listed[0] |= run.fleet.start > 0
     period, place = at = np.nonzero(listed & places.inside)
     columns = {
         "period": run.periods.starts()[period],
         "lon": places.lonlat[0, place],
         "lat": places.lonlat[1, place],
-        "opening": np.vstack([run.fleet.start, ledger.closing + ledger.trucked])[at],
+        "opening": ledger.opening[at],
         "checkouts": checkouts[at],
         "checkins": checkins[at],
         "shortfall": ledger.shortfall[at],
-        "overflow": ledger.overflow[at],
         "closing": ledger.closing[at],
         "state": pd.Categorical.from_codes(run.fleet.states(ledger.closing)[at], STATES, True),
         "trucked": ledger.trucked[at],
+        "overflow": ledger.overflow[at],
+        "lent": ledger.lent[at],
         "name": _names(places.names, place),
     }
     return pd.DataFrame(columns)
@@ -92,7 +93,7 @@ def stock(run: Run) -> pd.DataFrame:
 
 def stations(run: Run) -> pd.DataFrame | None:
     """`stock` is the ledger's after the last trip, before the next trucks."""
-    places = run.places
+    places, last = run.places, run.next_period - 1
     if not places.docked:
         return None
     (lon, lat), (checkouts, checkins) = places.lonlat, places.counts.sum(axis=1)
@@ -103,7 +104,7 @@ def stations(run: Run) -> pd.DataFrame | None:
         "capacity": pd.array(np.where(np.isinf(places.capacity), np.nan, places.capacity), "Int64"),
         "checkouts": checkouts,
         "checkins": checkins,
-        "stock": run.ledger.closing[run.next_period - 1],
+        "stock": run.ledger.closing[last] - run.ledger.lent[last],
     }
     return pd.DataFrame(columns)[places.station & places.inside].reset_index(drop=True)
 
@@ -157,8 +158,8 @@ def periods(run: Run) -> pd.DataFrame:
     summed = {
         "out_of_bounds": run.fleet.states(ledger.closing) != NORMAL,
         "shortfall": ledger.shortfall,
-        "overflow": ledger.overflow,
         "trucked": np.maximum(ledger.trucked, 0),
+        "overflow": ledger.overflow,
     }
     return pd.DataFrame(
         {

@@ -108,15 +108,13 @@ class Replay:
             totals[period] = unmet, full, out_of_bounds, moved, km, paid
         return totals, np.append(stock, aboard)
 
-    def compare(self, *, brief: bool = False, first: int = 0) -> pd.DataFrame:
+    def compare(self, seeds: int, *, both: bool, first: int = 0) -> pd.DataFrame:
         """Each policy's and response's mean, lowest and highest run, from period `first` on."""
-        settings = self.run.settings
-        seeds = min(settings.seeds, BRIEF_SEEDS) if brief else settings.seeds
         runs = [
             (policy, response, seed)
             for policy, (incentives, trucks) in POLICIES.items()
-            if not (brief and incentives and trucks)
-            for response in (settings.response if incentives else (0.0,))
+            if both or not (incentives and trucks)
+            for response in (self.run.settings.response if incentives else (0.0,))
             # Chance enters only through who responds.
             for seed in range(seeds if 0 < response < 1 else 1)
         ]

@@ -1,0 +1,117 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pykit as pk
+from pykit.workflows.flow.trips.columns import find_columns
+from tests.workflows.flow.made_trips import PLANE, docked, flow, one_way, trips_in_metres
+
+LON, LAT = PLANE.to_lonlat([0, 2400, 2800], [0, 0, 0])
+NAMES = ["0/0", "2400/0", "=Spare"]
+TABLE = pd.DataFrame(
+    {"name": NAMES, "lon": LON, "lat": LAT, "bikes": [30, 2, 0], "capacity": [30, 5, 40]}
+)
+TRIPS = docked(one_way(10, hours=6, end=(2400, 0)))
+
+
+def write_gbfs(folder, version):
+    def name(text):
+        return [{"text": text, "language": "en"}] if version == 3 else text
+
+    count = "num_vehicles_available" if version == 3 else "num_bikes_available"
+    rows = list(TABLE.itertuples())
+    feeds = {
+        "information": [
+            {
+                "station_id": f"s{r.Index}",
+                "name": name(r.name),
+                "lon": r.lon,
+                "lat": r.lat,
+                "capacity": r.capacity,
+            }
+            for r in rows
+        ],
+        "status": [{"station_id": f"s{r.Index}", count: r.bikes} for r in reversed(rows)],
+    }
+    for feed, stations in feeds.items():
+        (folder / f"station_{feed}.json").write_text(json.dumps({"data": {"stations": stations}}))
+    return folder
+
+
+def test_names_are_preferred_to_ids():
+    headers = [*TRIPS.columns[:6], "from_station_id", "from_station_name", "end station id"]
+    found = find_columns(headers)
+    assert (found["start_station"], found["end_station"]) == tuple(headers[-2:])
+    assert "start_station" not in find_columns(headers[:-1])
+
+
+def test_stations_are_the_places_and_other_ends_fall_in_cells():
+    loose = trips_in_metres([2, 3], (0, 0), [(5500, 0), (0, 5500)])
+    loose = loose.assign(start_station_name=" 0/0", end_station_name=[None, "2400/0"])
+    result = flow(pd.concat([TRIPS, loose]))
+    assert result.stations[["name", "checkouts", "checkins"]].to_numpy().tolist() == [
+        ["0/0", 12, 0],
+        ["2400/0", 0, 10],
+    ]
+    assert result.stock["name"].tolist() == ["0/0", "2400/0", "", ""]
+    assert flow(one_way(10, hours=6)).stations is None
+
+
+@pytest.mark.parametrize(
+    "source", ["table", "gbfs 2", "gbfs 3", "other names", "trips without names"]
+)
+def test_a_return_to_a_full_dock_is_a_failure(source, tmp_path):
+    stock, trips = TABLE, TRIPS
+    if source.startswith("gbfs"):
+        stock = write_gbfs(tmp_path, int(source[-1]))
+    elif source == "other names":
+        trips = TRIPS.assign(start_station_name=1, end_station_name=2)
+    elif source == "trips without names":
+        trips = TRIPS.iloc[:, :6]
+    result = flow(trips, stock=stock)
+    assert result.stations["name"].tolist() == NAMES
+    assert result.stations["capacity"].tolist() == [30, 5, 40]
+    assert result.stations["stock"].tolist() == [20, 5, 7]
+    assert result.periods["overflow"].sum() == result.replay["full_docks"][0] == 7
+
+
+def test_trucks_free_docks_and_never_overfill_them():
+    trips = docked(one_way(200, hours=120, end=(2400, 0)))
+    result = flow(trips, stock=TABLE.assign(bikes=[500, 0, 0], capacity=[500, 30, 400]))
+    full = result.replay.drop_duplicates("policy").set_index("policy")["full_docks"]
+    assert full["trucks"] < full["no control"] == 170
+    assert result.stock.query("name == '2400/0'")["opening"].max() <= 30
+    assert "170 returns find a full dock" in result.headline()
+
+
+def test_capacities_alone_leave_the_stock_to_be_estimated(tmp_path):
+    (write_gbfs(tmp_path, 2) / "station_status.json").unlink()
+    stock = flow(TRIPS, stock=tmp_path / "station_information.json").stock
+    assert 10 <= stock["opening"][0] <= 30 and not stock["shortfall"].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("information", None, "needs station_information.json"),
+        ("information", "<html>", "is not GBFS"),
+        (
+            "status",
+            '{"data": {"stations": [{"station_id": 9, "num_bikes_available": 1}]}}',
+            "at no",
+        ),
+        ("status", '{"data": {"stations": [{"station_id": 9}, {"station_id": 9}]}}', "9 twice"),
+    ],
+)
+def test_a_bad_feed_is_named(tmp_path, name, text, message):
+    path = write_gbfs(tmp_path, 2) / f"station_{name}.json"
+    path.write_text(text) if text else path.unlink()
+    with pytest.raises(pk.InputError, match=message):
+        flow(TRIPS, stock=tmp_path)
+
+
+def test_a_bad_capacity_is_named():
+    with pytest.raises(pk.InputError, match="row 3 of the stock table"):
+        flow(TRIPS, stock=TABLE.assign(capacity=[30, np.nan, -1]))
