@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from pykit.cluster.kmeans import hartigan_kernels as hartigan
 from pykit.cluster.kmeans import lloyd_kernels as kernels
 from pykit.cluster.kmeans.hartigan_kernels import CONVERGED, EMPTY_CLUSTER, OUT_OF_ITERATIONS
 from pykit.cluster.kmeans.lloyd_kernels import Clusters, clusters_at
+from pykit.cluster.kmeans.starts_kernels import run_starts
 from pykit.core.arguments import read_only
 from pykit.core.random.stream import RandomStream
 from pykit.core.threads import run_each, run_split
@@ -21,6 +23,7 @@ from pykit.core.threads import run_each, run_split
 # A start whose rough objective is this far above the best cannot win, and is not added up.
 _CONTENDS_WITHIN = 1e-6
 _VALUES_A_THREAD = 20_000
+_STARTS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -63,27 +66,26 @@ class Problem:
 
     def best_of(self, starts: list[np.ndarray]) -> Fit:
         """Run from each set of centres. The first run with the least objective wins."""
-        run = {"Hartigan-Wong": self._hartigan, "Lloyd": self._lloyd, "MacQueen": self._macqueen}
         if self.algorithm == "Lloyd":
             _ = self._merged  # once, before the threads
         lock = threading.Lock()
         best: tuple[float, int, Fit | None] = (math.inf, 0, None)
 
-        def attempt(number: int) -> None:
+        def attempt(first: int, count: int = 1) -> None:
             nonlocal best
-            clusters = clusters_at(starts[number])
-            labels, iterations, ending, rough = run[self.algorithm](clusters)
-            if rough > best[0] * (1 + _CONTENDS_WITHIN):
-                return
-            fit = self._finish(clusters, labels, iterations, ending)
-            objective = -math.inf if ending == EMPTY_CLUSTER else fit.objective
-            with lock:
-                if best[2] is None or (objective, number) < best[:2]:
-                    best = (objective, number, fit)
+            runs = self.runs(np.array(starts[first : first + count]))
+            for number, (clusters, labels, iterations, ending, rough) in enumerate(runs, first):
+                if rough > best[0] * (1 + _CONTENDS_WITHIN):
+                    continue
+                fit = self._finish(clusters, labels, iterations, ending)
+                objective = -math.inf if ending == EMPTY_CLUSTER else fit.objective
+                with lock:
+                    if best[2] is None or (objective, number) < best[:2]:
+                        best = (objective, number, fit)
 
         if self.values.size < _VALUES_A_THREAD:
-            for number in range(len(starts)):
-                attempt(number)
+            for first in range(0, len(starts), _STARTS_AT_ONCE):
+                attempt(first, _STARTS_AT_ONCE)
         else:
             run_each(attempt, range(len(starts)))
         assert best[2]
@@ -100,16 +102,19 @@ class Problem:
         )
         return Fit(labels, clusters.centres.copy(), withinss, iterations, ending)
 
-    def _hartigan(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
-        k, width = clusters.centres.shape
-        state = hartigan.transfers_for(len(self.values), k, width, float(self.weights.max()))
-        iterations, ending = hartigan.hartigan_wong(
-            self.values, self.weights, clusters, state, self.max_iter
-        )
-        if ending == EMPTY_CLUSTER:
-            return state.labels, iterations, ending, -math.inf
-        rough = kernels.rough_objective(self.values, self.weights, state.labels, clusters)
-        return state.labels, iterations, ending, rough
+    def runs(self, starts: np.ndarray) -> Iterator[tuple[Clusters, np.ndarray, int, int, float]]:
+        """By (k, p) start: the working state, labels, iterations, ending and rough objective."""
+        if self.algorithm != "Hartigan-Wong":
+            run = self._lloyd if self.algorithm == "Lloyd" else self._macqueen
+            yield from ((clusters, *run(clusters)) for clusters in map(clusters_at, starts))
+            return
+        (count, k, width), size, clusters = starts.shape, len(self.values), clusters_at(starts[0])
+        state = hartigan.transfers_for(size, k, width, float(self.weights.max()))
+        labels, ends = np.empty((count, size), np.uint32), np.empty((count, 3))
+        starts = np.ascontiguousarray(starts)
+        run_starts(self.values, self.weights, starts, self.max_iter, clusters, state, labels, ends)
+        for own, (iterations, ending, rough) in zip(labels, ends.tolist(), strict=True):
+            yield clusters, own, int(iterations), int(ending), rough
 
     def _macqueen(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
         labels = np.empty(len(self.values), np.uint32)

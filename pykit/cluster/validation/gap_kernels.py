@@ -6,35 +6,7 @@ import numpy as np
 
 from pykit.cluster.distance.metrics_kernels import BLOCK, Rows, distances_across
 from pykit.cluster.intrinsics import scratch
-from pykit.cluster.kmeans.hartigan_kernels import EMPTY_CLUSTER, Transfers, hartigan_wong
-from pykit.cluster.kmeans.lloyd_kernels import Clusters, rough_objective
 from pykit.core.threads import kernel
-
-
-@kernel(refcounts=False)
-def best_of_starts(
-    values: np.ndarray,
-    ones: np.ndarray,
-    starts: np.ndarray,
-    max_iter: int,
-    clusters: Clusters,
-    state: Transfers,
-    labels: np.ndarray,
-) -> None:
-    """Run Hartigan-Wong from each row of `starts`, and keep the `labels` of the best run."""
-    least = np.inf
-    for start in range(len(starts)):
-        for cluster in range(starts.shape[1]):
-            for c in range(values.shape[1]):
-                clusters.centres[cluster, c] = values[starts[start, cluster], c]
-            for slot in range(state.drift.shape[1]):
-                state.drift[cluster, slot] = state.steps[cluster, slot] = 0
-        ending = hartigan_wong(values, ones, clusters, state, max_iter)[1]
-        objective = rough_objective(values, ones, state.labels, clusters)
-        if ending != EMPTY_CLUSTER and objective < least:
-            least = objective
-            for row in range(len(labels)):
-                labels[row] = state.labels[row]
 
 
 @kernel(refcounts=False)

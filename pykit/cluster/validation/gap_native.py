@@ -12,11 +12,10 @@ import pandas as pd
 from pykit.cluster.distance.metrics import prepare
 from pykit.cluster.distance.standardise import column_means
 from pykit.cluster.hclust.hclust import hclust
-from pykit.cluster.kmeans.hartigan_kernels import transfers_for
-from pykit.cluster.kmeans.lloyd_kernels import clusters_at
+from pykit.cluster.kmeans.hartigan_kernels import EMPTY_CLUSTER
 from pykit.cluster.kmeans.native import Problem
 from pykit.cluster.kmedoids.kmedoids import kmedoids
-from pykit.cluster.validation.gap_kernels import add_within, best_of_starts
+from pykit.cluster.validation.gap_kernels import add_within
 from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
@@ -110,17 +109,17 @@ def _coded(answer: Any, rows: int, k: int) -> np.ndarray:
 
 def _by_hartigan(job: Job, draw: Callable[[], np.ndarray]) -> list[np.ndarray]:
     """The starts depend on no fit, so they are drawn first and the sets run on several threads."""
-    size, width = job.values.shape
+    size = len(job.values)
     ones, sizes = read_only(np.ones(size)), np.repeat(job.ks, job.nstart)
     edges = np.cumsum([0, *job.ks]) * job.nstart
 
     def run(first: int, stop: int, sets: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
-        rooms = [(clusters_at(job.values[:k]), transfers_for(size, k, width, 1.0)) for k in job.ks]
         labels, found = np.zeros((job.k_max, size), np.int64), []
         for values, starts in sets[first:stop]:
-            for at, room in enumerate(rooms):
-                own = starts[edges[at] : edges[at + 1]].reshape(job.nstart, -1)
-                best_of_starts(values, ones, own, job.max_iter, *room, labels[at + 1])
+            problem = Problem(values, ones, job.algorithm, job.max_iter)
+            for at, own in enumerate(np.split(starts, edges[1:-1]), 1):
+                runs = problem.runs(values[own.reshape(job.nstart, -1)])
+                labels[at] = min(runs, key=lambda run: (run[3] == EMPTY_CLUSTER, run[4]))[1]
             found.append(_log_dispersions(values, labels, job.power))
         return found
 

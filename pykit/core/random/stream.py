@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import secrets
 from typing import Any
 
@@ -22,6 +23,12 @@ _MULTIPLIER, _DISCARDED = 69069, 51
 _MERSENNE_TWISTER = 3
 _HASHED_ABOVE = 10**7
 _ALIASED_ABOVE = 200
+
+
+@functools.lru_cache(maxsize=8)  # refits use one seed hundreds of times
+def _seeded_state(word: int) -> np.ndarray:
+    words = [word := (_MULTIPLIER * word + 1) % 2**32 for _ in range(_DISCARDED + _WORDS)]
+    return np.array([_WORDS, *words[_DISCARDED:]], np.int64)
 
 
 class RandomStream(Distributions):
@@ -60,8 +67,7 @@ class RandomStream(Distributions):
         self.seed: int | None = word
         self._head = _MERSENNE_TWISTER + 100 * INVERSION
         self.sample_kind = sample_kind
-        words = [word := (_MULTIPLIER * word + 1) % 2**32 for _ in range(_DISCARDED + _WORDS)]
-        self._state = np.array([_WORDS, *words[_DISCARDED:]], np.int64)
+        self._state = _seeded_state(word).copy()
 
     @classmethod
     def from_state(cls, state: Any) -> RandomStream:
