@@ -19,7 +19,8 @@ def warm() -> None:
     points = Points.from_lonlat(*(xy / 100).T)
     kde(points, kernel="quartic", radius=500, cell=500, edge="uniform", engine="native").at(0, 0)
     kde(points, engine="native")
-    kde(points, sigma=2000, engine="native")  # wide enough to be summed on a lattice
+    wide = kde(points, sigma=2000, engine="native")  # wide enough to be summed on a lattice
+    wide.at(*np.repeat(xy / 100, 25, axis=0).T)
     kde(points, method="binned", shape=8, engine="native")
     ripley_k(points, engine="native")
     pair_correlation(points, engine="native")

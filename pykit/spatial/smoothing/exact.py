@@ -11,7 +11,7 @@ import numpy as np
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_each, run_split, thread_count
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.smoothing.exact_kernels import gather, scatter, spread, sum_in_strip
+from pykit.spatial.smoothing.exact_kernels import gather, gather_grid, scatter, spread, sum_in_strip
 from pykit.spatial.smoothing.smoother import Smoother
 
 # A Gaussian is the convolution of two of half its variance, and on a lattice with this step (in
@@ -43,7 +43,9 @@ def sum_on_grid(
         2 * smoother.reach / grid.dy + 1, rows
     )
     if not smoother.is_isotropic or len(x) * block > _CELLS_WORTH_A_QUERY * (len(x) + grid.size):
-        return sum_at(x, y, weights, smoother, *grid.centres(), true_tails).reshape(grid.shape)
+        columns = columns if smoother.is_isotropic else 0  # shearing would skew the grid
+        sums = sum_at(x, y, weights, smoother, *grid.centres(), true_tails, columns)
+        return sums.reshape(grid.shape)
     arrays = map(read_only, (x, y, np.empty(0) if weights is None else weights))
     parts = run_split(
         scatter,
@@ -68,10 +70,12 @@ def sum_at(
     qx: np.ndarray,
     qy: np.ndarray,
     true_tails: bool = False,
+    across: int = 0,
 ) -> np.ndarray:
     """The intensity at each location (qx, qy), to 1e-14 of the peak.
 
-    With `true_tails`, a Gaussian's low values are as accurate for their own size.
+    With `true_tails`, a Gaussian's low values are as accurate for their own size. If the
+    locations are a grid's, row by row, `across` is its number of columns.
     """
     if not len(x) or not len(qx):
         return np.zeros(len(qx))
@@ -81,7 +85,7 @@ def sum_at(
     points[2] = 1.0 if weights is None else weights
     qx, qy = smoother.rounded(qx, qy, origin)
     if smoother.is_gaussian and len(x) * len(qx) >= _PAIRS_WORTH_A_LATTICE:
-        out = _sum_gaussians(points, qx, qy, smoother, true_tails)
+        out = _sum_gaussians(points, qx, qy, smoother, true_tails, across)
     else:
         out = _by_halving(points, qx, qy, smoother)
     return out * smoother.peak
@@ -100,9 +104,14 @@ def _by_halving(
 
 
 def _sum_gaussians(
-    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, smoother: Smoother, true_tails: bool
+    points: np.ndarray,
+    qx: np.ndarray,
+    qy: np.ndarray,
+    smoother: Smoother,
+    true_tails: bool,
+    across: int,
 ) -> np.ndarray:
-    out = _through_lattice(points, qx, qy, smoother.sx)
+    out = _through_lattice(points, qx, qy, smoother.sx, across)
     if out is None:
         # A few strays must not cost the crowd its lattice.
         queries = np.array([qx, qy])
@@ -127,7 +136,7 @@ def _sum_gaussians(
 
 
 def _through_lattice(
-    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float
+    points: np.ndarray, qx: np.ndarray, qy: np.ndarray, sigma: float, across: int = 0
 ) -> np.ndarray | None:
     """Gaussian sums in time linear in points and queries, or None where that would not pay."""
     x, y, weights = points
@@ -147,9 +156,12 @@ def _through_lattice(
         spread, len(x), *in_nodes(x, y), weights, shape, *sizes, grain=grain, chunks_a_thread=1
     )
     lattice, out = reduce(np.add, parts), np.empty(len(qx))
-    run_split(
-        gather, len(qx), *in_nodes(qx, qy), lattice, *sizes, out, grain=_QUERIES_WORTH_A_THREAD
-    )
+    if across:
+        read, grain = gather_grid, _CELLS_WORTH_A_THREAD // across
+        qx, qy = qx[:across], qy[::across]
+    else:
+        read, grain = gather, _QUERIES_WORTH_A_THREAD
+    run_split(read, len(qy), *in_nodes(qx, qy), lattice, *sizes, out, grain=grain)
     return out
 
 

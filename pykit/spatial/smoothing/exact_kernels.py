@@ -279,3 +279,33 @@ def gather(
         for c in range(width):
             total += columns[c] * along[c]
         out[j] = total * (2 * step * step / math.pi)
+
+
+@kernel(fastmath=_FAST)
+def gather_grid(
+    start: int,
+    stop: int,
+    u: np.ndarray,
+    v: np.ndarray,
+    lattice: np.ndarray,
+    step: float,
+    width: int,
+    out: np.ndarray,
+) -> None:
+    """`gather` at every u in some rows v, which share their sums down the lattice."""
+    along, firsts = np.empty((len(u), width)), np.empty(len(u), np.uintp)
+    for j in range(len(u)):
+        firsts[j] = _half_kernel(u[j], step, along[j])
+    down, columns = np.empty(width), np.empty(lattice.shape[1])
+    for i in range(start, stop):
+        row = _half_kernel(v[i], step, down)
+        columns[:] = 0.0
+        for r in range(width):
+            factor, line = down[r], np.uintp(row + r)
+            for c in range(len(columns)):
+                columns[c] += factor * lattice[line, c]
+        for j in range(len(u)):
+            total, first = 0.0, firsts[j]
+            for c in range(np.uintp(width)):
+                total += columns[first + c] * along[j, c]
+            out[i * len(u) + j] = total * (2 * step * step / math.pi)
