@@ -19,6 +19,7 @@ from pykit.cluster.row_names import row_index
 from pykit.core.arguments import one_of, positive
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.resources import require_memory
 from pykit.core.result import Quantity
 from pykit.core.threads import run_split
 
@@ -50,6 +51,7 @@ class Distance(ArrayResult, Condensed):
         """The symmetric (n, n) matrix."""
         from scipy.spatial.distance import squareform
 
+        require_memory(16 * len(self), "the square matrix", "use the condensed `values`")
         return squareform(self.values)
 
     def headline(self) -> str:
@@ -64,6 +66,7 @@ class Distance(ArrayResult, Condensed):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each pair."""
+        require_memory(40 * len(self), "a row for each pair", "use the condensed `values`")
         first, second = np.triu_indices(self.rows, 1)
         return pd.DataFrame({"first": first, "second": second, "distance": self.values})
 

@@ -21,6 +21,7 @@ from pykit.cluster.duplicates import Distinct, distinct_rows
 from pykit.core.arguments import case_weights, floats, one_of, read_only
 from pykit.core.errors import InputError
 from pykit.core.options import option
+from pykit.core.resources import require_memory
 from pykit.core.threads import run_split
 
 METRICS = ("euclidean", "manhattan", "gower", "precomputed")  # in the order of the kernels' codes
@@ -83,6 +84,7 @@ class Space:
         """A new, writable vector of all n(n - 1)/2 distances, in the order of R's `dist`."""
         size = len(self)
         check_condensed_size(size, way_out)
+        require_memory(4 * size * size, f"all the distances among {size:,} rows", way_out)
         out = np.empty(size * (size - 1) // 2)
         grain = _PAIRS_A_THREAD // size + 1
         run_split(kernels.fill_condensed, size, self.rows, out, grain=grain, chunks_a_thread=16)
@@ -237,6 +239,7 @@ def _condensed(X: Any) -> tuple[np.ndarray, int]:
     if values.ndim == 2 and values.shape[0] == values.shape[1] and values.size:
         from scipy.spatial.distance import squareform
 
+        require_memory(1.5 * values.nbytes, "checking the matrix", "give its condensed vector")
         values = values + values.T if is_triangle(values) else values
         rounding = 1e-9 * values.max()
         if np.abs(values.diagonal()).max() > rounding or (values - values.T).max() > rounding:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.core.random.stream import RandomStream, resolve_seed
+from pykit.core.resources import require_memory
 
 METHODS = ("pam", "alternate", "clara")
 
@@ -45,6 +47,7 @@ def kmedoids(
     samples: int = 5,
     sample_size: int | None = None,
     pam_like: bool = False,
+    shrink_gaps: bool = False,
     generator: str = "auto",
     seed: int | RandomStream | None = None,
     engine: str = "auto",
@@ -74,6 +77,9 @@ def kmedoids(
         If false, the first medoids stay: R's ``do.swap``. Not for CLARA.
     stand : bool
         First centre each column and divide it by its mean absolute deviation, as in R.
+    shrink_gaps : bool
+        Repeat the mistake in R's ``clara`` by which a distance to a medoid shrinks with each
+        missing value, where it should be scaled up.
     samples, sample_size, pam_like
         CLARA's ``samples``, ``sampsize`` (by default 40 + 2k) and ``pamLike``, with R's defaults.
     generator : {"auto", "clara", "r"}
@@ -106,13 +112,14 @@ def kmedoids(
     """
     one_of("method", method, METHODS)
     one_of("generator", generator, ("auto", "clara", "r"))
-    space = space_to_cluster(X, metric, column_weights)
+    space = space_to_cluster(X, metric, column_weights, undefined=method == "clara")
     if stand and space.metric not in ("euclidean", "manhattan"):
         raise InputError(f"stand needs Euclidean or Manhattan distance, got {space.metric}")
     unscaled = space.values
     shift, scale = mean_deviations(space.values) if stand else (0.0, 1.0)
     if stand:
-        space = prepare(pd.DataFrame((space.values - shift) / scale, columns=space.names), metric)
+        scaled = pd.DataFrame((space.values - shift) / scale, columns=space.names)
+        space = prepare(scaled, metric, undefined=method == "clara")
     given = row_weights(weights, len(space))
     all_weights = np.ones(len(space)) if given is None else given.copy()
     counted = np.flatnonzero(all_weights)
@@ -128,6 +135,10 @@ def kmedoids(
             raise InputError('medoids and swap=False are for method "pam" or "alternate"')
         size = min(40 + 2 * k, len(part)) if sample_size is None else sample_size
         sampling, settings = _sampling(len(part), k, samples, size, pam_like, generator, seed)
+        if shrink_gaps:
+            sampling, settings["shrink_gaps"] = replace(sampling, shrink_gaps=True), True
+    elif shrink_gaps:
+        raise InputError(f'shrink_gaps needs method="clara", got "{method}"')
     elif whole("samples", samples) != 5 or sample_size is not None or pam_like:
         raise InputError(f'samples, sample_size and pam_like need method="clara", got "{method}"')
     if (searched := sampling.sample_size if sampling else len(distinct)) > MAX_SEARCH_ROWS:
@@ -148,7 +159,7 @@ def kmedoids(
         sampling,
     )
     found, ran = KMEDOIDS.run(engine, job)
-    ranked, labels, distances = assign(space, counted[found["medoids"]], method)
+    ranked, labels, distances = assign(space, counted[found["medoids"]], method, shrink_gaps)
     record = ran.record(
         k=k,
         method=method,
@@ -187,6 +198,7 @@ def _checked_k(k: Any, distinct: int, rows: int) -> int:
             f"k times the number of rows is limited to {MAX_ROWS_TIMES_K:,}, got {k * rows:,}; "
             "fit a sample of the rows and `predict` the others in batches"
         )
+    require_memory(40 * k * distinct, f"{k:,} medoids of {rows:,} rows", "fit a sample of the rows")
     return k
 
 

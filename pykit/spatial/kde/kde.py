@@ -12,6 +12,7 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.options import option
+from pykit.core.resources import require_memory
 from pykit.core.threads import run_each
 from pykit.spatial.bandwidth.bandwidth import SELECTORS, bandwidth
 from pykit.spatial.geometry.checks import as_points, refuse_degrees
@@ -250,6 +251,8 @@ def kde_batch(
             f"{len(patterns):,} surfaces of {grid.size:,} cells are above the limit of "
             f"{MAX_BATCH_VALUES:,} values. Use a larger cell or fewer patterns in a call"
         )
+    job = f"{len(patterns):,} surfaces of {grid.size:,} cells"
+    require_memory(12 * len(patterns) * grid.size, job, "use a larger cell or fewer patterns")
     estimates = tuple(Estimate(pattern, smoother, Edge("none")) for pattern in patterns)
     (values, at_values), ran = KDE_BATCH.run(engine, estimates, grid, queries)
     return IntensityBatch(

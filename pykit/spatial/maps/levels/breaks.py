@@ -12,6 +12,7 @@ import numpy as np
 
 from pykit.core.errors import InputError
 from pykit.core.pretty import pretty
+from pykit.core.resources import require_memory
 from pykit.spatial.maps.levels.breaks_kernels import best_starts, least_squares_table
 
 MAX_TABLE_CELLS = 200_000_000
@@ -85,6 +86,7 @@ def _least_squares_starts(ordered: np.ndarray, classes: int) -> np.ndarray:
             f"{classes} least-squares classes of {len(edges) - 1:,} distinct values pass the limit "
             f"of {MAX_TABLE_CELLS:,} table cells; use fewer classes, or sample_above=3000"
         )
+    require_memory(10 * classes * len(edges), "the table of classes", "use sample_above=3000")
     distinct, repeats = ordered[edges[:-1]], np.diff(edges)
     middle = len(distinct) // 2
     centred = distinct - distinct[middle]

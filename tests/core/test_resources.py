@@ -1,0 +1,65 @@
+import errno
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import pykit as pk
+from pykit.core import resources
+from pykit.report.folders import result_folder, whole_file
+
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc or writes /dev/full")
+
+
+@ON_LINUX
+def test_a_job_within_the_limits_but_not_the_memory_is_refused_with_its_size():
+    program = """
+import resource, numpy as np, psutil, pykit as pk
+pk.distance(np.eye(3))
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10**9, -1))
+pk.distance(np.arange(30_000.0)[:, None])
+"""
+    said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert re.search(r"InputError: .* would take 3\.6 GB of memory, and [01]\.\d GB is free", said)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda x: pk.kde(pk.Points(x, x[::-1]), shape=5000, engine="native"),
+        lambda x: pk.kde_batch([pk.Points(x, x[::-1])] * 100, sigma=1, shape=1000),
+        lambda x: pk.kmedoids(x[:, None], 2000, engine="native"),
+        lambda x: pk.diana(x[:, None], engine="native"),
+    ],
+)
+def test_each_kind_of_large_array_is_checked_first(job, monkeypatch):
+    monkeypatch.setattr(resources, "free_memory", lambda: 2e8)
+    with pytest.raises(pk.InputError, match=r"GB of memory, and 0\.2 GB is free"):
+        job(np.arange(20_000.0))
+
+
+@ON_LINUX
+def test_a_full_disk_names_the_folder_or_file_that_was_asked_for(tmp_path):
+    def fill(draft):
+        draft.symlink_to("/dev/full")
+        draft.write_text("results")
+
+    out = tmp_path / "out"
+    with pytest.raises(OSError) as caught, result_folder(out, command="test") as staging:  # noqa: SIM117
+        with whole_file(staging / "table.csv") as draft:
+            fill(draft)
+    assert (caught.value.errno, caught.value.filename) == (errno.ENOSPC, str(out))
+    with pytest.raises(OSError, match=r"No space left.*map\.png"), whole_file(out / "map.png") as d:
+        fill(d)
+
+
+def test_a_librarys_own_error_is_put_down_to_the_disk_only_if_that_is_full(tmp_path, monkeypatch):
+    with pytest.raises(RuntimeError), resources.naming_full_disk(tmp_path / "new"):
+        raise RuntimeError("write failed")
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    with pytest.raises(OSError, match="new"), resources.naming_full_disk(tmp_path / "new"):
+        raise RuntimeError("write failed")
