@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from pykit.core.progress import Task
 from pykit.report.folders import result_folder
 from pykit.report.writers import write_csv, write_json
 from pykit.workflows.checks import Checks
@@ -81,7 +82,10 @@ def save_run(
     common = record.summary()
     if reused := common.keys() & summary.keys():
         raise ValueError(f"{sorted(reused)} already have a meaning in every summary")
-    with result_folder(folder, command=record.command, inputs=record.inputs) as staging:
+    with (
+        Task("Saving"),
+        result_folder(folder, command=record.command, inputs=record.inputs) as staging,
+    ):
         for name, table in tables.items():
             if table is not None:
                 write_csv(table, staging / f"{name}.csv")

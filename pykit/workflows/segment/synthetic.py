@@ -61,12 +61,30 @@ _BAND_EDGES = (18, 26, 31, 36, 41, 46, 51, 61)
 _MARRIED = (0.22, 0.72, 0.925, 0.975, 0.99, 0.99, 0.99)
 _PARENT_IF_MARRIED = (0.35, 0.62, 0.88, 0.95, 0.97, 0.97, 0.97)
 
+# Invented, as the paper asks nothing of the kind: what four kinds of buyer think important, as
+# mean ratings from 1 to 5 by parents, early adopters, savers and status seekers.
+NEEDS = {
+    "need for space": (4.4, 2.4, 2.9, 3.1),
+    "safety concern": (4.6, 3.0, 3.1, 3.6),
+    "price concern": (3.5, 2.7, 4.6, 1.7),
+    "fuel-cost concern": (3.7, 3.6, 4.5, 1.8),
+    "love of technology": (2.5, 4.6, 1.8, 3.5),
+    "climate concern": (3.2, 4.3, 2.1, 2.0),
+    "love of speed": (1.9, 3.9, 2.0, 4.2),
+    "brand pride": (2.6, 2.3, 1.7, 4.6),
+    "need for comfort": (4.1, 2.7, 2.2, 4.3),
+    "resale concern": (2.7, 1.9, 4.1, 3.3),
+}
+_RATING_SPREAD = 0.8
 
-def synthetic_survey(rows: int = 25_010, *, seed: int = 1, full: bool = False) -> pd.DataFrame:
+
+def synthetic_survey(
+    rows: int = 25_010, *, seed: int = 1, full: bool = False, needs: bool = False
+) -> pd.DataFrame:
     """Draw a synthetic survey of car buyers with the margins of the paper's Table 1.
 
-    Marriage, children, age band and generation follow age. All else is independent, so the
-    life stages are the only real structure.
+    Marriage, children, age band and generation follow age. All else is independent, so
+    without `needs` the life stages are the only real structure.
 
     Parameters
     ----------
@@ -76,6 +94,9 @@ def synthetic_survey(rows: int = 25_010, *, seed: int = 1, full: bool = False) -
     full : bool
         Add Table 1's other columns (purchase, fuel, body and residence) to the ten
         first-tier indicators.
+    needs : bool
+        Add ten invented ratings of what matters in a car, from 1 to 5. They come from four kinds
+        of buyer, which lean on children, age, city and income, and which no one answer gives away.
 
     Returns
     -------
@@ -119,8 +140,27 @@ def synthetic_survey(rows: int = 25_010, *, seed: int = 1, full: bool = False) -
             **{name: draw(name) for name in _LATER_COLUMNS if full},
         }
     )
+    if needs:
+        survey = survey.assign(**_ratings(survey, random))
     survey.attrs["synthetic"] = True
     return survey
+
+
+def _ratings(survey: pd.DataFrame, random: np.random.Generator) -> dict[str, np.ndarray]:
+    wealth, youth = survey["income"].cat.codes - 3.7, (33 - survey["age"]) / 7
+    leanings = np.column_stack(
+        [
+            2.5 * (survey["children"] == "Yes") - 1.5,
+            0.8 * youth - 0.5 * survey["city_tier"].cat.codes + 0.4,
+            -0.8 * wealth - 0.2,
+            wealth - 0.8,
+        ]
+    )
+    kinds = (leanings + random.gumbel(size=leanings.shape)).argmax(axis=1)
+    return {
+        need: random.normal(np.take(means, kinds), _RATING_SPREAD).round().clip(1, 5).astype(int)
+        for need, means in NEEDS.items()
+    }
 
 
 def _labelled(name: str, codes: np.ndarray) -> pd.Categorical:

@@ -21,6 +21,7 @@ from pykit.core.errors import InputError
 from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.coding import Coding
 from pykit.workflows.segment.fitting.latent_classes import fit_classes
+from pykit.workflows.segment.fitting.sums_kernels import add_by_group
 from pykit.workflows.segment.model import NOISE, Rule, chunks
 from pykit.workflows.segment.options import MAX_SEGMENTS, Options
 
@@ -36,10 +37,14 @@ _CORE_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """(n, variables) answers, with weights unless all rows count once."""
+    """(n, variables) answers, with weights unless all rows count once.
+
+    `matrix` holds them coded, where that would otherwise be done many times.
+    """
 
     answers: np.ndarray
     weights: np.ndarray | None
+    matrix: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -49,7 +54,8 @@ class Sample:
         return np.ones(len(self)) if self.weights is None else self.weights
 
     def take(self, rows: np.ndarray) -> Sample:
-        return Sample(self.answers[rows], None if self.weights is None else self.weights[rows])
+        more = (None if a is None else a.take(rows, axis=0) for a in (self.weights, self.matrix))
+        return Sample(self.answers[rows], *more)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +81,18 @@ class Clusterer:
         """For the hundreds of refits behind the permutation test and the bootstrap."""
         return replace(self, engines=Engines("native", [self.options.method]), refitting=True)
 
+    def coded(self, sample: Sample) -> Sample:
+        euclidean = self.options.metric == "euclidean"
+        return replace(sample, matrix=self._matrix(sample)) if euclidean else sample
+
+    def _matrix(self, sample: Sample, rows: slice = slice(None)) -> np.ndarray:
+        known = sample.matrix
+        return self.coding.matrix(sample.answers[rows]) if known is None else known[rows]
+
     def inputs(self, sample: Sample) -> tuple[Any, dict[str, Any]]:
         """X and the keywords that say how to measure it."""
         if self.options.metric == "euclidean":
-            return self.coding.matrix(sample.answers), {"weights": sample.weights}
+            return self._matrix(sample), {"weights": sample.weights}
         keywords = {"metric": "gower", "column_weights": self.coding.priorities}
         return self.coding.frame(sample.answers), {"weights": sample.weights, **keywords}
 
@@ -109,8 +123,11 @@ class Clusterer:
     def fit(self, sample: Sample, ks: Iterable[int]) -> dict[int, Fit]:
         """A fit for each k that the distinct rows allow."""
         X, measure = self.inputs(sample)
-        distinct = distinct_rows(sample.answers if "metric" in measure else X)
-        ks = [k for k in ks if k <= len(distinct) and k < len(sample)]
+        rows, ks = sample.answers if "metric" in measure else X, list(ks)
+        most = max(ks, default=1)
+        if (distinct := len(distinct_rows(rows[: 20 * most]))) < most:
+            distinct = len(distinct_rows(rows))
+        ks = [k for k in ks if k <= distinct and k < len(sample)]
         if self.options.method == "kmedoids":
             return self._fit_medoids(sample, ks, X, measure)
         if self.options.method == "lca":
@@ -201,18 +218,16 @@ class Clusterer:
         self, sample: Sample, labellings: list[np.ndarray]
     ) -> tuple[np.ndarray, float]:
         """In the coded matrix: within each labelling's segments, noise being one, and in all."""
-        from scipy.sparse import csr_array
-
         weights, groupings = sample.counts, [*labellings, np.zeros(len(sample), np.int64)]
         sizes = [np.bincount(labels - NOISE, weights) for labels in groupings]
         sums = [np.zeros((len(size), sum(self.coding.widths))) for size in sizes]
         origin, squares = self.coding.matrix(np.full((1, len(self.coding.parts)), np.nan)), 0.0
         for chunk in chunks(len(sample), self.coding):
-            matrix = self.coding.matrix(sample.answers[chunk]) - origin
+            matrix = self._matrix(sample, chunk) - origin
             squares += ((matrix**2).sum(axis=1) * weights[chunk]).sum()
+            given = np.ascontiguousarray(matrix), weights[chunk].astype(np.float64)
             for labels, total in zip(groupings, sums, strict=True):
-                places = labels[chunk] - NOISE, np.arange(len(matrix))
-                total += csr_array((weights[chunk], places), (len(total), len(matrix))) @ matrix
+                add_by_group(*given, labels[chunk].astype(np.int64) - NOISE, total)
         *within, whole = (
             max(squares - ((total[size > 0] ** 2).sum(axis=1) / size[size > 0]).sum(), 0.0)
             for total, size in zip(sums, sizes, strict=True)

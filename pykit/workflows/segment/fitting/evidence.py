@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pykit.core.progress import Task
+from pykit.core.threads import run_each, thread_count
 from pykit.workflows.segment.fitting.adjustment import systematic_counts
 from pykit.workflows.segment.fitting.clustering import Clusterer, Sample
 from pykit.workflows.segment.model import NOISE
@@ -21,6 +23,8 @@ LEAST_DEVIATIONS, LEAST_RISE = 3.0, 0.02
 STABLE, UNSTABLE = 0.75, 0.6
 # A gap is thinner than this share of the thinner segment's middle.
 _GAP_DENSITY = 0.7
+# Refits are drawn for this many at a time, and run side by side if they code to few cells.
+_REFITS_AT_ONCE, _CELLS_SIDE_BY_SIDE = 24, 20_000_000
 
 
 def against_chance(
@@ -35,14 +39,17 @@ def against_chance(
     if len(set(families)) < 2 or not clusterer.options.permutations:
         return None
     random = np.random.default_rng([abs(clusterer.options.seed), 1])
-    ks, shuffles = list(labellings), []
-    silhouette, explained = _scores(clusterer, sample, labellings, ks)
-    for _ in range(clusterer.options.permutations):
-        copy = _shuffled(sample, families, random)
-        copy = copy.take(clusterer.comparable(copy))
+    ks = list(labellings)
+
+    def score(copy: Sample) -> np.ndarray:
+        copy = clusterer.coded(copy.take(clusterer.comparable(copy)))
         refits = {k: fit.labels for k, fit in clusterer.fit(copy, ks).items()}
-        shuffles.append(_scores(clusterer, copy, refits, ks))
-    by_chance, explained_by_chance = (pd.DataFrame(each) for each in zip(*shuffles, strict=True))
+        return _scores(clusterer, copy, refits, ks)
+
+    silhouette, explained = (pd.Series(s, ks) for s in _scores(clusterer, sample, labellings, ks))
+    with Task("Comparing with chance", clusterer.options.permutations) as task:
+        found = _refits(clusterer, sample, lambda: _shuffled(sample, families, random), score, task)
+    by_chance, explained_by_chance = (pd.DataFrame(found[:, at], columns=ks) for at in (0, 1))
     # The best of several k often beats a few shuffles by luck. The variance explained is far
     # steadier from shuffle to shuffle, and guards against that.
     usual = explained_by_chance.mean()
@@ -83,12 +90,14 @@ def without_gap(clusterer: Clusterer, sample: Sample, labels: np.ndarray) -> lis
 def stability(clusterer: Clusterer, sample: Sample, labels: np.ndarray, k: int) -> np.ndarray:
     """Each segment's mean Jaccard similarity to its best match in bootstrap refits."""
     random = np.random.default_rng([abs(clusterer.options.seed), 2])
-    matches = np.full((clusterer.options.bootstraps, k), np.nan)
-    for match in matches:
-        rows = random.integers(len(sample), size=len(sample))
+    if not clusterer.options.bootstraps:
+        return np.full(k, np.nan)
+    sample, size = clusterer.coded(sample), len(sample)
+
+    def match(rows: np.ndarray) -> np.ndarray:
         refit = clusterer.fit(sample.take(rows), [k]).get(k)
         if refit is None:
-            continue
+            return np.full(k, np.nan)
         drawn, first = np.unique(rows, return_index=True)
         old, new = labels[drawn] - NOISE, refit.labels[first] - NOISE
         shared = np.zeros((k + 1, max(new.max(), 1) + 1))
@@ -96,8 +105,36 @@ def stability(clusterer: Clusterer, sample: Sample, labels: np.ndarray, k: int) 
         sizes = shared.sum(axis=1, keepdims=True)
         either = sizes + shared.sum(axis=0) - shared
         jaccard = np.divide(shared, either, out=np.zeros_like(shared), where=either > 0)
-        match[:] = np.where(sizes[1:, 0] > 0, jaccard[1:, 1:].max(axis=1), np.nan)
+        return np.where(sizes[1:, 0] > 0, jaccard[1:, 1:].max(axis=1), np.nan)
+
+    with Task("Measuring stability", clusterer.options.bootstraps) as task:
+        matches = _refits(clusterer, sample, lambda: random.integers(size, size=size), match, task)
     return pd.DataFrame(matches).mean().to_numpy()
+
+
+def _refits(
+    clusterer: Clusterer,
+    sample: Sample,
+    draw: Callable[[], Any],
+    score: Callable[[Any], np.ndarray],
+    task: Task,
+) -> np.ndarray:
+    """``score(draw())`` for each step of `task`. The draws are made in order, on one thread."""
+    cells = len(sample) * sum(clusterer.coding.widths) * thread_count()
+    # StepMix is mostly Python, and sets the warning filters that all threads share.
+    alone = clusterer.options.method == "lca" or cells > _CELLS_SIDE_BY_SIDE
+    found: list[np.ndarray] = []
+
+    def step(drawn: Any) -> np.ndarray:
+        scores = score(drawn)
+        task.done += 1
+        return scores
+
+    while waiting := int(task.total or 0) - len(found):
+        found += run_each(
+            step, [draw() for _ in range(1 if alone else min(waiting, _REFITS_AT_ONCE))]
+        )
+    return np.array(found)
 
 
 def stability_word(jaccard: float) -> str:
@@ -108,12 +145,13 @@ def stability_word(jaccard: float) -> str:
 
 def _scores(
     clusterer: Clusterer, sample: Sample, labellings: Mapping[int, np.ndarray], ks: list[int]
-) -> list[pd.Series]:
+) -> np.ndarray:
     """By k: the mean silhouette, and the share of the variance that lies between segments."""
     labels = list(labellings.values())
     within, whole = clusterer.sums_of_squares(sample, labels)
-    scores = clusterer.scores(sample, labels), 1 - within / (whole or np.nan)
-    return [pd.Series(score, index=list(labellings), dtype=float).reindex(ks) for score in scores]
+    scores, fitted = np.full((2, len(ks)), np.nan), [ks.index(k) for k in labellings]
+    scores[:, fitted] = clusterer.scores(sample, labels), 1 - within / (whole or np.nan)
+    return scores
 
 
 def _shuffled(sample: Sample, families: list[str], random: np.random.Generator) -> Sample:
@@ -124,4 +162,4 @@ def _shuffled(sample: Sample, families: list[str], random: np.random.Generator) 
         rows = random.permutation(np.repeat(np.arange(len(sample)), counts))
         columns = np.flatnonzero([name == family for name in families])
         answers[:, columns] = sample.answers[np.ix_(rows, columns)]
-    return replace(sample, answers=answers)
+    return Sample(answers, sample.weights)

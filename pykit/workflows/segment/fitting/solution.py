@@ -10,6 +10,7 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.options import option
+from pykit.core.progress import Task
 from pykit.workflows.engines import Engines
 from pykit.workflows.segment.codebook.coding import (
     MAX_CODED_CELLS,
@@ -138,7 +139,8 @@ def solve(
         fitted = at_most(population, min(most, FIT_ROWS[method]), "fit")
         sampled["fit"] = len(fitted)
     clusterer = clusterer.tuned(plain.take(fitted))
-    labellings, rules, agreements = _label(clusterer, plain, fitted)
+    with Task("Fitting"):
+        labellings, rules, agreements = _label(clusterer, plain, fitted)
 
     measured = at_most(population, min(most, SILHOUETTE_ROWS), "silhouette")
     found = clusterer.widths(plain.take(measured), [each[measured] for each in labellings.values()])

@@ -38,8 +38,6 @@ def estimate(
     spec: Spec, answers: pd.DataFrame, design: SurveyDesign, places: np.ndarray, count: int
 ) -> list[Estimates]:
     """`places` are the rows' positions among `count` segments."""
-    from statsmodels.stats.multitest import multipletests
-
     made_them, found = {variable.family for variable in spec.clustering}, []
     for variable in spec.measured:
         values = answers[variable.name].to_numpy()
@@ -53,7 +51,7 @@ def estimate(
             for own, row in zip(higher, p_values, strict=True):
                 tested = np.triu(~np.isnan(row), 1)
                 if tested.any() and row[tested].min() < LEVEL:
-                    own[tested] = multipletests(row[tested], LEVEL, "holm")[0]
+                    own[tested] = _pass_holm(row[tested])
             above = parts.values[:, :, None] > parts.values[:, None, :]
             higher = (higher | higher.transpose(0, 2, 1)) & above
         found.append(Estimates(variable, means_by(design, values, levels), parts, higher))
@@ -98,6 +96,12 @@ def p_value(one: Estimates, values: np.ndarray, design: SurveyDesign, places: np
     pairs = _pairwise(parts)
     tested = pairs[~np.isnan(pairs)]
     return float(min(1, tested.min() * len(tested) / 2)) if len(tested) else np.nan
+
+
+def _pass_holm(p_values: np.ndarray) -> np.ndarray:
+    order = np.argsort(p_values)
+    passes = p_values[order] <= LEVEL / np.arange(len(order), 0, -1)
+    return np.logical_and.accumulate(passes)[np.argsort(order)]
 
 
 def _pairwise(parts: Means) -> np.ndarray:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from pykit.survey.raking.rake import effective_size
 from pykit.workflows.segment.codebook.spec import Spec, Variable
@@ -20,44 +21,59 @@ _PORTRAIT = ["segment", "variable", "role", "answer", "share", "mean", "sd", "an
 _CONTRAST = ["segment", "variable", "answer", "measure", "value", "overall", "effect"]
 
 
-@dataclass(frozen=True, eq=False)
 class Profile:
-    """Three tables for one labelling.
+    """Three tables for one labelling, each made when it is first asked for.
 
     `portraits` has each segment's typical answer to each variable. `contrasts` has each share
     or mean against the whole sample's. `associations` has each variable's strength of link, and
     a p-value that holds for a simple random sample.
     """
 
-    portraits: pd.DataFrame
-    contrasts: pd.DataFrame
-    associations: pd.DataFrame
+    def __init__(
+        self, spec: Spec, answers: pd.DataFrame, weights: np.ndarray, labels: np.ndarray
+    ) -> None:
+        segments, positions = np.unique(labels, return_inverse=True)
+        self._made_them = {variable.family for variable in spec.clustering}
+        self._summaries: list[tuple[Variable, _Numbers | _Levels]] = []
+        self._cells = []
+        for variable in spec.measured:
+            values = answers[variable.name].to_numpy()
+            given = ~np.isnan(values) & (weights > 0)
+            if not given.any():
+                continue
+            rows = slice(None) if given.all() else given
+            kind = _Numbers if variable.role == "numeric" else _Levels
+            summary = kind(variable, values[rows], weights[rows], positions[rows])
+            self._summaries.append((variable, summary))
+            for at, answered in enumerate(np.bincount(positions[rows])):
+                if answered:
+                    self._cells.append((segments[at], variable, summary, at, answered))
 
+    @cached_property
+    def portraits(self) -> pd.DataFrame:
+        rows = [
+            (segment, variable.name, variable.role, *summary.typical(at), answered)
+            for segment, variable, summary, at, answered in self._cells
+        ]
+        return _by_segment(rows, _PORTRAIT)
 
-def profile(spec: Spec, answers: pd.DataFrame, weights: np.ndarray, labels: np.ndarray) -> Profile:
-    segments, positions = np.unique(labels, return_inverse=True)
-    made_them = {variable.family for variable in spec.clustering}
-    portraits, contrasts, associations = [], [], []
-    for variable in spec.measured:
-        values = answers[variable.name].to_numpy()
-        given = ~np.isnan(values) & (weights > 0)
-        if not given.any():
-            continue
-        kind = _Numbers if variable.role == "numeric" else _Levels
-        summary = kind(variable, values[given], weights[given], positions[given])
-        answered = np.bincount(positions[given])
-        for at in np.flatnonzero(answered).tolist():
-            head = (segments[at], variable.name)
-            portraits.append((*head, variable.role, *summary.typical(at), answered[at]))
-            contrasts += [(*head, *contrast) for contrast in summary.contrasts(at)]
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        rows = [
+            (segment, variable.name, *contrast)
+            for segment, variable, summary, at, _ in self._cells
+            for contrast in summary.contrasts(at)
+        ]
+        return _by_segment(rows, _CONTRAST)
+
+    @cached_property
+    def associations(self) -> pd.DataFrame:
         # Segments differ by construction on what made them, so a test there would mislead.
-        p_value = np.nan if variable.family in made_them else summary.p_value()
-        associations.append((variable.name, summary.association(), p_value))
-    return Profile(
-        _by_segment(portraits, _PORTRAIT),
-        _by_segment(contrasts, _CONTRAST),
-        pd.DataFrame(associations, columns=["variable", "association", "p_value"]),
-    )
+        rows = [
+            (v.name, one.association(), np.nan if v.family in self._made_them else one.p_value())
+            for v, one in self._summaries
+        ]
+        return pd.DataFrame(rows, columns=["variable", "association", "p_value"])
 
 
 def portrait_table(portraits: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame:
@@ -119,21 +135,29 @@ def format_mean(value: float) -> str:
 
 
 def _by_segment(rows: list[tuple[Any, ...]], columns: list[str]) -> pd.DataFrame:
-    frame = pd.DataFrame(rows, columns=columns)
-    return frame.sort_values("segment", kind="stable", ignore_index=True)
+    return pd.DataFrame(sorted(rows, key=lambda row: row[0]), columns=columns)
+
+
+# The tests are written out, since importing statsmodels takes longer than a whole small run.
+class _Moments:
+    def __init__(self, values: np.ndarray, weights: np.ndarray) -> None:
+        self.total, self.size = weights.sum(), effective_size(weights)
+        self.varies = values.min() < values.max()
+        self.mean = values @ weights / self.total
+        self.squares = (values - self.mean) ** 2 @ weights
+        self.var = self.squares / self.total
+        self.std = np.sqrt(self.var)
 
 
 class _Numbers:
     def __init__(
         self, variable: Variable, values: np.ndarray, weights: np.ndarray, positions: np.ndarray
     ) -> None:
-        from statsmodels.stats.weightstats import DescrStatsW
-
-        self.whole = DescrStatsW(values, weights)
+        self.whole = _Moments(values, weights)
         self.parts = {}
         for at in np.flatnonzero(np.bincount(positions)).tolist():
             members = positions == at
-            self.parts[at] = DescrStatsW(values[members], weights[members])
+            self.parts[at] = _Moments(values[members], weights[members])
 
     def typical(self, at: int) -> tuple[str, float, float, float]:
         part = self.parts[at]
@@ -145,19 +169,21 @@ class _Numbers:
 
     def association(self) -> float:
         """Eta: the root of the share of the variance that lies between segments."""
-        between = sum(p.sum_weights * (p.mean - self.whole.mean) ** 2 for p in self.parts.values())
-        return float(np.sqrt(between / self.whole.sumsquares)) if self.whole.sumsquares else 0.0
+        between = sum(p.total * (p.mean - self.whole.mean) ** 2 for p in self.parts.values())
+        return float(np.sqrt(between / self.whole.squares)) if self.whole.squares else 0.0
 
     def p_value(self) -> float:
         """Welch's test, on each segment's effective size."""
-        from statsmodels.stats.oneway import anova_generic
-
-        parts = [part for part in self.parts.values() if np.ptp(part.data) > 0]
+        parts = [part for part in self.parts.values() if part.varies]
         if len(parts) < max(2, len(self.parts)):
             return np.nan
-        sizes = np.array([effective_size(part.weights) for part in parts])
+        sizes = np.array([part.size for part in parts])
         variances = np.array([part.var for part in parts]) * sizes / (sizes - 1)
-        return float(anova_generic(np.array([p.mean for p in parts]), variances, sizes).pvalue)
+        means, precisions, k = np.array([p.mean for p in parts]), sizes / variances, len(parts)
+        shares = precisions / precisions.sum()
+        doubt = ((1 - shares) ** 2 / (sizes - 1)).sum() / (k**2 - 1)
+        f = precisions @ (means - shares @ means) ** 2 / (k - 1) / (1 + 2 * (k - 2) * doubt)
+        return float(special.fdtrc(k - 1, 1 / (3 * doubt), f))
 
 
 class _Levels:
@@ -181,28 +207,24 @@ class _Levels:
         return self.variable.levels[median], shares[median], mean, spread
 
     def contrasts(self, at: int) -> Iterator[tuple[str, str, float, float, float]]:
-        from statsmodels.stats.proportion import proportion_effectsize
-
         shares = self.totals[at] / self.totals[at].sum()
-        effects = proportion_effectsize(shares, self.overall)  # Cohen's h
+        effects = 2 * (np.arcsin(np.sqrt(shares)) - np.arcsin(np.sqrt(self.overall)))  # Cohen's h
         for place, level in enumerate(self.variable.levels):
             yield level, "share", shares[place], self.overall[place], effects[place]
 
     def association(self) -> float:
         """Cramér's V."""
-        test, smaller = self._test()
-        return float(np.sqrt(test.statistic / self.effective / (smaller - 1))) if test else 0.0
+        statistic, steps = self._chi_squared()
+        return float(np.sqrt(statistic / self.effective / min(steps))) if all(steps) else 0.0
 
     def p_value(self) -> float:
         """Pearson's test, on the effective size."""
-        test, _ = self._test()
-        return float(test.pvalue) if test else np.nan
+        statistic, steps = self._chi_squared()
+        return float(special.chdtrc(steps.prod(), statistic)) if all(steps) else np.nan
 
-    def _test(self) -> tuple[Any, int]:
-        from statsmodels.stats.contingency_tables import Table
-
+    def _chi_squared(self) -> tuple[float, np.ndarray]:
+        """The statistic, and the numbers of rows and of columns, each less one."""
         table = self.totals[self.totals.any(axis=1)][:, self.overall > 0]
-        if min(table.shape) < 2:
-            return None, 1
         counts = table * self.effective / table.sum()
-        return Table(counts, shift_zeros=False).test_nominal_association(), min(table.shape)
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / self.effective
+        return ((counts - expected) ** 2 / expected).sum(), np.array(table.shape) - 1

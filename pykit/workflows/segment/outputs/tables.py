@@ -25,7 +25,7 @@ from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.model import NOISE, SHORT_FORM, Model, needed_part, shares_of
 from pykit.workflows.segment.outputs.estimates import Estimates, estimate, estimates_table, p_value
 from pykit.workflows.segment.outputs.names import segment_names
-from pykit.workflows.segment.outputs.portraits import Profile, descriptions, portrait_table, profile
+from pykit.workflows.segment.outputs.portraits import Profile, descriptions, portrait_table
 
 _KEYS = ["segment", "variable", "answer"]
 _USES = {"weight": "weight", "multiple": "by its options", None: "in doubt"}
@@ -276,7 +276,7 @@ class Tables:
     def portraits_for(self, k: int) -> pd.DataFrame:
         """`portraits`, without intervals or names, at another k that was tried."""
         if k not in self._other_portraits:
-            found = profile(self.spec, self._cleaned.answers, self.weights, self.labels_for(k))
+            found = Profile(self.spec, self._cleaned.answers, self.weights, self.labels_for(k))
             self._other_portraits[k] = found.portraits
         return self._other_portraits[k]
 
@@ -327,7 +327,7 @@ class Tables:
 
     @cached_property
     def _profile(self) -> Profile:
-        return profile(self.spec, self._cleaned.answers, self.weights, self.labels)
+        return Profile(self.spec, self._cleaned.answers, self.weights, self.labels)
 
     @cached_property
     def _other_portraits(self) -> dict[int, pd.DataFrame]:
