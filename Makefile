@@ -1,11 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := broom car caret caTools corrplot data.table dplyr e1071 factoextra forcats foreign fpc ggplot2 plyr haven knitr lme4 lmtest lubridate magrittr MASS Metrics moments nlme nortest openxlsx psych purrr RColorBrewer readr readxl reshape2 sandwich scales sf stringr tidyr tseries writexl
+TEST_R_PACKAGES := broom car caret caTools corrplot data.table dplyr e1071 effsize factoextra faraway forcats foreign fpc ggplot2 plyr haven knitr lme4 lmtest lsr lubridate magrittr MASS Metrics moments nlme nortest openxlsx pROC psych pwr purrr RColorBrewer readr readxl reshape2 ROCR sampling sandwich scales sf stringr tidyr tseries writexl
 
 .PHONY: demo test lint docs bench install setup
 
-demo: setup  ## Run both papers' workflows on synthetic data
+demo: setup  ## Port an R script, and run both papers' workflows on synthetic data
 	$(BIN)/pykit demo --out out/demo
 
 test: install  ## Run the tests, the docstring examples and the vignettes

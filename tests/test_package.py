@@ -48,3 +48,13 @@ def test_the_demo_runs_with_no_reference_engines_and_says_so_in_one_line(no_refe
     assert json.loads((tmp_path / "flow" / "summary.json").read_text())["engine"] == "native"
     for workflow in ("flow", "segment"):
         assert "synthetic" in (tmp_path / workflow / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.r
+def test_the_demo_ports_a_whole_script_and_finds_the_four_kinds_of_buyer(tmp_path):
+    done = run_pykit("demo", "--out", tmp_path, env={"PYKIT_ENGINE": "native"})
+    assert done.returncode == 0, done.stderr
+    assert "16 of 16 statements are Python and give R's results" in done.stdout
+    summary = json.loads((tmp_path / "segment" / "summary.json").read_text())
+    assert (summary["k"], summary["beats_chance"]) == (4, True)
+    assert len(summary["short_form"]["questions"]) > 3
