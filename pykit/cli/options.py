@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -32,16 +33,13 @@ Crs = Annotated[
 ]
 
 
-def start_r_early(wanted: bool, *packages: str) -> None:
-    """Call before the imports, so that R starts meanwhile on another core."""
-    if wanted:
+def start_r_early(engine: str, check: bool, *, spatial: bool) -> None:
+    """Call before the imports, so that R starts meanwhile on another core if it may be needed."""
+    named = set(re.split(r"[=,\s]", engine))
+    if engine == "auto":
+        named = {os.environ.get("PYKIT_ENGINE", engine)}
+    # R is the default engine of the spatial methods only.
+    if check or "r" in named or (spatial and named != {"native"}):
         from pykit.bridge.worker.client import shared
 
-        shared.start_early(packages)
-
-
-def start_spatial_r_early(engine: str, check: bool) -> None:
-    """R is the spatial methods' default engine."""
-    if engine == "auto":
-        engine = os.environ.get("PYKIT_ENGINE", engine)
-    start_r_early(check or engine != "native", "spatstat.explore", "classInt")
+        shared.start_early(["spatstat.explore", "classInt"] if spatial else ["cluster"])

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -70,7 +69,7 @@ def command(
 ) -> None:
     """Find a survey's segments, and how far to trust them."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
-    options.start_r_early(check or "r" in re.split(r"[=,\s]", engine), "cluster")
+    options.start_r_early(engine, check, spatial=False)
     from pykit.report.folders import check_folder
     from pykit.workflows.segment.segment import segment
 

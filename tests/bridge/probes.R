@@ -27,3 +27,8 @@ surroundings <- function() {
     leaked = exists("leaked") || nzchar(Sys.getenv("LEAKED"))
   )
 }
+wait_while <- function(marker) {
+  file.create(marker)
+  while (file.exists(marker)) Sys.sleep(0.01)
+  Sys.getpid()
+}

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -92,3 +93,25 @@ def test_an_unknown_package_is_one_line_and_changes_nothing(tmp_path, monkeypatc
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "nothing changed" in done.stderr
     assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == ["cache"]
+
+
+@pytest.mark.parametrize(("wanted", "ready"), [(["r-4.5", "car"], True), (["r-4.6"], False)])
+def test_r_counts_as_installed_while_packages_are_only_added(
+    no_reference, monkeypatch, wanted, ready
+):
+    def records(names):
+        return [
+            SimpleNamespace(file_name=n, size=1, name=SimpleNamespace(normalized=n)) for n in names
+        ]
+
+    marker, seen = install.ready_marker(), []
+    marker.parent.mkdir(parents=True)
+    marker.write_text(json.dumps({"specs": [], "versions": {"R": "4.5"}, "rscript": None}))
+    (install.home() / "r-packages.txt").touch()
+    monkeypatch.setattr(install, "take_inventory", lambda *_, **__: install.Inventory({"R": "4.5"}))
+    monkeypatch.setattr(install, "_records_in", lambda _: records(["r-4.5"]))
+    monkeypatch.setattr(install, "_resolve", lambda *_: records(wanted))
+    monkeypatch.setattr(install, "_install", lambda *_: seen.append(install.installed().versions))
+    install.set_up(["car"])
+    assert seen == [{"R": "4.5"} if ready else {}]
+    assert "r-car" in json.loads(marker.read_text())["specs"]

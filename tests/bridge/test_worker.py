@@ -15,7 +15,7 @@ import pytest
 
 import pykit as pk
 from pykit.bridge.environment import home
-from pykit.bridge.worker.client import fit_medoids, shared
+from pykit.bridge.worker.client import Connection, RScript, fit_medoids, shared
 from pykit.core.errors import EngineCrashed
 from tests.support import r_functions, total_in_r
 
@@ -172,3 +172,26 @@ def test_scikit_learn_extra_answers():
     data = np.array([[0.0], [1], [2], [10], [11], [12]])
     fit = fit_medoids(data, n_clusters=2, method="pam", init="build")
     assert sorted(fit["medoids"]) == [1, 4]
+
+
+def test_a_time_limit_counts_the_wait_behind_another_thread_and_spares_that_call(tmp_path):
+    pid, marker = R.call("process").item(), tmp_path / "busy"
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(R.call, "wait_while", marker=str(marker))
+        try:
+            wait_until(marker.exists)
+            with pytest.raises(TimeoutError), pk.time_limit(0.2):
+                answers()
+        finally:
+            marker.unlink(missing_ok=True)
+    assert other.result().item() == pid
+
+
+def test_an_early_start_loads_packages_and_a_missing_one_does_no_harm():
+    connection = Connection()
+    try:
+        connection.start_early(["no.such.package", "cluster"])
+        loaded = RScript("random", connection=connection).call("loadedNamespaces")
+    finally:
+        connection.close()
+    assert "cluster" in loaded

@@ -44,3 +44,14 @@ def test_a_kernel_in_an_unwritable_folder_says_it_compiles_once_and_is_then_cach
     )
     assert first.stdout == second.stdout == b"42\n"
     assert (b"Compiling" in first.stderr, second.stderr) == (True, b"")
+
+
+def test_cached_kernels_load_without_the_compiler_or_scipy():
+    program = """
+import sys, pykit as pk
+print(pk.grade([1.0, 2, 4, 8, 9], classes=2, style="fisher", engine="native").breaks)
+print(pk.kmeans([[0.0], [1], [5], [6]], 2, seed=1).tot_withinss)
+print(sorted({"numba.np.arraymath", "numba.np.npyimpl", "scipy.linalg"} & set(sys.modules)))
+"""
+    _, cached = (subprocess.check_output([sys.executable, "-c", program]) for _ in range(2))
+    assert cached == b"[1. 6. 9.]\n1.0\n[]\n"
