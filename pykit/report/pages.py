@@ -29,12 +29,14 @@ import html
 import numbers
 import re
 from collections.abc import Callable, Mapping
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
 import pandas as pd
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 import pykit
@@ -81,33 +83,34 @@ def render_page(template: Path, **context: Any) -> str:
     page = environment.get_template(template.name).render(context)
     links = "".join(f'<a href="#{anchor}">{title}</a>' for anchor, title in _SECTION.findall(page))
     page = page.replace("<!--contents-->", links, 1)
-    if re.search(r"\bPlotly\.\w+\(", page):
-        from plotly.offline import get_plotlyjs
-
-        page = page.replace("<!--plotly-->", f"<script>{get_plotlyjs()}</script>", 1)
+    if "<script>Plotly.newPlot(" in page:
+        script = resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
+        page = page.replace("<!--plotly-->", f"<script>{script}</script>", 1)
     return page
 
 
-def chart(figure: Any, *, id: str | None = None) -> Markup:
-    """A plotly figure in the page's style. `id` names its element for the page's own script.
+def chart(figure: Mapping[str, Any]) -> Markup:
+    """A plotly figure, given as a dictionary, in the page's style.
 
     Pass users' text through `plain` before it enters the figure.
     """
-    import plotly.io
+    layout = {**figure.get("layout", {}), "template": {"layout": _CHART_STYLE}}
+    height = layout.pop("height", 420)  # the element's, so that a style sheet can change it
+    config = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
+    content = htmlsafe_json_dumps({**figure, "layout": layout, "config": config}, default=_array)
+    return Markup(
+        '<div class="chart" style="height: {}px"></div>'
+        "<script>Plotly.newPlot(document.currentScript.previousElementSibling, {})</script>"
+    ).format(height, content)
 
-    content = figure if isinstance(figure, dict) else figure.to_dict()
-    layout = {**content.get("layout", {}), "template": {"layout": _CHART_STYLE}}
-    markup = plotly.io.to_html(
-        {**content, "layout": layout},
-        config={"displaylogo": False, "responsive": True, "showSendToCloud": False},
-        include_plotlyjs=False,
-        full_html=False,
-        auto_play=False,
-        validate=False,
-        default_height="420px",
-        div_id=id,
-    )
-    return Markup('<div class="chart">{}</div>').format(Markup(markup))
+
+def _array(values: Any) -> Any:
+    """A NumPy value for plotly.js, which takes a grid of floats as bytes."""
+    values = np.asarray(values)
+    if values.ndim < 2 or values.dtype != np.float32:
+        return values.tolist()
+    content = base64.b64encode(values.astype("<f4").tobytes()).decode()
+    return {"dtype": "f4", "bdata": content, "shape": ",".join(map(str, values.shape))}
 
 
 def image(figure: Figure, alt: str = "") -> Markup:

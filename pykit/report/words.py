@@ -31,12 +31,14 @@ def agreement(verdict: str, error: float | None = None, engines: Iterable[str] =
     """A verdict for a reader, with the relative error where that says something.
 
     >>> agreement("close", 2.2e-16), agreement("different", 0.031)
-    ('agrees with R to 2.2e-16', 'differs from R by 0.031')
+    ('agrees with R to 2.2e-16', 'differs from R by 3.1%')
     """
     names = dict.fromkeys(_ENGINE_NAMES.get(engine, engine) for engine in engines)
     words = _AGREEMENT[verdict].format(" and ".join(names))
-    link = {"close": "to", "different": "by"}.get(verdict)
-    return f"{words} {link} {error:.2g}" if link and error and math.isfinite(error) else words
+    if not error or not math.isfinite(error):
+        return words
+    percent = float(f"{100 * error:.2g}")
+    return words + {"close": f" to {error:.2g}", "different": f" by {percent:g}%"}.get(verdict, "")
 
 
 def agreement_of(verdict: str, tables: Iterable[pd.DataFrame]) -> str:

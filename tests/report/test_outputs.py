@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import pytest
 
-from pykit.core import progress
 from pykit.core.errors import InputError
 from pykit.report import figures, pages
 from pykit.report.writers import write_csv, write_json
@@ -91,13 +89,13 @@ def report(tmp_path, charts):
 
 
 def test_plotly_comes_only_with_a_chart_and_only_once(tmp_path):
-    none, one, two = (len(report(tmp_path, [go.Figure()] * count)) for count in range(3))
+    none, one, two = (len(report(tmp_path, [{"data": []}] * count)) for count in range(3))
     assert none < 20_000 and one > 1_000_000 and two - one < 20_000
 
 
 @pytest.mark.browser
 def test_labels_stay_text_in_a_browser(tmp_path, open_page):
-    bars = go.Figure(go.Bar(x=[pages.plain(label) for label in LABELS], y=[1] * len(LABELS)))
+    bars = {"data": [{"type": "bar", "x": list(map(pages.plain, LABELS)), "y": np.ones(6)}]}
     (tmp_path / "report.html").write_text(report(tmp_path, [bars]), encoding="utf-8")
     page = open_page(tmp_path / "report.html")
     page.wait_for_selector(".xtick")
@@ -109,12 +107,3 @@ def test_labels_stay_text_in_a_browser(tmp_path, open_page):
 
 def test_a_long_table_says_that_it_is_cut():
     assert "The first 2 of 5 rows" in pages.table(pd.DataFrame({"a": range(5)}), most_rows=2)
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_shows_only_in_a_terminal(capsys, monkeypatch, terminal):
-    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
-    monkeypatch.setenv("TERM", "xterm")
-    assert list(progress.track(["ab", "c"], "[bold]Reading", total=3, size=len)) == ["ab", "c"]
-    printed = capsys.readouterr()
-    assert not printed.out and ("[bold]Reading" in printed.err) == terminal

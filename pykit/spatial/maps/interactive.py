@@ -23,13 +23,19 @@ MAX_EXPLORED_CELLS = 1_500_000
 def chart_of(sheet: MapSheet) -> Figure:
     from plotly.graph_objects import Figure
 
+    return Figure(chart_content(sheet))
+
+
+def chart_content(sheet: MapSheet) -> dict[str, Any]:
+    """The chart as a dictionary, which a page takes without importing plotly."""
     if (grid := sheet.source.grid) and grid.size > MAX_EXPLORED_CELLS:
         raise InputError(
             f"{grid.size:,} cells are above the limit of {MAX_EXPLORED_CELLS:,} for an "
             "interactive map; use larger cells, or choropleth"
         )
     fills = [_cells(sheet, grid)] if grid else _districts(sheet)
-    return Figure([*fills, outline_trace(sheet.outlines), *_legend(sheet)], _layout(sheet))
+    traces = [*fills, outline_trace(sheet.outlines), *_legend(sheet)]
+    return {"data": traces, "layout": _layout(sheet)}
 
 
 def level_scale(colours: Sequence[str]) -> dict[str, Any]:

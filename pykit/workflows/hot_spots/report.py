@@ -18,7 +18,7 @@ from pykit.report.figures import figure_of
 from pykit.spatial.geometry.grid import Bounds
 from pykit.spatial.maps.choropleth import Choropleth, choropleth
 from pykit.spatial.maps.figures import layout
-from pykit.spatial.maps.interactive import chart_of, outline_trace
+from pykit.spatial.maps.interactive import chart_content, outline_trace
 from pykit.spatial.maps.palettes import INK, accent
 from pykit.spatial.maps.sheet import AreaUnit
 from pykit.workflows.hot_spots.analysis import HOT_SHARE, HotSpots
@@ -65,7 +65,7 @@ def save(spots: HotSpots, folder: str | Path) -> None:
     save_run(
         folder,
         spots.record,
-        page=_page(spots, panels),
+        page=_page(spots, panels, [*files, *(f"{name}.csv" for name in tables), "summary.json"]),
         summary=_summary(spots),
         tables=tables,
         files=files,
@@ -88,7 +88,7 @@ def _summary(spots: HotSpots) -> dict[str, Any]:
     }
 
 
-def _page(spots: HotSpots, panels: Choropleth | None) -> str:
+def _page(spots: HotSpots, panels: Choropleth | None, files: list[str]) -> str:
     surface, sheet = spots.surface, spots.map.sheet
     curve = None
     if spots.selected is not None and len(spots.selected.sigmas):
@@ -97,6 +97,7 @@ def _page(spots: HotSpots, panels: Choropleth | None) -> str:
     return pages.render_page(
         Path(__file__).with_name("report.html"),
         spots=spots,
+        files=files,
         surface=surface,
         units=sheet.units,
         groups=None if panels is None else _groups(spots, panels),
@@ -119,16 +120,16 @@ def _map(spots: HotSpots) -> Markup:
     if spots.surface.grid.size > MOST_INTERACTIVE_CELLS:
         picture = figure_of(replace(spots.map, sheet=sheet).plot, *sheet.inches)
         return pages.image(picture, "Map of the levels")
-    figure = chart_of(sheet)
-    colour = accent(spots.settings["palette"])
-    figure.add_trace(
-        outline_trace(spots.zones.shapes[hot.index], line_color=colour, line_width=1.4)
-    )
-    for rank, (x, y) in enumerate(hot[["x", "y"]].head(_LISTED).to_numpy(), 1):
-        tag = {"bgcolor": "rgba(255,255,255,0.85)", "font": {"color": INK, "size": 11}}
-        figure.add_annotation(x=x, y=y, text=str(rank), ax=14, ay=-16, arrowcolor=colour, **tag)
-    frame = Markup('<div style="max-width: {:.0f}px">{}</div>')
-    return frame.format(102 * sheet.inches[0], pages.chart(figure, id="surface"))
+    figure, colour = chart_content(sheet), accent(spots.settings["palette"])
+    line = {"color": colour, "width": 1.4}
+    figure["data"].append(outline_trace(spots.zones.shapes[hot.index], line=line))
+    tag = {"bgcolor": "rgba(255,255,255,0.85)", "font": {"color": INK, "size": 11}}
+    figure["layout"]["annotations"] = [
+        {"x": x, "y": y, "text": str(rank), "ax": 14, "ay": -16, "arrowcolor": colour, **tag}
+        for rank, (x, y) in enumerate(hot[["x", "y"]].head(_LISTED).to_numpy(), 1)
+    ]
+    frame = Markup('<div id="surface" style="max-width: {:.0f}px">{}</div>')
+    return frame.format(102 * sheet.inches[0], pages.chart(figure))
 
 
 def _busy_part(spots: HotSpots) -> Bounds | None:
