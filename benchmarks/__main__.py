@@ -72,11 +72,10 @@ def report(case: Case, *, with_targets: bool, native_only: bool) -> bool:
         ratio, agrees = their_seconds / seconds, peer.agrees(answer, theirs)
         target = peer.target if with_targets else None
         met = target is None or ratio >= target
-        goal = "" if target is None else f"{target:g} ×{'' if met else ' MISSED'}"
+        goal = "" if target is None else f"{target:.3g} ×{'' if met else ' MISSED'}"
         same = "yes" if agrees else "NO"
-        print(
-            f"{row} {name} | {their_seconds:.3g} s | {ratio:.1f} × | {goal} | {same} |", flush=True
-        )
+        times = f"{ratio:.{1 if ratio >= 1 else 2}f} ×"
+        print(f"{row} {name} | {their_seconds:.3g} s | {times} | {goal} | {same} |", flush=True)
         row, passed = "| | | |", passed and met and agrees
     return passed
 

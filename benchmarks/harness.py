@@ -33,16 +33,25 @@ class Case:
     most_megabytes: float | None = None  # a target for the native call
 
 
+@dataclass(frozen=True)
+class Timed:
+    """The answer of a call that times itself, as only part of its time counts."""
+
+    seconds: float
+
+
 def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
     """The fastest of up to seven calls, and the answer. Slow calls are repeated less."""
     times: list[float] = []
+    own: list[float] = []
     while len(times) < _MOST_REPEATS and (
         sum(times) < _ENOUGH_SECONDS or (len(times) < 2 and sum(times) < 4 * _ENOUGH_SECONDS)
     ):
         started = time.perf_counter()
         answer = run()
         times.append(time.perf_counter() - started)
-    return min(times), answer
+        own.append(answer.seconds if isinstance(answer, Timed) else times[-1])
+    return min(own), answer
 
 
 def close(ours: Any, theirs: Any, tolerance: float = 1e-9) -> bool:
