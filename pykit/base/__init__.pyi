@@ -743,3 +743,6 @@ from .spatial.images import distance_function as distance_function
 from .spatial.significance import cdf_test as cdf_test
 from .spatial.tables import nearest_table as nearest_table
 from .spatial.tables import risk_with_errors as risk_with_errors
+from .methods.trees import rpart as rpart
+from .text.dates import in_own_unit as in_own_unit
+from .tidy.vectors.calendar import calendar_span as calendar_span

@@ -181,3 +181,13 @@ def test_numbers_are_written_as_r_writes_them(tmp_path):
     base.write_csv(table, ours := tmp_path / "ours.csv")
     pk.r.run("write.csv(table, f)", table=table, f=str(theirs := tmp_path / "theirs.csv"))
     assert ours.read_text().split() == theirs.read_text().split()
+
+
+def test_bytes_that_are_not_utf8_are_written_back_and_change_no_setting(tmp_path):
+    (path := tmp_path / "in.csv").write_bytes(b"a\ncaf\xe9\n")
+    storage = pd.get_option("mode.string_storage")
+    with pytest.warns(UserWarning, match="not all utf-8"):
+        table = base.read_csv(path)
+    base.write_lines(table["a"] + "s", tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_bytes() == b"caf\xe9s\n"
+    assert pd.get_option("mode.string_storage") == storage

@@ -124,4 +124,7 @@ def _combinations(
         ]
     )
     _, firsts, numbers = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    # Where there could be more combinations than R's integers count, reshape2 does not sort them.
+    if not raw_order and np.prod([len(np.unique(own)) for own in codes.T], dtype=float) > 2**31:
+        return pd.factorize(numbers.ravel())[0], keys.iloc[np.sort(firsts)]
     return numbers.ravel(), keys.iloc[firsts]

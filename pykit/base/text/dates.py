@@ -91,6 +91,13 @@ def difftime(later: Any, earlier: Any, units: str = "days") -> Any:
     return gaps if column is None else pd.Series(gaps, column.index)
 
 
+def in_own_unit(gaps: Any) -> Any:
+    """Durations as numbers of the largest unit, up to days, that the shortest of them fills."""
+    seconds = gaps / pd.Timedelta(seconds=1)
+    least = pd.Series(seconds).abs().min()
+    return seconds / next((size for size in (86400, 3600, 60) if least >= size), 1)
+
+
 def _column(x: Any) -> pd.Series:
     return x if isinstance(x, pd.Series) else pd.Series([x] if np.ndim(x) == 0 else x)
 

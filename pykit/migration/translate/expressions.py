@@ -143,9 +143,7 @@ def meaning(function: Syntax) -> tuple[str, Sequence[str]]:
         found = known.get(name or "", {})
         return f"{package}::{name}", found["formals"] if found.get("package") == package else ()
     name = word(function) or ""
-    if (
-        name in ("$", "$<-") and name not in known
-    ):  # a rule may write these where the script does not
+    if name not in known and f"base::{name}" in RULES:  # a rule may write what the script does not
         return f"base::{name}", ()
     if name not in known:
         raise NoRule(f"R has no function {name} at this point")
@@ -156,10 +154,14 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
     if name not in RULES:
         raise NoRule(f"there is no rule for {name}")
     # An argument is translated once, however many rules look at it.
-    done: dict[int, Code] = {}
+    done: dict[int, tuple[Code, list[ast.stmt]]] = {}
     failed: dict[int, InnerCall] = {}
     reasons = []
+    before = [] if (place := current().before) is None else place
+    start = len(before)
     for rule in RULES[name]:
+        # What a rule put before the statement goes if it declines, or it would be done twice.
+        del before[start:]
 
         def prepare(item: Syntax, annotation: str, opaque: bool = rule.opaque) -> Any:
             if "Syntax" in annotation:
@@ -172,13 +174,16 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
                 raise failed[id(item)]
             if id(item) not in done:
                 try:
-                    done[id(item)] = expression(item)
+                    size = len(before)
+                    done[id(item)] = expression(item), before[size:]
                 except InnerCall as reason:
                     failed[id(item)] = reason
                     raise
+            found, steps = done[id(item)]
+            before.extend(step for step in steps if step not in before)
             if not opaque:
-                _refuse_r_object(done[id(item)])
-            return done[id(item)]
+                _refuse_r_object(found)
+            return found
 
         try:
             with entered(current().within() if _is_special(rule) else current()):
@@ -188,6 +193,7 @@ def by_rule(name: str, formals: Sequence[str], arguments: Sequence[Argument]) ->
                 raise
         except NoRule as reason:
             reasons.append(str(reason))
+    del before[start:]
     if failed:
         raise next(iter(failed.values()))
     telling = [reason for reason in reasons if "values of this kind" not in reason] or reasons

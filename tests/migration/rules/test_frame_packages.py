@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from tests.migration.rules.harness import rule_tests
 
 test_packages = rule_tests(
@@ -43,7 +44,38 @@ as.numeric(st_area(zones))
 st_centroid(st_geometry(zones))
 st_join(q, zones)
 st_drop_geometry(st_join(q, zones, join = st_within, left = FALSE))
-st_join(p, p)  # stays in R
+st_join(p, p)
+nc <- st_read(system.file("shape/nc.shp", package = "sf"), quiet = TRUE)  # stays in R
+class(nc)
+st_crs(nc)$epsg
+st_bbox(nc)
+st_is_longlat(nc)
+p <- st_transform(nc, 32119)
+st_is_valid(p)
+p$km <- as.numeric(st_area(p)) / 1e6
+st_area(nc)
+ce <- st_centroid(p)
+bu <- st_buffer(ce[1:3, ], 10000)
+u <- st_union(p)
+st_convex_hull(u)
+st_distance(ce[1:3, ])
+st_join(ce["NAME"], p[, "FIPS"])
+lengths(st_intersects(p, ce))
+st_intersects(bu, p, sparse = FALSE)
+ce[bu, ]
+p[1:3, c("NAME", "AREA")]
+st_filter(p, bu)
+st_nearest_feature(ce[1:3, ], ce[4:9, ])
+pts <- st_as_sf(data.frame(lon = runif(300, -84, -76), lat = runif(300, 34, 36.6)), coords = c("lon", "lat"), crs = st_crs(nc))
+st_join(pts, nc["NAME"])
+st_distance(pts[1:4, ], pts[5:7, ])
+dplyr::select(dplyr::left_join(nc, data.frame(NAME = "Ashe", w = 1), by = "NAME"), NAME, w)
+few <- p[1:8, ]
+plot(few["AREA"])
+plot(few["NAME"], main = "Counties")
+plot(st_geometry(few), col = 2:3, border = "grey")
+plot(st_centroid(st_geometry(few)), add = TRUE, pch = 3)
+plot(st_boundary(st_geometry(few)))
 library(data.table)
 t <- as.data.table(d)
 t[x > 1 & h == "no"]
@@ -66,6 +98,32 @@ setorder(t, -n, g)
 u <- data.table(k = e$g, v = 1)
 uniqueN(t$g)
 fwrite(u, "u.csv")
+u <- as.data.table(d)
+et <- fread("e.csv")
+u[x > 0, .(m = mean(y), .N), by = g]
+u[, .N, keyby = .(g, h)]
+u[, .SD[1], by = g]
+u[!is.na(y), .SD[which.max(y)], by = g]
+u[, `:=`(a = 1, b2 = y + 1)]
+u[, c("a", "b2") := NULL]
+u[, m := y / sum(y), by = g]
+u[, l := shift(y), by = g]
+u[, k := .GRP, by = g]
+u[, f := fifelse(y > 5, "a", "b")]
+u[, f := fcase(y > 5, "a", default = "b")]
+cols <- c("x", "y")
+u[, (cols) := lapply(.SD, round), .SDcols = cols]
+u[s %like% "a" & y %between% c(1, 9)]
+setcolorder(u, "g")
+merge(u, et, by = "g", all.x = TRUE, allow.cartesian = TRUE)
+merge(u, et, by = "g", all = TRUE, allow.cartesian = TRUE)
+et[u, on = "g", allow.cartesian = TRUE]
+u[et, on = .(g), nomatch = NULL, .(g, w, y), allow.cartesian = TRUE]
+rbindlist(list(a = et, b = et), idcol = "id")
+rbindlist(list(et, u), fill = TRUE)
+unique(u, by = "g")
+dcast(u, s ~ h, value.var = "y", fun.aggregate = mean)
+setDF(et)
 """,
     cases=("clean", "gaps"),
 )  # R takes seconds to load these packages

@@ -12,9 +12,12 @@ from pykit.base.tidy.tables.joins import concat_rows, tibble
 from pykit.base.tidy.tables.selecting import selected
 
 
-def group_split(frame: pd.DataFrame, by: Any, *, sort: bool = True) -> list[pd.DataFrame]:
-    """Each group's rows."""
-    return [frame.take(rows).reset_index(drop=True) for rows in group_rows(frame, by, sort)]
+def group_split(
+    frame: pd.DataFrame, by: Any, *, sort: bool = True, keep: bool = True
+) -> list[pd.DataFrame]:
+    """Each group's rows; with its keys, if they are to `keep`."""
+    kept = frame if keep else frame.drop(columns=by)
+    return [kept.take(rows).reset_index(drop=True) for rows in group_rows(frame, by, sort)]
 
 
 def nest(frame: pd.DataFrame, columns: Any, name: str = "data") -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -120,8 +121,12 @@ def pivot_wider(
     names_prefix: str = "",
     names_sep: str = "_",
     names_sort: bool = False,
+    names_glue: str | None = None,
 ) -> pd.DataFrame:
-    """A column for each value of `names_from`. Rows and columns come in order of appearance."""
+    """A column for each value of `names_from`. Rows and columns come in order of appearance.
+
+    In `names_glue`, a column of `names_from` or ``.value`` in braces stands for its value.
+    """
     keys, sources = selected(frame, names_from), selected(frame, values_from)
     others = frame.drop(columns=[*keys, *sources])
     ids = list(others) if id_cols is None else selected(others, id_cols)
@@ -137,9 +142,17 @@ def pivot_wider(
     for source in sources:
         fill = values_fill.get(source) if isinstance(values_fill, Mapping) else values_fill
         values = together([flat(frame[source]), flat(np.nan if fill is None else fill)])
-        names += [source + names_sep + label if len(sources) > 1 else label for label in labels]
+        if names_glue:
+            fields = pd.DataFrame(dict(zip(keys, spelt, strict=True)) | {".value": source})
+            names += [_glued(names_glue, row) for row in fields.to_dict("records")]
+        else:
+            names += [source + names_sep + label if sources[1:] else label for label in labels]
         made += [values[at] for at in grid.T]
     return frame_of(names, made)
+
+
+def _glued(layout: str, fields: Mapping[Any, str]) -> str:
+    return re.sub(r"\{(.*?)\}", lambda field: fields[field[1]], layout)
 
 
 def collated_numbers(frame: pd.DataFrame, by: list[str]) -> np.ndarray:

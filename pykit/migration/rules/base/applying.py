@@ -333,9 +333,14 @@ def do_call(what: Syntax, args: Syntax) -> Code | Effect | None:
         return function(dots=list(args.arguments))
     name = function.name or getattr(Call(function.syntax, ()), "name", None)
     options: Dots = ()
-    if isinstance(args, Call) and args.name == "c" and all(tag for tag, _ in args.arguments[1:]):
-        if name in (*_OF_A_LIST, "paste", "paste0", "order", "pmin", "pmax"):
-            args, options = args.operands[0], args.arguments[1:]
+    takes_options = name in (*_OF_A_LIST, "paste", "paste0", "order", "pmin", "pmax")
+    if (
+        takes_options
+        and isinstance(args, Call)
+        and args.name == "c"
+        and all(dict(args.arguments[1:]))
+    ):
+        args, options = args.operands[0], args.arguments[1:]
     if name in _OF_A_LIST:
         return evaluated(function.applied([(_OF_A_LIST[name], args), *options]))
     parts = translate(args)

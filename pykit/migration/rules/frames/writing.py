@@ -87,6 +87,14 @@ _write_tidy(None)
 _write_tidy("\t")
 
 
+@rule("readr::write_delim")
+def write_delim(
+    x: Code, file: Code, delim: Code | str = " ", na: Code | None = None
+) -> Effect | None:
+    fits = kinds.is_data_frame(x) and kinds.is_string(file)
+    return Effect(base.write_tidy(x, file, sep=delim, na=na), value=x) if fits else None
+
+
 def _saved(x: Code) -> Code:
     if not kinds.is_data_frame(x):
         raise NoRule("what it saves is not a data frame")

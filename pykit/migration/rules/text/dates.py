@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from typing import Any
 
 import pandas as pd
 
-from pykit.migration.record.syntax import Call, Syntax, is_call, word
+from pykit.migration.record.syntax import Syntax, word
+from pykit.migration.rules.base.operands import rows_of
 from pykit.migration.rules.frames.arguments import looked_at
 from pykit.migration.translate import kinds, names
-from pykit.migration.translate.code import Code, NoRule, code, literal, plus
+from pykit.migration.translate.code import Code, NoRule, code, literal, node_of, plus
 from pykit.migration.translate.kinds import holds, is_number, is_scalar, is_series
 from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import match, rule
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.rule import rule
+from pykit.migration.translate.scope import current, translate, value
+
+_UNITS = {"secs": "seconds", "mins": "minutes", "hours": "hours", "days": "days", "weeks": "weeks"}
 
 
 def is_time(x: Any) -> bool:
@@ -117,37 +121,44 @@ def later(e1: Code, e2: Code) -> Code | None:
 @rule("base::-", first=True)
 def earlier(e1: Code, e2: Code) -> Code | None:
     if is_time(e1) and is_time(e2):
-        return e1 - e2
+        return difftime(e1, e2)
     return e1 - _span(e1, e2) if is_time(e1) and holds(e2, "iuf") else None
+
+
+def _unit(units: Code) -> str:
+    return next(unit for unit in _UNITS if unit.startswith(literal(units)))
 
 
 @rule("base::difftime")
 def difftime(time1: Code, time2: Code, *, units: Code | None = None) -> Code | None:
-    """A duration does not remember its unit, and everything else takes it for days."""
-    return time1 - time2 if units is None or literal(units) == "days" else None
+    """A duration does not remember its unit, so the script's last one is taken for it."""
+    notes = current().script.notes
+    notes.pop("time unit", None)
+    if units is not None and literal(units) != "auto":
+        notes["time unit"] = _unit(units)
+    if not (is_time(time1) and is_time(time2)):
+        return None
+    apart = is_series(time1) and is_series(time2) and rows_of(time1) != rows_of(time2)
+    return time1 - (time2.array if apart else time2)
 
 
 @rule("base::as.numeric", "base::as.double", first=True)
-def as_number(x: Code) -> Code | None:
+def as_number(x: Code, *, units: Code | None = None) -> Code | None:
     if is_time(x) and _is_date(x):
         return base.difftime(x, names.pd.Timestamp(0))
     if not _is_duration(x):
         return None
-    if (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
-        raise NoRule("R chooses the unit of a time difference by its size")
-    return x / names.pd.Timedelta(days=1)
+    unit = current().script.notes.get("time unit") if units is None else _unit(units)
+    if unit is None and (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
+        if not isinstance(node_of(x), ast.BinOp):
+            raise NoRule("R chooses the unit of a time difference by its size")
+        return base.in_own_unit(x)
+    return x / names.pd.Timedelta(**{_UNITS[unit or "days"]: 1})
 
 
-@rule("base::as.numeric", "base::as.double", first=True)
-def difference_as_number(x: Syntax, *, units: Syntax | None = None) -> Code | None:
-    if isinstance(x, Call) and is_call(x, "difftime"):
-        given, _ = match(x.arguments, ["time1", "time2", "units"], ["time1", "time2"])
-        if unit := word(units or given.get("units", x)):
-            whole = next(
-                u for u in ("secs", "mins", "hours", "days", "weeks") if u.startswith(unit)
-            )
-            return base.difftime(translate(given["time1"]), translate(given["time2"]), whole)
-    return None
+@rule("base::as.integer", first=True)
+def as_whole_number(x: Code, *, units: Code | None = None) -> Code | None:
+    return base.as_integer(as_number(x, units=units)) if _is_duration(x) else None
 
 
 @rule("base::seq", "base::seq.Date", first=True)

@@ -70,3 +70,4 @@ def dirname(path: Code) -> Code | None:
 
 
 rule("tools::file_path_sans_ext")(lambda x: base.sub(r"([^.]+)\.[[:alnum:]]+$", r"\1", x))
+rule("tools::file_ext")(lambda x: base.sub(r"^.*\.([[:alnum:]]+)$|^.*$", r"\1", x))

@@ -125,16 +125,16 @@ for _ending in ("_df", "_dfr"):
 _rules("_dfc", lambda results, label: base.concat_columns(_as_list(results, label)))
 
 
-def _as_loop(results: Code, label: Code | None) -> Effect:
+def as_loop(results: Code, label: Code | None) -> Effect:
     match node_of(_as_list(results, label)):
         case ast.Call(ast.Attribute(ast.Name("base"), "with_names"), [inner, _]):
-            return _as_loop(Code(inner), None)
+            return as_loop(Code(inner), None)
         case ast.ListComp(step, [loop]) | ast.DictComp(_, step, [loop]):
             return Effect(ast.For(loop.target, loop.iter, [ast.Expr(step)], [], lineno=0))
     return Effect(results)
 
 
-_rules("", _as_loop, "walk")
+_rules("", as_loop, "walk")
 
 
 def _keeping(wanted: bool) -> Callable[..., Code]:
@@ -147,6 +147,16 @@ def _keeping(wanted: bool) -> Callable[..., Code]:
 
 exported("keep", "purrr")(_keeping(True))
 exported("discard", "purrr")(_keeping(False))
+
+
+exported("compact", "purrr")(lambda _x: base.keep(_x, base.length))
+exported("list_c flatten_dbl flatten_int flatten_chr", "purrr")(lambda x: base.unlist(x))
+
+
+@exported("accumulate", "purrr")
+def accumulate(_x: Code, _f: Syntax, *, _init: Code | None = None) -> Code:
+    start = [] if _init is None else [_init]
+    return translate(of_base("Reduce", as_function(_f, 2), _x, *start, accumulate=True))
 
 
 @exported("reduce", "purrr")

@@ -194,6 +194,8 @@ def _parts(x: Code, syntax: Syntax, renamed: dict[str, str]) -> list[Code]:
             return [code(column_in_data(syntax))]
         case Call(name="everything" | "last_col" as name, operands=[]):
             return [base.everything if name == "everything" else base.last_column]
+        case Call(name="num_range", arguments=((None, prefix), (None, numbers))):
+            return [base.any_of(base.paste0(translate(prefix), translate(numbers)))]
         case Call(name="group_cols", operands=[]):
             return list(map(code, groups_of(x).keys))
         case Call(name="where", operands=[test]):

@@ -107,7 +107,7 @@ def is_vector(x: Code) -> Code | bool | None:
 
 
 def _as_r_holds(x: Code) -> Code:
-    """Python cannot tell R's 1 from its 1L, nor its NA from NaN. A second try supposes the other."""
+    """Python cannot tell R's 1 from 1L, nor NA from NaN. A second try supposes the other."""
     if is_cautious() and repr(x) == "np.nan":
         return pd.array([pd.NA], "boolean")
     if is_cautious() and holds(x, "iu"):

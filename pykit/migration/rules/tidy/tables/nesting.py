@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from pykit.migration.record.syntax import Syntax, call
 from pykit.migration.rules.tidy.chains import (
     SyntaxPairs,
@@ -9,13 +12,17 @@ from pykit.migration.rules.tidy.chains import (
     exported,
     grouped,
     groups_of,
+    of_base,
     piped,
     written,
 )
+from pykit.migration.rules.tidy.functions import as_function
+from pykit.migration.rules.tidy.mapping import as_loop
 from pykit.migration.rules.tidy.selection import selection
 from pykit.migration.rules.tidy.tables.rows import sorted_by
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.names import base
+from pykit.migration.translate.scope import translate
 
 
 @exported("nest", "tidyr")
@@ -49,3 +56,19 @@ def group_keys(_tbl: Code) -> Code | None:
     if not (keys := list(groups_of(_tbl).keys)):
         return None
     return grouped(sorted_by(_tbl[keys].drop_duplicates(), keys, [True]), ())
+
+
+def _of_groups(name: str, finish: Callable[[Code], Any]) -> None:
+    def translated(_data: Code, _f: Syntax) -> Any:
+        keys = list(groups_of(_data).keys)
+        parts = base.group_split(_data, keys, keep=False)
+        return finish(translate(of_base("lapply", parts, as_function(_f)))) if keys else None
+
+    exported(name)(translated)
+
+
+_of_groups("group_map", lambda results: results)
+_of_groups("group_walk", lambda results: as_loop(results, None))
+
+
+exported("n_groups")(lambda x: groups_of(x).of(x).ngroups if groups_of(x).keys else None)

@@ -7,7 +7,7 @@ import re
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.base.operands import is_numeric, is_plain
 from pykit.migration.rules.frames.arguments import spelling
-from pykit.migration.rules.tidy.across import applied
+from pykit.migration.rules.tidy.across import Across, applied
 from pykit.migration.rules.tidy.chains import (
     Groups,
     SyntaxPairs,
@@ -58,7 +58,14 @@ def pivot_longer(
     names_transform: Syntax | None = None,
     values_to: Code | None = None,
     values_drop_na: Code | None = None,
+    values_transform: Syntax | None = None,
 ) -> Code | None:
+    if values_transform is not None:
+        changes = list((_by_name(values_transform) or {"": values_transform}).values())
+        if len(changes) > 1:
+            return None
+        across = Across(selection(data, cols), {None: changes[0]})
+        data = assigned(data, [(None, across)], Groups()).result
     result = piped(
         unnumbered(data),
         base.pivot_longer,
@@ -120,11 +127,14 @@ def pivot_wider(
     names_prefix: Code | None = None,
     names_sep: Code | None = None,
     names_sort: Code | None = None,
+    names_glue: Code | None = None,
     values_fill: Code | None = None,
     values_fn: Syntax | None = None,
 ) -> Code:
     keys, sources = selection(data, names_from), selection(data, values_from)
-    summary = None
+    summary, fields = None, re.findall(r"\{(.*?)\}", literal(names_glue) or "")
+    if not set(fields) <= {".value", *keys.names}:
+        raise NoRule("the names of its columns are computed")
     if values_fn is not None:
         functions = set((_by_name(values_fn) or {"": values_fn}).values())
         if len(functions) != 1:
@@ -141,6 +151,7 @@ def pivot_wider(
         names_prefix=names_prefix,
         names_sep=names_sep,
         names_sort=names_sort,
+        names_glue=names_glue,
     )
     if not kinds.is_frame(result):
         raise NoRule("several rows belong in one cell")

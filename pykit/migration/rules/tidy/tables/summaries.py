@@ -99,6 +99,10 @@ def summaries_of(frame: Code, dots: SyntaxPairs, groups: Groups) -> Code:
                 values.append(node_of(base.across(frame, *item.arguments(frame))))
                 continue
             found = inside(item, frame, **earlier)
+            if kinds.is_data_frame(found) and name == spelling(item) and at == len(pairs) - 1:
+                keys.append(None)
+                values.append(node_of(found))
+                continue
             if not is_plain(found) or kinds.is_frame(found):
                 raise NoRule("a summary is not a vector")
             if any(mentioned(later, [name]) for _, later in pairs[at + 1 :]):

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
-from pykit.migration.record.syntax import Call, Syntax
+from pykit.migration.record.syntax import Call, Constant, Syntax
 from pykit.migration.rules.base.operands import LIKE_ANY, direct
 from pykit.migration.rules.frames.arguments import operand
 from pykit.migration.rules.text.dates import is_time
 from pykit.migration.rules.tidy.chains import called, exported
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, is_literal, literal
-from pykit.migration.translate.names import base, pd
-from pykit.migration.translate.rule import rule
+from pykit.migration.translate.names import base, np, pd
+from pykit.migration.translate.rule import match, rule
 
 _FIELDS = {
     **{name: name for name in ("year", "day", "hour", "minute", "second", "quarter")},
@@ -82,6 +83,49 @@ def floor_date(x: Code, unit: Code, week_start: Code | None = None) -> Code | No
     if literal(unit).removesuffix("s") not in _UNITS or not is_time(x):
         return None
     return base.floor_date(x, unit, week_start=week_start)
+
+
+@exported("parse_date_time", "lubridate")
+def parse_date_time(x: Code, orders: Code, tz: Code | str = "UTC") -> Code | None:
+    order = re.sub(r"[^a-zA-Z]", "", str(literal(orders))).replace("Y", "y")
+    fits = kinds.is_string(orders) and re.fullmatch("(ymd|mdy|dmy)(H|HM|HMS)?", order)
+    return base.parse_date(x, order, tz=tz) if fits else None
+
+
+def _ends(interval: Syntax) -> list[Code] | None:
+    if called(interval) not in ("lubridate::interval", "lubridate::%--%"):
+        return None
+    given, _ = match(interval.arguments, ["start", "end"], ["start", "end"])  # type: ignore[attr-defined]
+    ends = [operand(given[name]) for name in ("start", "end") if name in given]
+    return ends if len(ends) == 2 and all(map(is_time, ends)) else None
+
+
+@exported("time_length", "lubridate")
+def time_length(x: Syntax, unit: Code | str = "second") -> Code | None:
+    name = literal(unit).removesuffix("s")
+    if not (ends := _ends(x)):
+        return None
+    if name in ("year", "month"):
+        return base.calendar_span(*ends, name)
+    short = {"second": "secs", "minute": "mins"}.get(name, f"{name}s")
+    return base.difftime(ends[1], ends[0], short) if name in _UNITS[:5] else None
+
+
+def _in_periods(whole: bool) -> Callable[..., Code | None]:
+    """``interval(a, b) / years(1)``, and its kin."""
+
+    def translated(e1: Syntax, e2: Syntax) -> Code | None:
+        unit = called(e2).partition("::")[2]
+        if unit not in (*_SPANS, "months", "years") or e2.operands != [Constant(1.0, "double")]:  # type: ignore[attr-defined]
+            return None
+        found = time_length(e1, unit)
+        return np.trunc(found) if whole and found is not None else found
+
+    return translated
+
+
+rule("base::/", first=True)(_in_periods(False))
+rule("base::%/%", first=True)(_in_periods(True))
 
 
 def _span(unit: str) -> Callable[..., Code]:

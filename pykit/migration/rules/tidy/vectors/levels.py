@@ -7,7 +7,7 @@ from pykit.migration.rules.base.operands import ROW_FOR_ROW, direct
 from pykit.migration.rules.tidy.chains import SyntaxPairs, exported
 from pykit.migration.rules.tidy.functions import function_of
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, literal
+from pykit.migration.translate.code import Code, as_list, literal, starred
 from pykit.migration.translate.names import base, np
 
 ROW_FOR_ROW |= {
@@ -80,3 +80,15 @@ exported("as_factor", "forcats")(lambda x: base.factor_as_met(x) if kinds.is_vec
 for _name in ("fct_rev", "fct_inorder", "fct_other"):
     direct(f"forcats::{_name}", _name, x="f")
 exported("fct_infreq", "forcats")(lambda f, *, ordered=None: base.fct_infreq(f, ordered=ordered))
+
+
+@exported("cut_number", "ggplot2")
+def cut_number(x: Code, n: Code, *, labels: Code | None = None) -> Code:
+    limits = base.quantile(x, base.seq(0, 1, length_out=n + 1), na_rm=True)
+    return base.cut(x, limits, labels=as_list(labels), include_lowest=True)
+
+
+@exported("cut_interval", "ggplot2")
+def cut_interval(x: Code, n: Code, *, labels: Code | None = None) -> Code:
+    limits = base.seq(starred(base.range(x, na_rm=True)), length_out=n + 1)
+    return base.cut(x, limits, labels=as_list(labels), include_lowest=True)
