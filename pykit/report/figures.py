@@ -21,6 +21,8 @@ from pykit.report.fonts import add_fallback_fonts
 
 FORMATS = ("png", "svg", "pdf")
 SAVED_DPI = 150
+# zlib's levels from 4 on take much longer, for files that are little smaller.
+_PNG_EFFORT = 3
 
 
 def keep_labels_literal(artist: Artist) -> None:
@@ -94,7 +96,7 @@ def figure_of(plot: Callable[..., Any], width: float, height: float) -> Figure:
 
 def to_png(figure: Figure, dpi: float = SAVED_DPI) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=dpi)
+    write_figure(figure, buffer, "png", dpi=dpi)
     return buffer.getvalue()
 
 
@@ -104,4 +106,18 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
     if kind not in FORMATS:
         raise InputError(f"path must end in .png, .svg or .pdf; got {path}")
     with whole_file(path) as draft:
-        figure.savefig(draft, format=kind, dpi=SAVED_DPI)
+        write_figure(figure, draft, kind, dpi=SAVED_DPI)
+
+
+def write_figure(figure: Figure, target: Any, format: str | None, **how: Any) -> None:
+    """``savefig``, which on its own draws everything twice in order to lay it out."""
+    if format == "png":
+        how["pil_kwargs"] = {"compress_level": _PNG_EFFORT}
+    if engine := figure.get_layout_engine():
+        keep_labels_literal(figure)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    try:
+        figure.savefig(target, format=format, **how)
+    finally:
+        figure.set_layout_engine(engine)

@@ -45,6 +45,7 @@ print_as_user <- function(x) {
 }
 
 printed_text <- function(x) {
+  if (is.atomic(x) && length(x) > 1e4) return(NULL) # the distances of 4,000 rows take a minute
   if (!any(oldClass(x) %in% drawn_classes)) quietly(utils::capture.output(invisible(print_as_user(x))))
 }
 

@@ -83,7 +83,7 @@ class Book:
             elif figure.axes and _in_notebook():
                 from IPython.display import Image, display
 
-                render(figure, picture := io.BytesIO(), format="png")
+                render(figure, picture := io.BytesIO())
                 display(Image(picture.getvalue()))
             elif figure.axes:
                 self._save(figure)
@@ -119,11 +119,13 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def render(figure: Any, target: Any, **how: Any) -> None:
+def render(figure: Any, target: Any, format: str | None = "png", **how: Any) -> None:
+    from pykit.report.figures import write_figure
+
     with warnings.catch_warnings():
         # A crowded page is still worth having.
         warnings.filterwarnings("ignore", "constrained_layout not applied")
-        figure.savefig(target, **how)
+        write_figure(figure, target, format, **how)
 
 
 def _write(device: Device, path: Path, figure: Any) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from pykit.core.errors import InputError
 
@@ -19,13 +18,14 @@ class Solution:
     r: np.ndarray
     effects: np.ndarray
 
+    # SciPy's triangular solver wakes every thread for the smallest matrix, which slows a bootstrap.
     @property
     def coefficients(self) -> np.ndarray:
-        return linalg.solve_triangular(self.r, self.effects, check_finite=False)
+        return np.linalg.solve(self.r, self.effects)
 
     @property
     def inverse_r(self) -> np.ndarray:
-        return linalg.solve_triangular(self.r, np.eye(len(self.r)), check_finite=False)
+        return np.linalg.inv(self.r)
 
 
 def solve(X: np.ndarray, y: np.ndarray, weights: np.ndarray, tolerance: float = 1e-7) -> Solution:

@@ -50,7 +50,8 @@ def numbers(x: Any) -> np.ndarray:
         return np.where(x.codes < 0, np.nan, x.codes + 1.0)
     if isinstance(x, pd.DataFrame | pd.arrays.BooleanArray):
         return x.to_numpy(float, na_value=np.nan)
-    return np.asarray(pd.to_numeric(x, errors="coerce"), float)
+    is_float = isinstance(x, np.ndarray) and x.dtype == float
+    return x if is_float else np.asarray(pd.to_numeric(x, errors="coerce"), float)
 
 
 def is_labels(x: Any) -> bool:
@@ -149,7 +150,8 @@ class Variables:
 
     def __call__(self, node: Node) -> Any:
         if isinstance(node, Literal):
-            return as_variable([node.value])
+            is_number = type(node.value) in (int, float)
+            return as_variable(np.float64(node.value) if is_number else [node.value])
         label = node.name if isinstance(node, Symbol) else str(node)
         for source in self._sources:
             if label in source:
