@@ -73,15 +73,18 @@ def _fastcluster(X: np.ndarray, method: str) -> np.ndarray:
 
 
 def _tree_cases(scale: float) -> Iterator[Case]:
-    rows = min(round(10_000 * scale), MAX_CONDENSED_ROWS)
-    for method, duplicates in [
-        ("ward.D2", False),
-        ("ward.D2", True),
-        ("average", False),
-        ("complete", True),
-        ("single", False),
-        ("single", True),
+    for method, duplicates, usual, target in [
+        ("ward.D2", False, 10_000, 2),
+        ("ward.D2", True, 10_000, 1),
+        ("ward.D2", True, 30_000, 1),
+        ("average", False, 10_000, 1),
+        ("complete", True, 10_000, 1),
+        ("single", False, 10_000, 1),
+        ("single", True, 10_000, 1),
     ]:
+        if usual == MAX_CONDENSED_ROWS and scale != 1:
+            continue
+        rows = min(round(usual * scale), MAX_CONDENSED_ROWS)
         X = _survey(rows, duplicates)
         native, peers = partial(pk.hclust, X, method=method, engine="native"), {}
         # fastcluster breaks ties otherwise, which changes every height but single linkage's.
@@ -89,11 +92,12 @@ def _tree_cases(scale: float) -> Iterator[Case]:
         peers["fastcluster"] = Peer(
             partial(_fastcluster, X, method),
             lambda ours, theirs, tolerance=tolerance: close(ours.heights, theirs, tolerance),
-            1,
+            target,
         )
         if rows <= 10_000:
             peers["r"] = _engine(native, "r", 1)
-        yield Case(_job(f"hclust, {method}", X, duplicates), native, peers)
+        limit = 1000 if method == "ward.D2" else None
+        yield Case(_job(f"hclust, {method}", X, duplicates), native, peers, most_megabytes=limit)
 
 
 def _plane(rows: int, duplicates: bool) -> np.ndarray:

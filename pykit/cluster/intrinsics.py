@@ -15,7 +15,6 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.np.arrayobj import make_array, populate_array
 
 # Untyped, because numba's annotation wrongly asks callers for the first argument, `typing`.
 intrinsic: Any = extending.intrinsic
@@ -35,10 +34,11 @@ def scratch(typing: Any, size: Any) -> Any:
     array_type = types.float64[::1]
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = make_array(array_type)(context, builder)
+        array = context.make_array(array_type)(context, builder)
         data = cgutils.alloca_once(builder, ir.DoubleType(), size.literal_value)
         length, step = (context.get_constant(types.intp, n) for n in (size.literal_value, 8))
-        populate_array(array, data, shape=[length], strides=[step], itemsize=step, meminfo=None)
+        layout = {"shape": [length], "strides": [step], "itemsize": step, "meminfo": None}
+        context.populate_array(array, data=data, **layout)
         return array._getvalue()
 
     return array_type(size), build
@@ -144,7 +144,9 @@ def _sums(
 
 def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     return [
-        make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else value
+        context.make_array(kind)(context, builder, value)
+        if isinstance(kind, types.Array)
+        else value
         for kind, value in zip(signature.args, arguments, strict=True)
     ]
 

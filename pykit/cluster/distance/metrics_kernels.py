@@ -61,7 +61,7 @@ def distances_across(
     elif gaps:
         _with_gaps(point, rows, start, out)
     else:
-        _complete(origin.columns, row, rows.columns, start, rows.metric == EUCLIDEAN, out)
+        complete_distances(origin.columns, row, rows.columns, start, rows.metric == EUCLIDEAN, out)
 
 
 @kernel(refcounts=False)
@@ -73,7 +73,7 @@ def _look_up(rows: Rows, row: int, others: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel(refcounts=False)
-def _complete(
+def complete_distances(
     origin: np.ndarray, row: int, columns: np.ndarray, start: int, squared: bool, out: np.ndarray
 ) -> None:
     if len(out) < RUN:

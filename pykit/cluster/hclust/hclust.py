@@ -166,7 +166,8 @@ def hclust(
 ) -> Tree:
     """Merge the two closest clusters until one is left, as R's ``hclust(dist(X), method)``.
 
-    It takes about n² steps and up to 4n² bytes, and refuses more than 30,000 rows.
+    It takes about n² steps and up to 4n² bytes, and refuses more than 30,000 rows. On many
+    complete Euclidean rows, "ward.D2" takes memory only in proportion to the data.
 
     Parameters
     ----------

@@ -36,7 +36,7 @@ def start_rows(
         later, others = distances[at + row + 1 : at + len(sizes)], sizes[row + 1 :]
         if repeated and linkage in (WARD, WARD_SQUARED):
             for j in range(len(later)):
-                factor = 2 * sizes[row] * others[j] / (sizes[row] + others[j])
+                factor = ward_factor(sizes[row], others[j])
                 later[j] *= math.sqrt(factor) if linkage == WARD_SQUARED else factor
         if linkage == WARD_SQUARED:
             for j in range(len(later)):
@@ -51,6 +51,17 @@ def _offset(row: int, size: int) -> int:
     return (row * (2 * size - row - 3) >> 1) - 1
 
 
+@kernel(inline="always")
+def ward_factor(size: float, other: float) -> float:
+    """Ward's dissimilarity is this times the squared distance between the centroids."""
+    return 2 * size * other / (size + other)
+
+
+@kernel(inline="always")
+def ward_update(a: float, b: float, gap: float, na: float, nb: float, nk: float) -> float:
+    return ((na + nk) * a + (nb + nk) * b - nk * gap) / (na + nb + nk)
+
+
 @kernel
 def _combine(
     linkage: int, a: np.ndarray, b: np.ndarray, sizes: np.ndarray, na: float, nb: float, gap: float
@@ -58,8 +69,7 @@ def _combine(
     """Replace the dissimilarities `a` to one cluster by those to its union with another."""
     if linkage in (WARD, WARD_SQUARED):
         for k in range(len(a)):
-            nk = sizes[k]
-            a[k] = ((na + nk) * a[k] + (nb + nk) * b[k] - nk * gap) / (na + nb + nk)
+            a[k] = ward_update(a[k], b[k], gap, na, nb, sizes[k])
     elif linkage == SINGLE:
         for k in range(len(a)):
             a[k] = min(a[k], b[k])

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.cluster import hierarchy
 
 import pykit as pk
+from pykit.cluster.distance.metrics import Space
 from pykit.cluster.hclust.native import LINKAGES
 from pykit.report.figures import to_png
 from tests.cluster.medoids_support import JUDGE, KINDS, mixed_frame, synthetic
@@ -41,7 +44,7 @@ def test_larger_trees_are_rs(kind, method):
 
 @pytest.mark.r
 @pytest.mark.parametrize("kind", KINDS)
-def test_wards_centroids_give_rs_tree_or_hand_over(kind, monkeypatch):
+def test_wards_centroids_give_rs_tree(kind, monkeypatch):
     monkeypatch.setattr("pykit.cluster.hclust.native.CENTROID_ROWS", 2)
     for seed in range(150):
         # Few rows have few ties, which are then the easiest to miss.
@@ -49,6 +52,36 @@ def test_wards_centroids_give_rs_tree_or_hand_over(kind, monkeypatch):
         weights = np.random.default_rng(seed).integers(1, 4, len(X)) if seed % 3 == 2 else None
         check = pk.crosscheck(pk.hclust, X, method="ward.D2", weights=weights)
         assert check.ok and check.table["error"].max() < 1e-13, (seed, check)
+
+
+def tied_rows(seed):
+    random = np.random.default_rng(seed)
+    rows = random.integers(8, 60) if seed % 10 else 700
+    answers = random.integers(0, 3, (rows, random.integers(1, 9)))
+    lattice = np.array(list(itertools.product(range(9), repeat=3)))[:rows]
+    X = [answers, answers / 10 + 5000, random.permutation(lattice) / 3][seed % 3]
+    return np.vstack([X, X[:1]])
+
+
+@pytest.mark.r
+def test_ward_needs_no_matrix_to_break_ties_as_r_does(monkeypatch):
+    monkeypatch.setattr("pykit.cluster.hclust.native.CENTROID_ROWS", 2)
+    monkeypatch.delattr(Space, "condensed")
+    for X in map(tied_rows, range(200)):
+        assert_is_rs(pk.hclust(X, method="ward.D2"), JUDGE.call("tree", x=X, method="ward.D2"))
+
+
+@pytest.mark.parametrize("case", ["weights", "outlier", "tiny", "light row"])
+def test_wards_centroids_give_the_matrixs_tree(case, monkeypatch):
+    X = tied_rows(10).astype(float)
+    weights = np.random.default_rng(0).choice([0.1, 0.3], len(X))
+    X[5] += 1e13 * (case == "outlier")
+    X = (X - 5000) * 1e-160 if case == "tiny" else X
+    weights[3] = 1e-12 if case == "light row" else 0.1
+    by_matrix = pk.hclust(X, method="ward.D2", weights=weights)
+    monkeypatch.setattr("pykit.cluster.hclust.native.CENTROID_ROWS", 2)
+    tree = pk.hclust(X, method="ward.D2", weights=weights)
+    assert (tree.merge == by_matrix.merge).all() and (tree.heights == by_matrix.heights).all()
 
 
 @pytest.mark.r
