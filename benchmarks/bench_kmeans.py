@@ -118,7 +118,7 @@ def _standardise(rows: int) -> Case:
     return _with_r(
         f"standardise, {rows:,} × 18",
         lambda engine: pk.standardise(data(), engine=engine),
-        NumPy=Peer(lambda: (data() - data().mean(axis=0)) / data().std(axis=0, ddof=1), close),
+        NumPy=Peer(lambda: (data() - data().mean(axis=0)) / data().std(axis=0, ddof=1), close, 1),
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pykit.cluster.dbscan.dbscan import dbscan, k_distances
 from pykit.cluster.distance.distance import distance
+from pykit.cluster.distance.standardise import KERNEL_VALUES, standardise
 from pykit.cluster.hclust.banner import agnes, diana
 from pykit.cluster.hclust.cophenetic import cophenetic
 from pykit.cluster.hclust.hclust import hclust
@@ -24,6 +25,7 @@ def warm() -> None:
         stream.sample(size, replace=replace)
         stream.sample(size, replace=replace, prob=np.ones(size))
 
+    standardise(np.arange(float(KERNEL_VALUES)), engine="native")
     X = np.arange(12.0).reshape(6, 2) ** 2
     for algorithm in ALGORITHMS:
         kmeans(X, 2, algorithm=algorithm, seed=1, engine="native").predict(X)
@@ -32,7 +34,7 @@ def warm() -> None:
     kmedoids(X, 2, engine="native")
     hclust(X, engine="native")
     hclust(X, method="single", engine="native")
-    hclust(np.sqrt(np.arange(float(CENTROID_ROWS)))[:, None], method="ward.D2", engine="native")
+    hclust(np.arange(CENTROID_ROWS) % 99, method="ward.D2", engine="native")
     cophenetic(agnes(X, engine="native"), engine="native")
     diana(X, engine="native")
     distance(X, "maximum", engine="native")

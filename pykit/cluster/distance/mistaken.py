@@ -19,9 +19,9 @@ _POINTS = 30
 _BROKEN_SHARE = 0.003
 
 
-def space_to_cluster(X: Any, metric: str, column_weights: Any) -> Space:
+def space_to_cluster(X: Any, metric: str, column_weights: Any, undefined: bool = False) -> Space:
     """`prepare`, for a method that takes either rows or their distances."""
-    space = prepare(X, metric, column_weights=column_weights)
+    space = prepare(X, metric, column_weights=column_weights, undefined=undefined)
     if shape := shape_of_distances(X, space.values):
         as_data = "X[:, None] or a Series" if shape == "vector" else "pk.distance(X)"
         raise InputError(

@@ -10,13 +10,17 @@ import pandas as pd
 
 from pykit.bridge.engines import r_engine
 from pykit.bridge.worker.client import RScript
+from pykit.cluster.distance import sums_kernels
 from pykit.cluster.distance.array_result import ArrayResult
 from pykit.cluster.distance.metrics import matching_matrix, numeric_matrix, row_weights
 from pykit.cluster.row_names import row_index
-from pykit.core.arguments import floats, one_of
+from pykit.core.arguments import floats, one_of, read_only
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.result import Quantity
+
+# Fewer do not repay loading a kernel.
+KERNEL_VALUES = 30_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -158,14 +162,22 @@ def column_sums(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[
     R's extended precision matters: the last bit of a scale decides ties between rows.
     """
     terms = values if weights is None else values * weights[:, None]
-    missing = np.isnan(values)
-    counts = len(values) if weights is None else weights.sum()
-    if missing.any():
-        terms = np.where(missing, 0.0, terms)
+    sums, counts = _in_order(terms), len(values) if weights is None else weights.sum()
+    if np.isnan(sums).any() and (missing := np.isnan(values)).any():
+        sums = _in_order(np.where(missing, 0.0, terms))
         counts = (~missing).sum(axis=0) if weights is None else weights @ ~missing
+    return sums, counts
+
+
+def _in_order(terms: np.ndarray) -> np.ndarray:
+    if sums_kernels.AVAILABLE and terms.size >= KERNEL_VALUES:
+        halves = np.zeros((terms.shape[1], 2))
+        sums_kernels.add_columns(read_only(np.ascontiguousarray(terms)), halves)
+        if not np.isinf(halves).any():
+            return halves.sum(axis=1, dtype=np.longdouble)
     if terms.shape[1] == 1 and len(terms):  # NumPy would add one column in pairs, not in order
-        return np.cumsum(terms, axis=0, dtype=np.longdouble)[-1], counts
-    return terms.sum(axis=0, dtype=np.longdouble), counts
+        return np.cumsum(terms, axis=0, dtype=np.longdouble)[-1]
+    return terms.sum(axis=0, dtype=np.longdouble)
 
 
 def column_means(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

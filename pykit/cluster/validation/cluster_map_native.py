@@ -16,7 +16,9 @@ def flattened(space: Space) -> tuple[np.ndarray, float]:
     """Two coordinates for each row, and the share of the variation that they show."""
     if space.metric != "euclidean":
         return _scaled(space)
-    values = np.where(np.isnan(space.values), np.nanmedian(space.values, axis=0), space.values)
+    values = space.values.copy()
+    if not space.plain:
+        values = np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
     if values.shape[1] == 1:
         return np.column_stack([values, np.zeros(len(values))]), 1.0
     values -= values.mean(axis=0)
@@ -73,7 +75,7 @@ def ellipse_around(points: np.ndarray, span: bool) -> tuple[np.ndarray, np.ndarr
         centre = weights @ points
         steps = points - centre
         spread = (steps.T * weights) @ steps
-        squares = np.sum(steps @ np.linalg.inv(spread) * steps, axis=1)
+        squares = (steps @ np.linalg.inv(spread) * steps) @ np.ones(2)
         if not span:
             return centre, spread * squares.max()
         if squares.max() <= 2 + _SLACK:

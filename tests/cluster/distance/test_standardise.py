@@ -72,3 +72,13 @@ def test_the_result_serves_wherever_rows_do():
 def test_bad_input_is_named(options, named):
     with pytest.raises(pk.InputError, match=named):
         pk.standardise([[1, 2], [3, 4]], **options)
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("width", [1, 4, 7])
+def test_large_tables_have_rs_bits_too(width):
+    random = np.random.default_rng(width)
+    X = random.normal(size=(40_001, width)) * 10.0 ** random.integers(-8, 8, (40_001, width))
+    X[random.random(len(X)) < 0.1, 3:] = np.nan
+    ours, theirs = (pk.standardise(X, engine=engine) for engine in ("native", "r"))
+    np.testing.assert_array_equal(ours.values, theirs.values)
