@@ -1,4 +1,4 @@
-"""Reading and writing synthetic trips, beside pandas."""
+"""Reading and writing synthetic trips and answers, beside pandas."""
 
 import functools
 import tempfile
@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from benchmarks.harness import Case, Peer
+from benchmarks.harness import Case, Peer, close
 from pykit.io.geometry import read_geometry
 from pykit.io.tables import read_batches, read_table
 from pykit.io.times import to_times
 from pykit.report.writers import write_csv
+from pykit.workflows.segment.synthetic import synthetic_survey
 
 _TIME_FORMATS = {"ISO": "%Y-%m-%d %H:%M:%S", "slashed": "%m/%d/%Y %I:%M:%S %p"}
 
@@ -30,12 +31,26 @@ def _trips(rows):
     )
 
 
+def _answers(rows):
+    """Words, quoted labels, whole numbers with gaps, and weights at full length."""
+    generator, answers = np.random.default_rng(2), synthetic_survey(rows, seed=1)
+    answers["age"] = answers["age"].astype("Int64").mask(generator.random(rows) < 0.05)
+    return answers.assign(weight=generator.lognormal(0, 0.4, rows))
+
+
 def _same(ours, theirs):
     return ours.equals(theirs)
 
 
-def _case(job, native, peer, agrees=_same):
-    return Case(job, native, {"pandas": Peer(peer, agrees)})
+def _case(job, native, peer, agrees=_same, target=None):
+    return Case(job, native, {"pandas": Peer(peer, agrees, target)})
+
+
+def _alike(ours, theirs):
+    """pandas' default reading of a long fraction may miss the last bit."""
+    return ours.drop(columns="weight").equals(theirs.drop(columns="weight")) and close(
+        ours["weight"], theirs["weight"], 1e-15
+    )
 
 
 def cases(scale):
@@ -51,6 +66,15 @@ def cases(scale):
             f"read_table, CSV of {rows:,} trips",
             lambda: read_table(text),
             lambda: pd.read_csv(text),
+            target=2,
+        )
+        _answers(rows * 2 // 5).to_csv(survey := Path(scratch, "s.csv"), index=False)
+        yield _case(
+            f"read_table, CSV of {rows * 2 // 5:,} respondents",
+            lambda: read_table(survey),
+            lambda: pd.read_csv(survey),
+            _alike,
+            target=2,
         )
         yield _case(
             f"read_batches, Parquet of {rows:,} trips",
@@ -63,6 +87,7 @@ def cases(scale):
                 f"to_times, {rows:,} {name}",
                 functools.partial(to_times, written, name="start"),
                 functools.partial(pd.to_datetime, written, format=form),
+                target=2,
             )
         yield _case(
             f"write_csv, {rows:,} trips",

@@ -21,6 +21,7 @@ from pykit.workflows.flow.synthetic import synthetic_batches
 from pykit.workflows.flow.warmup import warm
 
 TARGET_SECONDS, TARGET_GIGABYTES = 60, 4
+TARGET_CSV_OVER_PARQUET = 1.3
 
 
 def generate(path: Path, trips: int, days: int) -> None:
@@ -56,7 +57,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep inputs and results here, and reuse inputs")
     options = parser.parse_args()
     warm()
-    passed = True
+    passed, times = True, {}
     print("| input | trips | time | peak memory | report.html |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
@@ -69,8 +70,13 @@ def main() -> None:
             page = (folder / "results" / "report.html").stat().st_size / 1e6
             figures = f"{seconds:.1f} s | {gigabytes:.2f} GB | {page:.1f} MB"
             print(f"| {ending} | {options.trips:,} | {figures} |", flush=True)
+            times[ending] = seconds
             if ending == "parquet":
                 passed = seconds < TARGET_SECONDS and gigabytes < TARGET_GIGABYTES
+    if {"csv", "parquet"} <= times.keys():
+        ratio = times["csv"] / times["parquet"]
+        print(f"\nCSV takes {ratio:.2f} × Parquet's time; the target is {TARGET_CSV_OVER_PARQUET}")
+        passed &= ratio <= TARGET_CSV_OVER_PARQUET
     sys.exit(0 if passed else 1)
 
 

@@ -141,7 +141,8 @@ def _parquet(path: Path) -> Source:
         wanted = [originals[name] for name in columns]
         for batch in batches(wanted, rows) if total else [data.schema.empty_table()]:
             batch = batch.select(wanted).rename_columns(columns)
-            exact = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+            gaps = any(column.null_count for column in batch.columns)
+            exact = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if gaps else {}
             yield from_declared(batch.to_pandas(ignore_metadata=True, types_mapper=exact.get))
 
     total = data.count_rows()

@@ -141,3 +141,16 @@ def test_offsets_and_epochs_go_to_the_zone():
 def test_date_and_time_in_separate_columns(date, clock):
     joined = join_date_time(pd.Series([date, date], [4, 2]), pd.Series([clock, None], [4, 2]))
     assert to_times(joined, name="start").to_dict() == {4: MOMENT, 2: pd.NaT}
+
+
+@pytest.mark.parametrize(
+    ("clock", "expected"),
+    [
+        *(("12:00:01 AM", "00:00:01"), ("12:30 PM", "12:30:00"), ("1:02:03.25PM", "13:02:03.25")),
+        *(("13:05 PM", "13:05:00"), ("00:30 AM", "00:30:00"), ("24:00", "24:00:00")),
+        *(("13:05 AM", None), ("24:01", None), ("10:60", None), ("10:00:62", None)),
+    ],
+)
+def test_the_edges_of_the_clock(clock, expected):
+    (found,) = read(f"8/13/2020 {clock}")
+    assert found - MOMENT.normalize() == pd.Timedelta(expected) if expected else found is pd.NaT

@@ -418,3 +418,15 @@ def test_published_files_need_no_flags(real_data):
     ):
         theirs = pd.read_csv(real_data / name)
         pd.testing.assert_frame_equal(read_table(real_data / name), theirs)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_late_oddity_in_a_long_clean_file_is_noticed(saved, monkeypatch, end, encoding):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 1_500_000)
+    lines = [f"{row},{row % 7}.5,plain" for row in range(1, 150_000)]
+    lines[91_234], lines[141_234] = "007,NA,\u00a0padded ", f'8, 2.5,"two{end}lines"'
+    table = read_table(saved(end.join(["id,x,note", *lines]).encode(encoding)))
+    assert len(table) == len(lines) and table["x"].isna().sum() == 1
+    assert table.loc[91_234, ["id", "note"]].tolist() == ["007", "padded"]
+    assert table.loc[141_234].tolist() == ["8", 2.5, "two\nlines"]
