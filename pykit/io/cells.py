@@ -264,9 +264,8 @@ def _plain_numbers(texts: pa.Array, point: bool) -> pa.Array | None:
             if kind == pa.int64():
                 padded = texts.filter(pc.starts_with(texts, "0"))
                 return None if count(pc.not_equal(padded, "0")) else numbers
-            too_long = all_match(texts[:100], r"^-?\d+$") and all_match(texts, r"^-?\d+$")
-            too_long = too_long and count(pc.greater(pc.abs(numbers), 2.0**62))
-            return None if too_long else numbers
+            whole = all_match(texts[:100], r"^-?\d+$") and all_match(texts, r"^-?\d+$")
+            return None if whole and count(pc.greater(pc.abs(numbers), 2.0**62)) else numbers
     return None
 
 

@@ -241,4 +241,4 @@ def _rows_like(table: pa.Table, rows: list[list[str]]) -> np.ndarray:
         alike &= [pc.equal(column, cell.strip()).to_numpy() for cell in cells]
         if not alike.any():
             break
-    return alike.any(axis=0)
+    return np.logical_or.reduce(alike)

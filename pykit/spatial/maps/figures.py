@@ -69,11 +69,12 @@ def save_maps(sheets: Sequence[MapSheet], path: str | PathLike[str]) -> None:
 def _colour_cells_first(axes: Axes) -> None:
     """The same picture as imshow's, which is slow because it colours each pixel."""
     for image in list(axes.images):
-        levels, (xmin, xmax, ymin, ymax) = np.ma.asarray(image.get_array()), image.get_extent()
+        levels: Any = image.get_array()
+        xmin, xmax, ymin, ymax = image.get_extent()
         x = np.linspace(xmin, xmax, levels.shape[1] + 1)
         y = np.linspace(ymin, ymax, levels.shape[0] + 1)
         image.remove()
-        axes.add_image(PcolorImage(axes, x, y, levels, cmap=image.cmap, norm=image.norm))
+        axes.add_image(PcolorImage(axes, x, y, levels, colorizer=image.colorizer))
 
 
 def _fit_margins(figure: Figure) -> None:
