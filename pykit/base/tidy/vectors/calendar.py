@@ -132,23 +132,24 @@ def add_months(x: Any, months: Any, roll_back: bool = False) -> Any:
     return like((later if roll_back else later.where(later.day == times.day)).array, x)
 
 
-def calendar_span(start: Any, end: Any, unit: str) -> Any:
-    """The "year"s or "month"s from `start` to `end`: whole ones, and the share of the next."""
+def calendar_span(start: Any, end: Any, unit: str, roll_back: bool = False) -> Any:
+    """The "year"s or "month"s from `start` to `end`: whole ones, and the share of the next.
+
+    An anniversary that a month lacks is the first of the next, or with `roll_back` its last.
+    """
     size = 12 if unit == "year" else 1
+
+    def anniversary(time: pd.Timestamp, months: int) -> pd.Timestamp:
+        later = time + pd.DateOffset(months=months)
+        return later + pd.Timedelta(days=int(later.day != time.day and not roll_back))
 
     def span(first: Any, last: Any) -> float:
         if pd.isna(first) or pd.isna(last):
             return np.nan
         count = (12 * (last.year - first.year) + last.month - first.month) // size
-        marks = [_anniversary(first, size * (count + step)) for step in (-1, 0, 1)]
+        marks = [anniversary(first, size * (count + step)) for step in (-1, 0, 1)]
         at = int(marks[1] <= last)
         return count - 1 + at + (last - marks[at]) / (marks[at + 1] - marks[at])
 
     (starts, ends), shape = in_step(start, end)
     return like(np.array(list(map(span, starts, ends)), float), shape)
-
-
-def _anniversary(time: pd.Timestamp, months: int) -> pd.Timestamp:
-    """A day that the month lacks becomes the first of the next."""
-    later = time + pd.DateOffset(months=months)
-    return later if later.day == time.day else later + pd.Timedelta(days=1)

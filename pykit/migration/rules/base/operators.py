@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -56,6 +57,8 @@ _COMPARISONS = {
     "!=": operator.ne,
 }
 _OPPOSITES = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
+# Code with one of these gives floats, even on data that are all whole numbers.
+_FRACTIONS = re.compile(r" / |\d\.\d|\b(mean|median|std|sd|var|log|exp|sqrt|resid|predict)\b")
 _ALL = slice(None)
 
 
@@ -128,9 +131,7 @@ def _is_literal_number(x: Code) -> bool:
 def _power(a: Code, b: Code) -> Code:
     """Whole numbers overflow, and NumPy refuses them a negative power. A column may be whole."""
     if _is_literal_number(b):
-        is_float = holds(a, "f") and (
-            is_complete(a) or isinstance(node_of(a), ast.BinOp | ast.Call)
-        )
+        is_float = holds(a, "f") and (is_complete(a) or bool(_FRACTIONS.search(repr(a))))
         is_small = 0 <= literal(b) <= 18 and (is_float or is_literal(a) or literal(b) < 2)
         is_small |= literal(b) in (2, 3) and max(map(abs, bounds(a))) < 1e6
         return a ** (b if is_small else code(float(literal(b))))

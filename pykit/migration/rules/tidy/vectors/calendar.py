@@ -102,11 +102,15 @@ def _ends(interval: Syntax) -> list[Code] | None:
 
 @exported("time_length", "lubridate")
 def time_length(x: Syntax, unit: Code | str = "second") -> Code | None:
-    name = literal(unit).removesuffix("s")
+    return _length(x, literal(unit))
+
+
+def _length(x: Syntax, unit: str, roll_back: bool | None = None) -> Code | None:
+    name = unit.removesuffix("s")
     if not (ends := _ends(x)):
         return None
     if name in ("year", "month"):
-        return base.calendar_span(*ends, name)
+        return base.calendar_span(*ends, name, roll_back=roll_back)
     short = {"second": "secs", "minute": "mins"}.get(name, f"{name}s")
     return base.difftime(ends[1], ends[0], short) if name in _UNITS[:5] else None
 
@@ -118,7 +122,7 @@ def _in_periods(whole: bool) -> Callable[..., Code | None]:
         unit = called(e2).partition("::")[2]
         if unit not in (*_SPANS, "months", "years") or e2.operands != [Constant(1.0, "double")]:  # type: ignore[attr-defined]
             return None
-        found = time_length(e1, unit)
+        found = _length(e1, unit, roll_back=True)
         return np.trunc(found) if whole and found is not None else found
 
     return translated
