@@ -178,3 +178,41 @@ estimates.preProcess <- function(x) {
 }
 
 estimates.formula <- function(x) list(text = paste(trimws(deparse(x, 500L)), collapse = " "))
+
+# Results that are judged by all of their numbers, under the names that `Parts` gives them.
+numeric_parts <- function(x) {
+  parts <- lapply(Filter(is.numeric, unclass(x)), unclass)
+  stats::setNames(parts, tolower(chartr(".", "_", names(parts))))
+}
+
+estimates.roc <- estimates.acf <- estimates.loess <- estimates.decomposed.ts <- function(x) {
+  lapply(numeric_parts(x), as.vector)
+}
+
+estimates.boot <- estimates.outlierTest <- estimates.durbinWatsonTest <- numeric_parts
+
+estimates.KMO <- estimates.corr.test <- estimates.effsize <- numeric_parts
+
+estimates.alpha <- function(x) {
+  list(total = x$total, alpha_drop = x$alpha.drop, item_stats = x$item.stats)
+}
+
+estimates.bootci <- function(x) lapply(numeric_parts(x)[-(1:2)], unname)
+
+estimates.prediction <- function(x) lapply(c(cutoffs = x@cutoffs, tp = x@tp, fp = x@fp), unname)
+
+estimates.performance <- function(x) lapply(c(y = x@y.values, x = x@x.values), unname)
+
+estimates.qda <- function(x) x[c("means", "prior")]
+
+estimates.naiveBayes <- function(x) {
+  list(tables = unlist(x$tables, use.names = FALSE), apriori = as.vector(x$apriori))
+}
+
+estimates.rpart <- function(x) {
+  fitted <- if (x$method == "class") x$frame$yval2[, ncol(x$frame$yval2) / 2 + 1] else x$frame$yval
+  list(
+    nodes = as.numeric(rownames(x$frame)), variables = as.character(x$frame$var), sizes = x$frame$n,
+    risks = x$frame$dev, fitted = unname(fitted[x$where])
+  )
+}

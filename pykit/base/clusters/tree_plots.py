@@ -80,13 +80,15 @@ def frame_clusters(
 
     Returns the numbers of the rows in each box.
     """
+    # R reads a banner's heights as if they were in order.
+    heights = tree.banner if isinstance(tree, BannerTree) else tree.heights
     if height is not None:
-        k = max(np.count_nonzero(tree.heights >= height) + 1, 2)
+        k = max(np.argmax(heights[::-1] < height) + 1, 2)
     if not 2 <= k < len(tree.order):
         raise ValueError(f"the cut must leave from 2 to {len(tree.order) - 1} groups, got {k}")
     groups, ax = tree.cut(k), plt.gca()
     edges = np.flatnonzero(np.diff(groups[tree.order], prepend=-1, append=-1))
-    bottom, top = ax.get_ylim()[0], tree.heights[-int(k) :][:2].mean()
+    bottom, top = ax.get_ylim()[0], heights[-int(k) :][:2].mean()
     chosen = np.arange(int(k)) if which is None else np.ravel(which).astype(int) - 1
     members = []
     for at, edge in zip(chosen, np.resize(colors(color), len(chosen)), strict=True):

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+
+from pykit.parity.findings import Estimate
+from pykit.parity.pairs.registry import Estimated
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
@@ -31,3 +35,26 @@ class Tables(dict[str, Any]):
     def __repr__(self) -> str:
         shown = {k: shown_table(v) if isinstance(v, pd.DataFrame) else v for k, v in self.items()}
         return "\n\n".join(f"{name}\n{table}" for name, table in shown.items())
+
+
+class Parts(Estimated):
+    """A result whose public attributes are the parts of R's, in lower case with `_` for `.`."""
+
+    def __init__(self, **parts: Any) -> None:
+        vars(self).update(parts)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name[0] != "_" and x is not None}
+
+    def estimates(self) -> dict[str, Any]:
+        return {name: Estimate(x, "surface") for name, x in self.parts.items()}
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{name}:\n{x}" if np.ndim(x) else f"{name}: {x}" for name, x in self.parts.items()
+        )

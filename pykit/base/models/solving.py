@@ -1,4 +1,4 @@
-"""Roots and minima (Brent 1973) and integrals in one dimension, which stop where R's stop."""
+"""Roots and minima (Brent 1973, Nash 1990) and integrals, which stop where R's stop."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from pykit.base.values import floats, like
 from pykit.core.errors import InputError
 
 _EPSILON = sys.float_info.epsilon
 _TOLERANCE = _EPSILON**0.25
+_HUGE = 1e35
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
@@ -82,6 +85,58 @@ def optimize(
                 v, w, fv, fw = w, u, fw, fu
             elif fu <= fv or v in (x, w):
                 v, fv = u, fu
+
+
+def optim(
+    f: Callable[[Any], Any],
+    start: Any,
+    *,
+    fnscale: float = 1,
+    maxit: int = 500,
+    reltol: float = _TOLERANCE**2,
+) -> dict[str, Any]:
+    """R's ``optim`` by Nelder and Mead's simplex. It minimises `f` over `fnscale`."""
+    calls = 0
+
+    def height(x: np.ndarray) -> float:
+        nonlocal calls
+        calls += 1
+        with np.errstate(all="ignore"):
+            found = floats(f(like(x.copy(), start)))[0] / fnscale
+        return found if math.isfinite(found) else _HUGE
+
+    x = floats(start)
+    step = 0.1 * np.abs(x).max() or 0.1
+    corners, size = np.vstack([x, x + step * np.eye(len(x))]), step * len(x)
+    heights, low, failure = np.array([height(corner) for corner in corners]), 0, 1
+    if heights[0] == _HUGE:
+        raise InputError("the function has no finite value at the start")
+    near = reltol * (abs(heights[0]) + reltol)
+    while calls <= maxit:
+        high = low if heights[low] == heights.max() else heights.argmax()
+        low = low if heights[low] == heights.min() else heights.argmin()
+        if heights[high] <= heights[low] + near:
+            failure = 0
+            break
+        centre = np.vstack([-corners[high], corners]).cumsum(axis=0)[-1] / len(x)
+        mirrored = 2 * centre - corners[high]
+        there, worst = height(mirrored), heights[high]
+        if there < worst:
+            corners[high], heights[high] = mirrored, there
+        further = there < min(worst, *np.delete(heights, high))
+        tried = 2 * mirrored - centre if further else (corners[high] + centre) / 2
+        if (found := height(tried)) < heights[high]:
+            corners[high], heights[high] = tried, found
+        elif there >= worst:
+            corners = (corners - corners[low]) / 2 + corners[low]
+            if size <= (size := np.abs(corners - corners[low]).sum()):
+                failure = 10
+                break
+            for at in np.delete(np.arange(len(corners)), low):
+                heights[at] = height(corners[at])
+    counts = pd.Series({"function": calls, "gradient": np.nan})
+    found = {"par": like(corners[low], start), "value": heights[low] * fnscale, "counts": counts}
+    return found | {"convergence": failure, "message": None}
 
 
 def integrate(f: Callable[[Any], Any], lower: float, upper: float) -> dict[str, float]:

@@ -35,9 +35,9 @@ def _deviations(x: np.ndarray, method: str) -> np.ndarray:
     x = pd.DataFrame(x).rank().to_numpy() if method == "spearman" else x
     # R sums in extended precision, and the last digit can decide the sign of an eigenvector.
     x = x.astype(np.longdouble) if x.size * x.shape[1] < _MOST_EXTENDED else x
-    centre = x.mean(axis=0)
+    centre = x.cumsum(axis=0)[-1] / len(x)
     # A second pass leaves a constant column exactly zero.
-    return x - (centre + (x - centre).mean(axis=0)).astype(float)
+    return x - (centre + (x - centre).cumsum(axis=0)[-1] / len(x)).astype(float)
 
 
 def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndarray:

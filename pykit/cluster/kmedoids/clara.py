@@ -8,7 +8,8 @@ import numpy as np
 
 from pykit.cluster.distance.metrics import Space
 from pykit.cluster.duplicates import distinct_rows
-from pykit.cluster.kmedoids.native import Search, distances_from
+from pykit.cluster.kmedoids.native import Search, clara_distances
+from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
 
 OWN_PERIOD = 65536
@@ -22,10 +23,12 @@ def clara(
     sample_size: int,
     pam_like: bool,
     stream: RandomStream | None,
+    shrink_gaps: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first medoids that serve all rows best, and their sample.
 
-    Without a `stream`, the samples come from `clara`'s own generator.
+    Without a `stream`, the samples come from `clara`'s own generator. One is passed over if
+    two of its rows, or a row and every medoid, have no column on which to compare them.
     """
     uniforms = _own_uniforms() if stream is None else _r_uniforms(stream)
     # Two copies of a row stay apart here: a sample may have fewer than k distinct rows.
@@ -34,13 +37,20 @@ def clara(
     for _ in range(1 if sample_size == len(space) else samples):
         sample = _draw(len(space), sample_size, set(best.tolist()), uniforms)
         search = Search(space.take(sample), apart, weights[sample], k)
+        if np.isnan(search.totals).any():
+            continue
         search.build()
         search.swap(pam_like=pam_like, least_saving=0.0)
         medoids = sample[search.medoids]
         # Summed row by row, so that rounding settles a tie between samples as in R.
-        total = np.cumsum(weights * distances_from(space, medoids).min(axis=0))[-1]
+        total = np.cumsum(weights * clara_distances(space, medoids, shrink_gaps).min(axis=0))[-1]
         if total < least:
             least, best, best_sample = total, medoids, sample
+    if not len(best):
+        raise InputError(
+            "every sample has a row that shares no column with some other row of X; "
+            "draw more samples, or fill in missing values"
+        )
     return best, best_sample
 
 

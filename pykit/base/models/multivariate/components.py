@@ -127,8 +127,11 @@ def princomp(x: Any, *, cor: bool = False) -> Components:
     )
 
 
-def cmdscale(distances: Any, k: int = 2) -> Any:
-    """R's ``cmdscale``: points in `k` dimensions whose distances come nearest to those given."""
+def cmdscale(distances: Any, k: int = 2, *, eig: bool = False) -> Any:
+    """R's ``cmdscale``: points in `k` dimensions whose distances come nearest to those given.
+
+    With `eig`, a dict that also has the eigenvalues and the shares of them that are kept.
+    """
     is_condensed = hasattr(distances, "square")
     table = (
         pd.DataFrame(distances.square(), distances.index)
@@ -142,7 +145,11 @@ def cmdscale(distances: Any, k: int = 2) -> Any:
     values, axes = _eigen((squares.cumsum(axis=0)[-1] / len(squares) - squares) / 2)
     kept = np.flatnonzero(values[:k] > 0)
     points = axes[:, kept] * np.sqrt(values[kept])
-    return points if table.index.dtype.kind == "i" else pd.DataFrame(points, table.index)
+    points = points if table.index.dtype.kind == "i" else pd.DataFrame(points, table.index)
+    if not eig:
+        return points
+    shares = values[kept].sum() / np.array([np.abs(values).sum(), values.clip(0).sum()])
+    return {"points": points, "eig": values, "x": None, "ac": 0, "GOF": shares}
 
 
 def _eigen(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

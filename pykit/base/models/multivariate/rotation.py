@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.values import flat, like
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
@@ -15,8 +16,9 @@ from pykit.parity.pairs.registry import Estimated
 _SETTLED, _MOST_TURNS = 1e-5, 1000
 
 
-def varimax(loadings: np.ndarray) -> np.ndarray:
+def varimax(x: Any) -> dict[str, Any]:
     """Kaiser's (1958) rotation of normalised loadings, which stops as early as R's."""
+    loadings = np.asarray(x, float)
     unit = loadings / np.linalg.norm(loadings, axis=1, keepdims=True)
     turn, before = np.eye(loadings.shape[1]), 0.0
     for _ in range(_MOST_TURNS):
@@ -28,7 +30,7 @@ def varimax(loadings: np.ndarray) -> np.ndarray:
         if sizes.sum() < before * (1 + _SETTLED):
             break
         before = sizes.sum()
-    return loadings @ turn
+    return {"loadings": like(flat(loadings @ turn), x), "rotmat": turn}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,7 +79,9 @@ def principal(x: Any, count: int = 1, *, rotate: bool = True) -> RotatedComponen
     correlations = correlations / np.outer(sizes, sizes)
     values, axes = (part[..., ::-1] for part in np.linalg.eigh(correlations))
     loadings, rotated = _positive(axes[:, :count] * np.sqrt(values[:count])), rotate and count > 1
-    found = pd.DataFrame(_positive(varimax(loadings)) if rotated else loadings, table.columns)
+    found = pd.DataFrame(
+        _positive(varimax(loadings)["loadings"]) if rotated else loadings, table.columns
+    )
     found = found.rename(columns=lambda at: f"{'RC' if rotated else 'PC'}{at + 1}")
     found = found.iloc[:, np.argsort(-(found**2).sum().to_numpy(), kind="stable")]
     weights = pd.DataFrame(np.linalg.solve(correlations, found), found.index, found.columns)

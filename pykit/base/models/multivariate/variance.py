@@ -101,3 +101,20 @@ def _approximation(test: str, roots: np.ndarray, q: int, df: int) -> tuple[float
         statistic = odds = roots.max()
         dfs = (max(p, q), df - max(p, q) + q)
     return statistic, odds * dfs[1] / dfs[0], *dfs
+
+
+def cancor(x: Any, y: Any) -> dict[str, Any]:
+    """R's ``cancor``: canonical correlations, and the weights that give scores of length 1."""
+    tables = [pd.DataFrame(side).astype(float) for side in (x, y)]
+    centred = [(table - table.mean(skipna=False)).to_numpy() for table in tables]
+    if any(np.linalg.matrix_rank(np.nan_to_num(side)) < side.shape[1] for side in centred):
+        raise InputError("canonical correlations need independent columns with no missing value")
+    (qx, rx), (qy, ry) = (
+        linalg.qr(centred[0], mode="economic"),
+        linalg.qr(centred[1], mode="economic"),
+    )
+    u, correlations, vt = linalg.svd(qx.T @ qy)
+    found: dict[str, Any] = {"cor": correlations}
+    for side, table, r, axes in zip("xy", tables, (rx, ry), (u, vt.T), strict=True):
+        found[f"{side}coef"] = pd.DataFrame(linalg.solve_triangular(r, axes), table.columns)
+    return found | {"xcenter": tables[0].mean(), "ycenter": tables[1].mean()}

@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from pykit.base.models.formulas.variables import as_variable
 from pykit.base.models.printing import shown_table
 from pykit.base.models.significance.means import t_test
 from pykit.base.models.significance.ranks import wilcox_test
 from pykit.base.models.significance.result import TWO_SIDED, p_value
-from pykit.base.models.significance.samples import groups_of, name_of
+from pykit.base.models.significance.samples import groups_of, name_of, present, sample_of
+from pykit.base.vectors.factors import factor
 from pykit.core.arguments import one_of
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
@@ -23,14 +25,16 @@ ADJUSTMENTS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "n
 _STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 
 
-def p_adjust(p: Any, method: str = "holm") -> Any:
-    """R's ``p.adjust``. Missing values are not counted."""
+def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Any:
+    """R's ``p.adjust``, among `n` tests: by default those whose p-value is not missing."""
     from statsmodels.stats.multitest import multipletests
 
     values = np.array(p, float, ndmin=1)
     known = ~np.isnan(values)
     if one_of("method", method, ADJUSTMENTS) != "none" and known.any():
-        values[known] = multipletests(values[known], method=_STATSMODELS.get(method, method))[1]
+        count = known.sum()
+        padded = np.append(values[known], np.ones(0 if n is None else int(n) - count))
+        values[known] = multipletests(padded, method=_STATSMODELS.get(method, method))[1][:count]
     return (
         pd.Series(values, p.index) if isinstance(p, pd.Series) else values.reshape(np.shape(p))[()]
     )
@@ -54,7 +58,13 @@ class PairwiseResult(Estimated):
 
 
 def pairwise_t_test(
-    x: Any, by: Any, adjustment: str = "holm", *, pool_sd: bool = True, alternative: str = TWO_SIDED
+    x: Any,
+    by: Any,
+    adjustment: str = "holm",
+    *,
+    pool_sd: bool = True,
+    paired: bool = False,
+    alternative: str = TWO_SIDED,
 ) -> PairwiseResult:
     """R's ``pairwise.t.test``, by default with one standard deviation for all groups."""
     groups = groups_of(x, by).values()
@@ -62,12 +72,13 @@ def pairwise_t_test(
     variance = sum(group.var() * len(group) for group in groups) / df
 
     def compare(a: np.ndarray, b: np.ndarray) -> float:
-        if not pool_sd:
-            return t_test(a, b, alternative=alternative).pvalue
+        if paired or not pool_sd:
+            return t_test(a, b, paired=paired, alternative=alternative).pvalue
+        a, b = present(a), present(b)
         t = (a.mean() - b.mean()) / np.sqrt(variance * (1 / len(a) + 1 / len(b)))
         return p_value(alternative, special.stdtr(df, t), special.stdtr(df, -t))
 
-    method = f"t tests with {'' if pool_sd else 'non-'}pooled SD"
+    method = "paired t tests" if paired else f"t tests with {'' if pool_sd else 'non-'}pooled SD"
     return _pairwise(method, x, by, compare, adjustment)
 
 
@@ -83,7 +94,9 @@ def _pairwise(
     method: str, x: Any, by: Any, compare: Callable[..., float], adjustment: str
 ) -> PairwiseResult:
     groups = groups_of(x, by)
-    names, samples = list(groups), list(groups.values())
+    # Missing values keep their places, by which pairs are matched.
+    names, labels = list(groups), factor(as_variable(by))
+    samples = [sample_of(x)[labels == name] for name in names]
     table = np.full((len(names) - 1, len(names) - 1), np.nan)
     for i, j in zip(*np.tril_indices(len(table)), strict=True):
         table[i, j] = compare(samples[i + 1], samples[j])

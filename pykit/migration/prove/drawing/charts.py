@@ -176,3 +176,27 @@ def _likelihood_of_powers(ours: Panel, theirs: Panel) -> None:
 def _ticks_by_the_page(ours: Panel, theirs: Panel) -> None:
     """A square plot's ticks run as far as the page is wide."""
     theirs.ticks = []
+
+
+@chart("prp")
+def _decisions(ours: Panel, theirs: Panel) -> str | None:
+    """A tree is judged by the variables of its splits, whose names R may shorten."""
+    wanted, found = (
+        sorted(
+            name
+            for *_, text in panel.texts
+            for name in re.findall(r"(\S+) (?:<|>=|=) ", text or "")
+        )
+        for panel in (theirs, ours)
+    )
+    theirs.parts, theirs.limits, theirs.words, theirs.texts = {}, {}, [], []
+    theirs.legend = []  # of the boxes' colours
+    ours.parts, ours.texts = {}, []
+    patterns = [".*".join(map(re.escape, name)) for name in set(wanted)]
+    fits = np.array([[bool(re.match(p, name)) for p in patterns] for name in found], bool, ndmin=2)
+    agree = (
+        len(wanted) >= len(found)
+        and fits.any(axis=0).all()
+        and (not found or fits.any(axis=1).all())
+    )
+    return None if agree else f"R's tree splits on {wanted} and Python's on {found}"

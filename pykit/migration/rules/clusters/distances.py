@@ -58,6 +58,7 @@ def dist(
     p: Code | None = None,
 ) -> Code:
     """`diag` and `upper` change only the print-out."""
+    method = None if repr(method) == "'euclidian'" else method  # R forgives this spelling
     x = base.distance_matrix(x) if is_a(x, "Distance") else rows_of(x)
     metric = choice_of(method, _METRICS)
     if p is not None and isinstance(metric, Code):

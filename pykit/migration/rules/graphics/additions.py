@@ -51,7 +51,7 @@ _PLACES = {
 _BESIDE = {1: "below", 2: "left", 3: "above", 4: "right"}
 _EVALUATORS = {"eval", "D", "deriv", "deriv3", "deparse", "all.vars", "as.formula", "do.call"}
 # R does not heed these in what is added to a plot.
-_UNHEEDED = ("xlim", "ylim", "xlab", "ylab", "main", "add")
+_UNHEEDED = ("xlim", "ylim", "xlab", "ylab", "main", "sub", "add", "asp")
 _SHAPE = {**LINE, **FILL}
 
 

@@ -135,18 +135,20 @@ class Passed:
                 raise NoRule(f"its rule does not take the argument {name}")
 
 
-def drawing(*names: str, formals: str) -> Callable[[Callable[[Passed], Any]], Any]:
-    """Make a function of `Passed` the rule for these. Code that it returns is not shown."""
+def drawing(
+    *names: str, formals: str, shown: bool = False
+) -> Callable[[Callable[[Passed], Any]], Any]:
+    """Make a function of `Passed` the rule for these. What it returns is unseen, or `shown`."""
 
     def register(function: Callable[[Passed], Any]) -> Any:
-        def apply(dots: Sequence[tuple[str | None, Syntax]]) -> Effect | None:
+        def apply(dots: Sequence[tuple[str | None, Syntax]]) -> Effect | Code | None:
             before, result = current().before, None
             count = len(before or ())
             try:
                 passed = Passed(dots, formals)
                 if (found := function(passed)) is not None:
                     passed.finish()
-                    result = found if isinstance(found, Effect) else Effect.unseen(found)
+                    result = found if shown or isinstance(found, Effect) else Effect.unseen(found)
             finally:
                 if result is None and before:
                     # The next rule translates the arguments anew.

@@ -55,6 +55,7 @@ def hist(passed: Passed) -> Code | None:
         return None
     if passed.flag("include.lowest", True) is not True:
         raise NoRule("its rule does not take include.lowest = FALSE")
+    passed.ignore(*["nclass"] * ("breaks" in passed))
     bins = passed.options({"breaks": "bins", "nclass": "bins", "right": "right"})
     options = histogram_options(passed)
     passed.ignore("type", "warn.unused")
@@ -146,7 +147,7 @@ def boxplot(passed: Passed) -> Code | None:
     if (found := _samples(passed, horizontal)) is None:
         return None
     samples, implied = found
-    passed.ignore(*filter(_is_box_styling, list(passed.named)))
+    passed.ignore("type", *filter(_is_box_styling, list(passed.named)))
     options |= passed.options(_BOX, CHART_AXES, FILL, ADD, {} if horizontal else {"las": turned})
     if horizontal:
         # R's limits and scales are those of the plot before it is turned.
@@ -208,6 +209,8 @@ def dotchart(passed: Passed) -> Code | None:
 def mosaicplot(passed: Passed) -> Code | None:
     if not is_formula(passed, "x"):
         return mosaic(passed, passed.need("x"))
+    if "main" in passed and "data" not in passed:
+        passed.named["data"] = passed.named.pop("main")
     response, terms = sides(passed, "x")
     both = [response, *terms] if response else terms
     if len(both) != 2:

@@ -124,6 +124,7 @@ def plot(passed: Passed) -> Any:
         return _curve(passed, passed.named.pop("x"))
     x = term(passed, passed.named.pop("x"))
     if is_a(x.code, "Density"):
+        passed.ignore("zero.line")
         return base.plot_density(x.code, **passed.options(AXES, SERIES))
     if is_a(x.code, "Ecdf"):
         return ecdf(passed, x.code)

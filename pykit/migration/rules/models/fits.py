@@ -24,6 +24,9 @@ kinds.CLASSES_MADE |= dict.fromkeys(
 ) | dict.fromkeys(("tidied", "glance", "augment"), ("tbl_df", "tbl", "data.frame"))
 
 
+_PREDICTING = ("scale", "df", "terms", "na.action", "pred.var", "weights", "dispersion")
+
+
 def is_fit(x: Any) -> bool:
     return is_a(x, "Fit")
 
@@ -47,6 +50,7 @@ _QUESTIONS: dict[str, Callable[[Code], Code]] = {
         fit.sigma if is_linear(fit) else np.sqrt(fit.deviance / fit.df_resid)
     ),
     "stats::vcov": lambda fit: fit.cov_params(),
+    "stats::model.frame": lambda fit: fit.design.model_frame,
     "base::summary stats::summary.glm": lambda fit: fit.summary(),
     "stats::summary.lm": lambda fit: (
         base.lm(fit).summary() if is_a(fit, "VarianceFit") else fit.summary()
@@ -125,15 +129,14 @@ def wald_limits(object: Code, *, level: Code | None = None) -> Code | None:
 def predict(
     object: Code,
     newdata: Code | None = None,
-    *,
+    type: Code | None = None,
     se_fit: Code | None = None,
     interval: Code | None = None,
     level: Code | None = None,
-    type: Code | None = None,
-    data: Code | None = None,
+    **ignored: Syntax,
 ) -> Code | None:
-    """R ignores `data`, which scripts often give in place of `newdata`."""
-    if not is_fit(object):
+    """R ignores what it does not know, such as `data`, which scripts often give for `newdata`."""
+    if not is_fit(object) or any(own.startswith(name) for name in ignored for own in _PREDICTING):
         return None
     rows = [] if kinds.is_null(newdata) else [newdata]
     se = True if se_fit else None
@@ -195,6 +198,9 @@ twin("MASS::studres", "rstudent", "object", applies=is_linear)
 twin("MASS::stdres", "rstandard", "object", applies=is_linear)
 twin("stats::cooks.distance", "cooks_distance", "model", applies=is_fit)
 twin("stats::lm.influence stats::influence", "influence", "model", applies=is_linear)
+rule("stats::dfbeta")(
+    lambda model: base.influence(model)["coefficients"] if is_linear(model) else None
+)
 twin("stats::hat", "leverages", "x")
 twin("stats::dffits", "dffits", "model", applies=is_linear)
 twin("stats::dfbetas", "dfbetas", "model", applies=is_linear)

@@ -73,7 +73,12 @@ def _linear(function: Code) -> Callable[..., Code]:
         subset: Syntax | None = None,
         weights: Syntax | None = None,
         na_action: Syntax | None = None,
+        *,
+        x: Syntax | None = None,
+        y: Syntax | None = None,
+        family: Syntax | None = None,
     ) -> Code:
+        """`x` and `y` only keep copies of the data, and R disregards a `family`."""
         _require_omission(na_action)
         if kinds.is_string(formula) and value(formula).startswith("cbind("):
             raise NoRule("its rule covers one response")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from pykit.migration.record.syntax import Syntax
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.models.twins import chosen, is_a, twin
 from pykit.migration.translate import kinds
@@ -11,7 +12,9 @@ from pykit.migration.translate.code import Code, as_list, literal
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import rule
 
-kinds.CLASSES_MADE |= dict.fromkeys(("by_class", "means", "scaling", "loadings", "poly"), ())
+kinds.CLASSES_MADE |= dict.fromkeys(
+    ("by_class", "means", "scaling", "loadings", "poly", "r", "p"), ()
+)
 kinds.CLASSES_MADE |= {"contrasts": (), "eigenvalues": ("data.frame",)}
 
 
@@ -39,8 +42,11 @@ def scaler(x: Code, method: Code | None = None) -> Code | None:
 
 
 @rule("stats::predict")
-def predict(object: Code, newdata: Code | None = None) -> Code | None:
-    if not is_a(object, "Scaler", "Discriminant"):
+def predict(
+    object: Code, newdata: Code | None = None, *, type: Syntax | None = None
+) -> Code | None:
+    """R ignores a `type` here."""
+    if not is_a(object, "Scaler", "Grouped"):
         return None
     return object.predict() if newdata is None else object.predict(newdata)
 
@@ -66,22 +72,28 @@ for _name in ("rmse", "mse", "mae"):
     twin(f"Metrics::{_name}", _name, "actual predicted", unnamed=2)
 
 
-@rule("MASS::lda")
-def lda(
-    x: Code | None = None,
-    grouping: Code | None = None,
-    prior: Code | None = None,
-    *,
-    formula: Code | None = None,
-    data: Code | None = None,
-) -> Code | None:
-    x = formula if x is None else x
-    if not is_formula(x):
-        return base.lda(x, grouping, prior=as_list(prior))
-    data = data_of(grouping if data is None else data)
-    if (variables := variables_of(x, data)) and data is not None:
-        return None
-    return base.lda(x, data=variables if data is None else data, prior=as_list(prior))
+def _discriminant(function: Code) -> Any:
+    def fit(
+        x: Code | None = None,
+        grouping: Code | None = None,
+        prior: Code | None = None,
+        *,
+        formula: Code | None = None,
+        data: Code | None = None,
+    ) -> Code | None:
+        x = formula if x is None else x
+        if not is_formula(x):
+            return function(x, grouping, prior=as_list(prior))
+        data = data_of(grouping if data is None else data)
+        if (variables := variables_of(x, data)) and data is not None:
+            return None
+        return function(x, data=variables if data is None else data, prior=as_list(prior))
+
+    return fit
+
+
+rule("MASS::lda")(_discriminant(base.lda))
+rule("MASS::qda")(_discriminant(base.qda))
 
 
 @rule("stats::manova")
@@ -109,6 +121,18 @@ def principal(
 ) -> Code | None:
     rotated = chosen(rotate, ("varimax", "none")) == "varimax"
     return base.principal(r, nfactors, rotate=None if rotated else False) if scores else None
+
+
+twin("psych::KMO", "kmo", "r")
+twin("psych::cortest.bartlett", "sphericity_test", "R n")
+twin("psych::alpha", "cronbach_alpha", "x check_keys=False", applies=kinds.is_frame)
+twin(
+    "psych::corr.test",
+    "correlation_tests",
+    "x y=None use=pairwise method adjust:adjustment",
+    applies=kinds.is_frame,
+    method=("pearson", "spearman", "kendall"),
+)
 
 
 @rule("factoextra::get_eigenvalue", "factoextra::get_eig")

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.base.models.formulas.design import NAMED_BY_ROW
+from pykit.base.models.outlines import outline_of
 from pykit.migration.record.syntax import Constant, Syntax, read_by, word
 from pykit.migration.rules.models.twins import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
-from pykit.migration.translate.names import base, np
+from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import named, translate, value
 
@@ -62,6 +63,7 @@ _PARTS = {
     "PairwiseResult": _parts("p.value:pvalue p.adjust.method:adjustment"),
     "Confusion": _parts("table overall byClass:by_class positive"),
     "Discriminant": _parts("prior counts means scaling svd N:n"),
+    "Quadratic": _parts("prior counts means N:n"),
     "MultivariateTests": _parts("stats:table"),
     "RotatedComponents": _parts("values loadings communality uniquenesses weights scores"),
     "Density": _parts("x y bw n"),
@@ -98,6 +100,8 @@ def _part(x: Code, name: str | None, *, shortened: bool) -> Code | None:
     if is_a(x, "TukeyIntervals") and name in value(x):
         return x[name]
     parts = next((parts for owner, parts in table.items() if is_a(x, owner)), None)
+    if is_a(x, "Parts") and name:
+        parts, name = _parts(" ".join(value(x).parts)), name.lower().replace(".", "_")
     if parts is None or not name:
         return None
     fits = [name] if name in parts else [n for n in parts if shortened and n.startswith(name)]
@@ -151,19 +155,28 @@ def row_names(x: Code) -> Code | None:
     return base.rownames(x.to_frame()) if marked else None
 
 
-_CLASSES = {
-    "GeneralisedFit": ["glm", "lm"],
-    "VarianceFit": ["aov", "lm"],
-    "LinearFit": ["lm"],
-    "TestResult": ["htest"],
-    "Density": ["density"],
-}
-
-
 @rule("base::class", first=True)
 def class_of(x: Code) -> Any:
-    classes = next((names for owner, names in _CLASSES.items() if is_a(x, owner)), None)
-    return classes and (np.array(classes) if classes[1:] else classes[0])
+    classes = outline_of(value(x))[0]
+    return (np.array(classes) if classes[1:] else classes[0]) if classes else None
+
+
+@rule("base::names", first=True)
+def names_of_parts(x: Code) -> Code | None:
+    return base.part_names(x) if outline_of(value(x))[1] else None
+
+
+@rule("base::length", first=True)
+def count_of_parts(x: Code) -> Any:
+    if is_a(x, "VarianceSummary"):
+        return 1
+    return None if (names := names_of_parts(x)) is None else py.len(names)
+
+
+@rule("base::attributes", first=True)
+def attributes(x: Code) -> Any:
+    names = names_of_parts(x)
+    return None if names is None else {"names": names, "class": class_of(x)}
 
 
 kinds.CLASSES_MADE |= dict.fromkeys(("statistic", "parameter", "estimate", "interval"), ())

@@ -38,9 +38,8 @@ def _samples(arguments: Arguments) -> None:
 
 
 def _of_samples(names: str, function: str, parameters: str, **choices: Any) -> None:
-    twin(
-        names, function, f"{parameters} formula data na_rm=*", unnamed=2, adapt=_samples, **choices
-    )
+    parameters = f"{parameters} formula data subset=None na_action=None ..."
+    twin(names, function, parameters, unnamed=2, adapt=_samples, **choices)
 
 
 _of_samples(
@@ -52,7 +51,7 @@ _of_samples(
 _of_samples(
     "stats::wilcox.test",
     "wilcox_test",
-    "x y alternative mu paired exact correct conf_int=False conf_level=*",
+    "x y alternative mu paired exact correct conf_int=False conf_level=* digits_rank=inf",
     alternative=_SIDES,
 )
 _of_samples("stats::var.test", "var_test", f"x y ratio alternative {_LEVEL}", alternative=_SIDES)
@@ -73,7 +72,7 @@ for _name, _parameters in _OF_COUNTS.items():
 twin(
     "stats::cor.test",
     "cor_test",
-    f"x y alternative method exact {_LEVEL} continuity=False use=* na_rm=*",
+    f"x y alternative method exact {_LEVEL} continuity=False ...",
     unnamed=2,
     applies=lambda x: not is_formula(x),
     alternative=_SIDES,
@@ -92,11 +91,11 @@ def correlation_of_formula(formula: Syntax, data: Code, **options: Syntax) -> Co
 twin("stats::shapiro.test", "shapiro_test", "x")
 twin("nortest::ad.test", "anderson_test", "x")
 twin("tseries::jarque.bera.test", "jarque_bera_test", "x")
-twin("stats::p.adjust", "p_adjust", "p method", method=_ADJUSTMENTS)
+twin("stats::p.adjust", "p_adjust", "p method n", method=_ADJUSTMENTS)
 twin(
     "stats::pairwise.t.test",
     "pairwise_t_test",
-    "x g:by p_adjust_method:adjustment pool_sd paired=False alternative",
+    "x g:by p_adjust_method:adjustment pool_sd paired alternative",
     unnamed=2,
     adjustment=_ADJUSTMENTS,
     alternative=_SIDES,
@@ -104,7 +103,7 @@ twin(
 twin(
     "stats::pairwise.wilcox.test",
     "pairwise_wilcox_test",
-    "x g:by p_adjust_method:adjustment paired=False exact correct",
+    "x g:by p_adjust_method:adjustment paired exact correct",
     unnamed=2,
     adjustment=_ADJUSTMENTS,
 )
@@ -116,6 +115,33 @@ twin(
     kind=("two.sample", "one.sample", "paired"),
     alternative=("two.sided", "one.sided"),
 )
+
+
+twin(
+    "stats::friedman.test",
+    "friedman_test",
+    "y groups blocks",
+    unnamed=3,
+    applies=lambda y: not is_formula(y),
+)
+twin("stats::Box.test", "box_test", "x lag type:kind fitdf", kind=("Box-Pierce", "Ljung-Box"))
+twin(
+    "stats::power.prop.test",
+    "power_prop_test",
+    "n p1 p2 sig_level power alternative",
+    unnamed=0,
+    alternative=("two.sided", "one.sided"),
+)
+twin("pwr::pwr.anova.test", "anova_power", "k n f sig_level power", unnamed=0)
+twin(
+    "pwr::pwr.t.test",
+    "t_test_power",
+    "n d sig_level power type:kind alternative",
+    unnamed=0,
+    kind=("two.sample", "one.sample", "paired"),
+    alternative=_SIDES,
+)
+twin("effsize::cohen.d", "cohens_d", "x y pooled=True paired=False data", unnamed=2, adapt=_samples)
 
 
 @rule("car::leveneTest")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax, call
+from pykit.migration.record.syntax import LEFT_OUT, Call, Syntax, call, is_call, walk, word
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.rules.models.twins import chosen, is_a, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.functions import Function
-from pykit.migration.translate.names import base, np
-from pykit.migration.translate.rule import Given, rule
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.names import base, np, py
+from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.scope import current, translate, value
 
 _KERNELS = (
     "gaussian",
@@ -23,7 +23,8 @@ _KERNELS = (
     "cosine",
     "optcosine",
 )
-_MOST_COLUMNS = 50
+# Beyond this LAPACK works in blocks, and R's own signs change from one processor to another.
+_MOST_COLUMNS = 32
 kinds.CLASSES_MADE["cmdscale"] = ()
 
 
@@ -39,13 +40,37 @@ def _has_firm_signs(x: Any) -> bool:
     return True
 
 
+def _takes_only(part: str) -> bool:
+    """Whether the statement takes this part of a decomposition, and no other."""
+    parts = walk(current().script.whole_statement or LEFT_OUT)
+    return any(
+        is_call(p, "$") and is_call(p.operands[0], "eigen", "svd") and word(p.operands[1]) == part
+        for p in parts
+        if isinstance(p, Call)
+    )
+
+
+@rule("base::eigen")
+def eigen(x: Code, symmetric: Code | None = None, only_values: Code | None = None) -> Code | None:
+    firm = only_values or _takes_only("values") or _has_firm_signs(x)
+    return base.eigen(x, symmetric=symmetric, only_values=only_values) if firm else None
+
+
+rule("base::svd")(lambda x: base.svd(x) if _takes_only("d") or _has_firm_signs(x) else None)
+
+
 twin(
     "stats::prcomp",
     "prcomp",
-    "x retx=True center scale_:scale tol=None rank_:rank",
+    "x retx=True center scale_:scale tol=None rank_:rank ...",
     applies=_has_firm_signs,
 )
-twin("stats::princomp", "princomp", "x cor scores=True", applies=_is_numbers)
+twin(
+    "stats::princomp",
+    "princomp",
+    "x cor scores=True covmat=None subset=None fix_sign=True ...",
+    applies=_is_numbers,
+)
 
 
 def _of_formula(name: str) -> None:
@@ -59,7 +84,15 @@ def _of_formula(name: str) -> None:
 
 _of_formula("prcomp")
 _of_formula("princomp")
-twin("stats::cmdscale", "cmdscale", "d k eig=False")
+twin("stats::cmdscale", "cmdscale", "d k eig")
+twin("stats::cancor", "cancor", "x y", unnamed=2)
+twin("stats::varimax", "varimax", "x")
+
+
+@rule("base::print", first=True)
+def loadings_above(x: Code, *, cutoff: Syntax, digits: Syntax | None = None) -> Effect:
+    """R leaves small loadings blank."""
+    return Effect(py.print(x), value=x)
 
 
 @rule("base::summary", first=True)
@@ -134,6 +167,26 @@ def uniroot(
     tol: Code | None = None,
 ) -> Code:
     return base.uniroot(f.taking(0.5, dots=dots), _ends(interval, lower, upper), tol=tol)
+
+
+@rule("stats::optim")
+def optim(
+    par: Code,
+    fn: Function,
+    dots: Any = (),
+    *,
+    method: Code | None = None,
+    control: Syntax | None = None,
+) -> Code | None:
+    """The other methods end where rounding decides."""
+    settings = dict(getattr(control, "arguments", ()))
+    chosen(method, ("Nelder-Mead",))
+    if {name for name, _ in dots} & {"gr", "lower", "upper", "hessian", None}:
+        raise NoRule("its rule covers only the simplex, with no Hessian")
+    if settings.keys() - {"fnscale", "maxit", "reltol"} or (control and not settings):
+        return None
+    options = {str(name): translate(item) for name, item in settings.items()}
+    return base.optim(fn.taking(value(par * 1.0), dots=dots), par, **options)
 
 
 @rule("stats::optimize", "stats::optimise")

@@ -9,7 +9,7 @@ from typing import Any
 from pykit.migration.rules.clusters.operands import chosen, is_a
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import r_name, rule
+from pykit.migration.translate.rule import DOTS, Parameter, r_name, rule
 
 Arguments = dict[str, Any]
 __all__ = ["Arguments", "chosen", "is_a", "twin", "with_parameters"]
@@ -17,8 +17,12 @@ __all__ = ["Arguments", "chosen", "is_a", "twin", "with_parameters"]
 
 def with_parameters(function: Callable[..., Any], *names: str) -> Callable[..., Any]:
     """Give a rule that takes ``*given`` these R parameters, each None if it is left out."""
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    parameters = [inspect.Parameter(name, kind, default=None) for name in names]
+    parameters = [
+        Parameter("ignored", Parameter.VAR_KEYWORD, annotation="Syntax")
+        if name == DOTS
+        else Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None)
+        for name in names
+    ]
     function.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return function
 
@@ -37,14 +41,14 @@ def twin(
 
     `parameters` lists R's in order: ``na_rm:skipna`` where Python's name is another, and
     ``exact=False`` for one that is honoured only at that value; ``use=*`` is one that R itself
-    ignores. `choices` gives the names that may be shortened, the default first. `adapt` may change
-    the arguments.
+    ignores, and a last ``...`` says that it ignores all that are not listed. `choices` gives the
+    names that may be shortened, the default first. `adapt` may change the arguments.
     """
-    specs = parameters.split()
+    specs = parameters.removesuffix(DOTS).split()
     r_names = [spec.partition(":")[0].partition("=")[0] for spec in specs]
     ours = [spec.rpartition(":")[2] for spec in specs]
 
-    def translated(*given: Code | None) -> Code | None:
+    def translated(*given: Code | None, **ignored: Any) -> Code | None:
         if not applies(given[0]):
             return None
         arguments: Arguments = {}
@@ -67,4 +71,5 @@ def twin(
             leading.append(arguments.pop(name))
         return getattr(base, function)(*leading, **arguments)
 
-    rule(*names.split(), first=True)(with_parameters(translated, *r_names))
+    dots = [DOTS] * parameters.endswith(DOTS)
+    rule(*names.split(), first=True)(with_parameters(translated, *r_names, *dots))

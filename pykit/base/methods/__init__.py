@@ -1,0 +1,1 @@
+"""Methods that each have their own results and plots."""

@@ -1,0 +1,103 @@
+"""Autocorrelations, moving averages and the classical decomposition of a time series."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import pyplot as plt
+from scipy import special
+
+from pykit.base.graphics.additions import abline
+from pykit.base.graphics.pages import layout, panels
+from pykit.base.graphics.plots import plot
+from pykit.base.models.printing import Parts
+from pykit.base.models.significance.result import TestResult
+from pykit.base.models.significance.samples import name_of
+from pykit.base.values import floats
+from pykit.base.vectors.time_series import frequency, is_ts, ts
+from pykit.core.errors import InputError
+
+
+class Autocorrelations(Parts):
+    """`acf` at each `lag`, which counts in the series' unit of time."""
+
+    def plot(self, **options: Any) -> Autocorrelations:
+        """With the limits within which 95% of those of white noise lie."""
+        limit = special.ndtri(0.975) / np.sqrt(self.n_used)
+        usual = {"xlabel": "Lag", "ylabel": "Partial ACF" if self.lag[0] else "ACF"}
+        usual["ylim"] = min(-limit, self.acf.min()), max(limit, self.acf.max())  # type: ignore[assignment]
+        plot(self.lag, self.acf, kind="spikes", **usual | options)
+        abline(h=0)
+        abline(h=[-limit, limit], color="blue", linestyle="--")
+        return self
+
+    def __repr__(self) -> str:
+        return pd.Series(self.acf, pd.Index(self.lag, name="lag")).round(3).to_string()
+
+
+def acf(x: Any, lags: int | None = None, *, partial: bool = False) -> Autocorrelations:
+    """R's ``acf``, or if `partial` its ``pacf``, of one series."""
+    from statsmodels.tsa import stattools
+
+    values = floats(x)
+    if np.isnan(values).any():
+        raise InputError("autocorrelations need a series with no missing value")
+    lags = int(min(10 * np.log10(len(values)) if lags is None else lags, len(values) - 1))
+    found = stattools.acf(values, nlags=lags, fft=False)
+    if partial:
+        found = stattools.levinson_durbin(found, lags, isacov=True)[2]
+    at = np.arange(lags + 1) / (frequency(x) if is_ts(x) else 1)
+    return Autocorrelations(acf=found[partial:], lag=at[partial:], n_used=len(values))
+
+
+def box_test(x: Any, lag: int = 1, kind: str = "Box-Pierce", fitdf: int = 0) -> TestResult:
+    """R's ``Box.test`` of independence, by "Box-Pierce" or "Ljung-Box"."""
+    squares, n = acf(x, lag).acf[1:] ** 2, len(x)
+    weights = (n + 2) / (n - np.arange(1, lag + 1)) if kind == "Ljung-Box" else 1
+    statistic, df = n * np.sum(weights * squares), lag - fitdf
+    p = 1 - special.chdtr(df, statistic)  # as R does, which gives 0 far out
+    return TestResult(f"{kind} test", name_of(x), "X-squared", statistic, p, {"df": df})
+
+
+def moving_sum(x: Any, weights: Any, sides: int = 2) -> pd.Series:
+    """R's ``filter``: a weighted sum around each value, or with `sides` 1 up to it."""
+    series, weights = x if is_ts(x) else ts(x), floats(weights)
+    found = np.full(len(series), np.nan)
+    first = len(weights) - 1 - (len(weights) // 2 if sides == 2 else 0)
+    if len(weights) > len(series):
+        raise InputError("the filter is longer than the series")
+    found[first : first + len(series) - len(weights) + 1] = np.convolve(series, weights, "valid")
+    return ts(found, series.index[0], None, frequency(series))
+
+
+class Decomposition(Parts):
+    """The series `x` as its `trend`, its `seasonal` part, which repeats `figure`, and `random`."""
+
+    def plot(self) -> None:
+        before = panels(4)
+        for name in ("x", "trend", "seasonal", "random"):
+            part, label = getattr(self, name), "observed" if name == "x" else name
+            labels = {"xlabel": "Time" if name == "random" else "", "ylabel": label}
+            plot(part.index.to_numpy(), part.to_numpy(), kind="line", **labels)
+        plt.suptitle(f"Decomposition of {self.type} time series")
+        layout(before)
+
+    def estimates(self) -> dict[str, Any]:
+        return {name: x for name, x in super().estimates().items() if name != "type"}
+
+
+def decompose(x: pd.Series, kind: str = "additive") -> Decomposition:
+    """R's ``decompose``, by moving averages. The `kind` may be "multiplicative"."""
+    period = int(frequency(x))
+    if period < 2 or x.count() < 2 * period:
+        raise InputError("the series needs two or more whole periods")
+    weights = np.ones(period) if period % 2 else np.r_[0.5, np.ones(period - 1), 0.5]
+    trend, seasons = moving_sum(x, weights / period), np.arange(len(x)) % period
+    without = np.subtract if kind == "additive" else np.divide
+    figure = without(x, trend).groupby(seasons).mean().to_numpy()
+    figure = without(figure, figure.mean())
+    seasonal = ts(figure[seasons], x.index[0], None, period)
+    rest = without(without(x, seasonal), trend)
+    return Decomposition(x=x, seasonal=seasonal, trend=trend, random=rest, figure=figure, type=kind)

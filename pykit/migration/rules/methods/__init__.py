@@ -1,0 +1,1 @@
+"""Rules for methods that each have their own results and plots."""

@@ -1,0 +1,90 @@
+"""Checks of linear models, and local regression."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pykit.base.models.formulas.terms import terms_of
+from pykit.migration.record.syntax import Syntax, call
+from pykit.migration.rules.graphics.arguments import AXES, POINT, Passed, drawing, nothing
+from pykit.migration.rules.graphics.formulas import term
+from pykit.migration.rules.graphics.plots import is_data, with_captions
+from pykit.migration.rules.models.fits import is_linear
+from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
+from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.translate import kinds
+from pykit.migration.translate.code import Code, as_list
+from pykit.migration.translate.names import base, rng
+from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.scope import translate, value
+
+kinds.CLASSES_MADE |= {"linear_hypothesis": ("data.frame",), "eta_squared": ()}
+
+twin(
+    "car::linearHypothesis",
+    "linear_hypothesis",
+    "model hypothesis_matrix rhs test=F",
+    unnamed=3,
+    applies=is_linear,
+)
+twin("car::outlierTest", "outlier_test", "model", applies=is_linear)
+twin("faraway::vif", "column_vif", "object", applies=is_linear)
+twin("lsr::etaSquared", "eta_squared", "x type=2", applies=is_linear)
+rule("car::durbinWatsonTest", "car::dwt")(
+    lambda model: base.resampled_durbin_watson(rng, model) if is_linear(model) else None
+)
+
+
+@drawing("car::qqPlot", formals="x distribution", shown=True)
+def quantile_plot(passed: Passed) -> Code | None:
+    x = term(passed, passed.named.pop("x"))
+    if not kinds.is_vector(x.code) or passed.flag("distribution", "norm") != "norm":
+        return None
+    options = passed.options({"col.lines": "line_color"}, AXES, POINT)
+    return base.quantile_plot(x.code, **with_captions(options, ylabel=x.caption))
+
+
+@rule("MASS::boxcox")
+def boxcox(
+    object: Code, lambda_: Code | None = None, plotit: Any = True, *, data: Syntax | None = None
+) -> Any:
+    if is_formula(object):
+        object = translate(call("lm", Given(object), *filter(None, [data])))
+    if not is_linear(object):
+        return None
+    found = base.boxcox(object, powers=as_list(lambda_), draw=None if plotit else False)
+    return Effect.unseen(found) if plotit else found
+
+
+@rule("stats::loess")
+def loess(
+    formula: Code, data: Code | None = None, *, span: Code | None = None, degree: Code | None = None
+) -> Code | None:
+    variables = variables_of(formula, data := data_of(data))
+    if len(terms_of(value(formula), tuple(value(data)) if kinds.is_frame(data) else ()).terms) != 1:
+        return None
+    given = (variables, None) if data is None else (data, variables or None)
+    return base.loess(formula, given[0], variables=given[1], span=span, degree=degree)
+
+
+@rule("stats::predict")
+def predict(object: Code, newdata: Code | None = None) -> Code | None:
+    return object.predict(*[newdata] * (newdata is not None)) if is_a(object, "Loess") else None
+
+
+def _part(name: str) -> Any:
+    return lambda object: getattr(object, name) if is_a(object, "Loess") else None
+
+
+rule("stats::fitted")(_part("fitted"))
+rule("stats::residuals", "stats::resid")(_part("residuals"))
+
+
+@drawing("stats::scatter.smooth", formals="x y span")
+def scatter_smooth(passed: Passed) -> Any:
+    given = [term(passed, passed.named.pop(name)) for name in "xy" if name in passed]
+    if not all(is_data(each.code) and not isinstance(value(each.code), str) for each in given):
+        return None
+    captions = dict(zip(("ylabel", "xlabel"), (each.caption for each in given[::-1]), strict=False))
+    options = with_captions(passed.options({"span": "span"}, AXES, POINT), **captions)
+    return nothing(base.scatter_smooth(*(each.code for each in given), **options))
