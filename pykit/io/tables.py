@@ -56,6 +56,39 @@ def read_table(
     InputError
         If the file is missing, damaged or ambiguous. The message names the option that helps.
 
+    Notes
+    -----
+    Text is delimited by commas, semicolons, tabs, bars or single spaces. Its encoding is found from
+    the first 4 MB, and is printed unless it is Unicode. A zip's text tables with the same columns
+    are one table, in the order of their names. A folder of Parquet files is read with its partition
+    keys.
+
+    These rows are not counted: titles above the header, blank rows and repeated headers; and, with
+    a warning, rows of units or questions, the extra headers of Qualtrics and LimeSurvey, and last
+    rows that are the sums or means of the others. A row that only lacks or adds empty cells at its
+    end is read. One whose cells do not line up keeps its number and is read as missing, with a
+    warning. A quotation mark that swallows later rows is an error, as is a file with no header. A
+    blank or repeated name becomes "column 3" or "age (2)". SurveyMonkey's two headers become
+    "Question - Option".
+
+    A column that mixes currencies stays text, with a warning. One that holds only the likes of
+    ``1,234`` follows the file's other columns. Failing that, round values such as ``45,000`` beside
+    ``950`` are thousands, and a quoted ``1,3`` beside ``2`` and ``3`` is ticked answers, both with
+    a warning; ``1.234`` in a file without semicolons has a decimal point; and anything else needs
+    `decimal`.
+
+    Missing values are empty cells, NA, N/A, NaN, NULL, a backslash and N, a full stop, a question
+    mark and spreadsheet errors. A dash is an answer on a scale such as ``++`` to ``--``, and
+    otherwise missing, with a warning. None and Nil are answers among labels, and among counts that
+    have no 0. NA is a label among codes such as EU and APAC, unless the file also writes it for
+    missing numbers.
+
+    Value labels become categories in the order of their codes, and declared missing values are
+    missing. A variable with labels for at most half of its values stays a number. R's columns may
+    be factors, dates, times, integer64 or labelled vectors. A matrix column becomes several
+    columns, a list of values becomes ticked answers, and sf's points become two coordinates. A
+    column of other objects is left out with a warning.
+
     Examples
     --------
     >>> import pathlib, pykit as pk

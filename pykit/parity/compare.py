@@ -102,6 +102,19 @@ def compare(
     -------
     Comparison
 
+    Notes
+    -----
+    Comparing nothing is not agreement. An estimate near zero is judged against its standard error,
+    and a p-value by its logarithm.
+
+    The hints know these causes:
+
+    - Arrays and tables: n against n − 1, counting from 0, a flipped sign, another order of rows, a
+      transpose, skipped NA, rounding, single precision and a quantile's type.
+    - Tests: pooled against Welch, a continuity correction, and exact against approximate.
+    - Models: another reference level or contrast, an aliased term, the type of sums of squares, t
+      against normal, scikit-learn's default penalty and unscaled components.
+
     Examples
     --------
     >>> import numpy as np

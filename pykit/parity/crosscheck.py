@@ -95,6 +95,11 @@ def crosscheck(
         Its verdict is "identical", "close", "relabelled", "tie", "known-defect" or, the only
         one that is not ok, "different".
 
+    Notes
+    -----
+    A quantity that one engine leaves out is "different". For labels and counts, the error is the
+    share that differ, and none may.
+
     Examples
     --------
     >>> import pykit as pk

@@ -26,6 +26,19 @@ class RSession:
     on. It works in Python's current folder. It is not the R of pykit's own methods, which
     nothing done here can disturb.
 
+    Notes
+    -----
+    ``pk.RSession()`` makes a further session, apart from `pk.r`. Some conversions need care:
+
+    - NaN in a pandas column is NA. In a NumPy array it stays NaN, and R's NA survives the trip
+      back.
+    - An index of whole numbers holds positions, so such a Series crosses without names. An index
+      that cannot be row names, such as a MultiIndex, becomes columns.
+    - Integers past 2³¹ cross as doubles, and those past 2⁵³ are refused.
+    - Dates arrive in seconds, and times in microseconds with their zone. Times with no zone go as
+      UTC, and in a frame come back without one.
+    - A value that pykit's type cannot hold, such as a mask window, stays a `Handle`.
+
     Examples
     --------
     >>> import pykit as pk

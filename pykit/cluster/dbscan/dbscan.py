@@ -151,6 +151,12 @@ def dbscan(
     -------
     Dbscan
 
+    Notes
+    -----
+    As in R, complete Euclidean data compare squared distances with eps², so a distance that equals
+    `eps` on paper can fall on different sides for the data and for their `Distance`. A weight
+    within one part in 10¹² of `min_points` reaches it, on both engines.
+
     References
     ----------
     Ester, Kriegel, Sander and Xu (1996), A density-based algorithm for discovering clusters in

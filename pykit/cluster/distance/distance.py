@@ -150,6 +150,20 @@ def distance(
     -----
     Time is O(n²p) and memory 4n² bytes, so n is at most 30,000.
 
+    Euclidean and Manhattan sums over the columns that a pair has are scaled up to all columns. In
+    Canberra's, a pair of zeros counts as missing. "binary" is the share, of the columns in which
+    either row is not 0, in which only one is. Rows with no column in common are NaN apart, and the
+    clustering methods refuse them by name.
+
+    Gower's distance is a weighted mean over the columns. Dates and durations count as numbers, a
+    constant column as 0, and an ordered categorical by its codes, so unused levels keep their gaps.
+    Make a boolean column categorical if two falses should count as a match.
+
+    The clustering methods take a bare `X` for possible distances, and refuse it, if it is a
+    symmetric or triangular matrix of 3 rows or more with a zero diagonal and nothing negative, or a
+    vector of n(n − 1)/2 values whose roots obey the triangle inequality. Values must lie within
+    ±1e120, and the largest case weight between 1e-30 and 1e30.
+
     References
     ----------
     Gower (1971), A general coefficient of similarity, Biometrics 27, 857-871.

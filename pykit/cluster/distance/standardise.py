@@ -124,6 +124,11 @@ def standardise(
     Standardised
         Accepted wherever `X` is. The cost is O(np).
 
+    Notes
+    -----
+    With weights of total W, the scale is √(Σw(x − mean)² / max(1, W − 1)). The result's `apply`
+    puts new rows on the same scale.
+
     References
     ----------
     Becker, Chambers and Wilks (1988), The New S Language.

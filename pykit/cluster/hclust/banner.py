@@ -34,6 +34,11 @@ class BannerTree(Tree):
     ----------
     banner : (n - 1,) float
         The height at which each leaf meets the next in `order`: R's `height`.
+
+    Notes
+    -----
+    `coefficient` is R's ``ac`` or ``dc``. It nears 1 for clear clusters, but also grows with the
+    number of rows.
     """
 
     banner: np.ndarray

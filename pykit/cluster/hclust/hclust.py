@@ -191,6 +191,21 @@ def hclust(
     Tree
         With R's `merge`, `heights` and `order`, `cut(k)` and `plot()`.
 
+    Notes
+    -----
+    When a and b merge, their dissimilarity to another cluster c becomes, with sizes n:
+
+    - "single", "complete": the smaller, or the larger, of d(a,c) and d(b,c).
+    - "average", "mcquitty": their mean, weighted by size or not.
+    - "centroid": the average's, less n_a n_b d(a,b) / (n_a + n_b)².
+    - "median": McQuitty's, less d(a,b) / 4.
+    - "ward.D": ((n_a + n_c) d(a,c) + (n_b + n_c) d(b,c) − n_c d(a,b)) / (n_a + n_b + n_c).
+    - "ward.D2": the same on squared distances, with heights as their roots.
+
+    Under `weights`, Ward's dissimilarities start multiplied by 2 wᵢ wⱼ / (wᵢ + wⱼ). Heights are R's
+    to the last bit, but for "ward.D2" from 2,000 rows within rounding. A tree with inversions
+    cannot be cut by height.
+
     References
     ----------
     Murtagh and Legendre (2014), Ward's hierarchical agglomerative clustering method, Journal of

@@ -214,6 +214,17 @@ def kmeans(
     -----
     An iteration costs at most O(nkp), and memory is O(np). Starts run on several threads.
 
+    By default each start gets 1,000 iterations, and the best is restarted from its centres until it
+    converges or gains nothing. That gives R's labels where R gives no warning. R's limit on quick
+    transfers, 50n steps, is often reached from about 25,000 rows. A result that stopped early
+    warns, and has ``converged=False``. As in R, a given centre that is nearest to no row is an
+    error under Hartigan-Wong, and a cluster that Lloyd or MacQueen empties gives a warning.
+
+    With weights, Hartigan-Wong moves a row of weight w whole, from cluster A to B, when W_B / (W_B
+    + w) · ‖x − c_B‖² < W_A / (W_A − w) · ‖x − c_A‖², where W is a cluster's weight. Starts are
+    drawn evenly from the rows, so a run can end elsewhere than on repeated rows. The R engine
+    repeats rows, and takes weights only if whole, for Lloyd from given centres.
+
     References
     ----------
     Hartigan and Wong (1979), A k-means clustering algorithm, Applied Statistics 28, 100-108.

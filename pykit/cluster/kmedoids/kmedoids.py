@@ -96,6 +96,18 @@ def kmedoids(
     KMedoids
         With `labels`, `medoids`, `objective` (the mean distance to the medoid) and `predict`.
 
+    Notes
+    -----
+    The answer is the original PAM's; R's ``variant``, ``pamonce`` and ``nstart`` have no
+    counterpart. R's manual advises ten times the default `samples`. Only the native engine takes
+    weights. scikit-learn-extra's ``inertia_`` is n times `objective`.
+
+    Ties fall as in R. Building takes the last of equally good rows, and swapping the first, by
+    entering and then by leaving row. Moves that tie only on paper are added up in R's order. A row
+    as near to two medoids joins the one in the lower row; under CLARA the lower-numbered cluster;
+    and when alternating, the medoid built first. `crosscheck` calls other medoids from
+    scikit-learn-extra a "tie" if a route of best moves leads to each result.
+
     References
     ----------
     Kaufman and Rousseeuw (1990), Finding Groups in Data, chapters 2 and 3.

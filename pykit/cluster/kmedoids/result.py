@@ -88,6 +88,9 @@ class KMedoids(RowResult):
 
         Columns are matched by name if both sets of rows have names. Gower's distance keeps the
         ranges of the fitted data, and `stand` their scales.
+
+        A difference beyond a range counts as the whole range. An unseen category differs from each
+        medoid's, and an unseen ordered level is an error. A fit to distances cannot predict.
         """
         return self._placer.place(X)
 

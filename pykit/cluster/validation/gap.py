@@ -168,6 +168,9 @@ def gap_statistic(
     -----
     Each reference set costs k_max - 1 fits and, unless `power` is 2, O(n²p) steps.
 
+    W sums the distances within each cluster over twice its size, and the gap is how far log W lies
+    below its mean over the reference sets.
+
     References
     ----------
     Tibshirani, Walther and Hastie (2001), Estimating the number of clusters in a data set via the

@@ -205,6 +205,10 @@ def silhouette(
     -----
     Time is O(m²p) for m distinct rows, and no matrix of distances is held.
 
+    The lowest label wins a tie for the neighbour, and a width below 1e-13 is 0. With weights, a is
+    Σwⱼdᵢⱼ / (W − min(wᵢ, 1)) over the row's own cluster of weight W, and b the least Σwⱼdᵢⱼ / W
+    over the others. The R engine repeats rows, so it takes whole weights only.
+
     References
     ----------
     Rousseeuw (1987), Silhouettes, J. Computational and Applied Mathematics 20, 53-65.

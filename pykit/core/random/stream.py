@@ -47,6 +47,11 @@ class RandomStream(Distributions):
     sample_kind : {"Rejection", "Rounding"}
         "Rounding" is how R sampled before version 3.6.
 
+    Notes
+    -----
+    ``stream.sample(n, size)`` is R's ``sample.int(n, size) - 1``. `state` is R's ``.Random.seed``,
+    and `from_state` resumes from one. R's other generators are not supported.
+
     References
     ----------
     Matsumoto and Nishimura (1998), Mersenne Twister, ACM TOMACS 8, 3-30.

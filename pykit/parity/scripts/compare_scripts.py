@@ -131,6 +131,20 @@ def compare_scripts(
     ScriptComparison
         Its `failure` says so if a script failed or nothing could be compared.
 
+    Notes
+    -----
+    The variables of the port's ``main()`` count too. Functions, plots and loop counters are not
+    compared, nor are row numbers in a written table or the signs of principal components. What is
+    computed from an iterative fit, such as ``glm``, ``lmer`` or ``optim``, may differ by 1e-3 and
+    gets a note, unless `tolerance` is given.
+
+    If the R script has no seed and the port draws from one `RandomStream`, R runs again from that
+    stream's first state. Otherwise, after a difference, a script that has no seed or reads the
+    clock runs again, and what changes is not compared.
+
+    The saved summary.json has `verdict` (null on a failure), `variables` with each one's `name`,
+    `verdict`, `hint`, `note` and `line`, and the lists `unmatched` and `not_compared`.
+
     Examples
     --------
     >>> import pykit as pk

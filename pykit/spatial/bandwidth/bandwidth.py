@@ -161,6 +161,13 @@ def bandwidth(
     Statistical Society B 51; Loader (1999), Local Regression and Likelihood; Cronie and van
     Lieshout (2018), Biometrika 105.
 
+    "ppl" and "cvl" take geometric steps, and "diggle" 256 even ones up to a quarter of K's default
+    `rmax`. `refine` looks up to eight times past a limit and 125 times more finely between steps;
+    for "diggle" it takes eight times the steps and, if need be, twice the range. "diggle" corrects
+    K isotropically below 1,000 points, by translation below 3,000, by the border method below
+    100,000, and then not at all. If points share places, the search is repeated with one point a
+    place.
+
     Examples
     --------
     >>> import numpy as np, pykit as pk

@@ -63,6 +63,18 @@ class Points(Printable):
     outside : DataFrame
         The points that the window leaves out, indexed by their position in the input.
 
+    Notes
+    -----
+    The window's boundary counts as inside, and several polygons count as their union. A side of the
+    bounding box with no length takes the length of the other, or 1. A window file in metres that
+    states no CRS is taken to be in the points'. A rectangle in degrees selects the points and
+    becomes the rectangle that holds it; across the date line, let it run past 180.
+
+    A projected CRS keeps its unit. If its scale is over 2% off, as Web Mercator's mostly is, there
+    is a warning and maps show its own units, so convert such points to degrees first. Coordinates
+    near their own origin, or with at most one decimal, count as planar unless their columns are
+    named as longitude and latitude.
+
     Examples
     --------
     >>> import pykit as pk
@@ -155,6 +167,12 @@ class Points(Printable):
             The geographic CRS of the degrees. Exports keep its datum.
         projection : Projection, optional
             That of other points, to put both in one plane.
+
+        Notes
+        -----
+        The projection is Lambert's azimuthal equal-area, about the centre of the window or of the
+        points. Distances are within 0.01% up to 180 km from the centre and 0.1% up to 570 km, and a
+        warning comes at 1%. Patterns with the same window in degrees share a plane.
 
         Examples
         --------

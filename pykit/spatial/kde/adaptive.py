@@ -225,6 +225,10 @@ def adaptive_kde(
         Round the bandwidths to this many quantiles. "auto" is spatstat's √n. That is much quicker
         with an edge correction, which is worked out for each distinct bandwidth.
 
+    Notes
+    -----
+    spatstat's ``densityAdaptiveKernel`` is ``groups="auto", method="binned", edge="uniform"``.
+
     References
     ----------
     Abramson (1982), Annals of Statistics 10; Davies and Baddeley (2018), Statistics and

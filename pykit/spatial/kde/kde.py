@@ -123,6 +123,21 @@ def kde(
     The time is about linear in points plus cells. The estimators are those of Diggle (1985),
     Applied Statistics 34, and Jones (1993), Statistics and Computing 3.
 
+    At a distance d, the Gaussian kernel is exp(−d²/2σ²) / 2πσ², and terms beyond 8σ may be left
+    out. With radius R, the quartic is 3(1 − d²/R²)² / πR², the Epanechnikov 2(1 − d²/R²) / πR², and
+    the disc 1 / πR², rim included.
+
+    The exact method integrates the edge correction along the window's edges, to better than 0.1%.
+    spatstat has that only for an isotropic Gaussian on a rectangle, so elsewhere the R engine needs
+    `edge_raster`. Where the raster would divide by noise, under a very narrow kernel, the native
+    engine integrates instead, or for the binned method does not correct. It also counts a pixel
+    centred on a polygon's edge as inside, and gives 0 for spatstat's slightly negative pixels. An
+    anisotropic Gaussian with an edge correction is native only, as ``densityfun`` gets it wrong.
+
+    `mass_share` is the grid's total over the points', and is below 1 when kernels spill over the
+    edge. Totals need cells no wider than about two sigmas, and a window over 2,048 sigmas wide
+    needs a `cell`. For R's ``eps``, give a `shape` of ⌈side / eps⌉ along each axis.
+
     Examples
     --------
     >>> import pykit as pk

@@ -146,6 +146,14 @@ def ks_bandwidth(
     KsBandwidth
         With `H`. Natively the time is about linear in n, also without binning.
 
+    Notes
+    -----
+    The selectors work on sphered data. "normal" is n^(−1/3) times the sample covariance. "plugin"
+    minimises the asymptotic error with SAMSE pilots, and "scv" smoothed cross-validation; both warn
+    when duplicates drive their result. They follow ks's pilots, grids and stopping rule. That
+    search magnifies rounding, so `crosscheck` allows 1e-6 on `H` and on a surface built on it. Very
+    heavy tails can need a lattice above the limit of 20,000,000 nodes; then use ``binned=True``.
+
     References
     ----------
     Duong and Hazelton (2003), Journal of Nonparametric Statistics 15, 17-30; and (2005),

@@ -93,6 +93,18 @@ def ks_kde(
         A `Surface` whose cells are centred on the nodes, with `H`, `at` and `contour_levels`.
         Natively the time is about linear in points plus nodes.
 
+    Notes
+    -----
+    R's ``estimate`` is ``values.T``, and its ``xmin`` and ``xmax`` are ``bounds=(*xmin, *xmax)``.
+    With `bounds`, binning drops the points beyond them and rescales the rest, with a warning.
+    statsmodels takes up to 5·10⁸ points × (nodes + locations).
+
+    ks 1.15.1 moves binned sums up by one cell along each axis on which the kernel is an even number
+    of cells long, which can be several per cent of the peak. With binning, "auto" therefore goes
+    native, and "r" gives R's numbers with a warning. ks 1.14 does not shift, but ends a binned
+    kernel at four standard deviations of its wider axis. `crosscheck` says "known-defect" if
+    copying the defect reproduces R's numbers, whatever the version.
+
     References
     ----------
     Duong (2007), ks: kernel density estimation and kernel discriminant analysis for

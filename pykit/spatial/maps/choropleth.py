@@ -210,6 +210,11 @@ def choropleth(
         It shows in a notebook, and has `save(path)` and `plot()`. `crosscheck` compares its
         breaks and the level of each cell. The time is linear in cells or vertices.
 
+    Notes
+    -----
+    Panels, and maps on `ax`, are drawn natively. In a loop in a notebook, call `plot()` to show
+    each map.
+
     Examples
     --------
     >>> import pykit as pk

@@ -203,6 +203,11 @@ def quadrat_test(
         With a warning if any expected count is below 5. See Diggle (2003), Statistical Analysis
         of Spatial Point Patterns.
 
+    Notes
+    -----
+    The p-value is from the χ² distribution; there is no Monte Carlo test. spatstat can lose points
+    that lie on a polygon's edge, so such patterns are native only.
+
     Examples
     --------
     >>> import numpy as np, pykit as pk

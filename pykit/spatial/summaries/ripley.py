@@ -96,6 +96,21 @@ def ripley_k(
     The time is proportional to the pairs of distinct places within `rmax`. See Ripley (1977),
     Journal of the Royal Statistical Society B 39, and Ohser (1983), Statistics 14.
 
+    K(r) is area / n(n − 1) times the sum of a weight, at most 100, over the ordered pairs within r.
+    The isotropic weight is one over the share of the circle about one point, through the other,
+    that is in the window. The translation weight is the window's area over its overlap with itself
+    when shifted; as in spatstat, a polygon's is read from a 128 by 128 raster. The border method
+    takes as centres only points further than r from the edge. An estimate is NaN where its
+    correction is not valid.
+
+    Pairs exactly r apart follow spatstat. With evenly spaced r, on a rectangle or with only
+    "border" and "none", such a pair counts at r, unless r is the last distance. Otherwise it counts
+    from the next distance, unless r is the last, and the border method takes its centres from the
+    distance before.
+
+    On a polygon, spatstat's isotropic weight misses a crossing at a vertex or due east of the
+    centre, which moves K on ``chorley`` by 1.4e-5 of its peak. The native engine counts it.
+
     Examples
     --------
     >>> import pykit as pk

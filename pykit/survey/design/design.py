@@ -226,6 +226,11 @@ def survey_design(
     -------
     SurveyDesign
 
+    Notes
+    -----
+    The estimates are computed here, because the ``svy`` package is slower for means by group and
+    would add Polars and a compiled extension to each install.
+
     Examples
     --------
     >>> import pandas as pd, pykit as pk

@@ -175,6 +175,16 @@ def rake(
     -----
     A sweep costs O(cv) for c distinct patterns of answers to v variables.
 
+    Categories match whatever their case and spacing. Counts within 1% of the first margin's total
+    are rescaled to it, and targets further off are an error. Whole numbers that sum to between 50
+    and 150 are percentages if the sample has more rows than that. A target for a category that
+    nobody is in is an error, as is an answer with no target. A target of 0 gives weights of 0. R
+    refuses rows with a missing answer.
+
+    By default, up to 1,000 sweeps run until no total moves by 1e-12 of the whole. `converged` says
+    whether each share is within 1e-6 of its target. `effective_size` is Kish's (Σw)² / Σw², and
+    `design_effect` is n over it. `trim` is not R's ``trimWeights``, which lets the margins go.
+
     References
     ----------
     Deming and Stephan (1940), On a least squares adjustment of a sampled frequency table when

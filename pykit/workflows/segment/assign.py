@@ -194,6 +194,16 @@ def assign(
     Assignment
         With `labels`, `shares`, `unseen`, `plot()` and `save(folder)`.
 
+    Notes
+    -----
+    An unseen category is reported, and counts with the rare answers if there were any, or else as
+    no answer. A number is far from the first wave's if over a quarter of its answers lie outside
+    that span. The waves count as independent samples, and one that lacks the clusters gets no
+    intervals. A tree has no centres, so both waves are placed by its segments' means or medoids.
+
+    `save` writes segments.csv, shares.csv, cleaning.csv, rejected.csv, summary.json and
+    report.html.
+
     References
     ----------
     Newcombe (1998), Interval estimation for the difference between independent proportions,

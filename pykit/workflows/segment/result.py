@@ -40,6 +40,31 @@ class Segmentation(Tables, Printable):
         Each column that took no part because it can be read two ways, and how to settle it.
     settings, engines, versions, checks : mappings
         Pass `settings` and ``engine=engines`` to `segment` to repeat the run.
+
+    Notes
+    -----
+    `save` writes these columns and keys:
+
+    - segments.csv: row, id if named, segment, parent if layered, weight if adjusted (after
+      resampling, the number of draws), name.
+    - sizes.csv: segment, rows, share, stability, silhouette, description, se, low, high, name.
+    - scores.csv: k, silhouette, sse, smallest_share, tested (the silhouette of the rows set against
+      chance), chance and its range, beats_chance, gap, gap_se; for latent classes, log_likelihood
+      and bic. In a layered run it is about the first layer.
+    - portraits.csv: segment, variable, role, answer, share, mean, sd, answered, se, low, high (of a
+      number's mean, or else of the share), name. portraits_by_k.csv ends at answered.
+    - contrasts.csv: segment, variable, answer, measure, value, overall, effect, se, low, high,
+      higher_than (the segments that it is clearly above), name.
+    - variables.csv: variable, role, use, tier, source, reason, distance_share, association,
+      p_value.
+    - cleaning.csv: step, variable, rows, detail. rejected.csv: row, reason.
+    - short_form.csv: question, accuracy (with the questions up to it), in_form.
+    - model.json, version 3: spec (what places, weights or rejects a row), rule (metric, coding,
+      centres), splits (the second layer's rules), segments.
+
+    The workbook's sheets are Segments, Intervals and Respondents (up to 100,000). Its letters are t
+    tests at the 5% level, with Holm's correction within the row. Bases under 30, and variables that
+    made the segments, are not tested.
     """
 
     def findings(self) -> list[Finding]:

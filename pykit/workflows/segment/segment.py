@@ -124,6 +124,41 @@ def segment(
     Segmentation
         With `labels`, `segments`, `scores`, `portraits`, `plot()` and `save(folder)`.
 
+    Notes
+    -----
+    Coding: a nominal variable has a 0/1 column for each level, and an ordinal one its codes. A
+    variable shares its priority with those derived from it, and Gower's distance takes priorities
+    as column weights. If some rows share no answer, Gower's methods are fitted without the
+    sparsest, which then join the nearest segment (or the noise). With `resample`, rows are drawn at
+    even steps along the summed weights, up to 20,000,000; rows not drawn still get a segment.
+
+    Chance: segments must pass each shuffle, and the shuffles' mean by 0.01 in silhouette and by
+    three standard deviations and 2% in variance explained. Chance and stability use the weights,
+    but shuffle and redraw single rows, natively. A second-layer segment's stability is measured
+    within its parent. DBSCAN's noise has a silhouette of 0. The gap is that of k-means on the coded
+    columns, with squared distances and `permutations` reference sets; DBSCAN has no gap or elbow.
+    Of a wide survey, chance and the gap take the rows that hold 150,000 coded cells, and at least
+    300. R's k-means and PAM take no weights, so ``engine="r"`` with margins needs `resample`, and
+    `check` runs them unweighted. The seed is set before each fit.
+
+    Portraits give a number's mean, an ordinal's median level and a nominal's commonest. An effect
+    is Cohen's h for a share, and in standard deviations for a number. Association is Cramér's V or
+    eta. A share's interval is ``svyciprop``'s Wilson interval, and a mean's is ``svyby``'s with
+    Student's t on the segment's clusters less its strata. P-values are ``regTermTest``'s and
+    ``svychisq``'s, or without a design Welch's and Pearson's; a table too sparse or large gets
+    Bonferroni's bound over its pairs. Clusters count as drawn with replacement, and one alone in
+    its stratum is centred on the mean of all. A segment within one cluster gets no intervals.
+    Design columns make no segments, except strata that the spec lists as a variable.
+
+    Latent classes are fitted by StepMix. BIC uses Kish's effective size, and classes beat chance if
+    theirs is below that of one class. Variables count as nominal, without priorities, and a number
+    with over 11 values is cut into five bands. Missing answers are left out of the likelihood, and
+    of a variable and its recodings only one is used.
+
+    The short form adds questions one at a time, from the 30 that tell most alone, to a linear
+    discriminant rule. It stops at the fewest that come within two points of the best accuracy with
+    up to ten. Each of five folds chooses its own questions. DBSCAN has no short form.
+
     References
     ----------
     Chen, Liu and Wan (2023), Academic Journal of Science and Technology 8(3), 74-80.

@@ -136,6 +136,14 @@ def grade(
     -----
     Native Fisher and Jenks breaks take time in classes × n log n, the rest n log n at most.
 
+    "quantile" takes type 7 quantiles, "pretty" steps of 1, 2 or 5 times a power of ten, and "sd"
+    pretty steps of the z-scores. "fisher" is the least-squares partition, cut midway between
+    classes, and "jenks" the same, cut at each class's maximum. These two take up to 2·10⁸ classes ×
+    distinct values, and "auto" leaves R at 7·10⁹ and 1.5·10⁷ classes × values².
+
+    Constant values give one class. `lower(v)` is the lower threshold of a value's level, and −∞ in
+    the bottom level. R's ``findCols`` is ``classes + 1 - levels``.
+
     References
     ----------
     Fisher (1958), On grouping for maximum homogeneity, JASA 53, 789-798.
