@@ -109,7 +109,7 @@ def command(
 ) -> None:
     """Map bicycle flows, price every trip and plan trucks."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
-    options.start_r_early(engine, check, spatial=True)
+    options.prepare(engine, check, spatial=True)
     from pykit.report.folders import check_folder
     from pykit.workflows.flow.control import flow_control
     from pykit.workflows.flow.result import file_names

@@ -15,8 +15,10 @@ from pykit.workflows.flow.stock.places import Places
 from pykit.workflows.flow.trips.events import CHECKOUT
 
 MOVED_SHARE = 0.095  # of the day's trips: the most that the following night moves
-LEAST_GAIN = 0.1  # the failures that moving a bicycle must be expected to prevent
+LEAST_GAIN = 0.025  # the failures that moving a bicycle must be expected to prevent
 LOADS_A_SHIFT = 5
+# What riders must be expected to gain over the places around: failures prevented, and bicycles.
+LEAST_WORTH, LEAST_BIKES = 0.01, 0.3
 ALWAYS = LAST_PAID_ORDER
 
 
@@ -42,6 +44,8 @@ class Planner:
         self.walks = first, to, metres = places.walks(settings.radius)
         # Riders start anywhere in a cell, so a neighbour near the end of a walk serves only some.
         weight = np.clip(0.5 + (settings.radius - metres) / settings.cell, 0, 1)
+        stations = places.station[to] & np.repeat(places.station, np.diff(first))
+        weight[stations] = metres[stations] <= settings.radius
         weight[first[:-1]] = 1
         self.reach = np.append(0, np.cumsum(weight > 0))[first], to[weight > 0], weight[weight > 0]
         last = max(self.last_visit, periods.count)
@@ -87,14 +91,8 @@ class Planner:
             return ALWAYS * np.stack([states > NORMAL, states < NORMAL]).astype(np.int8)
         known, near = self._known(period, stock)
         outlook = self.outlooks[period]
-        return count_wanted(
-            stock,
-            near,
-            priced & known,
-            outlook,
-            self.ground,
-            ALWAYS,
-        )
+        limits = ALWAYS, LEAST_WORTH, LEAST_BIKES
+        return count_wanted(stock, near, priced & known, outlook, self.ground, *limits)
 
     def _known(self, period: int, stock: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         known = self.known_from <= period

@@ -14,8 +14,6 @@ from pykit.core.threads import kernel
 SHARE, DEFICIT, SURPLUS = 0, 1, 3  # rows of an outlook; each centre is followed by its scale
 CAUTION = 0.5  # standard deviations by which the deepest point lies beyond the expected net flow
 SPREAD = 0.5  # the scale of its logistic distribution, in standard deviations
-# What riders must be expected to gain over the places around: failures prevented, and bicycles.
-LEAST_WORTH, LEAST_BIKES = 0.01, 0.3
 
 
 @kernel
@@ -32,7 +30,7 @@ def pooled(values: np.ndarray, first: np.ndarray, to: np.ndarray, weight: np.nda
 
 @kernel
 def look_ahead(
-    sums: np.ndarray, slots: np.ndarray, weights: np.ndarray, steps_seen: float
+    sums: np.ndarray, slots: np.ndarray, weights: np.ndarray, unseen: np.ndarray, steps_seen: float
 ) -> np.ndarray:
     """An outlook over the coming `slots`, each a mix by `weights` of the two kinds of day."""
     outlook = np.zeros((5, sums.shape[3]), np.float32)
@@ -41,6 +39,7 @@ def look_ahead(
         total[:] = 0
         for step, slot in enumerate(slots):
             for row in range(4):
+                total[row] += unseen[row // 2, place]
                 total[row] += weights[step, 0] * sums[0, slot, row, place]
                 total[row] += weights[step, 1] * sums[1, slot, row, place]
             # Counts are taken as Poisson, about means that are themselves uncertain.
@@ -144,6 +143,8 @@ def count_wanted(
     outlook: np.ndarray,
     ground: tuple,
     most: int,
+    least_worth: float,
+    least_bikes: float,
 ) -> np.ndarray:
     """(2, places): the check-outs and check-ins to pay for, where they are `priced`.
 
@@ -168,14 +169,14 @@ def count_wanted(
                     drawn += riders
             if (
                 not drawn
-                or sign * (their_spare / around - _spare(place, stock, outlook)) <= LEAST_BIKES
+                or sign * (their_spare / around - _spare(place, stock, outlook)) <= least_bikes
             ):
                 continue
             for count in range(most if kind else min(most, stock[place])):
                 own = _worth(
                     place, stock[place], count if kind else -1 - count, near, outlook, ground
                 )
-                if sign * (own - their_worth / drawn) < LEAST_WORTH:
+                if sign * (own - their_worth / drawn) < least_worth:
                     break
                 wanted[kind, place] += 1
     return wanted

@@ -161,7 +161,8 @@ def _trucks(run: Run) -> Finding:
         return f"{moved} over {calls['km'].sum():,.0f} km"
 
     coming, day = routes[routes["period"] == run.next_visit], run.next_visit
-    text = f"Trucks are advised on {counted(routes['period'].nunique(), 'night')}, to move {work(routes)}."
+    nights = counted(routes["period"].nunique(), "night")
+    text = f"Trucks are advised on {nights}, to move {work(routes)}."
     if len(coming):
         text += (
             f" Next, from 00:00 on {day.day} {day:%B}: "

@@ -13,6 +13,7 @@ from pykit.workflows.flow.stock.places import Places, nearest
 RIDES_A_BICYCLE_A_DAY = 5.4  # Chen and Chen, section 4.1
 # A file may open with the few trips that began before its month. They are not its first day.
 _LEAST_DAY = 0.02
+_LEAST_START = 0.002  # of that day's events: it may itself begin late, after a few long trips
 
 
 def starting_stock(
@@ -43,9 +44,11 @@ def starting_stock(
 def _estimate(places: Places, demand: np.ndarray, periods: Periods) -> tuple[np.ndarray, int]:
     """Enough for the first day's deepest deficit, plus a reserve for that day's demand."""
     day = np.cumsum(periods.slots() == 0)
-    events = np.bincount(day, places.counts.sum(axis=(0, 2)))
-    full = events[day] >= _LEAST_DAY * np.median(events[events > 0])
-    warm_up = min(int(np.argmax(full)) + periods.a_day, periods.count)
+    by_period = places.counts.sum(axis=(0, 2))
+    events = np.bincount(day, by_period)
+    first = int(np.argmax(events[day] >= _LEAST_DAY * np.median(events[events > 0])))
+    first += int(np.argmax(np.cumsum(by_period[first:]) >= _LEAST_START * events[day[first]]))
+    warm_up = min(first + periods.a_day, periods.count)
     checkouts, checkins = places.counts[:, :warm_up]
     deficit = np.cumsum(checkouts - checkins, axis=0).max(axis=0, initial=0)
     # Rounded first, so that an engine's last digit cannot add a bicycle.
