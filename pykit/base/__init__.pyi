@@ -375,8 +375,8 @@ from .models.solving import integrate as integrate
 from .models.solving import optim as optim
 from .models.solving import optimize as optimize
 from .models.solving import uniroot as uniroot
-from .parts.classes import Classed as Classed
-from .parts.classes import first_class as first_class
+from .vectors.classes import Classed as Classed
+from .vectors.classes import first_class as first_class
 from .parts.naming import colnames as colnames
 from .parts.naming import dim as dim
 from .parts.naming import dimnames as dimnames
@@ -748,3 +748,12 @@ from .vectors.time_series import period_at as period_at
 from .vectors.time_series import time as time
 from .vectors.time_series import ts as ts
 from .vectors.time_series import window as window
+from .methods.survival import surv as surv
+from .methods.survival import survfit as survfit
+from .methods.survival import survdiff as survdiff
+from .methods.survival import coxph as coxph
+from .methods.experiments import stratified_anova as stratified_anova
+from .methods.experiments import model_tables as model_tables
+from .surveys.estimating import survey_covariance as survey_covariance
+from .surveys.estimating import ratio_total as ratio_total
+from .surveys.estimating import svyhist as svyhist

@@ -81,6 +81,6 @@ def set_columns(frame: pd.DataFrame, names: Any, columns: Any) -> None:
 def named_alike(tables: Any) -> Any:
     """A list or dict of tables, each with the first one's names for its columns."""
     frames = [pd.DataFrame() if t is None else bind_columns(t) for t in elements(tables)]
-    names = next((frame.columns for frame in frames if frame.shape[1]), [])
+    names: Any = next((frame.columns for frame in frames if frame.shape[1]), [])
     frames = [frame.set_axis(names, axis=1) if frame.shape[1] else frame for frame in frames]
     return dict(zip(tables, frames, strict=True)) if isinstance(tables, Mapping) else frames

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from pykit import base
-from pykit.base.parts.classes import Classed
 from pykit.base.parts.positions import cell_positions, growing, inside
 from pykit.base.values import (
     elements,
@@ -23,6 +22,7 @@ from pykit.base.values import (
     sort_of,
     vector_of,
 )
+from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.joining import joined, list_of
 from pykit.base.vectors.ordering import match
 

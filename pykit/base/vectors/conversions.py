@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.logic import three_valued
-from pykit.base.parts.classes import Classed
 from pykit.base.values import (
     elements,
     flat,
@@ -23,6 +22,7 @@ from pykit.base.values import (
     sort_of,
     vector_of,
 )
+from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.joining import without_levels
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|inf(inity)?)", re.ASCII)

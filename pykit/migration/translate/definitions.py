@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from pykit.migration.record.syntax import (
@@ -39,7 +39,7 @@ from pykit.migration.translate.code import (
 )
 from pykit.migration.translate.flow import Known, describe, note
 from pykit.migration.translate.names import STREAM, copy, py
-from pykit.migration.translate.quoting import as_column_name, spelling, unquoted
+from pykit.migration.translate.quoting import as_column_name, spelling, unquoted, with_finally
 from pykit.migration.translate.rule import DOTS, Given, match
 from pykit.migration.translate.scope import (
     UNKNOWN,
@@ -80,7 +80,7 @@ class OwnFunction:
 
     def __post_init__(self) -> None:
         self.node = ast.parse(f"def {self.name}(): pass").body[0]  # type: ignore[assignment]
-        self.definition, self._columns, self._texts = unquoted(_with_finally(self.definition))
+        self.definition, self._columns, self._texts = unquoted(with_finally(self.definition))
         script = self.home.script
         calls = (part for part in walk(self.definition) if is_call(part, "<<-"))
         outer = {script.names(name) for part in calls for name in assigned_in(part, ("<<-",))}
@@ -336,20 +336,6 @@ class OwnFunction:
         scope.aliases[DOTS] = [
             (n, Given(options[_keyword(n)] if n else rest[next(places)])) for n, _ in dots
         ]
-
-
-def _with_finally(definition: Definition) -> Definition:
-    """What follows a function's one ``on.exit``, as the body of a ``tryCatch``."""
-    body = definition.body
-    leaving = [part for part in walk(body, into_functions=False) if is_call(part, "on.exit")]
-    if not (isinstance(body, Call) and len(leaving) == 1 and leaving[0] in body.operands):
-        return definition
-    at, cleaning = body.operands.index(leaving[0]), leaving[0].operands[:1]  # type: ignore[attr-defined]
-    rest = Call(body.function, body.arguments[at + 1 :], body.lines[at + 1 :])
-    guarded = Call(Name("tryCatch"), ((None, rest), *(("finally", step) for step in cleaning)))
-    return replace(
-        definition, body=replace(body, arguments=(*body.arguments[:at], (None, guarded)))
-    )
 
 
 def _only_gathers(body: Syntax) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.parts.classes import Classed
 from pykit.base.values import is_times
+from pykit.base.vectors.classes import Classed
 from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.scope import UNKNOWN, current, value
 

@@ -1,4 +1,4 @@
-"""Arguments that a function takes as code. In a port it is handed their text."""
+"""Arguments that a function takes as code, rewritten so that none is quoted."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from pykit.migration.record.syntax import (
     Syntax,
     call,
     is_call,
+    walk,
     word,
 )
 from pykit.migration.translate.code import NoRule
@@ -101,7 +102,7 @@ def injected(syntax: Syntax, columns: frozenset[str] = frozenset()) -> Syntax:
 def unquoted(definition: Definition) -> tuple[Definition, set[str], dict[str, str]]:
     """A function that quotes nothing, the parameters that now take a column's name, and for each
     parameter whose text it asks for the new one that takes that text."""
-    parameters, columns, texts = dict(definition.parameters), set(), {}
+    parameters, columns, texts = dict(definition.parameters), set[str](), dict[str, str]()
 
     def change(part: Call) -> Syntax | None:
         match part:
@@ -137,3 +138,17 @@ def as_column_name(argument: Syntax) -> Syntax:
         case Call(name="[[", operands=[Name(".data"), name]):
             return name
     raise NoRule("a function that quotes an argument is given more than a column's name")
+
+
+def with_finally(definition: Definition) -> Definition:
+    """What follows a function's one ``on.exit``, as the body of a ``tryCatch``."""
+    body = definition.body
+    leaving = [part for part in walk(body, into_functions=False) if is_call(part, "on.exit")]
+    if not (isinstance(body, Call) and len(leaving) == 1 and leaving[0] in body.operands):
+        return definition
+    at, cleaning = body.operands.index(leaving[0]), leaving[0].operands[:1]  # type: ignore[attr-defined]
+    rest = Call(body.function, body.arguments[at + 1 :], body.lines[at + 1 :])
+    guarded = Call(Name("tryCatch"), ((None, rest), *(("finally", step) for step in cleaning)))
+    return replace(
+        definition, body=replace(body, arguments=(*body.arguments[:at], (None, guarded)))
+    )

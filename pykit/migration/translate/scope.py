@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.parts.classes import Classed
+from pykit.base.vectors.classes import Classed
 from pykit.migration.record.recording import Meanings
 from pykit.migration.record.syntax import Call, Syntax
 from pykit.migration.translate.code import Code, NoRule, code, node_of, store, variable

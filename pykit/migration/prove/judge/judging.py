@@ -13,7 +13,7 @@ from typing import Any
 
 from pykit.base.crossing import data_of
 from pykit.base.graphics.book import Layout
-from pykit.base.parts.classes import Classed
+from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.time_series import is_ts
 from pykit.bridge.values import RObject, RValue, to_python
 from pykit.bridge.values.tree import CODE

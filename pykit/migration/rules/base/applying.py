@@ -340,7 +340,7 @@ def do_call(what: Syntax, args: Syntax) -> Code | Effect | None:
         and args.name == "c"
         and all(dict(args.arguments[1:]))
     ):
-        args, options = args.operands[0], args.arguments[1:]
+        options, args = args.arguments[1:], args.operands[0]
     if name in _OF_A_LIST:
         return evaluated(function.applied([(_OF_A_LIST[name], args), *options]))
     parts = translate(args)

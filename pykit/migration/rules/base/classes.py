@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.base.parts.classes import Classed
+from pykit.base.vectors.classes import Classed
 from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, call, word
 from pykit.migration.rules.base.control import SyntaxPairs, in_base
 from pykit.migration.translate import kinds

@@ -177,7 +177,7 @@ def _without_return(handler: Definition) -> Syntax:
 def try_catch(trying: Call, **how: Any) -> list[ast.stmt]:
     formals = ["expr", "...", "error", "warning", "finally"]
     given, others = match(trying.arguments, formals, ["expr"])
-    handlers = {kind: given[kind] for kind in ("error", "warning") if kind in given}
+    handlers: dict[str, Any] = {kind: given[kind] for kind in ("error", "warning") if kind in given}
     if (
         others
         or "expr" not in given

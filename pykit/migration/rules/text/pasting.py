@@ -158,7 +158,7 @@ def _quoting(fancy: str, plain: str) -> Any:
     """R writes plain quotes in a locale that has no others, which a second try supposes."""
 
     def translated(x: Code, q: Any = True) -> Code:
-        left, right = fancy if q and not is_cautious() else plain * 2
+        left, right = list(fancy if q and not is_cautious() else plain * 2)
         return paste0(code(left), x, code(right))
 
     return translated

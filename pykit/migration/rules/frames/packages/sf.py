@@ -181,7 +181,7 @@ def part(x: Code, *indices: Code | None) -> Code | None:
     if has_shapes(rows):
         x = base.filter_features(x, rows)
     elif rows is not None:
-        x = subset(x, rows, None, drop=code(False))  # type: ignore[assignment]
+        x = subset(x, rows, None, drop=code(False))
     return x if columns is None else _with_shapes(subset(x := held(x), columns), x)
 
 

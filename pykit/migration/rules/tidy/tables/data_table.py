@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import Any
 
 from pykit.base.frames.columns import listed
@@ -158,7 +159,7 @@ def write(x: Code, file: Code, *, sep: Code | None = None, na: Code | str = "") 
     return Effect(base.write_tidy(x, file, sep=unless(sep, ","), na=na))
 
 
-def _sorted(x: Code, keys: list[Syntax], **how: Any) -> Code:
+def _sorted(x: Code, keys: Sequence[Syntax], **how: Any) -> Code:
     """Text goes by its code points, as in pandas."""
     rising = [not is_call(key, "-") for key in keys]
     bare = [key.operands[0] if isinstance(key, Call) and key.name == "-" else key for key in keys]

@@ -61,10 +61,10 @@ def pivot_longer(
     values_transform: Syntax | None = None,
 ) -> Code | None:
     if values_transform is not None:
-        changes = list((_by_name(values_transform) or {"": values_transform}).values())
-        if len(changes) > 1:
+        functions = list((_by_name(values_transform) or {"": values_transform}).values())
+        if len(functions) > 1:
             return None
-        across = Across(selection(data, cols), {None: changes[0]})
+        across = Across(selection(data, cols), {None: functions[0]})
         data = assigned(data, [(None, across)], Groups()).result
     result = piped(
         unnumbered(data),
