@@ -74,7 +74,8 @@ def _colour_cells_first(axes: Axes) -> None:
         x = np.linspace(xmin, xmax, levels.shape[1] + 1)
         y = np.linspace(ymin, ymax, levels.shape[0] + 1)
         image.remove()
-        axes.add_image(PcolorImage(axes, x, y, levels, colorizer=image.colorizer))
+        given = {"colorizer": image.colorizer, "extent": image.get_extent()}
+        axes.add_image(PcolorImage(axes, x, y, levels, **given))
 
 
 def _fit_margins(figure: Figure) -> None:
