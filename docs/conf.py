@@ -4,31 +4,30 @@ import inspect
 import os
 import re
 import shutil
-from pathlib import Path
 
 from docutils import nodes
 
 import pykit
 from pykit.core.result import Printable
 
-ROOT = Path(__file__).parents[1]
-# Other pages follow these, in alphabetical order.
-MANUAL_ORDER = [
-    *("commands", "input-files", "engines", "calling-r", "crosscheck"),
-    *("migration", "r-to-python", "differences"),
-    *("point-patterns", "point-inference", "ks", "maps"),
-    *("clustering", "medoids-trees-density", "surveys"),
-]
-PROJECT_PAGES = ["docs/performance", "docs/limits", "docs/architecture", "CHANGELOG"]
+NAVIGATION = {
+    "Start": "engines commands input-files",
+    "Check Python against R": "crosscheck calling-r differences",
+    "Port R scripts": "migration r-to-python",
+    "Run the analyses": "point-patterns point-inference maps clustering surveys segmentation "
+    "flow flow-control",
+    "Vignettes": "../vignettes/README ../vignettes/[0-9]*",
+    "Look up": "reference performance limits architecture ../CHANGELOG",
+}
 AREAS = {
+    "parity": "Checking against R",
+    "bridge": "Calling R",
+    "migration": "Porting",
     "spatial": "Point patterns and maps",
     "cluster": "Clustering",
     "survey": "Surveys",
     "workflows": "Bicycle flows and survey segmentation",
-    "parity": "Checking against R",
-    "migration": "Migration",
     "io": "Reading files",
-    "bridge": "Asking R",
     "core": "Random numbers, errors and warnings",
 }
 
@@ -73,20 +72,13 @@ html_use_index = False
 html_show_search_summary = False  # summaries are fetched, which file:// forbids
 
 
-def _pages(pattern):
-    return sorted(path.relative_to(ROOT).with_suffix("").as_posix() for path in ROOT.glob(pattern))
-
-
 def _contents():
-    pages = _pages("docs/*.md") + _pages("*.md")
-    last = [page for page in ["docs/reference", *PROJECT_PAGES] if page in pages]
-    first = [page for name in MANUAL_ORDER if (page := f"docs/{name}") in pages]
-    rest = [page for page in _pages("docs/*.md") if page not in first + last]
-    vignettes = _pages("vignettes/README.md") + _pages("vignettes/[0-9]*.md")
-    parts = {"Vignettes": vignettes, "Manual": first + rest, "Reference": last}
+    def pages(names):
+        return "\n".join(os.path.normpath(f"docs/{name}") for name in names.split())
+
     return "".join(
-        "\n\n```{toctree}\n:hidden:\n" + f":caption: {caption}\n\n" + "\n".join(names) + "\n```"
-        for caption, names in parts.items()
+        f"\n\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{pages(names)}\n```"
+        for caption, names in NAVIGATION.items()
     )
 
 

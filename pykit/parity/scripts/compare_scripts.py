@@ -143,7 +143,7 @@ def compare_scripts(
     clock runs again, and what changes is not compared.
 
     The saved summary.json has `verdict` (null on a failure), `variables` with each one's `name`,
-    `verdict`, `hint`, `note` and `line`, and the lists `unmatched` and `not_compared`.
+    `verdict`, `error`, `hint`, `note` and `line`, and the lists `unmatched` and `not_compared`.
 
     Examples
     --------
