@@ -128,7 +128,8 @@ def test_the_command_names_the_first_difference_with_its_hint(write, tmp_path):
     assert "ddof=1" in found["spread"]["hint"]
     assert "counts from 0" in found["best"]["hint"]
     assert found["centre"]["hint"] is None
-    assert "ddof=1" in (tmp_path / "out" / "report.html").read_text()
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "ddof=1" in page and "differs from R by" in page
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ MOST_PACKED_BYTES = 4_500_000
 
 _EVENTS_IN_VIEW = 0.99
 _OUTLINE_DETAIL, _MOST_VERTICES = 2000, 20_000
+_LEAST_REACH = 30_000  # in metres, since routes leave a small study area
 _CHINA = (73.5, 18.0), (135.1, 53.6)
 
 
@@ -59,7 +60,8 @@ class Atlas:
             np.ravel_multi_index(at[:, self.cells], shape),
             shape.prod() + np.arange(len(self.stations)),
         ]
-        self.cell_offers, self.place_offers = run.cell_offers(), run.place_offers()
+        self.cell_offers = run.cell_offers()
+        self.place_offers = run.place_offers() if places.docked else self.cell_offers
         self.calendar = replace(run.periods, count=max(run.busiest, run.next_period) + 1)
         self.labels, self.typical = self.calendar.labels(), typical_day(run)
         self.routes = dict(iter(routes.groupby("period")))
@@ -74,7 +76,7 @@ class Atlas:
     def payload(self) -> dict[str, Any]:
         run, places = self.run, self.run.places
         name, names = pd.factorize(np.r_[run.cell_names[self.cells], places.names[self.stations]])
-        parked = self._by_spot(places.counts.any(axis=(0, 1))[None])[0]
+        parked = self._by_spot(np.atleast_2d(places.counts.any(axis=(0, 1))))
         return {
             "shape": self.shape.tolist(),
             "bounds": self.bounds.tolist(),
@@ -221,7 +223,7 @@ def _outlines(run: Run, detail: float) -> list[dict[str, Any]]:
 def _cubics(projection: Projection, bounds: np.ndarray) -> dict[str, Any]:
     """The projection both ways as polynomials, right to a metre or so over a city."""
     low, high = bounds.reshape(2, 2)
-    steps = np.linspace(-1, 1, 9) * (high - low).max()
+    steps = np.linspace(-1, 1, 9) * max(*high - low, _LEAST_REACH)
     metres = np.reshape(np.meshgrid(steps, steps), (2, -1)).T + (low + high) / 2
     lon, lat = projection.to_lonlat(*metres.T)
     degrees = np.column_stack([projection.lon + (lon - projection.lon + 180) % 360 - 180, lat])

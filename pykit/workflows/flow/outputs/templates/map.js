@@ -33,8 +33,8 @@ class View {
   move(x, y, zoom) {
     const [west, south, east, north] = atlas.bounds, size = Math.max(this.home.width, this.home.height);
     const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-    this.x = clamp(x, Math.min(west, this.home.x), Math.max(east, this.home.x));
-    this.y = clamp(y, Math.min(south, this.home.y), Math.max(north, this.home.y));
+    this.x = clamp(x, Math.min(west, this.home.x - size), Math.max(east, this.home.x + size));
+    this.y = clamp(y, Math.min(south, this.home.y - size), Math.max(north, this.home.y + size));
     this.zoom = clamp(zoom, size / Math.max(east - west, north - south, size) / 1.5, size / 200);
     this.maps.forEach(map => map.redraw());
   }

@@ -95,9 +95,11 @@ const spots = {
     const seen = atlas.stations.flatMap((at, station) => map.sees(...at) ? [CELLS + station] : []);
     if (seen.length > 150) return;
     seen.sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));
-    const places = seen.map(spot => map.toScreen(...this.centre(spot)));
-    const offsets = places.map(place => map.covered([...place, ...place], 0) ? [18, -18] : [12, -12]);  // to clear a pin
-    map.taken.push(...places.map(place => [...place, ...place]));
-    seen.forEach((spot, at) => offsets[at].some(below => map.label(this.name(spot), ...this.centre(spot), {below})));
+    const dots = seen.map(spot => map.toScreen(...this.centre(spot))).map(place => [...place, ...place]);
+    const pinned = seen.filter((_, at) => map.covered(dots[at], -6));
+    const write = (spot, gap) => [gap, -gap].some(below => map.label(this.name(spot), ...this.centre(spot), {below}));
+    pinned.forEach(spot => write(spot, 18));
+    map.taken.push(...dots);  // the other names keep off other stations
+    seen.forEach(spot => pinned.includes(spot) || write(spot, 12));
   },
 };
