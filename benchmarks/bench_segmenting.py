@@ -43,4 +43,4 @@ def cases(scale: float) -> Iterator[Case]:
     for metric in ("maximum", "canberra", "binary"):
         yield _case(f"{metric} distances", X, partial(pk.distance, X, metric))
     yield _case("Minkowski distances", X, partial(pk.distance, X, "minkowski", power=3))
-    yield _case("cluster map", X, partial(pk.cluster_map, X, pk.kmeans(X, 4, seed=1)))
+    yield _case("cluster map", X, partial(pk.cluster_map, X, pk.kmeans(X, 4, seed=1)), 2)

@@ -13,6 +13,7 @@ from pykit.cluster.hclust.hclust import hclust
 from pykit.cluster.hclust.native import CENTROID_ROWS
 from pykit.cluster.kmeans.kmeans import ALGORITHMS, kmeans
 from pykit.cluster.kmedoids.kmedoids import kmedoids
+from pykit.cluster.validation.cluster_map import cluster_map
 from pykit.cluster.validation.gap import gap_statistic
 from pykit.cluster.validation.silhouette import silhouette
 from pykit.core.random.stream import RandomStream
@@ -39,5 +40,6 @@ def warm() -> None:
     diana(X, engine="native")
     distance(X, "maximum", engine="native")
     gap_statistic(X, 2, references=2, seed=1, engine="native")
+    cluster_map(X, [0, 0, 0, 1, 1, 1], engine="native")
     dbscan(X, 30, min_points=2, engine="native")
     k_distances(X, 2)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.cluster.distance.metrics import Space
+from pykit.cluster.validation.cluster_map_kernels import reweigh
 
 # R's limits on the search for the smallest ellipse.
 _SLACK, _MOST_STEPS = 0.01, 5000
@@ -71,14 +72,6 @@ def ellipse_around(points: np.ndarray, span: bool) -> tuple[np.ndarray, np.ndarr
         first, last = points[along.argmin()], points[along.argmax()]
         return (first + last) / 2, np.outer(last - first, last - first) / 4
     weights = np.full(len(points), 1 / len(points))
-    for _ in range(_MOST_STEPS):
-        centre = weights @ points
-        steps = points - centre
-        spread = (steps.T * weights) @ steps
-        squares = (steps @ np.linalg.inv(spread) * steps) @ np.ones(2)
-        if not span:
-            return centre, spread * squares.max()
-        if squares.max() <= 2 + _SLACK:
-            break
-        weights *= squares / 2
-    return centre, 2 * spread
+    x, y = np.array(points.T, order="C")
+    *centre, xx, xy, yy, largest = reweigh(x, y, weights, _SLACK, _MOST_STEPS if span else 1)
+    return np.array(centre), np.array([[xx, xy], [xy, yy]]) * (2 if span else largest)
