@@ -74,7 +74,7 @@ def _colour_cells_first(axes: Axes) -> None:
         x = np.linspace(xmin, xmax, levels.shape[1] + 1)
         y = np.linspace(ymin, ymax, levels.shape[0] + 1)
         image.remove()
-        given = {"colorizer": image.colorizer, "extent": image.get_extent()}
+        given: dict[str, Any] = {"colorizer": image.colorizer, "extent": image.get_extent()}
         axes.add_image(PcolorImage(axes, x, y, levels, **given))
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 import shapely
 from matplotlib import colors, image
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 
 import pykit as pk
 
@@ -222,3 +224,16 @@ def test_every_plot_draws_on_the_axes_given(surface, districts, monkeypatch):
         assert ax.has_data()
     pk.choropleth(surface, ax=(ax := Figure().subplots()))
     assert len(ax.images) == 1
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_saved_png_shows_every_level_and_cuts_nothing_off(tmp_path, count):
+    points = pk.Points([2, 3, 8], [2, 3, 6], window=(0, 0, 10, 8))
+    surface, path = pk.kde(points, sigma=1, engine="native"), tmp_path / "map.png"
+    words = {"title": "Two\nlines", "units": "a long heading for the legend"}
+    drawn = pk.choropleth([surface] * count, classes=3, path=path, engine="native", **words)
+    pixels = imread(path)[..., :3]
+    assert (pixels[[0, -1]] == 1).all() and (pixels[:, [0, -1]] == 1).all()
+    legend = drawn.to_frame()
+    areas = np.array([np.isclose(pixels, to_rgb(c)).all(axis=2).sum() for c in legend["colour"]])
+    np.testing.assert_allclose(areas / areas.sum(), legend["count"] / drawn.levels.size, atol=0.01)
