@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Plots are assigned here, so that they are judged by their data without being drawn."""
 
 from tests.migration.rules.harness import rule_tests
@@ -31,6 +32,12 @@ q <- ggplot(d, aes(g, factor(n), fill = y)) + geom_tile() + scale_fill_viridis_c
   scale_x_discrete(limits = c("c", "a")) + annotate("text", x = 1, y = 1:2, label = c("u", "v"))
 q <- qplot(as.Date(day), y, data = d, geom = "line", colour = I("red"), main = "m")
 q <- ggplot(d, aes("", y, fill = g)) + geom_col(width = 1) + coord_polar("y")
+m <- na.omit(d[c("x", "y", "n", "g")])
+q <- ggcorrplot::ggcorrplot(cor(m[1:3]), hc.order = TRUE, type = "lower", lab = TRUE)  # not on: one row, empty
+q <- ggcorrplot::ggcorrplot(cor(m[1:3]), "circle", colors = c("red", "gray90", "blue"))  # not on: one row, empty
+library(ggfortify)
+q <- autoplot(prcomp(m[1:3]), data = m, colour = "g", loadings.label = TRUE)  # not on: one row, empty
+q <- ggpubr::ggscatter(m, "x", "y", label = "g", repel = TRUE)  # not on: empty
 names(d)[1:3] <- c("Income..k..", "exit()", "np")
 q <- ggplot(d, aes(Income..k.., `exit()`, colour = "stat(..x..)", alpha = np)) +
   geom_point(aes(size = Income..k.. * `exit()`))

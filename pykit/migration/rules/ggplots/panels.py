@@ -64,6 +64,8 @@ def facet_wrap(passed: Passed) -> Code:
 def facet_grid(passed: Passed) -> Code:
     rows = passed.named.pop("rows", None) or passed.named.pop("facets", NULL)
     cols = passed.named.pop("cols", NULL)
+    if passed.flag("margins"):
+        raise NoRule("its rule draws no margins")
     if isinstance(rows, Call) and rows.name == "~":
         rows, cols = [NULL, *rows.operands][-2:]
     sides = {"rows": _written(_variables(rows)), "cols": _written(_variables(cols))}

@@ -18,7 +18,7 @@ from pykit.migration.translate.scope import translate, value
 
 _STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
 _AESTHETICS = ("x", "y", *_STYLES, "group", "label", "weight", "sample")
-_PUBR_STYLING = "palette ggtheme legend legend.title font.x font.y font.label add.params"
+_PUBR_STYLING = "palette ggtheme legend legend.title font.x font.y font.label add.params repel"
 _PUBR_GEOMS = {"ggscatter": "point", "ggboxplot": "boxplot", "ggviolin": "violin"}
 _PUBR_GEOMS |= {"ggdensity": "density", "gghistogram": "histogram", "ggbarplot": "col"}
 
@@ -117,6 +117,8 @@ def _pubr(passed: Passed, geom: str) -> Code:
         if order is not None or not kinds.is_factor(rows[name]):
             rows = rows.assign(**{name: levels})
     after = [*_additions(passed, geom, mapping), *_labels(passed.named)]
+    if geom == "point" and (text := mapping.pop("label", None) or passed.named.pop("label", None)):
+        after.append(_ggplot2("geom_text", _ggplot2("aes", label=text), vjust=_written(0)))
     if (facets := passed.named.pop("facet.by", None)) is not None:
         after.append(_ggplot2("facet_wrap", facets))
     fixed = {
