@@ -18,6 +18,7 @@ from typing import Annotated, Any
 import typer
 
 import pykit
+from pykit.cli import options
 from pykit.core.errors import PykitError
 from pykit.core.options import naming_flags
 from pykit.core.progress import Task, make_way
@@ -71,7 +72,7 @@ def _print_clear_of_progress(stream: io.TextIOWrapper) -> None:
         make_way(mid_line=bool(text) and not text.endswith("\n"))
         return write(text)
 
-    stream.write = after_making_way  # type: ignore[assignment,method-assign]
+    stream.write = after_making_way  # type: ignore[method-assign]
 
 
 def _end(status: int) -> None:
@@ -89,6 +90,7 @@ def _end(status: int) -> None:
 
 def main() -> None:
     gc.set_threshold(20_000, 20, 20)  # imports make many objects and no garbage
+    options.owns_process = True
     warnings.showwarning = _print_warning
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack ° or Chinese

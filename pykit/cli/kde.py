@@ -72,7 +72,7 @@ def command(
 ) -> None:
     """Make a hot-spot report from any table of points."""
     given = dict(locals())
-    options.start_r_early(engine, check, spatial=True)
+    options.prepare(engine, check, spatial=True, draws=True)
     from pykit.io.tables import read_table
     from pykit.report.folders import check_folder
     from pykit.workflows.hot_spots.analysis import hot_spots

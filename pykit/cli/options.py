@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
+import importlib
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from types import ModuleType
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -32,14 +34,35 @@ Crs = Annotated[
     Option(help="CRS of a file that states none, such as EPSG:32651."),
 ]
 
+# True under `main`, where a command has the process to itself.
+owns_process = False
 
-def start_r_early(engine: str, check: bool, *, spatial: bool) -> None:
-    """Call before the imports, so that R starts meanwhile on another core if it may be needed."""
+
+def prepare(engine: str, check: bool, *, spatial: bool, draws: bool = False) -> None:
+    """Call before the imports, so that R, or else what `draws` the map, starts meanwhile."""
+    if not owns_process:
+        return
+    from pykit.bridge.environment import find_reference
+
     named = set(re.split(r"[=,\s]", engine))
     if engine == "auto":
         named = {os.environ.get("PYKIT_ENGINE", engine)}
     # R is the default engine of the spatial methods only.
-    if check or "r" in named or (spatial and named != {"native"}):
+    if (check or "r" in named or (spatial and named != {"native"})) and find_reference():
         from pykit.bridge.worker.client import shared
 
         shared.start_early(["spatstat.explore", "classInt"] if spatial else ["cluster"])
+    elif draws:
+        from pykit.workflows import aside
+
+        aside.start("pykit.spatial.maps.figures", "pykit.workflows.hot_spots.analysis")
+    import numpy
+
+    for unused in ("f2py", "testing"):  # SciPy's import touches every part of NumPy
+        if unused not in vars(numpy):
+            setattr(numpy, unused, _OnFirstUse(f"numpy.{unused}"))
+
+
+class _OnFirstUse(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module(self.__name__), name)

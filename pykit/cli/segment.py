@@ -69,7 +69,7 @@ def command(
 ) -> None:
     """Find a survey's segments, and how far to trust them."""
     arguments = {name: value for name, value in locals().items() if name != "out"}
-    options.start_r_early(engine, check, spatial=False)
+    options.prepare(engine, check, spatial=False)
     from pykit.report.folders import check_folder
     from pykit.workflows.segment.segment import segment
 

@@ -95,8 +95,9 @@ def _words(tasks: list[Task], now: float) -> str:
     counted = next((task for task in lasting if task.total), None)
     above = lasting[: lasting.index(counted) + 1] if counted else lasting
     names = [task.description for task in above if task.description] or ["Computing"]
+    step = "" if names[0].endswith(names[-1]) else f": {names[-1]}"
     minutes, seconds = divmod(int(now - tasks[0].began), 60)
-    words = f"{': '.join(dict.fromkeys([names[0], names[-1]]))}  {minutes}:{seconds:02}"
+    words = f"{names[0]}{step}  {minutes}:{seconds:02}"
     if not (counted and counted.total):
         return words
     share = min(counted.done / counted.total, 1)

@@ -25,6 +25,7 @@ Sections are listed under the title. The blocks `style` and `scripts` take a pag
 from __future__ import annotations
 
 import base64
+import contextlib
 import html
 import numbers
 import re
@@ -55,6 +56,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8
 MOST_TABLE_ROWS = 1000
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_COMPILED_NAME = f"%s.pykit-{pykit.__version__}.jinja-{jinja2.__version__}"
 _SECTION = re.compile(r'<h2 id="([^"]*)">(.*?)</h2>')
 _GRID = {"gridcolor": "#e8ebef", "zerolinecolor": "#c9ced6", "automargin": True}
 _CHART_STYLE = {
@@ -67,6 +69,15 @@ _CHART_STYLE = {
 }
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiled templates, kept beside Python's own bytecode wherever that can be written."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 def render_page(template: Path, **context: Any) -> str:
     """Fill a template. plotly.js is included, once, if the page draws with it."""
     environment = jinja2.Environment(
@@ -75,6 +86,7 @@ def render_page(template: Path, **context: Any) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        bytecode_cache=_Compiled(str(template.with_name("__pycache__")), _COMPILED_NAME),
     )
     environment.filters.update(number=number, percent=percent, counted=counted, setting=_setting)
     environment.globals.update(agreement=agreement, agreement_of=agreement_of)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pykit.core.errors import EngineUnavailable, EngineUnsupported, PykitWarning
 from pykit.core.method import Method
 from pykit.core.options import option
-from pykit.parity.crosscheck import Crosscheck, crosscheck
-from pykit.parity.verdicts import worst
+
+if TYPE_CHECKING:  # most runs ask for no check, and are spared importing the judge
+    from pykit.parity.crosscheck import Crosscheck
 
 
-class Checks(Mapping[str, Crosscheck]):
+class Checks(Mapping[str, "Crosscheck"]):
     """Each checked part's `Crosscheck`. `not_checked` gives every other part with the reason.
 
     Both are empty for a run that asked for no check.
@@ -25,6 +26,8 @@ class Checks(Mapping[str, Crosscheck]):
 
     def run(self, part: str, function: Callable[..., Any], /, *args: Any, **options: Any) -> None:
         """Crosscheck a method's call. If no second engine takes it, the part is not checked."""
+        from pykit.parity.crosscheck import crosscheck
+
         try:
             # The run itself has already given this call's warnings.
             with warnings.catch_warnings(action="ignore", category=PykitWarning):
@@ -38,7 +41,11 @@ class Checks(Mapping[str, Crosscheck]):
     @property
     def verdict(self) -> str | None:
         """The least favourable verdict, or None if nothing was compared."""
-        return worst([check.verdict for check in self.values()]) if self else None
+        if not self:
+            return None
+        from pykit.parity.verdicts import worst
+
+        return worst([check.verdict for check in self.values()])
 
     @property
     def ok(self) -> bool:

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import pykit as pk
 from pykit.cli import app
+from pykit.workflows import aside
 from tests.support import run_pykit
 
 HOSTILE = "静安区 <script>alert(1)</script> $x$"
@@ -192,6 +193,7 @@ def test_the_checked_report_by_district(run, places, halves, tmp_path, open_page
     assert districts["points"].sum() == inside.sum()
     page = open_page(tmp_path / "out/report.html")
     assert HOSTILE in page.inner_text("main")
+    assert "cross-checked agrees with R" in page.inner_text("main")
     assert page.locator("#surface .hm image").bounding_box()["height"] > 300
 
 
@@ -247,3 +249,15 @@ def test_by_a_time_keeps_the_periods_with_no_points(run, places, tmp_path):
     groups = pd.read_csv(tmp_path / "out/groups.csv")
     assert groups["group"].tolist() == ["2024-01", "2024-02", "2024-03", "2024-04"]
     assert groups["points"].tolist() == [150, 0, 0, 150]
+
+
+def test_the_second_process_draws_the_same_map_and_its_failure_does_no_harm(tmp_path):
+    points = pk.Points(*np.random.default_rng(0).normal(size=(2, 50)))
+    drawn = pk.choropleth(pk.kde(points, engine="native"), engine="native")
+    drawn.save(tmp_path / "here.png")
+    for module, status in (("pykit", 0), ("no_such_module", 1)):
+        aside.start(module)
+        started = aside._idle.copy()  # none on a single core
+        aside.begun(drawn.save, "map.png")(tmp_path / f"{module}.png")
+        assert [process.returncode for process in started] == [status] * len(started)
+        assert (tmp_path / f"{module}.png").read_bytes() == (tmp_path / "here.png").read_bytes()

@@ -47,7 +47,7 @@ def kernel(
         if isinstance(made, CPUDispatcher):  # not under NUMBA_DISABLE_JIT
             made.__class__ = _Kernel
             with contextlib.suppress(RuntimeError):  # there is no writable folder for a cache
-                made._cache = _QuickCache(function)
+                made._cache = _QuickCache(function)  # type: ignore[attr-defined]
         return made
 
     return compiled(function) if function else compiled

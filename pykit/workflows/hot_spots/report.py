@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,12 @@ import shapely
 from markupsafe import Markup
 
 from pykit.report import pages
-from pykit.report.figures import figure_of
 from pykit.spatial.geometry.grid import Bounds
 from pykit.spatial.maps.choropleth import Choropleth, choropleth
-from pykit.spatial.maps.figures import layout
 from pykit.spatial.maps.interactive import chart_content, outline_trace
 from pykit.spatial.maps.palettes import INK, accent
 from pykit.spatial.maps.sheet import AreaUnit
+from pykit.workflows import aside
 from pykit.workflows.hot_spots.analysis import HOT_SHARE, HotSpots
 from pykit.workflows.hot_spots.groups import group_table
 from pykit.workflows.saving import save_run
@@ -41,13 +41,16 @@ _LISTED = 15
 def save(spots: HotSpots, folder: str | Path) -> None:
     """Write the report and its tables, all or none."""
     surface, grading = spots.surface, spots.map.grading
+    draw = (
+        aside.begun(spots.map.save, "map.png") if spots.map.engine == "native" else spots.map.save
+    )
     cells = surface.to_frame()
     tables = {
         "cells": cells.assign(level=grading.level(cells["value"])),
         "levels": grading.to_frame().drop(columns="range"),
         "rejected": spots.table.rejected,
     }
-    files: dict[str, Any] = {"map.png": spots.map.save}
+    files: dict[str, Any] = {}
     for name, regions in (("zones", spots.zones), ("districts", spots.districts)):
         if regions is not None:
             tables[name] = regions.table
@@ -62,6 +65,7 @@ def save(spots: HotSpots, folder: str | Path) -> None:
         tables["groups"], files["groups.png"] = group_table(spots.groups), panels.save
     if importlib.util.find_spec("rasterio"):
         files["surface.tif"] = surface.to_geotiff
+    files["map.png"] = draw  # last, to give it time
     save_run(
         folder,
         spots.record,
@@ -92,7 +96,7 @@ def _page(spots: HotSpots, panels: Choropleth | None, files: list[str]) -> str:
     surface, sheet = spots.surface, spots.map.sheet
     curve = None
     if spots.selected is not None and len(spots.selected.sigmas):
-        curve = pages.image(figure_of(spots.selected.plot, 6.4, 3.8), "The selector's criterion")
+        curve = _picture(spots.selected.plot, (6.4, 3.8), "The selector's criterion")
     reasons = spots.table.rejected["reason"].value_counts()
     return pages.render_page(
         Path(__file__).with_name("report.html"),
@@ -118,8 +122,7 @@ def _page(spots: HotSpots, panels: Choropleth | None, files: list[str]) -> str:
 def _map(spots: HotSpots) -> Markup:
     sheet, hot = replace(spots.map.sheet, view=_busy_part(spots)), spots.hottest
     if spots.surface.grid.size > MOST_INTERACTIVE_CELLS:
-        picture = figure_of(replace(spots.map, sheet=sheet).plot, *sheet.inches)
-        return pages.image(picture, "Map of the levels")
+        return _picture(replace(spots.map, sheet=sheet).plot, sheet.inches, "Map of the levels")
     figure, colour = chart_content(sheet), accent(spots.settings["palette"])
     line = {"color": colour, "width": 1.4}
     figure["data"].append(outline_trace(spots.zones.shapes[hot.index], line=line))
@@ -176,6 +179,8 @@ def _placed(spots: HotSpots, table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _groups(spots: HotSpots, panels: Choropleth) -> tuple[Markup, Markup]:
+    from pykit.spatial.maps.figures import layout
+
     found, sheet = group_table(spots.groups), spots.map.sheet
     table = pd.DataFrame(
         {
@@ -186,8 +191,8 @@ def _groups(spots: HotSpots, panels: Choropleth) -> tuple[Markup, Markup]:
             **_placed(spots, found),
         }
     )
-    figure = figure_of(panels.plot, *layout([panels.sheet, *panels.other_panels])[:2])
-    return pages.image(figure, "A map of each group"), pages.table(table)
+    inches = layout([panels.sheet, *panels.other_panels])[:2]
+    return _picture(panels.plot, inches, "A map of each group"), pages.table(table)
 
 
 def _levels(spots: HotSpots) -> Markup:
@@ -221,5 +226,11 @@ def _districts(spots: HotSpots) -> tuple[Markup, Markup] | None:
         }
     )
     style = {"classes": min(len(table), 5), "style": "fisher", "palette": spots.settings["palette"]}
-    figure = figure_of(partial(spots.districts.plot, **style), *sheet.inches)
-    return pages.image(figure, "Map of the districts"), pages.table(table)
+    plot = partial(spots.districts.plot, **style)
+    return _picture(plot, sheet.inches, "Map of the districts"), pages.table(table)
+
+
+def _picture(plot: Callable[..., Any], inches: Sequence[float], alt: str) -> Markup:
+    from pykit.report.figures import figure_of
+
+    return pages.image(figure_of(plot, *inches), alt)
