@@ -68,13 +68,17 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Clusterer:
-    """A method with its settings. DBSCAN takes `radii` by k, and `density` as a share of rows."""
+    """A method with its settings. DBSCAN takes `radii` by k, and `density` as a share of rows.
+
+    `tried` has the native fits at those radii, of the rows on which they were chosen.
+    """
 
     options: Options
     coding: Coding
     engines: Engines
     radii: Mapping[int, float] = field(default_factory=dict)
     density: float = 0.0
+    tried: Mapping[int, Fit] = field(default_factory=dict)
     refitting: bool = False
 
     def natively(self) -> Clusterer:
@@ -262,7 +266,8 @@ class Clusterer:
             zip(self.natively().scores(sample, list(found.values())), found, strict=True)
         )
         best = {int(found[eps].max()) + 1: eps for _, eps in ranked}
-        return replace(tuned, radii=dict(sorted(best.items())))
+        tried = {k: Fit(found[eps]) for k, eps in best.items()}
+        return replace(tuned, radii=dict(sorted(best.items())), tried=tried)
 
     def _min_points(self, sample: Sample) -> int:
         return max(1, round(self.density * sample.counts.sum()))

@@ -232,11 +232,15 @@ def _label(
     options, part = clusterer.options, sample.take(fitted)
     if options.method == "dbscan":
         ks = [k for k in clusterer.radii if k in options.ks] or list(clusterer.radii)
-        if not (fits := clusterer.fit(part, ks)):
+        if not (fits := clusterer.fit(part, ks[:1])):
             raise NoSegments(
                 "dbscan finds no separate dense groups in these answers; try other values of "
                 f"{option('eps')} and {option('min_points')}, or {option('method', 'kmeans')}"
             )
+        if clusterer.engines.used["dbscan"] == "native":
+            fits |= {k: clusterer.tried[k] for k in ks[1:] if k < len(part)}
+        else:
+            fits |= clusterer.fit(part, ks[1:])
         labellings = {k: np.full(len(sample), NOISE) for k in fits}
         for k, fit in fits.items():
             labellings[k][fitted] = fit.labels

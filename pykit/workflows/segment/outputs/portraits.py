@@ -78,14 +78,17 @@ class Profile:
 
 def portrait_table(portraits: pd.DataFrame, names: Mapping[int, str]) -> pd.DataFrame:
     """A variable a row and a segment a column, like the paper's Tables 4 to 6."""
-    cells = [
-        answer if np.isnan(share) else f"{answer} ({share:.0%})"
-        for answer, share in zip(portraits["answer"], portraits["share"], strict=True)
-    ]
-    wide = portraits.assign(cell=cells).pivot(index="variable", columns="segment", values="cell")
-    wide = wide.reindex(portraits["variable"].unique()).fillna("no answers")
-    wide = wide.rename(columns=lambda segment: heading(segment, names))
-    return wide.rename_axis(columns=None).reset_index()
+    rows = zip(*(portraits[name].tolist() for name in _PORTRAIT[:5]), strict=True)
+    cells = {
+        (variable, segment): answer if np.isnan(share) else f"{answer} ({share:.0%})"
+        for segment, variable, _, answer, share in rows
+    }
+    variables = list(dict.fromkeys(variable for variable, _ in cells))
+    columns = {
+        heading(segment, names): [cells.get((name, segment), "no answers") for name in variables]
+        for segment in sorted({segment for _, segment in cells})
+    }
+    return pd.DataFrame({"variable": variables, **columns})
 
 
 def heading(segment: int, names: Mapping[int, str]) -> str:

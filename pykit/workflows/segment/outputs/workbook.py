@@ -19,6 +19,7 @@ from pykit.workflows.segment.outputs.tables import Tables
 MOST_RESPONDENTS = 100_000
 # A spreadsheet keeps 15 digits of a number.
 _LONGEST_NUMBER = 10**15
+_WHOLE, _NUMBER = (int, np.integer), (int, float, np.number)
 _STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "wrapped": {"text_wrap": True, "valign": "top"},
@@ -51,11 +52,12 @@ class _Sheet:
             self.sheet.set_column(column, column, width)
 
     def add(self, cells: Iterable[Any], style: str = "plain") -> None:
+        form = self.styles[style]
         for column, cell in enumerate(cells):
-            place, form = (self.at, column), self.styles[style]
-            if isinstance(cell, int | np.integer) and abs(int(cell)) >= _LONGEST_NUMBER:
+            place = self.at, column
+            if isinstance(cell, _WHOLE) and abs(int(cell)) >= _LONGEST_NUMBER:
                 cell = str(cell)
-            if isinstance(cell, int | float | np.number):
+            if isinstance(cell, _NUMBER):
                 if math.isfinite(cell):
                     self.sheet.write_number(*place, cell, form)
             elif pd.isna(cell) or cell == "":
