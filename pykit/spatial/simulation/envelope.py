@@ -161,6 +161,11 @@ def envelope(
     **options
         For `function`. The correction is by default its best.
 
+    Notes
+    -----
+    spatstat's ``nsim``, ``global=TRUE`` and ``fix.n=TRUE`` are `simulations`, `simultaneous` and
+    ``null="uniform"``. The R engine takes no Python function as the null or the intensity.
+
     References
     ----------
     Baddeley and others (2014), On tests of spatial pattern based on simulation envelopes,
