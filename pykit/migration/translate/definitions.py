@@ -8,6 +8,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from pykit.migration.record.syntax import (
     LEFT_OUT,
     Argument,
@@ -155,7 +157,7 @@ class OwnFunction:
             if name != DOTS:
                 known.classes.pop(names(name), None)
         for name, item in given.items():
-            sample = UNKNOWN if item is None else sample_of(item)
+            sample = _of_any_kind() if item is None else sample_of(item)
             known.samples[names(name)] = Unsettled(sample) if sample is UNKNOWN else sample
             if item is not None and names(name) not in scope.script.shared:
                 known.complete |= {names(name)} if kinds.is_complete(item) else set()
@@ -336,6 +338,11 @@ class OwnFunction:
         scope.aliases[DOTS] = [
             (n, Given(options[_keyword(n)] if n else rest[next(places)])) for n, _ in dots
         ]
+
+
+def _of_any_kind() -> Any:
+    """A function that is never called gets some numbers, so that a mean or a fit has its kind."""
+    return UNKNOWN if current().script.in_r else Unsettled(np.array([2.0, 3.0, 5.0, 4.0, 7.0, 9.0]))
 
 
 def _only_gathers(body: Syntax) -> bool:

@@ -7,7 +7,7 @@ from pykit.migration.rules.base.operands import whole
 from pykit.migration.rules.frames.arguments import is_assigned, passes
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, as_list, is_literal, literal
-from pykit.migration.translate.expressions import evaluated
+from pykit.migration.translate.expressions import by_rule, evaluated
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
 
@@ -72,6 +72,12 @@ def summary(object: Code, *, maxsum: Code | None = None, digits: Code | None = N
     if (two_way or (one_way and digits is None)) and not kinds.is_table(object):
         return base.summary(object, maxsum=maxsum)
     return None
+
+
+@rule("base::summary")
+def summary_with_data(object: Syntax, *, data: Syntax) -> Code | Effect:
+    """No summary heeds `data`, which scripts give it by a misplaced bracket."""
+    return by_rule("base::summary", (), [(None, object)])
 
 
 @rule("knitr::kable", "kableExtra::kbl")

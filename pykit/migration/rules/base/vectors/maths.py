@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from pykit.migration.record.syntax import Syntax
 from pykit.migration.rules.base.operands import (
     direct,
     is_cautious,
@@ -15,6 +16,7 @@ from pykit.migration.rules.base.operands import (
 )
 from pykit.migration.rules.base.operators import as_number, by_position, where_true
 from pykit.migration.translate import kinds
+from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, math, np, py, special
@@ -48,7 +50,9 @@ def _of_each(function: Code) -> Callable[..., Code | None]:
     def translated(x: Code) -> Code | None:
         # Simulations call these on single numbers, where NumPy is slow.
         name = repr(function).removeprefix("np.")
-        if name in _IN_MATH and kinds.is_number(x) and is_complete(x) and not is_cautious():
+        is_plain_number = kinds.is_number(x) and is_complete(x) and not is_cautious()
+        # A count may be 0, by which Python's own floats refuse to divide.
+        if name in _IN_MATH and is_plain_number and bounds(x) != (1, float("inf")):
             return getattr(math, name)(x)
         return function(as_number(x)) if _is_number_like(x) else None
 
@@ -162,7 +166,10 @@ def sum_(*values: Code, na_rm: Code | bool = False) -> Code | None:
 
 
 @rule("base::mean")
-def mean(x: Code, trim: Code | None = None, na_rm: Code | bool = False) -> Code | None:
+def mean(
+    x: Code, trim: Code | None = None, na_rm: Code | bool = False, **idle: Syntax
+) -> Code | None:
+    """R passes over other arguments, such as a misspelt `na.rm`."""
     if kinds.is_data_frame(x) or kinds.is_list(x) or kinds.is_dict(x):
         return None
     plain = _summary("mean", x, na_rm) if trim is None else None
@@ -170,7 +177,7 @@ def mean(x: Code, trim: Code | None = None, na_rm: Code | bool = False) -> Code 
 
 
 @rule("stats::median")
-def median(x: Code, na_rm: Code | bool = False) -> Code | None:
+def median(x: Code, na_rm: Code | bool = False, **idle: Syntax) -> Code | None:
     return _or_general(_summary("median", x, na_rm), base.median, x, na_rm=na_rm)
 
 

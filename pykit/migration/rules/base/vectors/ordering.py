@@ -17,8 +17,11 @@ def ifelse(test: Code, yes: Code, no: Code) -> Code | None:
         return None
     sides = (yes, no)
     if holds(test, "b") and is_complete(test):
-        if all(map(is_scalar, (test, *sides))):
-            return choice(as_condition(test), yes, no)
+        if is_scalar(test) and all(is_scalar(x) or not kinds.is_known(x) for x in sides):
+            # R works out only the side that it takes, and takes its first element.
+            return choice(
+                as_condition(test), *(x if is_scalar(x) else base.first(x) for x in sides)
+            )
         words = all(kinds.is_string(x) and is_complete(x) for x in sides)
         in_step = all(by_position(test, x) and not is_two_way(x) for x in sides)
         alike = words or all(map(is_numeric, sides))
