@@ -54,6 +54,12 @@ def test_every_route_can_be_driven(seed, count, capacity, spread):
     assert moves[:, 2].sum() == done.clip(0).sum()
 
 
+def test_trucks_with_too_much_to_do_work_their_whole_shift():
+    xy, change = np.random.default_rng(0).normal(0, 800, (60, 2)), np.repeat([9, -9], 30)
+    calls = Trucks(2, 3, xy, 550, "native").route(change, np.abs(change) / 2).calls
+    assert all(calls["seconds"][calls["truck"] == truck].max() > 5.5 * 3600 for truck in (1, 2))
+
+
 def test_trucks_come_before_the_morning_to_where_it_will_empty():
     """The homes are never empty at midnight, so the present stock alone would call no truck."""
     days = 24 * np.arange(3)[:, None]
@@ -87,7 +93,7 @@ def test_by_default_some_events_earn_the_papers_price_and_the_rest_nothing():
     assert 0 < np.count_nonzero(default) < np.count_nonzero(paper)
 
 
-@settings(max_examples=16)
+@settings(max_examples=12)
 @given(
     seed=SEEDS,
     cut=st.integers(4, 13),

@@ -156,21 +156,25 @@ def count_wanted(
     for kind in range(2):
         sign, worth = 2 * kind - 1, np.full(len(stock), np.nan)
         for place in np.flatnonzero(priced[kind]):
-            their_worth = their_spare = drawn = around = 0.0
-            for k in range(first[place] + 1, first[place + 1]):
+            around = range(first[place] + 1, first[place + 1])
+            their_spare = total = 0.0
+            for k in around:
+                riders = weight[k] * outlook[SURPLUS + 1, to[k]] ** 2
+                their_spare += riders * _spare(to[k], stock, outlook)
+                total += riders
+            lack = their_spare / total - _spare(place, stock, outlook) if total else 0.0
+            if sign * lack <= least_bikes:
+                continue
+            their_worth = drawn = 0.0
+            for k in around:
                 other = to[k]
                 riders = weight[k] * outlook[SURPLUS + 1, other] ** 2
-                their_spare += riders * _spare(other, stock, outlook)
-                around += riders
                 if riders and (kind or stock[other]):
                     if np.isnan(worth[other]):
                         worth[other] = _worth(other, stock[other], kind - 1, near, outlook, ground)
                     their_worth += riders * worth[other]
                     drawn += riders
-            if (
-                not drawn
-                or sign * (their_spare / around - _spare(place, stock, outlook)) <= least_bikes
-            ):
+            if not drawn:
                 continue
             for count in range(most if kind else min(most, stock[place])):
                 own = _worth(

@@ -20,8 +20,9 @@ SECONDS_A_CALL, SECONDS_A_BICYCLE = 120, 30
 # The solver weighs all in metres: a failure prevented, and one more truck on the road.
 METRES_A_RIDE, METRES_A_TRUCK = 300_000, 10_000
 # Counted and not timed, so that the routes are the same on a busy machine.
-_ITERATIONS, _NEIGHBOURS = 5, 10
-_LOAD_UNIT = 1000  # so that the solver's penalty for an overload outweighs any prize
+_ITERATIONS, _NEIGHBOURS = 3, 30
+# The solver fines an overload or overtime by the unit. These units make that outweigh any prize.
+_LOAD_UNIT, _TIME_UNIT = 100_000, 10_000
 _MOST_CALLS = 6  # at either end of one shipment, so that it fits a shift
 
 # `bikes` are loaded if above 0, and left if below.
@@ -72,14 +73,11 @@ class Trucks:
 
     def _zones(self, change: np.ndarray) -> np.ndarray:
         """Neighbouring places that all give, or all take, share a number."""
-        zone = np.zeros(len(change), np.int64)
-        for side, places in enumerate((np.flatnonzero(change < 0), np.flatnonzero(change > 0))):
-            zone[places] = side
-            if len(places) > 1:
-                eps = NEIGHBOUR_CELLS * self.cell
-                zone[places] += (
-                    2 * dbscan(self.xy[places], eps, min_points=1, engine=self.engine).labels
-                )
+        zone, places = np.zeros(len(change), np.int64), np.flatnonzero(change)
+        eps = NEIGHBOUR_CELLS * self.cell
+        # A third coordinate keeps those that give apart from those that take.
+        points = np.column_stack([self.xy[places], eps * np.sign(change[places])])
+        zone[places] = dbscan(points, eps, min_points=1, engine=self.engine).labels
         return zone
 
     def _shipments(self, change: np.ndarray, zone: np.ndarray) -> list[list[tuple[int, int, int]]]:
@@ -112,8 +110,8 @@ class Trucks:
             pyvrp.Shipment(
                 2 * s + 1,
                 2 * s + 2,
-                pickup_service_duration=self._seconds(steps[2 * s]),
-                delivery_service_duration=self._seconds(steps[2 * s + 1]),
+                pickup_service_duration=self._seconds(steps[2 * s]) * _TIME_UNIT,
+                delivery_service_duration=self._seconds(steps[2 * s + 1]) * _TIME_UNIT,
                 amount=[steps[2 * s].total() * _LOAD_UNIT],
                 prize=max(round(prize * METRES_A_RIDE), 0),
                 required=False,
@@ -124,7 +122,7 @@ class Trucks:
             self.count,
             [self.capacity * _LOAD_UNIT],
             fixed_cost=METRES_A_TRUCK,
-            shift_duration=SHIFT_SECONDS,
+            shift_duration=SHIFT_SECONDS * _TIME_UNIT,
         )
         data = pyvrp.ProblemData(
             locations=[pyvrp.Location(0, 0)] * len(metres),
@@ -132,17 +130,21 @@ class Trucks:
             depots=[pyvrp.Depot(0)],
             vehicle_types=[trucks],
             distance_matrices=[metres.astype(np.int64)],
-            duration_matrices=[np.ceil(metres / METRES_A_SECOND).astype(np.int64)],
+            duration_matrices=[np.ceil(metres / METRES_A_SECOND).astype(np.int64) * _TIME_UNIT],
             shipments=shipments,
         )
         params = pyvrp.SolveParams(neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOURS))
+        # From no routes, the best so far is always one that can be driven.
         found: Any = pyvrp.solve(
-            data, MaxIterations(_ITERATIONS), collect_stats=False, params=params
+            data,
+            MaxIterations(_ITERATIONS),
+            collect_stats=False,
+            params=params,
+            initial_solution=pyvrp.Solution(data, []),
         )
         return [
             [2 * step.idx + step.is_delivery() for step in route if step.is_shipment()]
             for route in found.best.routes()
-            if route.is_feasible()
         ]
 
     def _drive(self, calls: list[tuple[int, int]], zone: np.ndarray) -> list[tuple[int, ...]]:

@@ -19,6 +19,7 @@ from pykit.workflows.flow.trips.intake import listed_spans
 from pykit.workflows.flow.trips.rejection import LONGEST_GAP_DAYS
 
 NOTABLE_SHARE = 0.1  # of unmet check-outs: a policy that saves fewer helps little
+CHANCE_SHARE = 0.01  # and one that changes fewer does nothing
 MANY_REJECTED = 0.05
 
 
@@ -185,28 +186,26 @@ def replay_finding(run: Run, replay: pd.DataFrame | None) -> Finding:
     rows = replay.set_index(["policy", "response"])
     failures = rows["unmet_checkouts"] + rows["full_docks"]
     baseline, full = failures["no control", 0], rows["full_docks"]["no control", 0]
-    opening = f"In the replay{' of all the trips' * bool(run.area)}"
+    opening = f"In the replay{' of the whole input,' * bool(run.area)}"
     if not failures.any():
         return Finding("Replay", f"{opening} no check-out goes unmet even with no control.")
 
     def effect(count: float) -> str:
         change = (count - baseline) / (baseline or 1)
-        size = (
-            f"{abs(change):.0%}"
-            if baseline and abs(change) >= 0.01
-            else f"{abs(count - baseline):,.1f}"
-        )
-        return f"{size} {'more' if change > 0 else 'fewer'}" if change else "no change"
+        if abs(change) < 0.0005:
+            return "no change"
+        size = f"{abs(change):.{int(abs(change) < 0.1)}%}" if baseline else f"{count:,.0f}"
+        return f"{size} {'more' if change > 0 else 'fewer'}"
 
     def verdict(count: float) -> str:
-        if count >= baseline:
-            return "do harm" if count > baseline else "do not help"
+        if count >= (1 - CHANCE_SHARE) * baseline:
+            return "do harm" if count > (1 + CHANCE_SHARE) * baseline else "do not help"
         return "help" if count <= (1 - NOTABLE_SHARE) * baseline else "help little"
 
     trucks, moved = failures["trucks", 0], rows["bikes_moved"]["trucks", 0]
     paying = failures["incentives"].drop(0, errors="ignore")
     paying = paying if len(paying) else failures["incentives"]
-    worst = paying.max() if paying.max() > baseline else paying.min()
+    worst = paying.max() if verdict(paying.max()) == "do harm" else paying.min()
     ends = dict.fromkeys(paying.index[[0, -1]])
     text = (
         f"{opening} trucks {verdict(trucks)} and incentives {verdict(worst)}. With no control "
@@ -218,5 +217,5 @@ def replay_finding(run: Run, replay: pd.DataFrame | None) -> Finding:
         )
         + "."
     )
-    helps = "help" in (verdict(trucks), verdict(worst)) and max(trucks, worst) <= baseline
-    return Finding("Replay", text, warning=not helps)
+    verdicts = verdict(trucks), verdict(worst)
+    return Finding("Replay", text, warning="help" not in verdicts or "do harm" in verdicts)
