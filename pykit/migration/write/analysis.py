@@ -17,6 +17,7 @@ from pykit.migration.record.recording import Recording
 from pykit.migration.translate.code import comment, source
 from pykit.migration.translate.names import DATA, ENDINGS, IMPORTS, STREAM
 from pykit.migration.write.notebook import write_notebook
+from pykit.migration.write.typed_data import packed
 
 LINE_LENGTH = 100
 # R takes more lines than this for a table of which pandas might leave a part out.
@@ -49,7 +50,7 @@ def write_analysis(
     marker = f"# {secrets.token_hex(8)}"
     formatted = _ruff("format", "".join(f"{marker}\n{piece.code}\n" for piece in pieces))
     for piece, code in zip(pieces, formatted.split(f"{marker}\n")[1:], strict=True):
-        piece.code = code.strip("\n")
+        piece.code = packed(code.strip("\n"), LINE_LENGTH)
     passages = list(_with_comments(pieces, recording))
     body = "\n".join(text for _, text in passages)
     opening = list(_opening(pieces, recording, rscript, folder, body))
