@@ -18,7 +18,7 @@ def beside_spatstat(points: pk.Points, few: bool) -> Iterator[Case]:
     # Among many points 30 neighbours each, beyond which spatstat cannot hold the pairs.
     near = {} if few else {"rmax": (30 * points.window.area / np.pi / len(points)) ** 0.5}
     draws = {"simulations": 99 if few else 19, "seed": 1, **near}
-    pixels = {"sigma": 1500, "method": "binned"}
+    pixels: dict[str, Any] = {"sigma": 1500, "method": "binned"}
     relief = pk.Surface.of(lambda x, y: x + np.sqrt(y), points.window)
     trend = {"intensity": lambda x, y: points.intensity * (0.5 + x / x.max())}
     jobs: list[tuple[Any, Any, float | None, dict[str, Any]]] = [
@@ -43,9 +43,29 @@ def beside_spatstat(points: pk.Points, few: bool) -> Iterator[Case]:
     if few:
         risk = pk.relative_risk(*typed.split().values(), **pixels, engine="native")
         jobs.append((pk.deviation_test, points, 30, draws))
+        for function in (pk.g_function, pk.cross_l, pk.pair_correlation):
+            binned = {"binned": True} if function is pk.pair_correlation else {}
+            jobs.append(
+                (
+                    pk.envelope,
+                    typed,
+                    30,
+                    {**draws, "simulations": 19, "function": function, **binned},
+                )
+            )
+        jobs.append(
+            (
+                pk.envelope,
+                city(len(points), polygon=True),
+                30,
+                {**draws, "simulations": 3, "correction": "translation"},
+            )
+        )
         jobs.append((pk.risk_test, risk, None, {"simulations": 19, "seed": 1}))
     for method, data, target, options in jobs:
-        job = f"{method.__name__}, {len(points):,} points"
+        of = f" of {options['function'].__name__}" if "function" in options else ""
+        where = "" if getattr(data, "window", points.window).is_rectangle else " in a polygon"
+        job = f"{method.__name__}{of}, {len(points):,} points{where}"
         yield beside_r(job, method, data, target=target, **options)
 
 

@@ -29,3 +29,10 @@ risk_bandwidth <- function(pattern, is_case) {
   chosen <- spatstat.explore::bw.relrisk(marked, warn = FALSE)
   list(sigmas = attr(chosen, "h"), criterion = attr(chosen, "cv"))
 }
+
+# The sigma for smoothing the numbers in marks.
+marks_bandwidth <- function(pattern, marks) {
+  marked <- spatstat.geom::setmarks(as_pattern(pattern), marks)
+  chosen <- spatstat.explore::bw.smoothppp(marked, warn = FALSE)
+  list(sigmas = attr(chosen, "h"), criterion = attr(chosen, "cv"))
+}

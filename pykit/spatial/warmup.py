@@ -10,6 +10,7 @@ from pykit.spatial.kde.kde import kde
 from pykit.spatial.ks.kde import ks_kde
 from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.neighbours.distances import distance_map
+from pykit.spatial.neighbours.functions import g_function
 from pykit.spatial.pairs.correlation import pair_correlation
 from pykit.spatial.summaries.ripley import ripley_k
 
@@ -23,6 +24,7 @@ def warm() -> None:
     wide.at(*np.repeat(xy / 100, 25, axis=0).T)
     kde(points, method="binned", shape=8, engine="native")
     ripley_k(points, engine="native")
+    g_function(points, engine="native")
     pair_correlation(points, engine="native")
     distance_map(points, shape=8, swept=True, engine="native")
     Window.from_rings([[(0, 0), (2, 0), (0, 2)]]).to_edge(np.ones(1), np.ones(1))

@@ -81,4 +81,18 @@ estimates.im <- function(x) {
   if (x$type == "factor") list(bands = matrix(as.numeric(x$v), x$dim[1]))
 }
 
-estimates.tess <- function(x) if (x$type == "image") estimates(x$image)
+estimates.tess <- function(x) {
+  if (x$type == "image") {
+    estimates(x$image)
+  } else if (x$type == "tiled") {
+    list(areas = unname(spatstat.geom::tile.areas(x)))
+  }
+}
+
+# A mask has no counterpart, but one that fills its frame is that rectangle.
+estimates.ppp <- function(x) {
+  frame <- x$window
+  if (is.null(x$marks) && frame$type == "mask" && all(frame$m)) {
+    list(x = x$x, y = x$y, window = c(frame$xrange, frame$yrange)[c(1, 3, 2, 4)])
+  }
+}

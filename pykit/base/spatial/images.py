@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.spatial.patterns import window_of
+from pykit.base.tables.cutting import cut
 from pykit.parity.pairs.registry import Estimated
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
+from pykit.spatial.models.covariates import pixels_near
+from pykit.spatial.neighbours.rasters import to_nearest
 
 
 def pixel_values(surface: Surface) -> np.ndarray:
@@ -55,10 +58,19 @@ def function_of(surface: Surface) -> Callable[..., Any]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bands(Estimated):
-    """A surface cut at `breaks`, for `pykit.band_test`. Pixels in no band have no value."""
+    """A surface cut at `breaks`, for `pykit.band_test`; as a function of x and y, a factor.
+
+    Pixels in no band have no value.
+    """
 
     surface: Surface
     breaks: np.ndarray
+    labels: list[str]
+
+    def __call__(self, x: np.ndarray, y: np.ndarray) -> pd.Categorical:
+        values = pixels_near(self.surface, x, y)
+        codes = np.where(np.isnan(values), -1, np.searchsorted(self.breaks[1:-1], values))
+        return pd.Categorical.from_codes(codes, pd.Index(self.labels))
 
     def estimates(self) -> dict[str, Any]:
         numbers = 1 + np.searchsorted(self.breaks[1:-1], self.surface.values)
@@ -68,10 +80,39 @@ class Bands(Estimated):
         return f"{len(self.breaks) - 1} bands of a surface, cut at {self.breaks}"
 
 
-def cut_image(surface: Surface, breaks: Any, *, include_lowest: bool = False) -> Bands:
+def cut_image(
+    surface: Surface, breaks: Any, *, labels: Any = None, include_lowest: bool = False
+) -> Bands:
     """The bands between these limits, each of which holds its upper one."""
     breaks, values = np.sort(np.asarray(breaks, float)), surface.values
     kept = ((values >= breaks[0]) if include_lowest else (values > breaks[0])) & (
         values <= breaks[-1]
     )
-    return Bands(surface.with_values(np.where(kept, values, np.nan)), breaks)
+    names = pd.Categorical(cut(breaks, breaks, labels=labels, include_lowest=include_lowest))
+    return Bands(
+        surface.with_values(np.where(kept, values, np.nan)), breaks, list(names.categories)
+    )
+
+
+class Tiles(dict[str, Any], Estimated):
+    """Windows by name, for `pykit.district_test` or as a factor in `pykit.poisson_model`."""
+
+    def estimates(self) -> dict[str, Any]:
+        return {"areas": [tile.area for tile in self.values()]}
+
+
+def tiles_of(windows: Any) -> Tiles:
+    """A tessellation from windows; those without names are numbered."""
+    if isinstance(windows, Mapping):
+        return Tiles(windows)
+    return Tiles({f"Tile {at}": window for at, window in enumerate(windows, 1)})
+
+
+def distance_function(points: Points) -> Callable[..., np.ndarray]:
+    """A function of x and y, or of a pattern: the distance to the nearest of these points."""
+
+    def at(x: Any, y: Any = None) -> np.ndarray:
+        x, y = (x.x, x.y) if y is None else np.broadcast_arrays(np.ravel(x), np.ravel(y))
+        return to_nearest(points, np.array([x, y], float))
+
+    return at

@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.base.spatial.images import pixel_values
 from pykit.base.tables.cutting import cut
+from pykit.core.notices import warn
 from pykit.core.result import Quantity
 from pykit.parity.pairs.registry import Estimated
 from pykit.spatial.geometry.points import Points
@@ -112,6 +113,29 @@ def clark_evans_indices(points: Points) -> pd.Series:
         del names["Donnelly"]
     tests = (clark_evans(points, correction=name, engine="native") for name in names.values())
     return pd.Series([test.statistic for test in tests], list(names))
+
+
+def nearest_table(points: Points, to: Points | None = None, *, k: int = 1) -> pd.DataFrame:
+    """Each point's `dist` to its neighbour, and `which` that is, from 1. Ties bring a warning."""
+    from pykit.spatial.neighbours.distances import nearest_neighbours
+
+    ranks = range(max(k - 1, 1), k + 2)
+    found = {rank: nearest_neighbours(points, to, k=rank, engine="native") for rank in ranks}
+    own = found.pop(k)
+    tied = np.isfinite(own.values) & np.any(
+        [np.isclose(own.values, other.values, 1e-12, 0) for other in found.values()], axis=0
+    )
+    if tied.any():
+        warn(f"{tied.sum():,} points have equally near neighbours, of which R may name another")
+    which = own.neighbours + 1
+    return pd.DataFrame(
+        {"dist": own.values, "which": which if which.all() else np.where(which, which, np.nan)}
+    )
+
+
+def risk_with_errors(risk: Any) -> dict[str, Any]:
+    """A relative risk and its standard errors, under R's names."""
+    return {"estimate": risk, "SE": risk.standard_errors()}
 
 
 def model_anova(first: Any, *larger: Any, test: bool = True) -> pd.DataFrame:

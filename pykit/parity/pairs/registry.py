@@ -44,9 +44,15 @@ _PLAIN: dict[str, Callable[[Any], Any]] = {
     "polars.Series": lambda column: column.to_pandas(),
     "pyarrow._PandasConvertible": lambda table: table.to_pandas(),
     "pykit.Points": lambda points: {
-        name: getattr(points, name) for name in ("x", "y", "weights", "marks", "window")
+        name: part
+        for name in ("x", "y", "weights", "marks", "window")
+        if (part := getattr(points, name)) is not None
     },
-    "pykit.Window": lambda window: {"bounds": window.bounds, "polygon": window.polygon},
+    "pykit.Window": lambda window: (
+        np.array(window.bounds)
+        if window.is_rectangle
+        else {"bounds": window.bounds, "polygon": window.polygon}
+    ),
     "scipy._spbase": lambda matrix: matrix.toarray(),
     "shapely.BaseGeometry": lambda shape: _coordinates(shape),
     "builtins.dict_keys": list,

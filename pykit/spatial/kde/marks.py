@@ -8,6 +8,7 @@ import numpy as np
 
 from pykit.core.arguments import floats, one_of
 from pykit.core.errors import InputError
+from pykit.spatial.bandwidth.marks import cross_validated
 from pykit.spatial.geometry.checks import as_points
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.kde.kde import KDE, METHODS, choose_grid, choose_smoother
@@ -35,7 +36,8 @@ def smooth_marks(
 ) -> Surface:
     """The mean of the marks about each cell, weighted by a kernel; NaN far from every point.
 
-    The arguments are those of `kde`. See Nadaraya (1964) and Watson (1964).
+    The arguments are those of `kde`, but `sigma` is by default chosen by least-squares
+    cross-validation, as in ``bw.smoothppp``. See Nadaraya (1964) and Watson (1964).
 
     Examples
     --------
@@ -47,6 +49,8 @@ def smooth_marks(
     if (points := as_points(points)).marks is None or not points.total:
         raise InputError("smooth_marks needs one or more points, with numbers as their marks")
     marks = floats("marks", points.marks)
+    if sigma is None and radius is None and varcov is None:
+        sigma = cross_validated(points, marks, engine)
     smoother = choose_smoother(points, kernel, sigma, radius, varcov, adjust, engine)
     grid = choose_grid(points, smoother, cell, shape, one_of("method", method, METHODS))
     # Weights cannot be negative, so the marks are measured from their least.

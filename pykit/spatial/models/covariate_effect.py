@@ -57,8 +57,15 @@ def _silverman(values: np.ndarray) -> float:
     return 0.9 * min(values.std(ddof=1), middle or np.inf) * len(values) ** -0.2
 
 
-def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
-    at_points = _interpolated(covariate, points.x, points.y)
+def covariate_values(points: Points, covariate: Any, stream: Any) -> tuple[np.ndarray, np.ndarray]:
+    """At the points and at the window's pixels; with a stream, jittered."""
+    if callable(covariate):
+        at_points, covariate = (
+            values_near(covariate, points.x, points.y),
+            Surface.of(covariate, points.window),
+        )
+    else:
+        at_points = _interpolated(covariate, points.x, points.y)
     if np.isnan(at_points).any():
         raise InputError(f"covariate has no value at {np.isnan(at_points).sum():,} of the points")
     window, grid = points.window, covariate.grid
@@ -67,10 +74,15 @@ def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> 
         raise InputError("covariate must vary, both over the window and among the points")
     if stream is not None:
         at_points, pixels = _jittered(at_points, stream), _jittered(pixels, stream)
+    return at_points, pixels
+
+
+def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
+    at_points, pixels = covariate_values(points, covariate, stream)
     both = np.append(at_points, pixels)
     z, h = np.linspace(both.min(), both.max(), _LEVELS), _silverman(at_points)
     density = binned_at if binned else sum_at
-    area = window.area * density(pixels, _silverman(pixels), z)
+    area = points.window.area * density(pixels, _silverman(pixels), z)
     squares = density(at_points, h / math.sqrt(2), z) / (2 * math.sqrt(math.pi) * h)
     area = np.where(area > 1e-12 * area.max(), area, np.nan)
     values = len(points) * density(at_points, h, z) / area
@@ -122,7 +134,7 @@ class CovariateEffect(Result):
     def predict(self) -> Surface:
         """The intensity that the curve gives to each of the covariate's cells in the window."""
         z = np.where(self.points.window.raster(self.covariate.grid), self.covariate.values, np.nan)
-        fitted = self.covariate.with_values(self.at(z), "intensity")
+        fitted = self.covariate.with_values(np.interp(z, self.z, self.values), "intensity")
         return replace(fitted, per_area=True, **self.points.place())
 
     def quantities(self) -> dict[str, Quantity]:

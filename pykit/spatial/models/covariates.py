@@ -53,7 +53,8 @@ def _checked(name: Any, source: Any, points: Points) -> Any:
         return _District(districts_in(source, points))
     elif not (callable(source) or (isinstance(source, str) and source in ("x", "y", MARKS))):
         raise InputError(
-            f'covariate {name} must be a Surface, a function of x and y, districts, "x", "y" or "marks"'
+            f"covariate {name} must be a Surface, a function of x and y, districts, "
+            '"x", "y" or "marks"'
         )
     return source
 

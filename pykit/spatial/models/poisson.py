@@ -151,8 +151,8 @@ class PoissonModel(Result):
             same = same and (small.types is None) == (large.types is None)
             if not (same and small.covariates.keys() < large.covariates.keys()):
                 raise InputError(
-                    "each model must be of the same points, types and tiles as the one before, with all "
-                    "of its covariates and more"
+                    "each model must be of the same points, types and tiles as the one before, "
+                    "with all of its covariates and more"
                 )
         table = pd.DataFrame({"parameters": [len(model.coefficients) for model in models]})
         table["df"] = table["parameters"].diff()
@@ -213,6 +213,11 @@ def poisson_model(
     tiles : int, optional
         The likelihood's integral takes this many tiles along each side: R's ``nd``.
     engine : {"auto", "r", "native"}
+
+    Notes
+    -----
+    The integral is Berman and Turner's quadrature, with spatstat's dummy points. A covariate must
+    have a value all over the window.
 
     References
     ----------

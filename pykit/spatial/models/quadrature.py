@@ -80,10 +80,18 @@ def _middles(window: Window, tiles: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _areas(window: Window, grid: Grid) -> np.ndarray:
     import shapely
+    from scipy.ndimage import binary_dilation
 
-    x, y = grid.centres()
+    # Only tiles beside the boundary are clipped.
+    rim, cut = shapely.segmentize(window.geometry, min(grid.dx, grid.dy)), np.zeros(grid.size, bool)
+    cut[grid.cell_of(*shapely.get_coordinates(rim).T)] = True
+    cut = binary_dilation(cut.reshape(grid.shape), np.ones((3, 3))).ravel()
+    areas, (x, y) = (
+        grid.cell_area * window.raster(grid).ravel(),
+        (axis[cut] for axis in grid.centres()),
+    )
     boxes = shapely.box(x - grid.dx / 2, y - grid.dy / 2, x + grid.dx / 2, y + grid.dy / 2)
-    areas = np.where(window.contains(x, y), grid.cell_area, 0.0)
-    cut = shapely.STRtree(boxes).query(window.geometry.boundary, "intersects")
-    areas[cut] = shapely.area(shapely.intersection(boxes[cut], window.geometry))
+    touched = shapely.STRtree(boxes).query(window.geometry.boundary, "intersects")
+    clipped = shapely.intersection(boxes[touched], window.geometry)
+    areas[np.flatnonzero(cut)[touched]] = shapely.area(clipped)
     return areas

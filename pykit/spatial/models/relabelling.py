@@ -75,8 +75,9 @@ class RiskTest(Surface):
         for p, style in ((self.values, "dashed"), (self.adjusted, "solid")):
             if (raised := p <= 0.05).any():
                 axes.contour(self.x, self.y, raised, [0.5], colors="#d1495b", linestyles=style)
-        note = "Raised at the 5% level: dashed for one cell, solid for the whole map"
-        axes.annotate(note, (0.01, 0.01), xycoords="axes fraction", size=8, backgroundcolor="w")
+        note = "Raised at 5%: dashed for one cell, solid for the whole map"
+        if "title" not in options:
+            axes.set_title(note, loc="left", size=9)
         return axes
 
 

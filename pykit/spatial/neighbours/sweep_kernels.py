@@ -24,9 +24,10 @@ def seed_corners(
     dx, dy = x[1] - x[0], y[1] - y[0]
     for i in range(len(px)):
         left, low = int(np.floor((px[i] - x[1]) / dx)) + 1, int(np.floor((py[i] - y[1]) / dy)) + 1
-        left, low = np.uintp(min(max(left, 0), len(x) - 2)), np.uintp(min(max(low, 0), len(y) - 2))
-        for row in (low, low + np.uintp(1)):
-            for column in (left, left + np.uintp(1)):
+        first, one = np.uintp(min(max(left, 0), len(x) - 2)), np.uintp(1)
+        lowest = np.uintp(min(max(low, 0), len(y) - 2))
+        for row in (lowest, lowest + one):
+            for column in (first, first + one):
                 square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
                 if square < squares[row, column]:
                     source[row, column], squares[row, column] = i, square

@@ -16,7 +16,7 @@ from pykit.core.threads import run_each
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
-from pykit.spatial.pairs.correlation import NEAR_ZERO
+from pykit.spatial.pairs.correlation import NEAR_ZERO, pair_correlation
 from pykit.spatial.reference.spatstat import image_for_r
 from pykit.spatial.simulation.patterns import in_r, poisson, relabel, uniform
 from pykit.spatial.summaries.close_pairs import k_estimator
@@ -27,7 +27,7 @@ _IN_R = {"ripley_k": "Kest", "ripley_l": "Lest", "g_function": "Gest", "f_functi
 _IN_R |= {"j_function": "Jest", "cross_k": "Kcross", "cross_l": "Lcross", "pair_correlation": "pcf"}
 _IN_R |= {"inhomogeneous_k": "Kinhom", "inhomogeneous_l": "Linhom"}
 _OPTIONS = {"r": "r", "rmax": "rmax", "first": "i", "second": "j", "intensity": "lambda"}
-_OPTIONS |= {"sigma": "sigma", "stoyan": "stoyan", "near_zero": "zerocor"}
+_OPTIONS |= {"sigma": "sigma", "stoyan": "stoyan"}
 _CORRECTIONS = {"translation": "translate", "kaplan_meier": "km", "hanisch": "han"}
 _CORRECTIONS |= {"chiu_stoyan": "cs", "modified_border": "bord.modif"}
 NULLS = ("poisson", "uniform", "relabel")
@@ -62,6 +62,8 @@ class Trials:
         """A row for each pattern. One that is too small for the function has a row of NaN."""
         r, window, quick = self.observed.r, self.points.window, None
         options = {**self._options, "r": r, "rmax": None}
+        if self.function is pair_correlation:  # its default depends on the number of points
+            options["near_zero"] = self.observed.settings["near_zero"]
         if self.function in (ripley_k, ripley_l) and not r[0]:  # set up once, for all patterns
             best = next(iter(self.observed.estimates)).replace("uncorrected", "none")
             quick = k_estimator(window, r, [best])
@@ -111,7 +113,8 @@ class Trials:
             return "spatstat sweeps the pixels for their distances; to compare, give swept=True"
         if name.startswith("inhomogeneous") and polygon and options.get("edge_raster") is not True:
             return "spatstat measures a polygon in pixels; to compare, give edge_raster=True"
-        others = options.keys() - {*_OPTIONS, "correction", "swept", "edge_raster", "binned"}
+        others = options.keys() - {*_OPTIONS, "correction", "swept", "edge_raster"}
+        others -= {"binned", "near_zero"}
         return f"R is not given {min(others)}" if others else None
 
     def steps(self, *_: Any) -> float:
@@ -125,6 +128,7 @@ class Trials:
             own |= {
                 "bw": own.pop("sigma"),
                 "divisor": "r",
+                "zerocor": NEAR_ZERO[self.observed.settings["near_zero"]],
                 "fast": bool(self.options.get("binned")),
             }
         return in_r(
@@ -149,8 +153,6 @@ def _for_r(option: str, value: Any) -> Any:
         return None
     if isinstance(value, Surface):
         return image_for_r(value)
-    if option == "near_zero":
-        return NEAR_ZERO[value]
     return str(value) if option in ("first", "second") else np.array(value, float, ndmin=1)
 
 

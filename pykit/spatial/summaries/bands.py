@@ -60,7 +60,8 @@ class TileTest(Result):
 
     def headline(self) -> str:
         return (
-            f"Test of one intensity in {len(self.counts)} {self.tiles} ({self.settings['alternative']}): "
+            f"Test of one intensity in {len(self.counts)} {self.tiles} "
+            f"({self.settings['alternative']}): "
             f"X² = {self.statistic:.6g}, df = {self.df}, p = {self.p_value:.4g} "
             f"(engine {self.engine})"
         )

@@ -69,7 +69,7 @@ DISTRICT_TEST = Method("district_test", native_engine(_natively), spatstat_engin
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DistrictTest(TileTest):
-    """The `counts` and `areas` of the `districts`, with Pearson's `statistic`, `df` and `p_value`."""
+    """The `counts` and `areas` of `districts`, with Pearson's `statistic`, `df` and `p_value`."""
 
     districts: dict[str, Any]
     points: Points
@@ -80,8 +80,9 @@ class DistrictTest(TileTest):
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the intensity in each district."""
-        shapes, names = np.array(list(self.districts.values())), list(self.districts)
-        areas = Areas(shapes, names, self.points.crs, pd.DataFrame(index=range(len(names))))
+        names = list(self.districts)
+        shapes = shapely.intersection(list(self.districts.values()), self.points.window.geometry)
+        areas = Areas(shapes, names, self.points.crs, pd.DataFrame({"name": names}))
         classes = min(len(names), 5)
         return by_district(self.points, areas).plot(ax=ax, classes=classes, engine="native")
 

@@ -133,7 +133,7 @@ def _list_pairs(
             if shifts:
                 pairs[2, at], pairs[3, at] = dx, dy
             at += np.uintp((square >= least) & (square <= most))  # no branch to mispredict
-    return np.intp(at)
+    return np.intp(at)  # type: ignore[return-value]
 
 
 @kernel(refcounts=False)

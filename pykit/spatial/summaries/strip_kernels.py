@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -112,7 +113,7 @@ def first_above(values: np.ndarray, lo: int, hi: int, limit: float) -> int:
 
 
 @kernel(forceinline=True, refcounts=False)
-def stretch(strips: Strips, strip: int, low: float, high: float) -> tuple[int, int]:
+def stretch(strips: Strips, strip: int, low: float, high: float) -> tuple[Any, Any]:
     """The places of a strip with x from `low` to `high`, and perhaps a few more."""
     places, starts, layout = strips
     first = np.uintp(strip * layout[5] + _column_of(low, layout))

@@ -35,3 +35,11 @@ def test_smoothed_marks_are_missing_far_from_the_points():
     points = pk.Points([1, 2], [1, 1], marks=[5, 5], window=(0, 0, 40, 2))
     values = pk.smooth_marks(points, sigma=1, cell=2, engine="native").values[0]
     assert values[0] == 5 and np.isnan(values[-1])
+
+
+@pytest.mark.r
+def test_the_bandwidth_for_marks_is_r_s():
+    points = random_points(2, 60).select(np.r_[:50, :4])
+    marked = points.with_marks(np.sin(points.x / 3) + np.resize([0, 0.3, -0.2], len(points)))
+    ours, theirs = (pk.smooth_marks(marked, shape=8, engine=name) for name in ("native", "r"))
+    assert ours.settings["sigma"] == pytest.approx(theirs.settings["sigma"], rel=1e-12)

@@ -29,7 +29,9 @@ def test_envelopes_and_tests_are_r_s_own(polygon):
 def test_envelopes_of_the_other_functions_are_r_s_own(polygon):
     points = random_points(2, 150, polygon=polygon)
     trend = pk.Surface.of(lambda x, y: 0.1 + x / 50, pk.Window((-1, -1, 28, 22)))
-    assert_engines_agree(pk.envelope, points, pk.pair_correlation, sigma=0.3, **FEW)
+    assert_engines_agree(
+        pk.envelope, points, pk.pair_correlation, sigma=0.3, near_zero="convolution", **FEW
+    )
     assert_engines_agree(pk.envelope, points, pk.f_function, swept=True, **FEW)
     for given in ({"sigma": 4}, {"intensity": trend}):
         assert_engines_agree(

@@ -105,11 +105,15 @@ def as_image(
 def cut(
     x: Code, breaks: Code, labels: Code | None = None, include_lowest: Code | None = None
 ) -> Code | None:
-    """No rule reads the bands' labels."""
     fits = is_image(x) and kinds.is_vector(breaks)
-    return base.cut_image(x, breaks, include_lowest=include_lowest) if fits else None
+    return base.cut_image(x, breaks, labels=labels, include_lowest=include_lowest) if fits else None
 
 
 @spatstat("tess")
-def tessellation(*, image: Code) -> Code | None:
-    return image if is_a(image, "Bands") else None
+def tessellation(*, image: Code | None = None, tiles: Code | None = None) -> Code | None:
+    if image is None and tiles is not None and (kinds.is_list(tiles) or kinds.is_dict(tiles)):
+        return base.tiles_of(tiles)
+    return image if tiles is None and is_a(image, "Bands") else None
+
+
+spatstat("distfun")(lambda X: base.distance_function(X) if is_a(X, "Points") else None)

@@ -17,6 +17,7 @@ from pykit.migration.translate.scope import holding, translate, value
 
 _SAMPLE = numpy.linspace(0.1, 0.9, 5)
 _COORDINATES = {Name("x"), Name("y")}
+_MARKS = Name("marks")
 Term = tuple[Syntax, ...]
 
 
@@ -51,7 +52,11 @@ def _monomials(variables: list[Syntax], degree: int) -> list[Syntax]:
 
 
 def _covariate(term: Term, data: Code | None) -> Any:
-    """A coordinate's name, a function of the coordinates, or arithmetic on images."""
+    """A coordinate's name, a function of the coordinates, arithmetic on images, or a factor."""
+    if term[1:] and any(_is_factor(part, data) for part in term):
+        return tuple(_covariate((part,), data) for part in term)
+    if term == (_MARKS,):
+        return "marks"
     bare = [part.operands[0] if is_call(part, "I") else part for part in term]  # type: ignore[attr-defined]
     product = bare[0]
     for part in bare[1:]:
@@ -64,15 +69,27 @@ def _covariate(term: Term, data: Code | None) -> Any:
             if not (kinds.is_array(body) and kinds.holds(body, "f")):
                 raise NoRule("its rule takes no term of both coordinates and images")
         return lambda_([x, y], body)
-    if not is_image(image := translate(product, columns_of=data)):
-        raise NoRule("its rule takes only images and the coordinates as covariates")
-    return image
+    source = translate(product, columns_of=data)
+    if not (is_image(source) or is_a(source, "Bands", "Tiles") or _is_distance(source)):
+        raise NoRule("its rule takes only images, tessellations, marks and coordinates")
+    return source
+
+
+def _is_distance(source: Code) -> bool:
+    return getattr(value(source), "__qualname__", "").startswith("distance_function.")
+
+
+def _is_factor(part: Syntax, data: Code | None) -> bool:
+    if not isinstance(part, Name) or part in _COORDINATES:
+        return False
+    return part == _MARKS or is_a(translate(part, columns_of=data), "Bands", "Tiles")
 
 
 @spatstat("ppm")
 def poisson_model(
     Q: Syntax,
     trend: Syntax | None = None,
+    interaction: Syntax | None = None,
     *,
     data: Code | None = None,
     covariates: Code | None = None,
@@ -84,12 +101,19 @@ def poisson_model(
     trend = trend or call("~", Constant(1.0, "double"))
     if not isinstance(trend, Call) or trend.name != "~":
         raise NoRule("its rule needs the trend written out, and takes no interaction")
+    if interaction is not None and not is_call(interaction, "Poisson"):
+        raise NoRule("its rule takes no interaction between points")
     terms = sorted(_terms(trend.operands[-1]), key=len)
+    for term in terms:
+        for at, part in enumerate(term):
+            rest = term[:at] + term[at + 1 :]
+            if rest and _is_factor(part, data) and rest not in terms:  # R then codes every level
+                raise NoRule("its rule takes a factor's interaction only with its main effects")
     named = {":".join(map(spelled, term)): _covariate(term, data) for term in terms}
     given: Any = list(named) if all(isinstance(z, str) for z in named.values()) else named
     x = pattern(translate(Q, columns_of=data))
-    if value(x).marks is not None:
-        raise NoRule("its rule covers only unmarked patterns")
+    if value(x).marks is not None and (_MARKS,) not in terms:
+        raise NoRule("its rule covers a marked pattern only with the marks in the trend")
     return pk.poisson_model(x, *([given] if given else []), tiles=nd, **NATIVE)
 
 
@@ -113,7 +137,9 @@ kinds.CLASSES_MADE |= {"covariance": ()}
 def predict(
     object: Code, *, type: Code | None = None, dimyx: Code | None = None, eps: Code | None = None
 ) -> Code | None:
-    if not is_a(object, "PoissonModel"):
+    if is_a(object, "CovariateEffect") and type is None and dimyx is None and eps is None:
+        return object.predict()
+    if not is_a(object, "PoissonModel") or value(object).types is not None:
         return None
     chosen(type, ("trend", "intensity", "cif"))  # all one for a Poisson model
     return object.predict(shape=shape(object.points, eps, dimyx))
@@ -133,6 +159,17 @@ def covariate_effect(object: Code, covariate: Code, *, jitter: Code | bool = Tru
         return None
     noise = {"jitter": True, "seed": rng} if jitter else {}
     return pk.covariate_effect(pattern(object), covariate, **noise, binned=True, **NATIVE)
+
+
+@spatstat("cdf.test cdf.test.ppp")
+def cdf_test(
+    X: Code, covariate: Code, test: Code | None = None, *, jitter: Code | bool = True
+) -> Code | None:
+    only(test, "test", "ks")
+    fits = is_image(covariate) or kinds.is_string(covariate)
+    if not fits or value(pattern(X)).marks is not None:
+        return None
+    return base.cdf_test(X, covariate, *([rng] if jitter else []))
 
 
 spatstat("base::as.function")(lambda x: x.at if is_a(x, "CovariateEffect") else None)

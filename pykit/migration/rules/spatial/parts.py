@@ -77,7 +77,7 @@ PARTS: dict[str, dict[str, Part]] = {
         "p.value": lambda test: test.p_value,
         "statistic": lambda test: pd.Series({"R": test.statistic}),
     },
-    "BandTest": {"p.value": lambda test: test.p_value},
+    "TileTest": {"p.value": lambda test: test.p_value},
     "PooledTest": {"p.value": lambda test: test.p_value},
     "DeviationTest": {"p.value": lambda test: test.p_value},
     "CovariateEffect": _fields(rho="values", var="variances"),

@@ -10,7 +10,7 @@ from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.clusters.operands import is_a
 from pykit.migration.rules.spatial.operands import given, pattern, spatstat, window
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, as_list, starred
+from pykit.migration.translate.code import NONE, Code, as_list, literal, starred
 from pykit.migration.translate.names import base, pk, py
 from pykit.migration.translate.scope import named, translate, value
 
@@ -76,6 +76,11 @@ def ppp(
 @spatstat("as.ppp")
 def as_ppp(X: Code, W: Code | None = None) -> Code:
     return base.as_pattern(X, *([] if W is None else [as_list(W)]))
+
+
+@spatstat("methods::as")
+def as_class(object: Code, Class: Code) -> Code | None:
+    return object if is_a(object, "Points") and literal(Class) == "ppp" else None
 
 
 @spatstat("superimpose")

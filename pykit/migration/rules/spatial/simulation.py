@@ -21,8 +21,8 @@ from pykit.migration.rules.spatial.summaries import FUNCTIONS, function_options
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, lambda_, same, variable
 from pykit.migration.translate.definitions import own_function
-from pykit.migration.translate.names import base, pk, rng
-from pykit.migration.translate.scope import translate
+from pykit.migration.translate.names import base, pk, py, rng
+from pykit.migration.translate.scope import named, translate, value
 
 
 def _repeated(draw: Code, nsim: Code | None) -> Code:
@@ -33,7 +33,7 @@ def _place(win: Code | None) -> list[Code]:
     return [] if win is None else [window(as_list(win))]
 
 
-@spatstat("runifpoint")
+@spatstat("runifpoint runifrect")
 def uniform(n: Code, win: Code | None = None, *, nsim: Code | None = None) -> Code:
     return _repeated(pk.random_points(n, *_place(win), seed=rng), nsim)
 
@@ -41,15 +41,21 @@ def uniform(n: Code, win: Code | None = None, *, nsim: Code | None = None) -> Co
 @spatstat("rpoint")
 def independent(
     n: Code,
-    f: Syntax,
+    f: Syntax | None = None,
     fmax: Code | None = None,
     win: Code | None = None,
     *,
     nsim: Code | None = None,
 ) -> Code | None:
-    """Not from an image, for which R makes the window a mask."""
-    if not is_function(f):
-        return None
+    if f is None:
+        return uniform(n, win, nsim=nsim)
+    if not is_function(f):  # R then takes the image's own window
+        image = field(f)
+        return (
+            _repeated(pk.random_points(n, density=image, seed=rng), nsim)
+            if is_image(image)
+            else None
+        )
     return _repeated(
         pk.random_points(n, *_place(win), density=field(f), highest=fmax, seed=rng), nsim
     )
@@ -65,6 +71,20 @@ def poisson(
     if kinds.is_vector(intensity):
         return None
     return _repeated(pk.poisson_points(intensity, *_place(win), highest=lmax, seed=rng), nsim)
+
+
+@spatstat("rpoispp")
+def poisson_like(*, ex: Code, nsim: Code | None = None) -> Code | None:
+    if value(pattern(ex)).marks is not None:
+        return None
+    ex = named(ex, "pattern")
+    return _repeated(pk.poisson_points(ex.intensity, ex, seed=rng), nsim)
+
+
+@spatstat("runifpoint")
+def uniform_like(*, ex: Code, nsim: Code | None = None) -> Code:
+    ex = named(pattern(ex), "pattern")
+    return _repeated(pk.random_points(py.len(ex), ex, seed=rng), nsim)
 
 
 @spatstat("rlabel")
@@ -92,6 +112,8 @@ def _trials(passed: Passed, x: Code) -> tuple[list[Code], Options]:
     only(passed.take("alternative"), "alternative", "two.sided")
     options = {"simulations": passed.take("nsim"), "null": _null(passed, pattern(x))}
     options |= function_options(name, passed)
+    if name.startswith("pcf"):  # in an envelope, for any number of points
+        options["near_zero"] = "jones_foster"
     if isinstance(options["correction"], list):
         raise NoRule("its rule takes one correction")
     return [x, FUNCTIONS[name][0]], options

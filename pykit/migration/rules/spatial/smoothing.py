@@ -97,13 +97,14 @@ def density_function(passed: Passed, x: Code) -> Any:
 @reading("relrisk relrisk.ppp", "X sigma")
 def relative_risk(passed: Passed, x: Code) -> Any:
     options = kernel_options(passed, x := _once(passed, pattern(x)))
-    for name, usual in (("at", "pixels"), ("casecontrol", True), ("se", False)):
+    for name, usual in (("at", "pixels"), ("casecontrol", True)):
         only(passed.take(name), name, usual)
     which = {name: passed.take(name) for name in ("case", "control")}
     both = starred(base.cases_and_controls(weighted(passed, x), **which))
     options |= {"relative": passed.take("relative"), "shape": raster(passed, x)}
     options |= {"edge": edge_of(passed), "method": "binned", "near": NONE}
-    return pk.relative_risk(both, **options, **NATIVE)
+    risk = pk.relative_risk(both, **options, **NATIVE)
+    return base.risk_with_errors(risk) if passed.flag("se") else risk
 
 
 @spatstat("bw.relrisk bw.relrisk.ppp")
@@ -162,10 +163,15 @@ seen_as(AS_NUMBERS, "Bandwidth", number)
 def smooth(passed: Passed, x: Code) -> Any:
     if not is_a(x, "Points") or not kinds.is_array(x.marks):
         return None
-    if "sigma" not in passed and "varcov" not in passed:
-        raise NoRule("its rule needs a bandwidth")
+    if not ("sigma" in passed or "varcov" in passed) and "kernel" in passed:
+        raise NoRule("its rule needs a bandwidth for that kernel")
     options = kernel_options(passed, x := _once(passed, x)) | {"shape": raster(passed, x)}
     return pk.smooth_marks(weighted(passed, x), **options, method="binned", **NATIVE)
+
+
+@spatstat("bw.smoothppp")
+def marks_bandwidth(X: Code, *, warn: Code | None = None) -> Code:
+    return pk.smooth_marks(pattern(X), **NATIVE).settings["sigma"]
 
 
 @spatstat("bw.abram bw.abram.ppp")

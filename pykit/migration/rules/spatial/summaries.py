@@ -30,7 +30,9 @@ def _quadrats(passed: Passed) -> dict[str, Any]:
 
 
 def _in_bands(passed: Passed, x: Code) -> Code | None:
-    if not is_a(bands := named(passed.need("tess"), "bands"), "Bands"):
+    if is_a(bands := named(passed.need("tess"), "bands"), "Tiles"):
+        return pk.district_test(pattern(x), bands, **NATIVE)
+    if not is_a(bands, "Bands"):
         return None
     return pk.band_test(pattern(x), bands.surface, bands.breaks, **NATIVE)
 
@@ -44,8 +46,8 @@ def quadrat_counts(passed: Passed, x: Code) -> Any:
 
 @reading("quadrat.test quadrat.test.ppp quadrat.test.quadratcount", "X nx ny alternative method")
 def quadrat_test(passed: Passed, x: Code) -> Any:
-    if is_a(x, "BandTest") or "tess" in passed:
-        return x if is_a(x, "BandTest") else _in_bands(passed, x)
+    if is_a(x, "TileTest") or "tess" in passed:
+        return x if is_a(x, "TileTest") else _in_bands(passed, x)
     if is_a(x, "QuadratCounts"):
         x = named(x, "quadrats")
         x, options = x.points, {"xbreaks": x.xbreaks, "ybreaks": x.ybreaks}
@@ -76,6 +78,7 @@ def _inhomogeneous(passed: Passed) -> Options:
 
 
 def _cross(passed: Passed) -> Options:
+    passed.ignore("ratio")
     types = {"first": passed.take("i") if "i" in passed else passed.take("from")}
     types["second"] = passed.take("j") if "j" in passed else passed.take("to")
     return types | {"correction": corrections(passed.take("correction"))}
@@ -151,10 +154,22 @@ def neighbour_distances(X: Code, *, k: Code | None = None) -> Code:
 
 
 @spatstat("nncross")
-def cross_distances(X: Code, Y: Code, *, what: Code, k: Code | None = None) -> Code:
-    """Not `which`: of equally near points, R may name another."""
-    only(what, "what", "dist")
-    return pk.nearest_neighbours(pattern(X), pattern(Y), k=_one(k), **NATIVE).values
+def cross_distances(X: Code, Y: Code, *, what: Code | None = None, k: Code | None = None) -> Code:
+    if what is not None and chosen(what, ("dist", "which")) == "dist":
+        return pk.nearest_neighbours(pattern(X), pattern(Y), k=_one(k), **NATIVE).values
+    if what is None and k is not None:
+        raise NoRule("its rule takes k only with what")
+    table = base.nearest_table(pattern(X), pattern(Y), k=_one(k))
+    return table if what is None else table["which"].to_numpy()
+
+
+spatstat("minnndist")(lambda X: neighbour_distances(X).min())
+spatstat("maxnndist")(lambda X: neighbour_distances(X).max())
+
+
+@spatstat("nnwhich nnwhich.ppp")
+def neighbours(X: Code, *, k: Code | None = None) -> Code:
+    return base.nearest_table(pattern(X), k=_one(k))["which"].to_numpy()
 
 
 @spatstat("distmap")
