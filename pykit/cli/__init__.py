@@ -22,6 +22,7 @@ from pykit.cli import options
 from pykit.core.errors import PykitError
 from pykit.core.options import naming_flags
 from pykit.core.progress import Task, make_way
+from pykit.core.resources import name_full_scratch
 
 COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate", "compare")
 
@@ -105,6 +106,7 @@ def main() -> None:
             raise
         _end(ending.code)
     except (PykitError, OSError, MemoryError) as error:
+        name_full_scratch(error)
         lack = "not enough memory for this input. " * isinstance(error, MemoryError)
         print(f"Error: {lack}{error}".rstrip(), file=sys.stderr)
         _end(2)

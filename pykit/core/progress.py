@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from pykit.core.resources import name_full_scratch
+
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 1.0
@@ -75,8 +77,12 @@ def track(
 def as_task(function: Callable[..., Any], description: str) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        with Task(description):
-            return function(*args, **kwargs)
+        try:
+            with Task(description):
+                return function(*args, **kwargs)
+        except OSError as error:
+            name_full_scratch(error)
+            raise
 
     return call
 

@@ -8,6 +8,7 @@ import math
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,7 +60,18 @@ def naming_full_disk(path: str | os.PathLike[str]) -> Iterator[None]:
             if isinstance(error, InputError) or not _is_full(Path(path)):
                 raise
             code = errno.ENOSPC
+        named = getattr(error, "filename", None)
+        if isinstance(named, str) and Path(path).absolute().parent not in Path(named).parents:
+            raise  # it names a place of its own, which may be on another disk
         raise OSError(code, os.strerror(code), os.fspath(path)) from error
+
+
+def name_full_scratch(error: BaseException) -> None:
+    """A failed write names no file. If the temporary folder is full, have `error` name that."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename:
+        with contextlib.suppress(OSError):
+            if _is_full(Path(scratch := tempfile.gettempdir())):
+                error.filename = scratch
 
 
 def _is_full(path: Path) -> bool:

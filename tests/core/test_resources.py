@@ -3,12 +3,14 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
 import pytest
 
 import pykit as pk
 from pykit.core import resources
+from pykit.core.spelling import exported
 from pykit.report.folders import result_folder, whole_file
 
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc or writes /dev/full")
@@ -63,3 +65,13 @@ def test_a_librarys_own_error_is_put_down_to_the_disk_only_if_that_is_full(tmp_p
     monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
     with pytest.raises(OSError, match="new"), resources.naming_full_disk(tmp_path / "new"):
         raise RuntimeError("write failed")
+
+
+def test_a_full_temporary_folder_is_named(monkeypatch):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    full = shutil.disk_usage(tempfile.gettempdir())._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    with pytest.raises(OSError, match=re.escape(tempfile.gettempdir())):
+        exported(fail, "fail")()

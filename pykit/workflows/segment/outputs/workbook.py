@@ -71,7 +71,7 @@ class _Sheet:
 
 
 def write_workbook(result: Tables, people: pd.DataFrame, notes: Iterable[str], path: Path) -> None:
-    with Workbook(path) as book:
+    with Workbook(path, {"in_memory": True}) as book:
         for name, intervals in {"Segments": False, "Intervals": True}.items():
             _banner(_Sheet(book, name, [52, *[18] * (len(result.segments) + 1)]), result, intervals)
         sheet = _Sheet(book, "Respondents", [40 if name == "name" else 14 for name in people])
