@@ -10,7 +10,7 @@ demo: setup  ## Port an R script, and run both papers' workflows on synthetic da
 
 test: install  ## Run the tests, the docstring examples and the vignettes
 	$(BIN)/pykit setup $(TEST_R_PACKAGES:%=--r-package %) || echo "Going on without R's test packages."
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

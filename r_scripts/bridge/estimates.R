@@ -50,7 +50,15 @@ estimates.aov <- function(x) {
   c(estimates.lm(x), estimates(summary(x)))
 }
 
-estimates.summary.aov <- function(x) if (length(x) == 1) anova_estimates(x[[1]])
+estimates.summary.aov <- function(x) if (length(x) == 1) anova_estimates(x[[1]]) else stacked_anovas(x)
+
+stacked_anovas <- function(tables) {
+  columns <- c(sum_sq = "Sum Sq", df = "Df", f_statistics = "F value")
+  lapply(columns, function(name) {
+    parts <- lapply(tables, function(table) if (name %in% names(table)) table[[name]] else NA * table$Df)
+    unlist(parts, use.names = FALSE)
+  })
+}
 
 estimates.anova <- function(x) {
   if (!"RSS" %in% names(x) || !"Res.Df" %in% names(x)) {
@@ -190,6 +198,16 @@ estimates.roc <- estimates.acf <- estimates.loess <- estimates.decomposed.ts <- 
 }
 
 estimates.boot <- estimates.outlierTest <- estimates.durbinWatsonTest <- numeric_parts
+
+estimates.survfit <- estimates.summary.survfit <- estimates.survdiff <- numeric_parts
+
+estimates.coxph <- estimates.summary.coxph <- numeric_parts
+
+estimates.aovlist <- function(x) estimates(summary(x))
+
+estimates.summary.aovlist <- function(x) stacked_anovas(lapply(x, `[[`, 1))
+
+estimates.tables_aov <- function(x) list(cells = unlist(x$tables, use.names = FALSE))
 
 estimates.KMO <- estimates.corr.test <- estimates.effsize <- numeric_parts
 

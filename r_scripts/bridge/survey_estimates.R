@@ -2,6 +2,8 @@
 
 estimates.survey.design2 <- function(x) list(weights = unname(1 / x$prob[is.finite(x$prob)]))
 
+estimates.summary.survey.design2 <- estimates.survey.design2
+
 estimates.svystat <- function(x) {
   effects <- if (!is.null(attr(x, "deff"))) as.vector(survey::deff(x))
   without_nulls(list(

@@ -42,6 +42,13 @@ def plot_tree(
     corners = [below, above] if triangles else [below, np.c_[below[:, 0], above[:, 1]], above]
     lines = np.stack(corners, axis=1)[..., :: -1 if horizontal else 1]
 
+    shades = colors(color)
+    if count := getattr(tree, "coloured", 0):
+        groups = np.append(tree.cut(count), np.full(size - 1, -1))
+        for node, parent in enumerate(parents):
+            groups[parent] = groups[node] if parent < 2 * size - count else -1
+        shades = [shades if group < 0 else f"C{group % 10}" for group in groups[:-1]]
+
     names = row_labels(tree.index, size) if labels is None or labels is False else texts(labels)
     if len(names) != size:
         raise ValueError(f"labels must name each of the {size} rows, got {len(names)}")
@@ -53,7 +60,7 @@ def plot_tree(
     defaults = {f"{along}ticks": [], f"{along}lim": (0.5, size + 0.5), f"{up}label": "Height"}
     defaults[f"{up}lim"] = heights[:: -1 if horizontal else 1]
     with plotting(options, title=None if is_dendrogram else "Cluster dendrogram", **defaults) as ax:
-        ax.add_collection(LineCollection(list(lines), colors=colors(color), linewidths=0.8))
+        ax.add_collection(LineCollection(list(lines), colors=shades, linewidths=0.8))
         ax.spines[["top", "right", "left" if horizontal else "bottom"]].set_visible(False)
         for place, height, name in zip(x, y, names, strict=False):
             if not name:

@@ -42,15 +42,21 @@ def node_places(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Dendrogram(Tree):
-    """A tree that is drawn with its leaves at height 0. R's keeps no order among tied merges."""
+    """A tree that is drawn with its leaves at height 0. R's keeps no order among tied merges.
+
+    The branches of its `coloured` groups are drawn in colours of their own.
+    """
+
+    coloured: int = 0
 
     def quantities(self) -> dict[str, Quantity]:
         return {"order": Quantity(self.order, "exact"), "heights": Quantity(np.sort(self.heights))}
 
 
-def as_dendrogram(tree: Tree) -> Dendrogram:
-    """The same tree, to be drawn with its leaves at height 0."""
-    return Dendrogram(**{name: getattr(tree, name) for name in Tree.__dataclass_fields__})
+def as_dendrogram(tree: Tree, coloured: int = 0) -> Dendrogram:
+    """The same tree, to be drawn with its leaves at height 0 and so many groups `coloured`."""
+    fields = {name: getattr(tree, name) for name in Tree.__dataclass_fields__}
+    return Dendrogram(**fields, coloured=int(coloured))
 
 
 def as_tree(tree: Tree) -> Tree:

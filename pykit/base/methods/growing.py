@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 _ROUNDING, _MOST_SURROGATES = 1e-10, 5
 LEFT, UNKNOWN, RIGHT = -1, 0, 1
@@ -77,6 +78,7 @@ class Grower:
     minsplit: int
     minbucket: int
     maxdepth: int
+    information: bool
 
     def leaf(self, rows: np.ndarray) -> Node:
         y = self.y[rows]
@@ -130,6 +132,10 @@ class Grower:
             groups = _groupings(sums / counts[:, None])
             totals, sizes = groups @ sums, groups @ counts
         gains = np.sum(totals**2, axis=1) * len(y) / (sizes * (len(y) - sizes))
+        if self.information and y.shape[1] > 1:
+            whole = self.y[rows].sum(axis=0)
+            left = np.round(totals + np.outer(sizes, whole) / len(y))
+            gains = _entropy(whole) - _entropy(left) - _entropy(whole - left)
         gains[np.minimum(sizes, len(y) - sizes) < self.minbucket] = 0
         if gains.max() <= _ROUNDING * np.sum(y**2):
             return None
@@ -146,7 +152,7 @@ class Grower:
         """Splits that agree with `primary` more than its majority. Each gains a share of it."""
         total, found = np.count_nonzero(primary), []
         majority = (total + abs(primary.sum())) / 2
-        for column in np.delete(np.arange(len(self.levels)), own):
+        for column in np.delete(np.arange(len(self.levels)), own).tolist():
             known = ~np.isnan(x[:, column])
             distinct, which = np.unique(x[known, column], return_inverse=True)
             if len(distinct) < 2:
@@ -161,11 +167,8 @@ class Grower:
                     leans, np.sign(leans), (np.sign(primary.sum()) or RIGHT) * (counts > 0)
                 )
                 split = Split(column, None, ways, (counts.sum() + np.abs(leans).sum()) / 2)
-                if (
-                    min(counts[ways[distinct.astype(int)] == side].sum() for side in (LEFT, RIGHT))
-                    < 2
-                ):
-                    continue
+                if counts.sum() - split.gain < 2:
+                    continue  # R passes over a factor that misplaces one row or none
             else:
                 sizes, margins = counts.cumsum()[:-1], 2 * leans.cumsum()[:-1] - leans.sum()
                 margins[np.minimum(sizes, counts.sum() - sizes) < 2] = 0
@@ -187,6 +190,10 @@ def _groupings(means: np.ndarray) -> np.ndarray:
         )
     codes = np.arange(1, 2 ** (len(means) - 1))
     return ((codes ^ codes >> 1)[:, None] >> np.arange(len(means)) & 1).astype(bool)
+
+
+def _entropy(counts: np.ndarray) -> np.ndarray:
+    return special.entr(counts).sum(axis=-1) - special.entr(counts.sum(axis=-1))
 
 
 def _first_best(gains: np.ndarray) -> int:

@@ -68,10 +68,15 @@ def boxcox(fit: LinearFit, powers: Any = None, *, draw: bool = True) -> dict[str
         "y": -len(y) / 2 * np.log(np.sum((changed - q @ (q.T @ changed)) ** 2, axis=0)),
     }
     if draw:
-        found = spline(*found.values(), 100) if len(x) < 100 else found
+        found = spline(x, found["y"], 100) if len(x) < 100 else found
         plot(found, kind="line", xlabel="λ", ylabel="log-Likelihood")
         limit = found["y"].max() - special.chdtri(1, 0.05) / 2
-        abline(h=limit, v=found["x"][found["y"].argmax()], **_GUIDE)
+        sides = np.flatnonzero(np.diff(found["y"] > limit))
+        ends = (
+            found["x"][sides]
+            + (limit - found["y"][sides]) * (np.diff(found["x"]) / np.diff(found["y"]))[sides]
+        )
+        abline(h=limit, v=np.r_[ends, found["x"][found["y"].argmax()]], **_GUIDE)
         plt.annotate("95%", (found["x"][0], limit), va="bottom")
     return found
 

@@ -93,7 +93,7 @@ def roc(
     if isinstance(response, str):
         response, scores = Design(response, data).frame.values()
     groups = groups_of(numbers(as_variable(scores)), response)
-    names = list(groups)[:2] if levels is None else texts_of(levels)
+    names = list(groups)[:2] if levels is None else list(map(str, texts_of(levels)))
     if len(names) < 2 or not set(names) <= groups.keys():
         raise InputError("a ROC curve needs scores of both controls and cases")
     controls, cases = (groups[name] for name in names)

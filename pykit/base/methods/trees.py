@@ -26,6 +26,7 @@ def rpart(
     data: pd.DataFrame,
     *,
     method: str | None = None,
+    information: bool = False,
     cp: float = 0.01,
     minsplit: int | None = None,
     minbucket: int | None = None,
@@ -34,11 +35,12 @@ def rpart(
 ) -> DecisionTree:
     """R's ``rpart``, by the `method` "class" or "anova".
 
-    Of equally good splits the first is taken, where R's rounding may take another. The tree is not
-    cross-validated, but unless `xval` is 0, `rng` moves on as R's does when it draws the folds.
+    Classes are split by Gini's index, or by `information`. Of equally good splits the first is
+    taken, where R's rounding may take another. The tree is not cross-validated, but unless `xval`
+    is 0, `rng` moves on as R's does when it draws the folds.
     """
     minsplit = minsplit or (3 * minbucket if minbucket else 20)
-    limits = int(minsplit), int(minbucket or round(minsplit / 3)), int(maxdepth)
+    limits = int(minsplit), int(minbucket or round(minsplit / 3)), int(maxdepth), information
     tree = DecisionTree(formula, data, method, cp, limits)
     if xval:
         rng.sample(tree.root.size)
@@ -54,7 +56,7 @@ class DecisionTree(Estimated):
         data: pd.DataFrame,
         method: str | None,
         cp: float,
-        limits: tuple[int, int, int],
+        limits: tuple[int, int, int, bool],
     ) -> None:
         self._terms = terms_of(formula, tuple(map(str, data)))
         if self._terms.response is None or any(len(term) > 1 for term in self._terms.terms):
@@ -177,6 +179,7 @@ class DecisionTree(Estimated):
             figures = (
                 f"{node.size} {node.risk:.6g} {self._outcome(node)}{'' if node.children else ' *'}"
             )
+            figures += "" if self.classes is None else f" {node.value.round(3)}"
             lines.append(f"{'  ' * (number.bit_length() - 1)}{number}) {split} {figures}")
         return "\n".join(lines)
 

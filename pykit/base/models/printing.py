@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from pykit.parity.findings import Estimate
@@ -56,5 +55,15 @@ class Parts(Estimated):
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"{name}:\n{x}" if np.ndim(x) else f"{name}: {x}" for name, x in self.parts.items()
+            f"{name}:\n{x.to_string()}" if hasattr(x, "to_string") else f"{name}: {x}"
+            for name, x in self.parts.items()
         )
+
+
+class Anovas(Tables, Estimated):
+    """An analysis of variance for each stratum or response."""
+
+    def estimates(self) -> dict[str, Any]:
+        table = pd.concat(self.values())
+        names = {"sum_sq": "Sum Sq", "df": "Df", "f_statistics": "F value"}
+        return {name: Estimate(table[own].to_numpy(), "surface") for name, own in names.items()}

@@ -114,7 +114,7 @@ def optim(
     near = reltol * (abs(heights[0]) + reltol)
     while calls <= maxit:
         high = low if heights[low] == heights.max() else heights.argmax()
-        low = low if heights[low] == heights.min() else heights.argmin()
+        low = low if heights[low] == heights.min() else int(heights.argmin())
         if heights[high] <= heights[low] + near:
             failure = 0
             break
@@ -135,8 +135,8 @@ def optim(
             for at in np.delete(np.arange(len(corners)), low):
                 heights[at] = height(corners[at])
     counts = pd.Series({"function": calls, "gradient": np.nan})
-    found = {"par": like(corners[low], start), "value": heights[low] * fnscale, "counts": counts}
-    return found | {"convergence": failure, "message": None}
+    best = {"par": like(corners[low], start), "value": heights[low] * fnscale, "counts": counts}
+    return best | {"convergence": failure, "message": None}
 
 
 def integrate(f: Callable[[Any], Any], lower: float, upper: float) -> dict[str, float]:

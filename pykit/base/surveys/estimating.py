@@ -212,3 +212,45 @@ def survey_intervals(
     return limits.set_axis(
         [f"{text_of(50 * (1 + side * level), 3)}{blank}%" for side in (-1, 1)], axis=1
     )
+
+
+def survey_covariance(found: SurveyEstimates) -> pd.DataFrame:
+    """R's ``vcov`` of means or totals."""
+    names, known = estimate_names(found), found.std_errors * 0 + 1
+    return pd.DataFrame(found.covariance[0] * np.outer(known, known), names, names)
+
+
+def ratio_total(ratio: SurveyEstimates, total: float) -> dict[str, pd.DataFrame]:
+    """R's ``predict`` of a ratio: the numerator's "total", from the denominator's, and its "se"."""
+    above, below = zip(*(name.split("/", 1) for name in ratio.labels["variable"]), strict=True)
+    figures = {"total": ratio.estimates, "se": ratio.std_errors}
+    return {name: pd.DataFrame({below[0]: x * total}, list(above)) for name, x in figures.items()}
+
+
+def svyhist(
+    formula: str,
+    design: SurveyDesign,
+    bins: Any = "sturges",
+    *,
+    density: bool = True,
+    variables: Any = None,
+    **options: Any,
+) -> None:
+    """R's ``svyhist``: the sample's bins, with the population's shares or counts."""
+    from pykit.base.graphics.histograms import histogram, plot_histogram
+
+    inside = design.is_calibrated | (design.weights != 0)
+    x = columns_of(formula, design.frame, variables).iloc[inside, 0].astype(float)
+    breaks = histogram(x, bins)["breaks"]
+    totals = (
+        pd.Series(design.weights[inside])
+        .groupby(pd.cut(x.to_numpy(), breaks, include_lowest=True), observed=False)
+        .sum()
+    )
+    shares = totals.to_numpy() / totals.sum()
+    found = {
+        "breaks": breaks,
+        "counts": shares * design.weights.sum(),
+        "density": shares / np.diff(breaks),
+    }
+    plot_histogram(found, density=density, **{"xlabel": x.name} | options)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pykit.cluster.distance.metrics import Space
 from pykit.cluster.duplicates import distinct_rows
-from pykit.cluster.kmedoids.native import Search, clara_distances
+from pykit.cluster.kmedoids.native import Search, distances_from
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
 
@@ -23,7 +23,6 @@ def clara(
     sample_size: int,
     pam_like: bool,
     stream: RandomStream | None,
-    shrink_gaps: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first medoids that serve all rows best, and their sample.
 
@@ -43,7 +42,7 @@ def clara(
         search.swap(pam_like=pam_like, least_saving=0.0)
         medoids = sample[search.medoids]
         # Summed row by row, so that rounding settles a tie between samples as in R.
-        total = np.cumsum(weights * clara_distances(space, medoids, shrink_gaps).min(axis=0))[-1]
+        total = np.cumsum(weights * np.fmin.reduce(distances_from(space, medoids)))[-1]
         if total < least:
             least, best, best_sample = total, medoids, sample
     if not len(best):

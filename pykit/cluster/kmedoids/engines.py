@@ -32,7 +32,6 @@ class Sampling:
     sample_size: int
     pam_like: bool
     stream: RandomStream | None
-    shrink_gaps: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +76,7 @@ def _in_r(job: Job) -> dict[str, Any]:
     check_condensed_size(job.sampling.sample_size if job.sampling else len(space), way_out)
     if job.sampling:
         options = dict(vars(job.sampling))
-        stream, _ = options.pop("stream"), options.pop("shrink_gaps")
+        stream = options.pop("stream")
         state = stream.for_r() if stream else None
         fit = _R.call(
             "clara_clusters", values=space.values, k=k, metric=space.metric, state=state, **options

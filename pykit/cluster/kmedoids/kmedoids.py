@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,7 @@ def kmedoids(
     samples: int = 5,
     sample_size: int | None = None,
     pam_like: bool = False,
-    shrink_gaps: bool = False,
+    labels_like_r: bool = False,
     generator: str = "auto",
     seed: int | RandomStream | None = None,
     engine: str = "auto",
@@ -77,9 +76,9 @@ def kmedoids(
         If false, the first medoids stay: R's ``do.swap``. Not for CLARA.
     stand : bool
         First centre each column and divide it by its mean absolute deviation, as in R.
-    shrink_gaps : bool
-        Repeat the mistake in R's ``clara`` by which a distance to a medoid shrinks with each
-        missing value, where it should be scaled up.
+    labels_like_r : bool
+        With missing values, R's ``clara`` labels the rows by other distances than those that chose
+        the medoids. True does the same; by default each row goes to its nearest medoid.
     samples, sample_size, pam_like
         CLARA's ``samples``, ``sampsize`` (by default 40 + 2k) and ``pamLike``, with R's defaults.
     generator : {"auto", "clara", "r"}
@@ -147,10 +146,9 @@ def kmedoids(
             raise InputError('medoids and swap=False are for method "pam" or "alternate"')
         size = min(40 + 2 * k, len(part)) if sample_size is None else sample_size
         sampling, settings = _sampling(len(part), k, samples, size, pam_like, generator, seed)
-        if shrink_gaps:
-            sampling, settings["shrink_gaps"] = replace(sampling, shrink_gaps=True), True
-    elif shrink_gaps:
-        raise InputError(f'shrink_gaps needs method="clara", got "{method}"')
+        settings |= {"labels_like_r": True} if labels_like_r else {}
+    elif labels_like_r:
+        raise InputError(f'labels_like_r needs method="clara", got "{method}"')
     elif whole("samples", samples) != 5 or sample_size is not None or pam_like:
         raise InputError(f'samples, sample_size and pam_like need method="clara", got "{method}"')
     if (searched := sampling.sample_size if sampling else len(distinct)) > MAX_SEARCH_ROWS:
@@ -171,7 +169,7 @@ def kmedoids(
         sampling,
     )
     found, ran = KMEDOIDS.run(engine, job)
-    ranked, labels, distances = assign(space, counted[found["medoids"]], method, shrink_gaps)
+    ranked, labels, distances = assign(space, counted[found["medoids"]], method, labels_like_r)
     record = ran.record(
         k=k,
         method=method,

@@ -10,7 +10,7 @@ import pandas as pd
 from pykit.cluster.distance.metrics import Space, matching_matrix, prepare
 from pykit.cluster.distance.metrics_kernels import ASYMMETRIC, NOMINAL
 from pykit.cluster.duplicates import distinct_rows
-from pykit.cluster.kmedoids.native import clara_distances, distances_from
+from pykit.cluster.kmedoids.native import distances_from
 from pykit.core.errors import InputError
 
 
@@ -19,7 +19,7 @@ class TooFewRows(InputError):
 
 
 def assign(
-    space: Space, medoids: np.ndarray, method: str, shrink_gaps: bool = False
+    space: Space, medoids: np.ndarray, method: str, labels_like_r: bool = False
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The medoids in the order in which they win ties, and each row's label and distance.
 
@@ -27,7 +27,9 @@ def assign(
     CLARA numbers them so, and then assigns once more, with the lowest number winning.
     """
     ranked = medoids if method == "alternate" else np.sort(medoids)
-    distances = clara_distances(space, ranked, shrink_gaps)
+    distances = distances_from(space, ranked)
+    if not space.plain:
+        distances[np.isnan(distances)] = np.inf  # rows that share no column
     if (distances[:, ranked] == 0).sum() > len(ranked) > len(distinct_rows(distances)):
         searched = "any sample; raise sample_size" if method == "clara" else "X"
         raise TooFewRows(f"k is {len(ranked)}, more than the distinct rows in {searched}")
@@ -40,12 +42,16 @@ def assign(
         steps = (space.values[tied] - space.values[medoid] for medoid in ranked)
         slots[tied] = np.argmin([np.cumsum(step**2, axis=1)[:, -1] for step in steps], axis=0)
     order = pd.unique(slots)
-    if shrink_gaps and not space.plain:
-        # R's last pass takes rows that share no column to be 0 apart, and shrinks after the root.
+    if labels_like_r and not space.plain:
+        # R's last pass scales up after the root, and keeps a row that it cannot compare in group 1.
         shares = ~np.isnan(space.values[ranked]) @ (~np.isnan(space.values.T) / len(space.names))
-        distances = np.nan_to_num(distances, posinf=0) * shares ** (
-            0.5 * (space.metric == "euclidean")
+        np.divide(
+            distances,
+            np.sqrt(shares),
+            distances,
+            where=(shares > 0) & (space.metric == "euclidean"),
         )
+        distances[order[0], shares[order[0]] == 0] = 0
     return ranked[order], _nearest(distances[order], ranked[order]), least
 
 

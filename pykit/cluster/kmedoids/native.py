@@ -39,15 +39,6 @@ def distances_from(space: Space, medoids: Sequence[int] | np.ndarray) -> np.ndar
     return out
 
 
-def clara_distances(space: Space, medoids: np.ndarray, shrink_gaps: bool) -> np.ndarray:
-    """As `distances_from`, but infinite between rows that share no column."""
-    distances = distances_from(space, medoids)
-    if shrink_gaps and (gaps := np.isnan(space.values)).any():
-        shares = ~gaps[medoids] @ (~gaps.T / gaps.shape[1])
-        distances *= shares if space.metric == "euclidean" else shares**2
-    return distances if space.plain else np.where(np.isnan(distances), np.inf, distances)
-
-
 def total_distances(space: Space, weights: np.ndarray) -> tuple[np.ndarray, float]:
     """Each row's weighted sum of distances to all, and the largest distance."""
     size = len(space)

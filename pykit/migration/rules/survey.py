@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, is_call, word
+from pykit.migration.rules.graphics.arguments import Passed, drawing
+from pykit.migration.rules.graphics.plots import histogram_options
 from pykit.migration.rules.models.formulas import is_formula, variables_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, literal
@@ -247,7 +249,30 @@ rule("survey::cv")(
 rule("base::as.numeric", "base::as.vector", first=True)(
     lambda x: np.array(x.estimates) if _is(x, "SurveyEstimates") else None
 )
-rule("base::summary", first=True)(lambda object: object if _is(object, "SurveyFit") else None)
+rule("base::summary", first=True)(
+    lambda object: object if _is(object, "SurveyFit", "SurveyDesign") else None
+)
+
+
+def _estimates(x: Code, *statistics: str) -> bool:
+    return _is(x, "SurveyEstimates") and value(x).statistic in statistics
+
+
+rule("stats::vcov")(
+    lambda object: base.survey_covariance(object) if _estimates(object, "mean", "total") else None
+)
+rule("stats::predict")(
+    lambda object, total: base.ratio_total(object, total) if _estimates(object, "ratio") else None
+)
+
+
+@drawing("survey::svyhist", formals="formula design breaks")
+def svyhist(passed: Passed) -> Effect:
+    formula, design = passed.need("formula"), passed.need("design")
+    options = passed.options({"breaks": "bins"}) | histogram_options(passed)
+    return Effect(
+        base.svyhist(formula, design, **options, variables=_outside(design.frame, formula))
+    )
 
 
 @rule("stats::confint", first=True)
@@ -269,4 +294,9 @@ def field(x: Code, name: Syntax) -> Code | None:
     )
 
 
-kinds.CLASSES_MADE |= {"svytable": ("table",), "svyby": ("data.frame",), "survey_intervals": ()}
+kinds.CLASSES_MADE |= {
+    "svytable": ("table",),
+    "svyby": ("data.frame",),
+    "survey_intervals": (),
+    "survey_covariance": (),
+}

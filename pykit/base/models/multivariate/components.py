@@ -72,7 +72,10 @@ class Components(Estimated):
         # Signs count, since the scores depend on them. An axis with no variance is arbitrary.
         real = np.asarray(self.sdev)[: self.rotation.shape[1]] > 1e-7 * np.max(self.sdev)
         rotation = Estimate(self.rotation.loc[:, real], scale=1.0, leading=True)
-        return {"rotation": rotation, "sdev": Estimate(self.sdev, "surface")}
+        # The root of a variance that is only rounding is about 1e-8 of the largest.
+        peak = np.max(self.sdev)
+        sizes = np.where(np.asarray(self.sdev) > 1e-7 * peak, peak, 100 * peak)
+        return {"rotation": rotation, "sdev": Estimate(self.sdev, scale=sizes)}
 
     def __repr__(self) -> str:
         sdev = np.asarray(self.sdev)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +11,10 @@ import pandas as pd
 from scipy import linalg, stats
 
 from pykit.base.models.fits.least_squares import solve
+from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.formulas.design import Design
 from pykit.base.models.formulas.variables import numbers
-from pykit.base.models.printing import shown_table
+from pykit.base.models.printing import Anovas, shown_table
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
@@ -39,6 +41,17 @@ class MultivariateFit(Estimated):
             self._solution.q @ self._solution.effects, design.index, y.columns
         )
         self.resid = numbers(y) - self.fittedvalues
+
+    def anovas(self) -> Anovas:
+        """The analysis of variance of each response."""
+        found = Anovas()
+        for name, column in self.design.response.items():
+            design = copy.copy(self.design)
+            design.frame = design.frame | {str(design.terms.response): column.to_numpy(float)}
+            found[f"Response {name if isinstance(name, str) else name + 1}"] = LinearFit(
+                design
+            ).anova()
+        return found
 
     def tests(self, test: str = "Pillai") -> MultivariateTests:
         """Each term after those before it, by one of `TESTS`."""

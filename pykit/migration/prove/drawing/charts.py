@@ -121,7 +121,7 @@ def _diagnostics(ours: Panel, theirs: Panel) -> None:
     if (
         not by_leverage
         and 0 < count < len(sizes)
-        and np.isclose(*sizes[count - 1 : count + 1], 1e-9, 0)
+        and np.isclose(sizes[count - 1], sizes[count], 1e-9, 0)
     ):
         ours.texts, theirs.texts = ours.texts[count:], []
     for panel in (ours, theirs):
@@ -200,3 +200,25 @@ def _decisions(ours: Panel, theirs: Panel) -> str | None:
         and (not found or fits.any(axis=1).all())
     )
     return None if agree else f"R's tree splits on {wanted} and Python's on {found}"
+
+
+@chart("scatterplot3d")
+def _in_space(ours: Panel, theirs: Panel) -> str | None:
+    """R's points must be a parallel projection of Python's, in order or from back to front."""
+    flat, dots = theirs.shapes("points"), [a for a in ours.raw if hasattr(a, "_offsets3d")]
+    space = np.column_stack([*dots[0]._offsets3d, np.ones(len(dots[0]._offsets3d[0]))])
+    for panel in (ours, theirs):
+        panel.parts, panel.styles, panel.unread, panel.limits = {}, {}, set(), {}
+        panel.texts, panel.ticks = [], []
+    theirs.words = []
+    for order in (
+        slice(None),
+        np.argsort(-space[:, 1], kind="stable"),
+        np.argsort(space[:, 1], kind="stable")[::-1],
+    ):
+        rows = np.asarray(space[order])
+        if len(rows) == len(flat) and np.allclose(
+            rows @ np.linalg.lstsq(rows, flat, None)[0], flat
+        ):
+            return None
+    return "R's points are not a view of Python's"

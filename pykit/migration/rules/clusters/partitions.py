@@ -110,7 +110,7 @@ def clara(
     correct_d: Code | None = None,
 ) -> Code:
     only(trace, "trace", 0)
-    only(None if kinds.is_complete(x) else correct_d, "correct.d", False)
+    only(correct_d, "correct.d", True)
     fit = pk.kmedoids(
         rows_of(x, coded=True),
         k,
@@ -120,7 +120,7 @@ def clara(
         samples=unless(samples, 5),
         sample_size=sampsize,
         pam_like=unless(pamLike, False),
-        shrink_gaps=None if kinds.is_complete(x) else True,
+        labels_like_r=None if kinds.is_complete(x) else True,
         seed=rng if rngR else None,
         engine="native",
     )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
+from pykit.migration.record.syntax import Constant, Syntax
 from pykit.migration.rules.clusters.operands import choice_of, distances_in, is_a, is_nameless
 from pykit.migration.rules.clusters.partitions import rows_or_distances
 from pykit.migration.translate import kinds
@@ -13,6 +15,7 @@ from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
 
 LINKAGES = ("complete", "single", "average", "mcquitty", "median", "centroid", "ward.D", "ward.D2")
+_STYLING = re.compile(r"(labels|branches)_(cex|lwd|lty|col|colors)")
 _AGNES_LINKAGES = ("average", "single", "complete", "ward", "weighted", "flexible", "gaverage")
 
 
@@ -96,6 +99,29 @@ def cutree(tree: Code, k: Code | None = None, h: Code | None = None) -> Code | N
 @rule("stats::as.dendrogram", "dbscan::as.dendrogram")
 def as_dendrogram(object: Code) -> Code | None:
     return base.as_dendrogram(object) if is_a(object, "Tree") else None
+
+
+@rule("dendextend::color_branches", "dendextend::colour_branches")
+def coloured_branches(dend: Code, k: Code | None = None, h: Code | None = None) -> Code | None:
+    if not is_a(dend, "Tree") or (k is None) == (h is None):
+        return None
+    return base.as_dendrogram(dend, coloured=dend.cut(height=h).max() + 1 if k is None else k)
+
+
+@rule("dendextend::set")
+def styled(
+    dend: Code, what: Code, value: Syntax | None = None, k: Code | None = None
+) -> Code | None:
+    """Sizes, widths and the choice of colours are left to matplotlib."""
+    if literal(what) == "branches_k_color":
+        return coloured_branches(dend, k)
+    return (
+        dend
+        if is_a(dend, "Dendrogram")
+        and _STYLING.fullmatch(literal(what))
+        and (k is not None or isinstance(value, Constant))
+        else None
+    )
 
 
 @rule("stats::order.dendrogram")

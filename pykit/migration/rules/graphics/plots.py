@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy
 
-from pykit.migration.record.syntax import Call, Constant, Definition, Name, Syntax, call, word
+from pykit.migration.record.syntax import (
+    Argument,
+    Call,
+    Constant,
+    Definition,
+    Name,
+    Syntax,
+    call,
+    word,
+)
 from pykit.migration.rules.graphics.arguments import (
     ADD,
     AXES,
@@ -24,7 +33,7 @@ from pykit.migration.rules.graphics.arguments import (
 )
 from pykit.migration.rules.graphics.formulas import Term, is_formula, sides, term
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, NoRule, lambda_, literal, same
+from pykit.migration.translate.code import NONE, Code, NoRule, lambda_, literal, same, variable
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, plt
 from pykit.migration.translate.rule import Given
@@ -223,26 +232,26 @@ drawing("graphics::matpoints", formals="x y type lty lwd pch col")(
 
 def _pairs_options(passed: Passed) -> Options:
     passed.ignore("gap", "cex.labels", "font.labels", "xlab", "ylab", "sub", "asp")
+    styles = tuple((name, item) for name, item in passed.named.items() if name in SERIES)
     options = passed.options({"main": "title", "labels": "labels"}, SERIES)
-    both, styled = passed.named.pop("panel", None), bool(options.keys() - {"title", "labels"})
+    both = passed.named.pop("panel", None)
     for side in ("lower", "upper"):
         if (panel := passed.named.pop(f"{side}.panel", both)) == Constant(None, "NULL"):
             options[side] = NONE
         elif panel is not None and word(panel) == "panel.smooth":
             options[side] = base.smoothed_points
         elif panel is not None and word(panel) != "points":
-            options[side] = _own_panel(panel, styled, "x", "y")
+            options[side] = _own_panel(panel, styles, "x", "y")
     if (panel := passed.named.pop("diag.panel", None)) is not None:
-        options["diagonal"] = _own_panel(panel, styled, "x")
+        options["diagonal"] = _own_panel(panel, styles, "x")
     return options
 
 
-def _own_panel(function: Syntax, styled: bool, *names: str) -> Code:
-    if styled:
-        raise NoRule("its rule passes no styles on to the script's own panels")
+def _own_panel(function: Syntax, styles: tuple[Argument, ...], *names: str) -> Code:
+    """It has R's `styles` written into it, and so passes over matplotlib's."""
     with holding(dict.fromkeys(names, _SAMPLE)) as columns:
-        body = translate(Call(function, tuple((None, Given(column)) for column in columns)))
-    return lambda_(columns, body)
+        body = translate(Call(function, (*((None, Given(column)) for column in columns), *styles)))
+    return lambda_([*columns, *[variable("**_")] * bool(styles and names[1:])], body)
 
 
 def _pairs(passed: Passed, terms: list[Term]) -> Code:

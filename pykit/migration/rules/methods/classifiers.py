@@ -21,14 +21,18 @@ from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, literal
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import current, value
 
 _MEASURES = ("cutoff", "tpr", "sens", "rec", "fpr", "spec", "prec", "acc", "auc")
 
 
 @rule("class::knn")
-def knn(train: Code, test: Code, cl: Code, k: Code | None = None) -> Code:
-    return base.knn(rng, train, test, cl, k=k)
+def knn(
+    train: Code, test: Code, cl: Code, k: Code | None = None, *, prob: Any = False
+) -> Code | None:
+    """The shares of the votes are an attribute, which only some scripts go on to read."""
+    is_read = prob and current().script.used_later & {"attr", "attributes"}
+    return None if is_read else base.knn(rng, train, test, cl, k=k)
 
 
 @rule("e1071::naiveBayes")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from pykit.base.models.formulas.terms import terms_of
@@ -13,7 +14,7 @@ from pykit.migration.rules.models.fits import is_linear
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.models.twins import is_a, twin
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list
+from pykit.migration.translate.code import Code, as_list, code, is_literal
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import translate, value
@@ -33,6 +34,26 @@ twin("lsr::etaSquared", "eta_squared", "x type=2", applies=is_linear)
 rule("car::durbinWatsonTest", "car::dwt")(
     lambda model: base.resampled_durbin_watson(rng, model) if is_linear(model) else None
 )
+
+
+twin(
+    "stats::model.tables",
+    "model_tables",
+    "x type:kind",
+    applies=is_linear,
+    kind=("effects", "means"),
+)
+rule("base::summary", first=True)(lambda object: object if is_a(object, "Anovas") else None)
+
+
+@rule("stats::aov")
+def with_strata(formula: Code, data: Code | None = None) -> Code | None:
+    parts = is_formula(formula) and re.fullmatch(r"(.*) \+ Error\((.*)\)", value(formula))
+    if not parts or not is_literal(formula):
+        return None
+    variables = variables_of(code(f"{parts[1]} + {parts[2]}"), data := data_of(data))
+    given = (variables, None) if data is None else (data, variables or None)
+    return base.stratified_anova(parts[1], parts[2], given[0], variables=given[1])
 
 
 @drawing("car::qqPlot", formals="x distribution", shown=True)

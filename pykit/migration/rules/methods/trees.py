@@ -23,6 +23,7 @@ def rpart(
     data: Code,
     *,
     method: Code | None = None,
+    parms: Syntax | None = None,
     control: Syntax | None = None,
     **settings: Syntax,
 ) -> Code | None:
@@ -34,7 +35,11 @@ def rpart(
         return None
     kind = None if method is None else chosen(method, ("anova", "class"))
     options = {name: translate(item) for name, item in settings.items()}
-    return base.rpart(rng, formula, data, method=kind, **options)
+    index = dict(getattr(parms, "arguments", ()))
+    if parms is not None and list(index) != ["split"]:
+        return None
+    information = parms and chosen(translate(index["split"]), ("gini", "information")) != "gini"
+    return base.rpart(rng, formula, data, method=kind, information=information or None, **options)
 
 
 @rule("stats::predict")

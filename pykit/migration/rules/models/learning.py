@@ -61,7 +61,7 @@ def accuracy_of_numbers(pred: Code, obs: Code) -> Code | None:
 twin(
     "caret::confusionMatrix",
     "confusion_matrix",
-    "data reference positive",
+    "data reference positive dnn=None prevalence=None mode=*",
     unnamed=2,
     applies=lambda x: kinds.is_factor(x) or kinds.is_table(x),
 )
@@ -109,6 +109,11 @@ def multivariate_tests(object: Code, test: Code | None = None) -> Code | None:
     if not is_a(object, "MultivariateFit"):
         return None
     return object.tests(chosen(test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy")))
+
+
+rule("stats::summary.aov")(
+    lambda object: object.anovas() if is_a(object, "MultivariateFit") else None
+)
 
 
 @rule("psych::principal")

@@ -121,9 +121,48 @@ rpart.plot::prp(f)
 rpart.plot::rpart.plot(f, main = "a", type = 4, extra = 1)
 r <- rpart(y ~ x + g, data = d, control = rpart.control(minsplit = 8, cp = 0.02))
 predict(prune(r, cp = 0.08), newdata = d)
+rpart(h ~ x + y + g, d, parms = list(split = "information"), minsplit = 9)$variable.importance
+rpart(Species ~ ., iris, parms = list(split = "information"), cp = 0, minbucket = 3)
+class::knn(m[1:12, ], m[-(1:12), ], w$g[1:12], k = 3, prob = TRUE) == "a"
+princomp(cor(m), cor = TRUE)
+own <- function(x, y, ...) { points(x, y, ...); abline(h = mean(y)) }
+pairs(m, panel = own, pch = 3, col = "red")
 r$cptable  # stays in R
 rpart.plot::rpart.plot(r)
 rpart.plot::prp(rpart(Species ~ ., iris))
+""",
+    cases=("clean", "gaps", "long"),
+)
+
+test_survival_and_designs = rule_tests(
+    """
+library(survival)
+km <- survfit(Surv(n + 1, x > 0) ~ h, d)
+km
+summary(km)
+plot(km, col = 1:2, xlab = "days")
+times <- Surv(d$y, as.numeric(d$b))
+one <- survfit(times ~ 1)
+plot(one)
+survdiff(Surv(n, x > 0) ~ g + h, d)
+cox <- coxph(Surv(n, x > 0) ~ y + g, data = d)
+summary(cox)
+exp(coef(cox))
+summary(coxph(Surv(time, status) ~ age + factor(sex) + ph.ecog, lung))$conf.int
+rm <- transform(d[1:24, ], who = gl(8, 3), when = gl(3, 1, 24), arm = gl(2, 12))
+summary(aov(y ~ when * arm + Error(who/when), rm))
+model.tables(aov(y ~ g * h, d), "means")
+model.tables(aov(y ~ when * arm, rm))
+summary.aov(manova(cbind(x, y) ~ g, d))
+s <- na.omit(d)
+tree <- as.dendrogram(hclust(dist(s[1:2])))
+plot(dendextend::color_branches(tree, k = 3))
+plot(dendextend::set(dendextend::set(tree, "labels_cex", .5), "branches_k_color", k = 2))
+ag <- cluster::agnes(s[1:2])
+cluster::pltree(ag)
+rect.hclust(ag, k = 3)
+scatterplot3d::scatterplot3d(d[1:3], main = "a", color = "red")
+scatterplot3d::scatterplot3d(d$x, d$n, d$y, highlight.3d = TRUE, zlab = "y", pch = 16)
 """,
     cases=("clean", "gaps", "long"),
 )

@@ -44,6 +44,7 @@ caret::createDataPartition(whole$y, p = 0.6)
 predict(caret::preProcess(d), d)  # not on: empty
 predict(caret::preProcess(whole, method = "range"), d)  # not on: one row, empty
 caret::confusionMatrix(factor(ifelse(d$x > 1, "yes", "no")), factor(d$h), positive = "yes")
+caret::confusionMatrix(table(d$h, rev(d$h)), mode = "prec_recall")
 caret::confusionMatrix(table(d$g, rev(d$g)))$byClass
 caret::postResample(predict(fit, d), d$y)
 c(caret::RMSE(whole$x, whole$y), caret::R2(whole$x, whole$y), Metrics::mae(whole$x, whole$y))
