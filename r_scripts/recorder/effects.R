@@ -35,7 +35,13 @@ keep_variable <- function(value, name) {
   keep(outline)
 }
 
-changed_variables <- function() {
+counters_in <- function(code) {
+  if (!is.call(code)) return(NULL)
+  own <- if (identical(code[[1]], quote(`for`))) as.character(code[[2]])
+  c(own, unlist(lapply(as.list(code), counters_in), use.names = FALSE))
+}
+
+changed_variables <- function(code = NULL) {
   now <- mget(setdiff(names(globalenv()), ".Random.seed"), globalenv())
   before <- seen$variables
   seen$variables <- now
@@ -43,6 +49,8 @@ changed_variables <- function() {
   same <- vapply(names(now), function(name) {
     name %in% names(before) && identical(now[[name]], before[[name]], ignore.srcref = FALSE)
   }, NA)
+  # A loop over nothing sets its counter to NULL, and Python leaves it be.
+  same[intersect(counters_in(code), names(Filter(is.null, now)))] <- TRUE
   # A data.table is changed in place, so only a copy shows what it was.
   for (name in names(now)[vapply(now, inherits, NA, "data.table")]) {
     seen$variables[[name]] <- if (same[[name]]) before[[name]] else unserialize(serialize(now[[name]], NULL))

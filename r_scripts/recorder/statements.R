@@ -96,7 +96,7 @@ run_statement <- function(code, prints) {
     "done",
     seconds = seconds, visible = visible, output = list(start, end), shown = seen$shown,
     sheets = as.list(drawn$sheets), marks = if (length(drawn$marks)) keep(drawn$marks),
-    stream = changed_stream(), assigned = changed_variables(), written = written_files(names_in(code)),
+    stream = changed_stream(), assigned = changed_variables(code), written = written_files(names_in(code)),
     attaches = as.list(rev(setdiff(.packages(), packages))),
     diverted = sink.number() > 0, folder = if (!identical(getwd(), folder)) getwd()
   )

@@ -100,6 +100,7 @@ as.numeric(noon + d$y * 600 - noon)
 as.numeric(noon + 90 - noon, units = "mins")
 c(prettyNum(1e6 + 1, big.mark = ","), dQuote("a", FALSE), tools::file_ext(c("a.b.csv", "a")))
 show(e)
+for (absent in setdiff("x", names(d))) d[[absent]] <- 0
 share <- function(v, N = NULL) ifelse(is.null(N), 0, length(v) / N)
 c(share(d$x), share(d$x, 100))
 sd(d$y) / sqrt(length(d$y))

@@ -104,7 +104,7 @@ d %>% filter(n > 1) %>% mutate(across(c(x, y), ~ .x / y))
 d %>% mutate_if(is.numeric, round, digits = 1)
 d %>% mutate_at(vars(x, y), funs(z = . - 1))
 d %>% group_by(across(all_of(key))) %>% summarise(k = n())  # stays in R
-d %>% group_by(.data[[key]]) %>% summarise(m = mean(.data[[cols[1]]]))  # stays in R
+d %>% group_by(.data[[key]]) %>% summarise(m = mean(.data[[cols[1]]]))
 d %>% filter(.data[[key]] == "a")
 d %>% filter(complete.cases(.))
 d %>% select(x, y) %>% replace(is.na(.), 0)

@@ -122,6 +122,8 @@ def _in_periods(whole: bool) -> Callable[..., Code | None]:
         unit = called(e2).partition("::")[2]
         if unit not in (*_SPANS, "months", "years") or e2.operands != [Constant(1.0, "double")]:  # type: ignore[attr-defined]
             return None
+        if unit == "months" and not whole:
+            return None  # lubridate's share of a month follows no rule of the calendar
         found = _length(e1, unit, roll_back=True)
         return np.trunc(found) if whole and found is not None else found
 
