@@ -106,9 +106,11 @@ def test_a_notebook_keeps_its_prose_and_its_options(migrated, tmp_path):
 
 
 @pytest.mark.r
-def test_all_its_processes_end_when_pykit_is_killed(tmp_path):
-    (tmp_path / "a.R").write_text('file.create("started"); Sys.sleep(300)')
-    command = [sys.executable, "-m", "pykit", "migrate", "a.R", "--out", "out"]
+@pytest.mark.parametrize("words", [["migrate", "a.R"], ["compare", "a.R", "a.py"]])
+def test_all_its_processes_end_when_pykit_is_killed(words, tmp_path):
+    (tmp_path / "a.py").touch()
+    (tmp_path / "a.R").write_text(f'file.create("{tmp_path}/started"); Sys.sleep(300)')
+    command = [sys.executable, "-m", "pykit", *words, "--out", "out"]
     with subprocess.Popen(command, cwd=tmp_path) as process:
         while not (tmp_path / "started").exists() and process.poll() is None:
             time.sleep(0.05)

@@ -8,7 +8,6 @@ import contextlib
 import os
 import select
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from pykit.bridge.environment import R_SCRIPTS, Reference, find_reference
+from pykit.bridge.processes import kill_group
 from pykit.bridge.worker import process as worker
 from pykit.core.errors import (
     EngineCrashed,
@@ -180,14 +180,6 @@ class Worker:
             if words := (self.scratch / "output").read_text(errors="replace")[-300:].split():
                 return f" after printing: {' '.join(words)}"
         return ""
-
-
-def kill_group(process: subprocess.Popen[bytes]) -> None:
-    """End a process that leads its own session, and whatever it started."""
-    if process.returncode is None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
 
 
 class Connection:

@@ -13,8 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from pykit.bridge.processes import guarded
 from pykit.core.errors import EngineError, PykitError
-from pykit.migration.record.runner import guarded
 
 # Loaded while R is still recording.
 _NEEDED = (

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from pykit.bridge.environment import R_SCRIPTS
+from pykit.bridge.processes import guarded
 from pykit.bridge.values import from_python, write_value
-from pykit.bridge.worker.client import kill_group
 from pykit.core.errors import EngineError
 from pykit.core.options import option
 from pykit.migration.record.recording import (
@@ -77,24 +75,3 @@ def record(
             f"It needs R 4.0 or later. It printed: {said}"
         )
     return read_recording(folder, str(script), ending)
-
-
-@contextmanager
-def guarded(
-    command: Sequence[str | Path], variables: Mapping[str, str], **how: Any
-) -> Iterator[subprocess.Popen[bytes]]:
-    """A process that ends, with all that it started, on leaving the block or if pykit is killed."""
-    process = subprocess.Popen(command, env=variables, start_new_session=True, **how)
-    watchdog = subprocess.Popen(
-        ["/bin/sh", "-c", f"read _; kill -s KILL -- -{process.pid}"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    try:
-        yield process
-    finally:
-        watchdog.kill()
-        watchdog.communicate()
-        kill_group(process)

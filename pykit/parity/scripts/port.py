@@ -92,11 +92,11 @@ def judge_port(job: Job, r: RRun, copies: Copies) -> dict[str, Any]:
     state = streams.start if streams else None
     try:
         if state:
-            r = run_r(job, program, state, own_group=False)
+            r = run_r(job, program, state)
         judged = Judgement(job, r).of(namespace, files)
         if judged.differs and (r.unsteady or (streams and not state)):
             # What a second run changes is chance or the clock, however the script came by it.
-            again = run_r(job, program, state, own_group=False)
+            again = run_r(job, program, state)
             judged = Judgement(job, r, again).of(namespace, files)
     except ScriptFailed as failed:
         return {"failure": failed.args[0]}

@@ -96,9 +96,7 @@ class RRun:
         return "it is a loop's counter" if name in self.facts["counters"] else None
 
 
-def run_r(
-    job: Job, r: tuple[str, dict[str, str]], state: list[int] | None = None, own_group: bool = True
-) -> RRun:
+def run_r(job: Job, r: tuple[str, dict[str, str]], state: list[int] | None = None) -> RRun:
     """Run the script in the R that `find_r` gave, from the random `state` if there is one."""
     folder = Path(tempfile.mkdtemp(prefix="r-", dir=job.scratch))
     copies = Copies(folder / "copies", job.scratch)
@@ -118,7 +116,7 @@ def run_r(
     write_value(from_python(request), folder / "job")
     (program, variables), start, before = r, copies.place(job.folder), states(copies.root)
     command: list[str | Path] = [program, R_SCRIPTS / "compare.R", folder / "job"]
-    ending = run(command, start, variables, folder / "output", job.timeout, own_group=own_group)
+    ending = run(command, start, variables, folder / "output", job.timeout)
     done = RRun(folder, written(copies.root, before, start), ending.output)
     if reason := done.facts["failure"] if (folder / "facts").exists() else ending.reason:
         raise ScriptFailed(f"{job.script.name} failed: {reason}", ending.output)

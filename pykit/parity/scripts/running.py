@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pykit.bridge.worker.client import kill_group
+from pykit.bridge.processes import guarded
 from pykit.core.errors import InputError
 
 _MOST_BYTES = 4 * 2**30
@@ -88,41 +88,28 @@ def written(root: Path, before: dict[Path, tuple[int, int]], *folders: Path) -> 
 
 
 def run(
-    command: Iterable[str | Path],
+    command: Sequence[str | Path],
     folder: Path,
     variables: Mapping[str, str],
     log: Path,
     timeout: float | None,
     *,
     timed_until: Path | None = None,
-    own_group: bool = True,
 ) -> Ending:
     """The time limit lapses once the file `timed_until` exists."""
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            list(command),
-            cwd=folder,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=own_group,
-        )
-    try:
+    with (
+        log.open("wb") as output,
+        guarded(
+            command, variables, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        ) as process,
+    ):
         try:
             status = process.wait(timeout)
         except subprocess.TimeoutExpired:
-            if not (timed_until and timed_until.exists()):
-                raise
-            status = process.wait()
-        failure = f"it ended with exit status {status}" if status else None
-    except subprocess.TimeoutExpired:
+            status = process.wait() if timed_until and timed_until.exists() else None
+    failure = f"it ended with exit status {status}" if status else None
+    if status is None:
         failure = f"it was still running after {timeout:g} s"
-    finally:
-        if own_group:
-            kill_group(process)
-        else:
-            process.kill()
     with log.open("rb") as output:
         output.seek(max(0, log.stat().st_size - _SHOWN_OUTPUT))
         return Ending(output.read().decode(errors="replace"), failure)
