@@ -81,7 +81,7 @@ def test_the_written_spec_repeats_the_run(tmp_path):
 
 
 def test_the_manuals_spec_runs_on_the_synthetic_survey(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "segmentation.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "segmentation.md").read_text(encoding="utf-8")
     (tmp_path / "spec.toml").write_text(manual.split("```toml")[1].split("```")[0])
     options = {"k": 2, "permutations": 0, "bootstraps": 0}
     result = pk.segment(pk.synthetic_survey(500), spec=tmp_path / "spec.toml", **options)
