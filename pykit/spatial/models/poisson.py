@@ -33,7 +33,22 @@ if TYPE_CHECKING:
 
 MAX_TILES = 3000
 _STOP = 1e-8  # glm's, on the relative change in deviance
+# statsmodels takes over once a step moves no log by more than `_NEARLY`.
+_NEARLY, _MOST_STEPS, _LARGEST_LOG = 0.1, 50, 300
 Z_95 = 1.959963984540054
+
+
+def _first_steps(response: np.ndarray, design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """glm's own path from its start, so that both stop at one step, at a fraction of the cost."""
+    logs = np.log(response + 0.1 * (response == 0))
+    for _ in range(_MOST_STEPS):
+        means = np.exp(logs)
+        weighted = design.T * (weights * means)
+        beta = np.linalg.lstsq(weighted @ design, weighted @ (logs + response / means - 1), None)[0]
+        before, logs = logs, design @ beta
+        if not np.abs(logs - before).max() > _NEARLY or np.abs(logs).max() > _LARGEST_LOG:
+            break
+    return beta
 
 
 def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
@@ -47,10 +62,9 @@ def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray
     standard, beta = (scaling.T @ design.T).T, np.zeros(design.shape[1])
     beta[0] = np.log(scheme.count / scheme.weights.sum())
     if len(beta) > 1:
-        family = Poisson()
-        family.starting_mu = lambda y: y + 0.1 * (y == 0)  # R's, so that both stop at one step
-        model = GLM(response, standard, family, var_weights=scheme.weights, hasconst=True)
-        fit = model.fit(scale=1.0, rtol=_STOP, atol=_STOP / 10, wls_method="qr")
+        model = GLM(response, standard, Poisson(), var_weights=scheme.weights, hasconst=True)
+        start = _first_steps(response, standard, scheme.weights)
+        fit = model.fit(start, scale=1.0, rtol=_STOP, atol=_STOP / 10, wls_method="qr")
         if not fit.converged:
             raise InputError(
                 "the fit did not converge: a covariate may set the points wholly apart"
