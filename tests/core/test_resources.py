@@ -34,6 +34,7 @@ pk.distance(np.arange(30_000.0)[:, None])
         lambda x: pk.kde(pk.Points(x, x[::-1]), shape=5000, engine="native"),
         lambda x: pk.kde_batch([pk.Points(x, x[::-1])] * 100, sigma=1, shape=1000),
         lambda x: pk.kmedoids(x[:, None], 2000, engine="native"),
+        lambda _: pk.flow_control(pk.synthetic_trips(2000, days=9), cell=100, engine="native"),
         lambda x: pk.diana(x[:, None], engine="native"),
     ],
 )

@@ -12,6 +12,7 @@ import pandas as pd
 from pykit.cluster.dbscan.dbscan import DBSCAN
 from pykit.core.errors import InputError
 from pykit.core.options import option
+from pykit.core.resources import require_memory
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import KDE_BATCH
@@ -171,6 +172,11 @@ def run_loop(
 
     parked = stock if isinstance(stock, pd.DataFrame) else None
     places = find_places(intake, site, flows.counts, parked, area)
+    require_memory(
+        180 * periods.count * len(places.cell),  # measured: the ledger, forecasts and prices
+        f"{len(places.cell):,} places in each of {periods.count:,} periods",
+        f"use a larger {option('cell')}, a longer {option('period')} or fewer days",
+    )
     start, warm_up = starting_stock(stock, places, flows.rates[CHECKOUT] / settings.scale, periods)
     fleet = Fleet(start, stock_limits(start, settings.stock_limits), warm_up)
     planner = Planner(places, fleet, periods, settings, dbscan)
