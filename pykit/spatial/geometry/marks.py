@@ -20,7 +20,7 @@ def as_marks(marks: Any, count: int) -> Any:
     if isinstance(marks, pd.DataFrame):
         own: Any = marks.reset_index(drop=True)
     elif isinstance(getattr(marks, "dtype", None), pd.CategoricalDtype):
-        own = pd.Categorical(marks).copy()
+        own = (marks if isinstance(marks, pd.Categorical) else pd.Categorical(marks)).copy()
     elif (own := np.array(marks, ndmin=1)).ndim != 1:
         raise InputError(f"marks must be a vector or a DataFrame, got shape {own.shape}")
     if len(own) == 1:
@@ -40,8 +40,8 @@ def types_of(marks: Any, user: str) -> pd.Categorical:
     """The marks as types. Its `user` leaves out the points that have none."""
     if marks is None or isinstance(marks, pd.DataFrame):
         raise InputError(f"{user} needs a type for each point: give Points one column as marks")
-    types = pd.Categorical(marks)
-    if (missing := int(types.isna().sum())) > 0:
+    types = marks if isinstance(marks, pd.Categorical) else pd.Categorical(marks)
+    if missing := np.count_nonzero(types.codes < 0):
         warn(f"{missing:,} of {len(types):,} points have no type, and {user} leaves them out")
     return types
 

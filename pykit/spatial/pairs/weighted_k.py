@@ -184,7 +184,7 @@ def cross_k(
     array([  0.,  50., 100.])
     """
     points = unweighted(as_points(points), "cross_k")
-    parts = points.with_marks(types_of(points.marks, "cross_k")).split()
+    parts = points.with_marks(None).split(types_of(points.marks, "cross_k"))
     names = [*parts, None, None]
     chosen = [names[at] if given is None else given for at, given in enumerate((first, second))]
     for name in chosen:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
@@ -102,7 +103,15 @@ class Trials:
         if points.marks is None:
             return drawn
         rows = stream.sample(len(points), len(drawn), replace=True)
-        return drawn.with_marks(marks_at(points.marks, rows))
+        return drawn.with_marks(marks_at(self._marks, rows))
+
+    @cached_property
+    def _marks(self) -> Any:
+        """As the function reads them, so that types are sorted once and not for each pattern."""
+        name = getattr(self.function, "__name__", "")
+        if name not in _IN_R:
+            return self.points.marks
+        return pd.Categorical(self.points.marks) if name.startswith("cross") else None
 
     def beyond_r(self, *_: Any) -> str | None:
         name, options = getattr(self.function, "__name__", ""), self.options
@@ -158,6 +167,4 @@ def _for_r(option: str, value: Any) -> Any:
 
 def _marks_for_r(points: Points, typed: bool) -> Any:
     """Marks that the function does not read still take their draws from the stream."""
-    import pandas as pd
-
     return pd.Categorical(points.marks).rename_categories(str) if typed else np.zeros(len(points))
