@@ -46,7 +46,7 @@ def cases(scale: float) -> Iterator[Case]:
 
     sample = pk.synthetic_trips(round(_SAMPLE_TRIPS * scale), days=31)
     yield Case(
-        f"flow_control with the replay, {len(sample):,} trips",
+        f"flow_control with the full replay, {len(sample):,} trips",
         lambda: pk.flow_control(sample, simulate=True, engine="native"),
     )
     yield Case(

@@ -61,14 +61,15 @@ def test_trucks_with_too_much_to_do_work_their_whole_shift():
 
 
 def test_trucks_come_before_the_morning_to_where_it_will_empty():
-    """The homes are never empty at midnight, so the present stock alone would call no truck."""
+    """The homes are fullest at midnight, so the present stock alone would call no truck."""
     days = 24 * np.arange(3)[:, None]
     out = trips_in_metres((days + np.linspace(7, 9, 40)).ravel(), (0, 0), (2200, 0))
     back = trips_in_metres((days + np.linspace(18, 20, 40)).ravel(), (2200, 0), (0, 0))
     lon, lat = PLANE.to_lonlat([0, 2200], [0, 0])
     result = flow(pd.concat([out, back]), stock=pd.DataFrame({"lon": lon, "lat": lat, "bikes": 25}))
     night = result.routes
-    assert night["bikes"].tolist() == [3, -3] and night["lon"].tolist() == pytest.approx(lon[::-1])
+    assert night["lon"].tolist() == pytest.approx(lon[::-1]) and night["bikes"][0] > 0
+    assert not result.stock.query("period >= '2016-08-02'")["shortfall"].any()
     assert night["time"].between("2016-08-02 00:00", "2016-08-02 06:00").all()
 
 

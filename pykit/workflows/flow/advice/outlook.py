@@ -15,7 +15,7 @@ UNSEEN_TRIPS = 2.5
 SHORTEST_STEP = 3 * HOUR
 
 
-def steps_of(periods: Periods) -> int:
+def _step(periods: Periods) -> int:
     """The periods for which one outlook holds: the fewest that divide a day and are not brief."""
     fits = (n for n in range(1, periods.a_day + 1) if periods.a_day % n == 0)
     return next(n for n in fits if n * periods.length >= SHORTEST_STEP)
@@ -29,7 +29,7 @@ def outlooks(
     Its rows: the place's share of the check-outs within a walk; the centre and the scale of the
     deepest deficit within that walk; and those of the place's own highest surplus.
     """
-    step = steps_of(periods)
+    step = _step(periods)
     a_day, places = periods.a_day // step, counts.shape[2]
     # Weighted sums by kind of day and time of day: check-outs and check-ins, own and pooled.
     sums, days = np.zeros((2, a_day, 4, places)), np.zeros((2, a_day))

@@ -16,6 +16,7 @@ from pykit.workflows.flow.trips.events import CHECKOUT
 
 MOVED_SHARE = 0.095  # of the day's trips: the most that the following night moves
 LEAST_GAIN = 0.025  # the failures that moving a bicycle must be expected to prevent
+FIRST_NIGHT_GAIN = 0.5  # asked on top after one day, which says little; it fades within days
 LOADS_A_SHIFT = 5
 # What riders must be expected to gain over the places around: failures prevented, and bicycles.
 LEAST_WORTH, LEAST_BIKES = 0.01, 0.3
@@ -75,9 +76,9 @@ class Planner:
         most = min(allowed, trucks.count * trucks.capacity * LOADS_A_SHIFT)
         known, near = self._known(period, stock)
         outlook = self.outlooks[period]
-        return trucks.route(
-            *choose_moves(stock, near, known, outlook, self.ground, most, LEAST_GAIN)
-        )
+        days = max((period - max(self.fleet.warm_up - a_day, 0)) / a_day, 1)
+        gain = LEAST_GAIN + FIRST_NIGHT_GAIN / days**3
+        return trucks.route(*choose_moves(stock, near, known, outlook, self.ground, most, gain))
 
     def wanted(self, period: int, stock: np.ndarray, priced: np.ndarray) -> np.ndarray:
         """(2, places): how many of the period's check-outs and check-ins may be paid.

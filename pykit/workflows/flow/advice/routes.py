@@ -124,13 +124,14 @@ class Trucks:
             fixed_cost=METRES_A_TRUCK,
             shift_duration=SHIFT_SECONDS * _TIME_UNIT,
         )
+        seconds: Any = np.ceil(metres / METRES_A_SECOND).astype(np.int64)
         data = pyvrp.ProblemData(
             locations=[pyvrp.Location(0, 0)] * len(metres),
             clients=[],
             depots=[pyvrp.Depot(0)],
             vehicle_types=[trucks],
             distance_matrices=[metres.astype(np.int64)],
-            duration_matrices=[np.ceil(metres / METRES_A_SECOND).astype(np.int64) * _TIME_UNIT],
+            duration_matrices=[seconds * _TIME_UNIT],
             shipments=shipments,
         )
         params = pyvrp.SolveParams(neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOURS))

@@ -26,7 +26,7 @@ def take_nearest(
             for k, other in enumerate(holders):
                 squared = (x[k] - xy[place, 0]) ** 2 + (y[k] - xy[place, 1]) ** 2
                 if squared < shortest and left[other]:
-                    nearest, shortest = other, squared
+                    nearest, shortest = int(other), squared
             if nearest < 0:
                 return spare
             taken = min(due, left[nearest])
