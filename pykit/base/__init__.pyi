@@ -245,6 +245,7 @@ from .logic import nullable as nullable
 from .logic import or_else as or_else
 from .methods.bootstrap import boot as boot
 from .methods.charts import scatter3d as scatter3d
+from .methods.classifiers import Centroids as Centroids
 from .methods.classifiers import knn as knn
 from .methods.classifiers import naive_bayes as naive_bayes
 from .methods.classifiers import qda as qda

@@ -41,3 +41,5 @@ estimates.clusGap <- function(x) {
   columns <- c(gap = "gap", se = "SE.sim", log_w = "logW", expected_log_w = "E.logW")
   lapply(columns, function(name) unname(x$Tab[, name]))
 }
+
+estimates.kcca <- function(x) list(centers = unname(x@centers), cluster = unname(x@cluster))

@@ -63,6 +63,25 @@ def _classes(x: Any) -> pd.Categorical:
     return x if isinstance(x, pd.Categorical) else factor(x)
 
 
+class Centroids(Parts):
+    """flexclust's ``kcca`` of a k-means: its `centers`, and the `cluster` of each row."""
+
+    def __init__(self, rng: RandomStream, centers: Any, data: Any) -> None:
+        rng.runif(len(data) * len(centers))  # R draws as many, and later draws depend on it
+        self.centers = np.asarray(centers, float)
+        self.cluster = np.asarray(self.predict(data))
+
+    def predict(self, data: Any = None) -> Any:
+        """The number of each row's nearest centre, from 1."""
+        if data is None:
+            return self.cluster.copy()
+        distances = cdist(np.asarray(data, float), self.centers)
+        if np.isnan(distances).any():
+            raise InputError("a row with a missing value has no nearest centre")
+        nearest, index = distances.argmin(axis=1) + 1, getattr(data, "index", None)
+        return nearest if index is None else pd.Series(nearest, index)
+
+
 class NaiveBayes(Parts):
     """`apriori` counts the classes. `tables` has a column's shares, or means and deviations."""
 

@@ -10,8 +10,9 @@ import pandas as pd
 import scipy
 from scipy import special
 
-from pykit.base.models.significance.result import TWO_SIDED, TestResult, p_value, side
+from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import name_of, one_or_two, several_groups
+from pykit.base.models.solving import uniroot
 from pykit.core.errors import InputError
 
 EXACT_BELOW = 50
@@ -36,23 +37,38 @@ def wilcox_test(
     paired: bool = False,
     exact: bool | None = None,
     correct: bool = True,
+    conf_int: bool = False,
+    level: float = 0.95,
 ) -> TestResult:
-    """R's ``wilcox.test``: signed ranks for one sample or pairs, and rank sums for two samples."""
+    """R's ``wilcox.test``: signed ranks for one sample or pairs, and rank sums for two samples.
+
+    `conf_int` adds Hodges and Lehmann's estimate, and its interval at `level`.
+    """
     first, *others = one_or_two(x, y, data, paired).values()
     if not all(map(len, (first, *others))):
         raise InputError("the test needs a value that is not missing in each sample")
-    first = first - mu
-    if others:
-        m, n, kind, symbol = len(first), len(others[0]), "rank sum", "W"
-        ranks = scipy.stats.rankdata(np.concatenate([first, others[0]]))
-        statistic, centre, ties = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2, tie_sizes(ranks)
-        variance = m * n / 12 * (m + n + 1 - np.sum(ties**3 - ties) / ((m + n) * (m + n - 1)))
-    else:
-        signed, kind, symbol = first[first != 0], "signed rank", "V"
-        m = n = len(signed)
-        ranks = scipy.stats.rankdata(abs(signed))
-        statistic, centre, ties = ranks[signed > 0].sum(), n * (n + 1) / 4, tie_sizes(ranks)
-        variance = n * (n + 1) * (2 * n + 1) / 24 - np.sum(ties**3 - ties) / 48
+    alternative, kept = side(alternative), first if others else first[first != mu]
+    m, n = len(kept), len(others[0] if others else kept)
+
+    def scored(shift: float, corrected: bool = correct) -> tuple[float, float, np.ndarray]:
+        """The statistic, the same as a normal deviate, and the sizes of the ties."""
+        if others:
+            ranks = scipy.stats.rankdata(np.concatenate([kept - shift, others[0]]))
+            total, centre, ties = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2, tie_sizes(ranks)
+            variance = m * n / 12 * (m + n + 1 - np.sum(ties**3 - ties) / ((m + n) * (m + n - 1)))
+        else:
+            signed = kept[kept != shift] - shift
+            ranks, k = scipy.stats.rankdata(abs(signed)), len(signed)
+            total, centre, ties = ranks[signed > 0].sum(), k * (k + 1) / 4, tie_sizes(ranks)
+            variance = k * (k + 1) * (2 * k + 1) / 24 - np.sum(ties**3 - ties) / 48
+        gap = total - centre
+        gap -= corrected * {"less": -1, "greater": 1}.get(alternative, np.sign(gap)) / 2
+        with np.errstate(all="ignore"):
+            return total, gap / np.sqrt(variance), ties
+
+    statistic, z, ties = scored(mu)
+    counts = None
+    found: dict[str, Any] = {}
     if (
         (max(m, n) < EXACT_BELOW if exact is None else exact)
         and m == len(first)
@@ -61,15 +77,41 @@ def wilcox_test(
         counts = _rank_sums(m, n) if others else _signed_ranks(n)
         p, method = p_value(alternative, *tails(counts, statistic)), "exact test"
     else:
-        gap = statistic - centre
-        gap -= correct * {"less": -1, "greater": 1}.get(side(alternative), np.sign(gap)) / 2
-        with np.errstate(all="ignore"):
-            z = gap / np.sqrt(variance)
         p = p_value(alternative, special.ndtr(z), special.ndtr(-z))
         method = "test with continuity correction" if correct else "test"
+    if conf_int:
+        estimate, lower, upper = _shifts(kept, others, counts, scored)
+        found = {"interval": limits(alternative, level, lower, upper), "level": level}
+        found["estimated"] = {"difference in location" if others else "(pseudo)median": estimate}
     null = {"location shift" if others or paired else "location": mu}
+    kind, symbol = ("rank sum", "W") if others else ("signed rank", "V")
     about = f"Wilcoxon {kind} {method}", name_of(x, y), symbol
-    return TestResult(*about, statistic, p, null=null, alternative=side(alternative))
+    return TestResult(*about, statistic, p, null=null, alternative=alternative, **found)
+
+
+def _shifts(x: np.ndarray, others: list[np.ndarray], counts: Any, scored: Any) -> tuple[Any, ...]:
+    """The estimate, and each limit as a function of the chance beyond it."""
+    if counts is not None:
+        pairs = (
+            np.subtract.outer(x, *others)
+            if others
+            else np.add.outer(x, x)[np.triu_indices(len(x))] / 2
+        )
+        pairs, chances = np.sort(pairs, None), counts.cumsum() / counts.sum()
+
+        def place(beyond: float) -> int:
+            return max(int(np.searchsorted(chances, beyond - 1e-14)), 1)
+
+        return np.median(pairs), lambda p: pairs[place(p) - 1], lambda p: pairs[-place(p)]
+    ends = (x.min() - others[0].max(), x.max() - others[0].min()) if others else (x.min(), x.max())
+
+    def root(z: float, *corrected: bool) -> float:
+        # As in R, only the limits of two samples may rest at the ends.
+        if others and not scored(ends[0])[1] > z > scored(ends[1])[1]:
+            return ends[int(scored(ends[0])[1] > z)]
+        return uniroot(lambda shift: scored(shift, *corrected)[1] - z, ends, 1e-4)["root"]
+
+    return root(0, False), lambda p: root(-special.ndtri(p)), lambda p: root(special.ndtri(p))
 
 
 @functools.lru_cache(maxsize=16)

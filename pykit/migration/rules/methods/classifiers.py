@@ -62,6 +62,16 @@ def predict(object: Code, newdata: Code, type: Code | None = None) -> Code | Non
     return object.predict(newdata, chances=chosen(type, ("class", "raw")) == "raw" or None)
 
 
+@rule("flexclust::as.kcca")
+def centroids(object: Code, data: Code) -> Code | None:
+    return base.Centroids(rng, object.centres, data) if is_a(object, "KMeans") else None
+
+
+@rule("stats::predict")
+def nearest_centres(object: Code, newdata: Code | None = None) -> Code | None:
+    return object.predict(*[newdata] * (newdata is not None)) if is_a(object, "Centroids") else None
+
+
 def _curve(passed: Passed) -> Code:
     """The ROC curve that is given, or else that of a response and its scores."""
     x = passed.need(next((name for name in ("formula", "x") if name in passed), "response"))

@@ -51,7 +51,7 @@ _of_samples(
 _of_samples(
     "stats::wilcox.test",
     "wilcox_test",
-    "x y alternative mu paired exact correct conf_int=False conf_level=* digits_rank=inf",
+    f"x y alternative mu paired exact correct conf_int {_LEVEL} tol_root=None digits_rank=inf",
     alternative=_SIDES,
 )
 _of_samples("stats::var.test", "var_test", f"x y ratio alternative {_LEVEL}", alternative=_SIDES)

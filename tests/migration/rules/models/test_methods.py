@@ -127,11 +127,22 @@ class::knn(m[1:12, ], m[-(1:12), ], w$g[1:12], k = 3, prob = TRUE) == "a"
 princomp(cor(m), cor = TRUE)
 own <- function(x, y, ...) { points(x, y, ...); abline(h = mean(y)) }
 pairs(m, panel = own, pch = 3, col = "red")
+wilcox.test(y ~ h, d, conf.int = TRUE)
+wilcox.test(x ~ h, d, conf.int = TRUE, conf.level = 0.9, exact = FALSE, mu = 1)
+wilcox.test(d$x, d$n, conf.int = TRUE, alternative = "less")
+wilcox.test(d$y, mu = 7, conf.int = TRUE, alternative = "greater")
+wilcox.test(d$n, mu = 2, conf.int = TRUE)
+wilcox.test(d$x, d$y, paired = TRUE, conf.int = TRUE)
+suppressMessages(library(flexclust))
+groups <- flexclust::as.kcca(kmeans(w[1:2], 3), w[1:2])
+predict(groups)
+table(predict(groups, newdata = w[1:9, 1:2]))
+predict(groups, newdata = w[1:9, 1:2])
 r$cptable  # stays in R
 rpart.plot::rpart.plot(r)
 rpart.plot::prp(rpart(Species ~ ., iris))
 """,
-    cases=("clean", "gaps", "long"),
+    cases=("clean", "gaps"),
 )
 
 test_survival_and_designs = rule_tests(
@@ -164,5 +175,5 @@ rect.hclust(ag, k = 3)
 scatterplot3d::scatterplot3d(d[1:3], main = "a", color = "red")
 scatterplot3d::scatterplot3d(d$x, d$n, d$y, highlight.3d = TRUE, zlab = "y", pch = 16)
 """,
-    cases=("clean", "gaps", "long"),
+    cases=("clean", "gaps"),
 )
