@@ -5,6 +5,9 @@ import shutil
 import signal
 from pathlib import Path
 
+# Workers of xdist fill the cores, where BLAS's threads only spin. Set before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +15,16 @@ from pykit.bridge.environment import find_reference
 
 IN_CI = bool(os.environ.get("CI"))
 CALLS_OF_R = ("pk.r.", "crosscheck(", "migrate", "estimate_port", "compare_scripts", 'engine="r"')
+# The slowest files start first, so that no worker is left alone with one at the end.
+SLOWEST_FIRST = (
+    "tests/test_vignettes.py",
+    "tests/test_manual.py",
+    "tests/bridge/test_install.py",
+    "tests/migration/",
+    "tests/parity/scripts/",
+    "tests/workflows/",
+    "tests/cli/",
+)
 
 settings.register_profile(
     "pykit",
@@ -42,6 +55,10 @@ def _needs_r(item):
         code = "".join(example.source for example in item.dtest.examples)
         return any(word in code for word in CALLS_OF_R)
     return item.get_closest_marker("r")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOWEST_FIRST])
 
 
 def pytest_runtest_setup(item):

@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from email.parser import HeaderParser
 from pathlib import Path
@@ -20,7 +21,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE if (_PACKAGE / "DESCRIPTION").exists() else _PACKAGE.parent
 R_SCRIPTS = _ROOT / "r_scripts"
 
-_INHERITED = ("HOME", "USER", "LOGNAME", "TZ", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_BLAS_SETTINGS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS")
+_INHERITED = ("HOME", "USER", "LOGNAME", "TZ", *_BLAS_SETTINGS)
 # Settings that belong to another R, Python or set of libraries.
 _FOREIGN = re.compile(r"R_|RPY2_|PYTHON|(DY)?LD_|PROJ_|GDAL_DATA")
 _R_START_UP_FILES = ("R_PROFILE", "R_PROFILE_USER", "R_ENVIRON", "R_ENVIRON_USER")
@@ -99,6 +101,13 @@ def required_r_packages() -> dict[str, str]:
     """Each R package in DESCRIPTION, and R itself, with its minimum version."""
     fields = HeaderParser().parsestr((_ROOT / "DESCRIPTION").read_text(encoding="utf-8"))
     return dict(re.findall(r"([\w.]+) \(>= ([\d.-]+)\)", fields["Depends"] + fields["Imports"]))
+
+
+def install_command(packages: Sequence[str], *, private: bool) -> str:
+    """What adds these R packages to pykit's own R, or else to the user's."""
+    if private:
+        return "pykit setup " + " ".join(f"--r-package {name}" for name in packages)
+    return "install.packages(c({}))".format(", ".join(f'"{name}"' for name in packages))
 
 
 def _without_spaces(folder: Path) -> Path:

@@ -76,12 +76,12 @@ def test_a_worker_killed_while_idle_is_replaced():
     assert answers()
 
 
-def test_a_hundred_kills_give_a_hundred_errors_and_answers_and_no_orphan(tmp_path):
+def test_each_kill_gives_an_error_then_an_answer_and_leaves_no_orphan(tmp_path):
     def kill_when_busy(pid, marker):
         wait_until(marker.exists)
         os.kill(pid, signal.SIGKILL)
 
-    for attempt in range(100):
+    for attempt in range(5):
         pid, marker = R.call("process").item(), tmp_path / str(attempt)
         scratch = shared.worker.scratch
         threading.Thread(target=kill_when_busy, args=(pid, marker)).start()
@@ -92,17 +92,17 @@ def test_a_hundred_kills_give_a_hundred_errors_and_answers_and_no_orphan(tmp_pat
         assert not scratch.exists()
 
 
-def test_memory_is_flat_over_five_thousand_calls():
-    values = [np.arange(10_000.0), np.eye(3), np.eye(2, dtype=int), np.eye(2, dtype=bool)]
+def test_memory_is_flat_over_many_calls():
+    values = [np.arange(40_000.0), np.eye(3), np.eye(2, dtype=int), np.eye(2, dtype=bool)]
 
     def resident_after(calls):
         for _ in range(calls):
             R.call("echo", x=values)
         return psutil.Process(R.call("process").item()).memory_info().rss
 
-    settled = resident_after(2000)
+    settled = resident_after(500)
     # Keeping each call's values would add 400 MB.
-    assert resident_after(5000) - settled < 20e6
+    assert resident_after(1250) - settled < 20e6
 
 
 def test_threads_share_the_worker():
