@@ -107,6 +107,17 @@ def is_one(x: Any) -> bool:
     return x is not None and is_scalar(x)
 
 
+def is_factor(x: Any) -> bool:
+    return isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
+
+
+def float_matrix(x: Any) -> np.ndarray:
+    """A matrix of floats, with a vector as a column."""
+    return floats(x).reshape(
+        x.shape if getattr(x, "ndim", 0) == 2 else (len(flat(x)), 1), order="F"
+    )
+
+
 def is_times(axis: pd.Index) -> bool:
     """Whether it is the index of a time series."""
     return axis.name == "time" and axis.dtype.kind == "f"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,21 +61,13 @@ def draw_clusters(
         counts = np.bincount(labels + 1, minlength=k + 1)
         keys = {str(label): label for label in range(k if k <= MOST_IN_LEGEND else 0)}
         keys.update({"noise": -1} if counts[0] else {})
+        dot = partial(Line2D, [], [], ls="", marker="o")
         handles = [
-            Line2D(
-                [],
-                [],
-                ls="",
-                marker="o",
-                color=colour(label),
-                label=f"{name} ({counts[label + 1]:,})",
-            )
+            dot(color=colour(label), label=f"{name} ({counts[label + 1]:,})")
             for name, label in keys.items()
         ]
         if medoids is not None:
-            handles.append(
-                Line2D([], [], ls="", marker="X", ms=9, mfc="w", mec="k", label="medoid")
-            )
+            handles.append(dot(marker="X", ms=9, mfc="w", mec="k", label="medoid"))
         heading = "Cluster (rows)" if k <= MOST_IN_LEGEND else f"{k:,} clusters"
         legend_beside(ax, heading, handles=handles)
     return ax

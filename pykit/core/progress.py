@@ -38,6 +38,11 @@ def on_main_thread() -> bool:
     return threading.get_ident() == threading.main_thread().ident
 
 
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(getattr(ipython, "get_ipython", lambda: None)(), "kernel")
+
+
 class Task:
     """``with Task("Fitting", total) as task:``, adding to `task.done`. It is cheap, and nests."""
 
@@ -145,11 +150,10 @@ class _Notebook:
 
 
 def _find_screen() -> _Terminal | _Notebook | None:
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     with contextlib.suppress(AttributeError, ValueError):  # standard error is missing or closed
-        if hasattr(shell, "kernel") or sys.stderr.isatty():
+        if in_notebook() or sys.stderr.isatty():
             wanted = os.environ.get("PYKIT_PROGRESS") != "0"
-            return (_Notebook() if hasattr(shell, "kernel") else _Terminal()) if wanted else None
+            return (_Notebook() if in_notebook() else _Terminal()) if wanted else None
     return None
 
 

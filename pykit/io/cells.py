@@ -47,6 +47,7 @@ _NUMBER = {
     r"(e[+-]?\d+)?|inf(inity)?)$"
     for mark, group in _OTHER_MARK.items()
 }
+_TRUTH = "(?i)^(true|false)$"
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _TICKS = r"^[1-9]\d?(, ?[1-9]\d?)*$"
 
@@ -108,9 +109,7 @@ class CellReader:
         texts = present if gaps <= missing else _without(texts, gaps & missing)
         if mark is not None:
             return _series(self._numbers(name, texts, mark or "."))
-        truths = all_match(texts[:100], "(?i)^(true|false)$") and all_match(
-            texts, "(?i)^(true|false)$"
-        )
+        truths = all_match(texts[:100], _TRUTH) and all_match(texts, _TRUTH)
         return _series(texts.cast(pa.bool_()) if truths else normalise(texts, "NFC"))
 
     def _plainly(self, name: str, cells: pa.ChunkedArray) -> pa.ChunkedArray | None:

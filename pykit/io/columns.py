@@ -11,7 +11,6 @@ from pathlib import Path
 from pykit.core.errors import InputError
 from pykit.core.options import option
 
-_MOST_LISTED = 30
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
@@ -57,11 +56,11 @@ def choose(names: Iterable[str], wanted: str | None, kind: str, path: Path) -> s
     raise InputError(f"{path.name} has no {kind} {wanted!r}; {flag} can be {listed(names)}")
 
 
-def listed(names: Iterable[object]) -> str:
+def listed(names: Iterable[object], most: int = 30) -> str:
     """Names for a one-line message."""
     quoted = [repr(str(name)) for name in names]
-    more = len(quoted) - _MOST_LISTED
-    return ", ".join(quoted[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(quoted) - most
+    return ", ".join(quoted[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def tidy_headers(cells: Iterable[object]) -> list[str]:

@@ -102,10 +102,8 @@ def _from_file(
         return _from_geojson(json.loads(read_text(path)))
     import pyogrio
 
-    address, parts = (
-        str(path),
-        [part.name for part in path.parent.iterdir() if part.stem == path.stem],
-    )
+    address = str(path)
+    parts = [part.name for part in path.parent.iterdir() if part.stem == path.stem]
     if path.is_dir():
         parts = [part.name for part in path.iterdir()]
     elif path.suffix.lower() == ".zip":

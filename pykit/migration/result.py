@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 import pykit
+from pykit.bridge.environment import install_command
 from pykit.core.result import Printable
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, R, Step
 from pykit.migration.record.recording import MESSAGES, OUTPUT, Recording
@@ -166,9 +167,7 @@ class Migration(Printable):
 def advice_on_packages(missing: list[str], rscript: str | None) -> str | None:
     if not missing:
         return None
-    command = "pykit setup " + " ".join(f"--r-package {name}" for name in missing)
-    if rscript:
-        command = "install.packages(c({}))".format(", ".join(f'"{name}"' for name in missing))
+    command = install_command(missing, private=not rscript)
     return f"R lacks {', '.join(missing)}. Add {'them' if missing[1:] else 'it'} with `{command}`."
 
 

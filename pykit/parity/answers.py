@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pykit.bridge.session.session import RSession
+from pykit.bridge.session.session import RSession, is_stream
 from pykit.bridge.session.session import r as shared_session
 from pykit.bridge.values import RObject, RValue, from_python, read_value, to_python, write_value
 from pykit.core.errors import RError, RWarning
@@ -79,7 +79,7 @@ class Answers:
     def _answer(self, action: str, code: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
         __tracebackhide__ = True
         inputs = (*arguments, *keywords.values())
-        stream = next(filter(_is_stream, inputs), None)
+        stream = next(filter(is_stream, inputs), None)
         self._add_to_key(action, code, arguments, keywords)
         live = None
         if self._session:
@@ -110,7 +110,7 @@ class Answers:
         named = sorted(keywords)
         values: list[Any] = [action, code, *arguments, named, *(keywords[name] for name in named)]
         for value in values:
-            tree = from_python(value.state if _is_stream(value) else value)
+            tree = from_python(value.state if is_stream(value) else value)
             self._key.update(hashlib.sha256(_as_bytes(tree)).digest())
         first = arguments[0] if arguments and isinstance(arguments[0], str) else ""
         text = code if action == "run" else f'{code}("{first}")'
@@ -169,10 +169,6 @@ class Answers:
         if type(value) is list:
             return [self._to_live(item) for item in value]
         return self._live.get(id(value), (None, value))[1]
-
-
-def _is_stream(value: Any) -> bool:
-    return type(value).__name__ == "RandomStream"  # importing the class would load numba
 
 
 def _as_bytes(tree: RValue) -> bytes:

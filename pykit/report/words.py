@@ -27,6 +27,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def shortened(label: str, longest: int = 32) -> str:
+    """A label that fits beside an axis.
+
+    >>> shortened("Household income", 11)
+    'Household…'
+    """
+    return label if len(label) <= longest else f"{label[: longest - 1].rstrip()}…"
+
+
 def agreement(verdict: str, error: float | None = None, engines: Iterable[str] = ("r",)) -> str:
     """A verdict for a reader, with the relative error where that says something.
 
@@ -44,7 +53,6 @@ def agreement(verdict: str, error: float | None = None, engines: Iterable[str] =
 def agreement_of(verdict: str, tables: Iterable[pd.DataFrame]) -> str:
     """The same for whole cross-checks, from the rows of their tables that decide `verdict`."""
     rows = pd.concat(tables)
-    if verdict in ("identical", "close"):
-        return agreement(verdict, rows["error"].max(), rows["engine"])
-    rows = rows[rows["verdict"] == verdict]
+    if verdict not in ("identical", "close"):
+        rows = rows[rows["verdict"] == verdict]
     return agreement(verdict, rows["error"].max(), rows["engine"])

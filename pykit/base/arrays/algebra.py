@@ -7,16 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from pykit.base.values import flat, floats, like, matrix_of, sides_of, vector_of
+from pykit.base.values import flat, float_matrix, like, matrix_of, sides_of, vector_of
 
 _SYMMETRY = 100 * np.finfo(float).eps
-
-
-def _array(x: Any) -> np.ndarray:
-    """A matrix of floats, with a vector as a column."""
-    return floats(x).reshape(
-        x.shape if getattr(x, "ndim", 0) == 2 else (len(flat(x)), 1), order="F"
-    )
 
 
 def _named(found: np.ndarray, rows: Any, columns: Any) -> Any:
@@ -29,7 +22,7 @@ def matmul(*factors: Any) -> Any:
 
 
 def _product(x: Any, y: Any) -> Any:
-    a, b = _array(x), _array(y)
+    a, b = float_matrix(x), float_matrix(y)
     if getattr(x, "ndim", 0) < 2 and len(a) == len(b):
         a = a.T
     if getattr(y, "ndim", 0) < 2 and a.shape[1] != len(b):
@@ -45,16 +38,16 @@ def crossprod(x: Any, y: Any = None) -> Any:
         from scipy.linalg import blas
 
         # R's routine for a square, whose rounding can decide the sign of an eigenvector.
-        upper = blas.dsyrk(1.0, _array(x), trans=1)
+        upper = blas.dsyrk(1.0, float_matrix(x), trans=1)
         return _named(upper + np.triu(upper, 1).T, sides_of(x)[1], sides_of(x)[1])
     y = x if y is None else y
-    return _named(_array(x).T @ _array(y), sides_of(x)[1], sides_of(y)[1])
+    return _named(float_matrix(x).T @ float_matrix(y), sides_of(x)[1], sides_of(y)[1])
 
 
 def tcrossprod(x: Any, y: Any = None) -> Any:
     """``x %*% t(y)``, with `x` for `y` by default."""
     y = x if y is None else y
-    a, b = _array(x), _array(y)
+    a, b = float_matrix(x), float_matrix(y)
     a = a.T if getattr(x, "ndim", 0) < 2 and a.shape[1] != b.shape[1] else a
     b = b.T if getattr(y, "ndim", 0) < 2 and a.shape[1] != b.shape[1] else b
     return _named(a @ b.T, sides_of(x)[0], sides_of(y)[0])
@@ -64,8 +57,8 @@ def solve(a: Any, b: Any = None) -> Any:
     """The inverse of `a`, or the `x` for which ``a %*% x`` is `b`."""
     rows, columns = sides_of(a)
     if b is None:
-        return _named(np.linalg.inv(_array(a)), columns, rows)
-    found = np.linalg.solve(_array(a), _array(b))
+        return _named(np.linalg.inv(float_matrix(a)), columns, rows)
+    found = np.linalg.solve(float_matrix(a), float_matrix(b))
     return (
         _named(found, columns, sides_of(b)[1])
         if getattr(b, "ndim", 0) == 2
@@ -75,12 +68,12 @@ def solve(a: Any, b: Any = None) -> Any:
 
 def chol(x: Any) -> Any:
     """The upper triangular Cholesky factor."""
-    return like(flat(np.linalg.cholesky(_array(x).T).T), x)
+    return like(flat(np.linalg.cholesky(float_matrix(x).T).T), x)
 
 
 def is_symmetric(x: Any) -> bool:
     """Whether a matrix is its own transpose, but for rounding."""
-    a = _array(x)
+    a = float_matrix(x)
     return a.shape[0] == a.shape[1] and bool(np.abs(a - a.T).sum() <= _SYMMETRY * np.abs(a).sum())
 
 
@@ -90,17 +83,17 @@ def eigen(x: Any, symmetric: bool | None = None, only_values: bool = False) -> d
 
     if is_symmetric(x) if symmetric is None else symmetric:
         # R's routine, which decides each vector's sign.
-        values, vectors = linalg.eigh(_array(x), driver="evr")
+        values, vectors = linalg.eigh(float_matrix(x), driver="evr")
         order = np.arange(len(values))[::-1]
     else:
-        values, vectors = np.linalg.eig(_array(x))
+        values, vectors = np.linalg.eig(float_matrix(x))
         order = np.argsort(-np.abs(values), kind="stable")
     return {"values": values[order], "vectors": None if only_values else vectors[:, order]}
 
 
 def svd(x: Any) -> dict[str, np.ndarray]:
     """The singular values `d`, and the left and right vectors `u` and `v` as columns."""
-    u, d, vt = np.linalg.svd(_array(x), full_matrices=False)
+    u, d, vt = np.linalg.svd(float_matrix(x), full_matrices=False)
     return {"d": d, "u": u, "v": vt.T}
 
 

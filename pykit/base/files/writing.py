@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.frames.columns import column, is_factor, is_text, listed, text_of
+from pykit.base.frames.columns import column, is_text, listed, text_of
 from pykit.base.frames.making import as_frame, data_frame
 from pykit.base.parts.naming import rownames
 from pykit.base.tables.counting import table_rows
+from pykit.base.values import is_factor
 from pykit.bridge.values.raw_bytes import encoded
 from pykit.report.folders import whole_file
 

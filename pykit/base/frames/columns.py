@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.text.elements import as_text
-from pykit.base.values import flat, is_times
+from pykit.base.values import flat, is_factor, is_times
 from pykit.base.vectors.factors import factor
 from pykit.bridge.values.vectors import as_column
 from pykit.core.errors import InputError
@@ -65,10 +65,6 @@ def column(values: Any) -> pd.Series:
 
 def is_text(values: Any) -> bool:
     return isinstance(values.dtype, pd.StringDtype) or values.dtype == object
-
-
-def is_factor(values: Any) -> bool:
-    return isinstance(getattr(values, "dtype", None), pd.CategoricalDtype)
 
 
 def text_of(values: Any) -> pd.Series:

@@ -12,7 +12,6 @@ from pykit.base.frames.columns import (
     column,
     frame_of,
     has_names,
-    is_factor,
     is_text,
     labels_of,
     listed,
@@ -22,7 +21,7 @@ from pykit.base.frames.columns import (
     text_of,
 )
 from pykit.base.frames.making import bind_columns
-from pykit.base.values import flat, picked, recycled
+from pykit.base.values import flat, is_factor, picked, recycled
 from pykit.base.vectors.joining import joined
 from pykit.base.vectors.ordering import match, order
 from pykit.core.arguments import one_of

@@ -13,7 +13,6 @@ from pykit.base.frames.columns import (
     column,
     frame_of,
     has_names,
-    is_factor,
     is_text,
     labels_of,
     make_names,
@@ -22,6 +21,7 @@ from pykit.base.frames.columns import (
     text_of,
 )
 from pykit.base.text import pasting
+from pykit.base.values import is_factor
 from pykit.core.errors import InputError
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.frames.columns import column, is_factor, listed, positions, text_of
+from pykit.base.frames.columns import column, listed, positions, text_of
 from pykit.base.frames.joining import bind_rows, stacked
 from pykit.base.frames.making import bind_columns
-from pykit.base.values import elements, flat, recycled
+from pykit.base.values import elements, flat, is_factor, recycled
 
 
 def _groups(keys: pd.DataFrame) -> list[np.ndarray]:

@@ -14,7 +14,6 @@ from pykit.base.frames.columns import (
     column,
     frame_of,
     has_names,
-    is_factor,
     is_text,
     listed,
     positions,
@@ -23,7 +22,7 @@ from pykit.base.frames.columns import (
 from pykit.base.frames.conversions import converted
 from pykit.base.frames.joining import stacked
 from pykit.base.frames.making import expand_grid
-from pykit.base.values import flat, picked
+from pykit.base.values import flat, is_factor, picked
 from pykit.base.vectors.joining import joined
 from pykit.core.notices import warn
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.frames.columns import column, has_names, is_factor, is_text
+from pykit.base.frames.columns import column, has_names, is_text
 from pykit.base.frames.making import data_matrix
-from pykit.base.values import flat
+from pykit.base.values import flat, is_factor
 from pykit.base.vectors.statistics import mad, mean
 
 _FIGURES = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]

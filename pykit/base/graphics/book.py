@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pykit.core.notices import notify_once
+from pykit.core.progress import in_notebook
 
 # On a screen, the pages before these many are saved instead of shown.
 _MOST_WINDOWS = 19
@@ -80,7 +81,7 @@ class Book:
         for figure in figures:
             if self.reader:
                 self.reader(figure)
-            elif figure.axes and _in_notebook():
+            elif figure.axes and in_notebook():
                 from IPython.display import Image, display
 
                 render(figure, picture := io.BytesIO())
@@ -112,11 +113,6 @@ def open_figures() -> list[Any]:
 
 def has_windows() -> bool:
     return any(figure.canvas.required_interactive_framework for figure in open_figures())
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def render(figure: Any, target: Any, format: str | None = "png", **how: Any) -> None:

@@ -11,8 +11,9 @@ import pandas as pd
 
 from pykit.base.graphics.bars import bar_style, mosaicplot
 from pykit.base.graphics.pages import plotting
-from pykit.base.graphics.series import is_factor, name_of, numbers, recycled, texts
+from pykit.base.graphics.series import name_of, numbers, recycled, texts
 from pykit.base.styles.palettes import gray_colors
+from pykit.base.values import is_factor
 from pykit.core import pretty as rounding
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError

@@ -18,7 +18,6 @@ from pykit.base.graphics.series import (
     as_groups,
     coordinates,
     draw,
-    is_factor,
     line_style,
     name_of,
     names_of,
@@ -28,6 +27,7 @@ from pykit.base.graphics.series import (
     table_of,
     texts,
 )
+from pykit.base.values import is_factor
 from pykit.base.vectors.factors import as_factor
 from pykit.core.errors import InputError
 

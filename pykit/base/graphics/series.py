@@ -49,10 +49,6 @@ def table_of(values: Any) -> np.ndarray:
     return np.asarray(values, float) if np.ndim(values) == 2 else numbers(values)[:, None]
 
 
-def is_factor(values: Any) -> bool:
-    return isinstance(getattr(values, "dtype", None), pd.CategoricalDtype)
-
-
 def as_groups(values: Any) -> Any:
     """Text as a factor; anything else as it is."""
     return factor(values) if pd.api.types.is_string_dtype(values) else values

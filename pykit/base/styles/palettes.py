@@ -119,13 +119,17 @@ def fade(colors: Any, alpha: float = 1) -> Any:
     return rgb(red, green, blue, np.minimum(opacity * alpha, 1))
 
 
+def brewer_kind(name: Any) -> str | None:
+    """ColorBrewer's type of a palette that is not sequential."""
+    return "div" if name in _DIVERGING else "qual" if name in _QUALITATIVE else None
+
+
 def brewer(n: float, name: str) -> np.ndarray:
     """A ColorBrewer palette of `n` colours, or as near to `n` as it comes."""
     from mizani.palettes import brewer_pal
 
-    kind = "div" if name in _DIVERGING else "qual" if name in _QUALITATIVE else "seq"
     with warnings.catch_warnings(action="ignore"):
-        found = brewer_pal(kind, name)(max(int(n), 3))  # type: ignore[arg-type]
+        found = brewer_pal(brewer_kind(name) or "seq", name)(max(int(n), 3))  # type: ignore[arg-type]
     return np.array([code for code in found if code], object)
 
 

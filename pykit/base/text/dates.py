@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.text.elements import each_text, shaped_like, texts_of
+from pykit.bridge.values.times import SECONDS_BY_UNIT
 
 _DATE_LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d")
 _TIME_LAYOUTS = tuple(d + t for t in (" %H:%M:%S", " %H:%M", "") for d in _DATE_LAYOUTS)
@@ -22,7 +23,6 @@ _FIELDS = {
     "z": r"(?:Z|[-+]\d\d:?\d\d)",
     "%": "%",
 }
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
 
 def as_date(x: Any, layout: str | None = None, *, origin: Any = "1970-01-01") -> Any:
@@ -86,7 +86,7 @@ def format_time(x: Any, layout: str) -> Any:
 def difftime(later: Any, earlier: Any, units: str = "days") -> Any:
     """The time between two, as a plain number of `units`."""
     a, b = (x.array if isinstance(x, pd.Series) else x for x in (later, earlier))
-    gaps = (a - b) / pd.Timedelta(seconds=_SECONDS[units])
+    gaps = (a - b) / pd.Timedelta(seconds=SECONDS_BY_UNIT[units])
     column = next((x for x in (later, earlier) if isinstance(x, pd.Series)), None)
     return gaps if column is None else pd.Series(gaps, column.index)
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from pykit.base.text.elements import elements, shaped_like, texts_of
 from pykit.base.text.numerals import SETTINGS, numerals, special, text_of
+from pykit.base.values import is_factor
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(\.\d*)?([disfeEgGxXo%])")
 
@@ -38,10 +39,7 @@ def glue(*parts: Any) -> Any:
 
 def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> None:
     """R's ``cat``: print each element, numbers to 7 significant digits, and no line end."""
-    parts = tuple(
-        _codes(p) if isinstance(getattr(p, "dtype", None), pd.CategoricalDtype) else p
-        for p in parts
-    )
+    parts = tuple(_codes(p) if is_factor(p) else p for p in parts)
     items = _spelled(texts_of(list(parts), SETTINGS["digits"]))
     text = sep.join(items) + "\n" * ("\n" in sep and len(items) > 0)
     if not file:

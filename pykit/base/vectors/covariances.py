@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import flat, floats, like, matrix_of, sides_of, vector_of
+from pykit.base.values import flat, float_matrix, floats, like, matrix_of, sides_of, vector_of
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 # Beyond this many products, extended precision is too slow.
@@ -20,12 +20,6 @@ def _chosen(given: str, choices: tuple[str, ...]) -> str:
     if len(fits) != 1:
         raise ValueError(f"{given!r} is not one of {', '.join(choices)}")
     return fits[0]
-
-
-def _columns(x: Any) -> np.ndarray:
-    return floats(x).reshape(
-        x.shape if getattr(x, "ndim", 0) == 2 else (len(flat(x)), 1), order="F"
-    )
 
 
 def _deviations(x: np.ndarray, method: str) -> np.ndarray:
@@ -56,7 +50,7 @@ def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndar
 def _between(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
     use, method, alone = _chosen(use, _USES), _chosen(method, _METHODS), y is None
     y = x if alone else y
-    a, b = _columns(x), _columns(y)
+    a, b = float_matrix(x), float_matrix(y)
     if len(a) != len(b):
         raise ValueError(f"the two sides have {len(a)} and {len(b)} rows")
     known = ~np.isnan(a).any(axis=1) & ~np.isnan(b).any(axis=1)
@@ -100,7 +94,7 @@ def cov2cor(v: Any) -> Any:
 def mahalanobis(x: Any, center: Any, cov: Any, inverted: bool = False) -> Any:
     """The squared Mahalanobis distance of each row, or of one vector, from `center`."""
     is_table = getattr(x, "ndim", 0) == 2
-    away = (_columns(x) if is_table else floats(x)[None, :]) - floats(center)
-    inverse = _columns(cov) if inverted else np.linalg.inv(_columns(cov))
+    away = (float_matrix(x) if is_table else floats(x)[None, :]) - floats(center)
+    inverse = float_matrix(cov) if inverted else np.linalg.inv(float_matrix(cov))
     found = ((away @ inverse) * away).sum(axis=1)
     return vector_of(found, sides_of(x)[0]) if is_table else found[0]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from pykit.core.notices import notify_once
+from pykit.core.progress import in_notebook
 
 
 class Pages:
@@ -25,7 +25,7 @@ class Pages:
             if self._digests.get(page) == digest:
                 continue
             self._digests[page] = digest
-            if inline or _in_notebook():
+            if inline or in_notebook():
                 from IPython.display import Image, display
 
                 display(Image(image))
@@ -40,8 +40,3 @@ class Pages:
             notify_once(f"R's plots are saved in {folder}, as r-001.png and so on")
         self._files[page].parent.mkdir(exist_ok=True)
         self._files[page].write_bytes(image)
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pykit.bridge.environment import Reference, user_reference
+from pykit.bridge.environment import Reference, install_command, user_reference
 from pykit.bridge.session.handles import Handle
 from pykit.bridge.session.pages import Pages
 from pykit.bridge.values import RObject, RValue, from_python, to_python
@@ -80,7 +80,7 @@ class RSession:
         self.last_inputs = (*arguments, *keywords.values())
         request = {
             "called": function,
-            "arguments": _Items(value for value in arguments if not _is_stream(value)),
+            "arguments": _Items(value for value in arguments if not is_stream(value)),
             "keywords": _without_streams(keywords),
         }
         return self._ask("call", request, stream=_stream_among(*arguments, *keywords.values()))
@@ -205,18 +205,18 @@ def _text(name: str, value: Any) -> str:
     return value
 
 
-def _is_stream(value: Any) -> bool:
+def is_stream(value: Any) -> bool:
     # Importing the class would load numba, and nobody holds a stream who has not done so.
     module = sys.modules.get("pykit.core.random.stream")
     return module is not None and isinstance(value, module.RandomStream)
 
 
 def _without_streams(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if not _is_stream(value)}
+    return {name: value for name, value in values.items() if not is_stream(value)}
 
 
 def _stream_among(*values: Any) -> Any:
-    streams = [value for value in values if _is_stream(value)]
+    streams = [value for value in values if is_stream(value)]
     if len(streams) > 1:
         raise InputError(f"R draws from one RandomStream at a time, got {len(streams)}")
     return streams[0] if streams else None
@@ -225,10 +225,7 @@ def _stream_among(*values: Any) -> Any:
 def _how_to_add(packages: list[str], reference: Reference) -> str:
     if not packages:
         return ""
-    if reference.private:
-        command = "pykit setup " + " ".join(f"--r-package {name}" for name in packages)
-    else:
-        command = "install.packages(c({}))".format(", ".join(f'"{name}"' for name in packages))
+    command = install_command(packages, private=reference.private)
     return f". Add {'it' if len(packages) == 1 else 'what the code needs'} with `{command}`"
 
 

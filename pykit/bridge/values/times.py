@@ -14,7 +14,7 @@ from pykit.bridge.values.tree import NA_REAL, RValue, numbers, texts
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+SECONDS_BY_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 # POSIX's spelling of a fixed offset, which R takes: "<+0530>-05:30".
 _OFFSET = re.compile(r"<([+-]\d{4})>.*")
 
@@ -25,7 +25,7 @@ def times_from_r(value: RValue, counts: np.ndarray) -> pd.api.extensions.Extensi
         return pd.array(_ticks(np.floor(counts), 86400).view("M8[s]"))
     if "difftime" in value.classes:
         return pd.array(
-            _ticks(counts, _SECONDS[value.attribute("units")[0]] * 10**6).view("m8[us]")
+            _ticks(counts, SECONDS_BY_UNIT[value.attribute("units")[0]] * 10**6).view("m8[us]")
         )
     instants = pd.array(_ticks(counts, 10**6).view("M8[us]")).tz_localize("UTC")
     zone = (value.attribute("tzone") or [""])[0] or os.environ.get("TZ")

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 
 from pykit.cluster.palette import MOST_IN_LEGEND, colour, legend_beside
 from pykit.report.figures import drawing
+from pykit.report.words import shortened
 
 _MOST_LABELS = 150
 _MOST_BANNER_LABELS = 50
@@ -99,5 +100,4 @@ def draw_banner(
 
 
 def _name(row_names: tuple[str, ...] | None, row: int) -> str:
-    name = row_names[row] if row_names else str(row)
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+    return shortened(row_names[row] if row_names else str(row), _LONGEST_LABEL)

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,16 @@ class Fit:
     def objective(self) -> float:
         # R adds in extended precision, which decides between starts that end alike.
         return float(np.cumsum(self.withinss, dtype=np.longdouble)[-1])
+
+
+class Run(NamedTuple):
+    """One start's end, before its sums are added up in R's order."""
+
+    clusters: Clusters
+    labels: np.ndarray
+    iterations: int
+    ending: int
+    rough_objective: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +113,11 @@ class Problem:
         )
         return Fit(labels, clusters.centres.copy(), withinss, iterations, ending)
 
-    def runs(self, starts: np.ndarray) -> Iterator[tuple[Clusters, np.ndarray, int, int, float]]:
-        """By (k, p) start: the working state, labels, iterations, ending and rough objective."""
+    def runs(self, starts: np.ndarray) -> Iterator[Run]:
+        """A run from each (k, p) set of centres."""
         if self.algorithm != "Hartigan-Wong":
             run = self._lloyd if self.algorithm == "Lloyd" else self._macqueen
-            yield from ((clusters, *run(clusters)) for clusters in map(clusters_at, starts))
+            yield from (Run(clusters, *run(clusters)) for clusters in map(clusters_at, starts))
             return
         (count, k, width), size, clusters = starts.shape, len(self.values), clusters_at(starts[0])
         state = hartigan.transfers_for(size, k, width, float(self.weights.max()))
@@ -114,7 +125,7 @@ class Problem:
         starts = np.ascontiguousarray(starts)
         run_starts(self.values, self.weights, starts, self.max_iter, clusters, state, labels, ends)
         for own, (iterations, ending, rough) in zip(labels, ends.tolist(), strict=True):
-            yield clusters, own, int(iterations), int(ending), rough
+            yield Run(clusters, own, int(iterations), int(ending), rough)
 
     def _macqueen(self, clusters: Clusters) -> tuple[np.ndarray, int, int, float]:
         labels = np.empty(len(self.values), np.uint32)

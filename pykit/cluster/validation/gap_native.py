@@ -47,10 +47,8 @@ class Job:
 
 def gap_table(job: Job) -> np.ndarray:
     """For each k: log W, its mean over the references, the gap and its standard error."""
-    observed, draw = (
-        _log_dispersions(job.values, _labellings(job, job.values), job.power),
-        _box(job),
-    )
+    observed = _log_dispersions(job.values, _labellings(job, job.values), job.power)
+    draw = _box(job)
     if job.method == "kmeans" and job.algorithm == "Hartigan-Wong":
         simulated = _by_hartigan(job, draw)
     else:
@@ -119,7 +117,8 @@ def _by_hartigan(job: Job, draw: Callable[[], np.ndarray]) -> list[np.ndarray]:
             problem = Problem(values, ones, job.algorithm, job.max_iter)
             for at, own in enumerate(np.split(starts, edges[1:-1]), 1):
                 runs = problem.runs(values[own.reshape(job.nstart, -1)])
-                labels[at] = min(runs, key=lambda run: (run[3] == EMPTY_CLUSTER, run[4]))[1]
+                best = min(runs, key=lambda r: (r.ending == EMPTY_CLUSTER, r.rough_objective))
+                labels[at] = best.labels
             found.append(_log_dispersions(values, labels, job.power))
         return found
 

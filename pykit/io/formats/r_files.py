@@ -21,12 +21,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.bridge.values.times import SECONDS_BY_UNIT
 from pykit.core.notices import warn
 from pykit.io.columns import choose, tidy_headers
 from pykit.io.formats.labelled import with_labels
 from pykit.io.values import relabel
 
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 _ATOMIC = ("LGL", "INT", "REAL", "CPLX", "STR")
 _LATIN1, _UTF8 = 4, 8  # flags on a string
 _UNPACK: dict[bytes, Any] = {
@@ -195,7 +195,7 @@ def _vector(node: Node) -> pd.Series:
     if {"Date", "POSIXct", "difftime"} & set(classes):
         unit = "days" if "Date" in classes else (node.get("units") or ["secs"])[0]
         with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
-            micro = np.rint(column.to_numpy(float, na_value=np.nan) * _SECONDS[unit] * 1e6)
+            micro = np.rint(column.to_numpy(float, na_value=np.nan) * SECONDS_BY_UNIT[unit] * 1e6)
         spans = pd.Series(np.where(np.isfinite(micro), micro, np.nan).astype("m8[us]"))
         if "difftime" in classes:
             return spans

@@ -18,7 +18,7 @@ from pykit.migration.prove.in_r.linking import Linker
 from pykit.migration.prove.trial import Trial
 from pykit.migration.record.recording import PLOTS, Recording
 from pykit.migration.record.surroundings import Surroundings
-from pykit.migration.record.syntax import Call, Syntax
+from pykit.migration.record.syntax import Call, Syntax, without_assignments
 from pykit.migration.write.analysis import write_analysis
 
 MOST_ROUNDS = 6
@@ -217,6 +217,5 @@ def _step(piece: Piece, outcome: Outcome, r_plots: tuple[str, ...]) -> Step:
 
 
 def _outermost_call(syntax: Syntax) -> str:
-    while isinstance(syntax, Call) and syntax.name in ("<-", "=", "<<-", "("):
-        syntax = syntax.operands[-1]
+    syntax = without_assignments(syntax)
     return (syntax.name or "") if isinstance(syntax, Call) else ""

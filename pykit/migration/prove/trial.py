@@ -163,7 +163,8 @@ class Trial:
         plainest, effects = piece.reason, piece.statement.effects
         # A failed attempt cannot take back what it drew or wrote.
         may_repeat = not (effects.written or effects.sheets)
-        for self._script.caution in (1, 2):
+        for caution in (1, 2):
+            self._script.caution = caution
             if piece.fault and tried and may_repeat and "still running" not in piece.reason:
                 piece.fault = False
                 self._translate_and_judge(piece, tried)
@@ -172,10 +173,8 @@ class Trial:
         self._script.caution = 0
 
     def _translate_and_judge(self, piece: Piece, tried: list[str]) -> None:
-        undo, limit = (
-            all_remembered(self._script, piece.makes, self._data_sets),
-            LEAST_SECONDS + TIMES_R * piece.statement.seconds,
-        )
+        undo = all_remembered(self._script, piece.makes, self._data_sets)
+        limit = LEAST_SECONDS + TIMES_R * piece.statement.seconds
         try:
             nodes = self._translated(piece, limit)
             text = source([*nodes, *(own.node for own in self._script.functions.values())])

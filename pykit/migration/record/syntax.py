@@ -117,6 +117,13 @@ def root_of(target: Syntax) -> str | None:
     return word(target)
 
 
+def without_assignments(node: Syntax) -> Syntax:
+    """The ``f(x)`` of ``a <- (b <- f(x))``."""
+    while isinstance(node, Call) and node.name in (*_ASSIGNMENTS, "("):
+        node = node.operands[-1]
+    return node
+
+
 def assigned_in(node: Syntax, operators: tuple[str, ...] = (*_ASSIGNMENTS, "for")) -> set[str]:
     """The variables that `node` may assign in its own frame."""
     calls = (part for part in walk(node, into_functions=False) if isinstance(part, Call))

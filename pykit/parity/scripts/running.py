@@ -97,6 +97,7 @@ def run(
     timed_until: Path | None = None,
 ) -> Ending:
     """The time limit lapses once the file `timed_until` exists."""
+    status: int | None
     with (
         log.open("wb") as output,
         guarded(
@@ -110,6 +111,6 @@ def run(
     failure = f"it ended with exit status {status}" if status else None
     if status is None:
         failure = f"it was still running after {timeout:g} s"
-    with log.open("rb") as output:
-        output.seek(max(0, log.stat().st_size - _SHOWN_OUTPUT))
-        return Ending(output.read().decode(errors="replace"), failure)
+    with log.open("rb") as printed:
+        printed.seek(max(0, log.stat().st_size - _SHOWN_OUTPUT))
+        return Ending(printed.read().decode(errors="replace"), failure)

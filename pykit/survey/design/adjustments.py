@@ -130,9 +130,8 @@ def _factors(u: np.ndarray, method: str, low: float, high: float) -> tuple[np.nd
         share = expit(steepness * u + np.log((1 - low) / (high - 1)))
         return low + (high - low) * share, (high - low) * steepness * share * (1 - share)
     free = 1 + u if method == "linear" else np.exp(np.minimum(u, 50))
-    return np.clip(free, low, high), ((free > low) & (free < high)) * (
-        1 if method == "linear" else free
-    )
+    slope = 1 if method == "linear" else free
+    return np.clip(free, low, high), ((free > low) & (free < high)) * slope
 
 
 def trimmed(

@@ -53,9 +53,8 @@ class SurveyDesign(Printable):
     def degrees_of_freedom(self, rows: np.ndarray | None = None) -> int:
         """The first-stage units less the strata, among the rows that have weight or `rows`."""
         rows = np.flatnonzero(self.weights) if rows is None else rows
-        return len(pd.unique(self.stages[0].units[rows])) - len(
-            pd.unique(self.stages[0].strata[rows])
-        )
+        first = self.stages[0]
+        return len(pd.unique(first.units[rows])) - len(pd.unique(first.strata[rows]))
 
     def size_of(self, rows: np.ndarray) -> int:
         """The sample size of a domain. Once calibrated, R counts the whole sample's rows."""
@@ -85,9 +84,8 @@ class SurveyDesign(Printable):
 
     def post_stratify(self, by: Any, targets: Any, *, units: str = "auto") -> SurveyDesign:
         """Give the categories of a column, or of a tuple of them, their counts or shares."""
-        return self._after(
-            *adjustments.post_stratified(self.weights, self._margins({by: targets}, units)[0])
-        )
+        (margin,) = self._margins({by: targets}, units)
+        return self._after(*adjustments.post_stratified(self.weights, margin))
 
     def rake(
         self,
@@ -148,10 +146,8 @@ class SurveyDesign(Printable):
             raise InputError(
                 "calibration needs a total for each column, and no missing value in them"
             )
-        finite = one_of("method", method, adjustments.CALIBRATIONS) != "logit" or math.isfinite(
-            high - low
-        )
-        if not (low < 1 < high and finite):
+        one_of("method", method, adjustments.CALIBRATIONS)
+        if not low < 1 < high or (method == "logit" and math.isinf(high - low)):
             raise InputError(
                 f"bounds must lie either side of 1, and be finite for logit; got {bounds!r}"
             )
@@ -253,10 +249,10 @@ def survey_design(
         first = np.prod(
             [np.asarray(case_weights(column, len(frame))) for column in columns["weights"]], axis=0
         )
+    elif sizes:
+        first = 1 / (last.reached * (1 - last.unsampled))[last.strata]
     else:
-        first = (
-            1 / (last.reached * (1 - last.unsampled))[last.strata] if sizes else np.ones(len(frame))
-        )
+        first = np.ones(len(frame))
     return SurveyDesign(
         frame.copy(deep=False), first, stages, one_of("lonely", lonely, LONELY), first
     )

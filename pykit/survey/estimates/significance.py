@@ -47,15 +47,11 @@ class SurveyTest(Result):
             f"{self.name} = {self.statistic:.5g} on {df} degrees of freedom, p = {self.p_value:.4g}"
         ]
         if self.interval is not None and self.estimate is not None:
-            lines.append(
-                "Estimate {:.6g}, 95% interval {:.6g} to {:.6g}".format(
-                    self.estimate, *self.interval
-                )
-            )
-        return "\n".join(
-            lines
-            + [f"{self.missing:,} rows with a missing value are left out"] * bool(self.missing)
-        )
+            low, high = self.interval
+            lines.append(f"Estimate {self.estimate:.6g}, 95% interval {low:.6g} to {high:.6g}")
+        if self.missing:
+            lines.append(f"{self.missing:,} rows with a missing value are left out")
+        return "\n".join(lines)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(

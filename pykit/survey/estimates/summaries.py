@@ -197,10 +197,8 @@ def _estimated(
     found, ran = ESTIMATE.run(engine, design, job)
     groups, count = domains.groups, len(labels)
     covariance = np.reshape(found["covariance"], (len(groups), count, count))
-    estimates, errors = (
-        np.ravel(found["estimates"]),
-        np.sqrt(np.einsum("gii->gi", covariance)).ravel(),
-    )
+    estimates = np.ravel(found["estimates"])
+    errors = np.sqrt(np.einsum("gii->gi", covariance)).ravel()
     reach = special.ndtri((1 + level) / 2) * errors
     parts = [groups.loc[groups.index.repeat(count)], pd.concat([labels] * len(groups))]
     labels = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.frames.columns import frame_of, is_factor, listed, text_of
+from pykit.base.frames.columns import frame_of, listed, text_of
 from pykit.base.tidy.tables.groups import group_numbers, summarise
 from pykit.base.tidy.tables.selecting import everything, selected
 from pykit.base.tidy.vectors.cases import replace_na, together
 from pykit.base.tidy.vectors.strings import icu
-from pykit.base.values import flat, picked, sort_of
+from pykit.base.values import flat, is_factor, picked, sort_of
 from pykit.base.vectors.ordering import order
 from pykit.core.errors import InputError
 

@@ -37,10 +37,6 @@ def is_margin(panel: Panel) -> bool:
     )
 
 
-def _polygons(panel: Panel) -> list[tuple[np.ndarray, np.ndarray]]:
-    return [(marks[0], marks[1]) for routine, marks in panel.raw if routine == "C_polygon"]
-
-
 @chart("pairs.default", "dotchart")
 def _labelled_by_layout(ours: Panel, theirs: Panel) -> None:
     for panel in (ours, theirs):
@@ -59,7 +55,7 @@ def _bubbles(ours: Panel, theirs: Panel) -> None:
     """Each circle by its place, and its size beside the largest."""
     if theirs.makers[0] != "symbols":
         return  # they are part of some other chart
-    x, y, _, radii = next(marks[:4] for routine, marks in theirs.raw if routine == "C_symbols")
+    x, y, _, radii = theirs.marks("C_symbols")[0][:4]
     theirs.add("surface points", x, y, radii / np.nanmax(radii))
     theirs.unread.discard("C_symbols")
     for dots in (artist for artist in ours.raw if hasattr(artist, "get_sizes")):
@@ -71,7 +67,7 @@ def _bubbles(ours: Panel, theirs: Panel) -> None:
 
 @chart("pie")
 def _pie(ours: Panel, theirs: Panel) -> None:
-    for at, (x, y) in enumerate(_polygons(theirs)):
+    for at, (x, y, *_) in enumerate(theirs.marks("C_polygon")):
         rim = x[:-1] + 1j * y[:-1]
         theirs.add("shares", at, np.abs(np.angle(rim[1:] / rim[:-1]).sum()) / (2 * np.pi))
     for panel in (ours, theirs):
@@ -82,7 +78,7 @@ def _pie(ours: Panel, theirs: Panel) -> None:
 @chart("mosaicplot.default", "spineplot.default")
 def _tiles(ours: Panel, theirs: Panel) -> None:
     """Tiles are judged by their shares of the area, from the left and from the top."""
-    for x, y in _polygons(theirs):
+    for x, y, *_ in theirs.marks("C_polygon"):
         theirs.add("bars", x.min(), y.min(), x.max(), y.max())
     for panel in (ours, theirs):
         left, bottom, right, top = panel.shapes("bars").T
@@ -142,7 +138,7 @@ def _own_margins(ours: Panel, theirs: Panel) -> None:
 @chart("corrplot")
 def _correlations(ours: Panel, theirs: Panel) -> None:
     """R's symbols show a value only roughly, so its cells are filled from its matrix."""
-    places = [np.c_[marks[0], marks[1]] for routine, marks in theirs.raw if routine == "C_symbols"]
+    places = [np.c_[x, y] for x, y, *_ in theirs.marks("C_symbols")]
     x, y = np.unique(np.concatenate(places), axis=0).astype(int).T
     values = theirs.matrix[len(theirs.matrix) - y, x - 1]
     theirs.parts, theirs.unread = {}, set()

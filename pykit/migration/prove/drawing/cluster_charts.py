@@ -14,10 +14,6 @@ _CORNERING = 2e-3
 _DIRECTIONS = np.exp(1j * np.linspace(0, 2 * np.pi, 8, endpoint=False))
 
 
-def _marks(panel: Panel, routine: str) -> list[Any]:
-    return [arguments for name, arguments in panel.raw if name == routine]
-
-
 def _leaf_names(ours: Panel, theirs: Panel, along: int) -> None:
     """A name is judged by its place among the leaves. Too many to read are not written."""
     from pykit.base.clusters.trees import MOST_LEAF_LABELS
@@ -31,7 +27,7 @@ def _leaf_names(ours: Panel, theirs: Panel, along: int) -> None:
 @chart("plot.hclust", "pltree.twins")
 def _tree(ours: Panel, theirs: Panel) -> None:
     """Each merge is a bar between its two branches. How far the leaves hang is layout."""
-    for _, merge, heights, places, _, names, *_ in _marks(theirs, "C_dend"):
+    for _, merge, heights, places, _, names, *_ in theirs.marks("C_dend"):
         middles: list[float] = []
         for pair, height in zip(merge.reshape(2, -1).T.astype(int), heights, strict=True):
             ends = [places[-name - 1] if name < 0 else middles[name - 1] for name in pair]
@@ -74,7 +70,7 @@ def _only_lengths(ours: Panel, theirs: Panel, mine: Any, yours: Any) -> None:
 @chart("plot.silhouette")
 def _silhouette(ours: Panel, theirs: Panel) -> str | None:
     """The widths from the top down. Of a large cluster, Python draws evenly spaced ones."""
-    if not (bars := _marks(theirs, "C_rect")):
+    if not (bars := theirs.marks("C_rect")):
         return None
     widths, places, drawn = bars[0][2][::-1], list[int](), list[float]()
     for values, edges, _ in _stairs(ours):
@@ -89,7 +85,7 @@ def _silhouette(ours: Panel, theirs: Panel) -> str | None:
 @chart("bannerplot")
 def _banner(ours: Panel, theirs: Panel) -> None:
     """R stacks two bars in each row, and those of a divisive tree start at its top."""
-    rows = [marks[2] for marks in _marks(theirs, "C_rect") if len(marks[2]) == 2][::-1]
+    rows = [marks[2] for marks in theirs.marks("C_rect") if len(marks[2]) == 2][::-1]
     heights = [top - end if "plot.diana" in theirs.makers else end for end, top in rows]
     _only_lengths(ours, theirs, np.hstack([[], *(stairs[0] for stairs in _stairs(ours))]), heights)
 
@@ -105,7 +101,7 @@ def _cluster_map(ours: Panel, theirs: Panel) -> str | None:
     mine = [
         artist.get_xy() * signs @ [1, 1j] for artist in ours.raw if hasattr(artist, "get_closed")
     ]
-    yours = [marks[0] + 1j * marks[1] for marks in _marks(theirs, "C_polygon")]
+    yours = [marks[0] + 1j * marks[1] for marks in theirs.marks("C_polygon")]
     for panel in (ours, theirs):
         panel.drop("outlines", "lines")
         panel.unplace_texts()

@@ -105,6 +105,10 @@ class Panel:
     def shapes(self, kind: str) -> np.ndarray:
         return np.concatenate(self.parts.get(kind) or [np.empty((0, len(SHAPES[kind])))])
 
+    def marks(self, routine: str) -> list[Any]:
+        """In R's panel, the arguments of each call of this graphics routine."""
+        return [arguments for name, arguments in self.raw if name == routine]
+
     def drop(self, *kinds: str) -> None:
         """Leave these kinds of shape out of the judging."""
         self.parts = {kind: rows for kind, rows in self.parts.items() if kind not in kinds}

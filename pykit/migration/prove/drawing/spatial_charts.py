@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from pykit.migration.prove.drawing.charts import chart
 from pykit.migration.prove.drawing.panel import Panel
-
-
-def _marks(panel: Panel, routine: str) -> list[Any]:
-    return [arguments for name, arguments in panel.raw if name == routine]
 
 
 def _without_keys(theirs: Panel) -> None:
@@ -24,7 +18,7 @@ def _pattern(ours: Panel, theirs: Panel) -> None:
     if not {"plot.ppp", "plot.owin"} & set(theirs.makers[:2]):
         return  # it is part of some other chart
     _without_keys(theirs)
-    for x, y, *_ in _marks(theirs, "C_symbols"):
+    for x, y, *_ in theirs.marks("C_symbols"):
         theirs.add("points", x, y)
         theirs.styles = {}
     theirs.unread.discard("C_symbols")
@@ -40,7 +34,7 @@ def _pattern(ours: Panel, theirs: Panel) -> None:
 def _side_by_side(ours: Panel, theirs: Panel) -> None:
     """Each pattern from its own corner, wherever that is put."""
     mine = [np.array(dots.get_offsets()) for dots in ours.raw if hasattr(dots, "get_offsets")]
-    yours = [np.c_[xy[0], xy[1]] for xy, kind, *_ in _marks(theirs, "C_plotXY") if kind[0] == "p"]
+    yours = [np.c_[xy[0], xy[1]] for xy, kind, *_ in theirs.marks("C_plotXY") if kind[0] == "p"]
     for panel, patterns in ((ours, mine), (theirs, yours)):
         panel.drop("points", "outlines")
         panel.unplace_texts()
@@ -51,7 +45,7 @@ def _side_by_side(ours: Panel, theirs: Panel) -> None:
 @chart("plot.im", "image.im")
 def _image(ours: Panel, theirs: Panel) -> str | None:
     """Each of R's colours must stand for one stretch of Python's values."""
-    if not (rasters := _marks(theirs, "C_raster")) or not ours.shades:
+    if not (rasters := theirs.marks("C_raster")) or not ours.shades:
         return None
     colours, *corners = rasters[0][:5]
     _without_keys(theirs)
@@ -115,7 +109,7 @@ def _probability_contours(ours: Panel, theirs: Panel) -> None:
     """ks scales the surface for each line so that its height is the label, and pads its bands."""
     if not len(levels := np.unique(ours.shapes("contour levels"))):
         return
-    if lines := sorted(_marks(theirs, "C_contour"), key=lambda line: line[3][0] / line[2].max()):
+    if lines := sorted(theirs.marks("C_contour"), key=lambda line: line[3][0] / line[2].max()):
         x, y, z, (label,), *_ = lines[0]
         heights = z.reshape(len(y), len(x)).T / label
         tops = np.array([line[3][0] / line[2].max() for line in lines])
@@ -139,9 +133,9 @@ def _map(ours: Panel, theirs: Panel) -> str | None:
         return None
     theirs.styles = {}
     values = np.concatenate([artist.get_array() for artist in shaded])
-    fills = [path[4][0] for path in _marks(theirs, "C_path")]
-    fills += [colour for marks in _marks(theirs, "C_plotXY") for colour in marks[4]]
-    fills = np.array([str(fill) for fill in fills if fill and fill == fill])
+    colours = [path[4][0] for path in theirs.marks("C_path")]
+    colours += [colour for marks in theirs.marks("C_plotXY") for colour in marks[4]]
+    fills = np.array([str(fill) for fill in colours if fill and fill == fill])
     if len(fills) != len(values):
         return "the shapes are not shaded as R's are"
     spans = np.array(sorted((v.min(), v.max()) for v in (values[fills == f] for f in set(fills))))

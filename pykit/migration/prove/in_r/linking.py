@@ -77,11 +77,8 @@ class Linker:
         for name, maker in piece.reads.items():
             if isolated:
                 self._isolated.add(maker.number)
-            if (
-                _is_all_r(maker)
-                or maker.needed_by
-                or not (isolated or not self._crossing(maker, name))
-            ):
+            is_in_r = _is_all_r(maker) or maker.needed_by
+            if is_in_r or (not isolated and self._crossing(maker, name)):
                 continue
             effects = maker.statement.effects
             if name not in maker.expected.assigned and self._crossing(maker, name):

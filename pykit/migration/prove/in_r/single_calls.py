@@ -10,7 +10,13 @@ from pykit.migration.piece import Piece
 from pykit.migration.prove.dependencies import reads_of
 from pykit.migration.prove.housekeeping import called_in
 from pykit.migration.prove.in_r.linking import argument_name, quoted
-from pykit.migration.record.syntax import Call, Syntax, assigned_in, is_call, words_in
+from pykit.migration.record.syntax import (
+    Call,
+    assigned_in,
+    is_call,
+    without_assignments,
+    words_in,
+)
 from pykit.migration.translate.code import Code, NoRule, store, variable
 from pykit.migration.translate.expressions import InnerCall
 from pykit.migration.translate.names import Names, pk
@@ -39,7 +45,7 @@ class SingleCalls:
             "there is no rule for" in str(reason)
             and not self.reasons
             and call.text
-            and call is not _outermost(one.syntax)
+            and call is not without_assignments(one.syntax)
             and is_call(one.syntax, "<-", "=")
             and not (is_call(call, *_LANGUAGE) or assigned_in(call))
             and not (one.effects.stream or one.effects.sheets or one.effects.printed)
@@ -62,9 +68,3 @@ class SingleCalls:
         if value(holder) is UNKNOWN or isinstance(value(holder), RObject):
             raise InnerCall(*reason.args)
         return holder
-
-
-def _outermost(syntax: Syntax) -> Syntax:
-    while isinstance(syntax, Call) and syntax.name in ("<-", "=", "("):
-        syntax = syntax.operands[-1]
-    return syntax

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -202,8 +202,8 @@ def merged(effects: list[Effects]) -> Effects:
     for one in effects[1:]:
         whole = replace(
             whole,
-            assigned=_later(whole.assigned, one.assigned),
-            written=_later(whole.written, one.written),
+            assigned=whole.assigned | one.assigned,
+            written=whole.written | one.written,
             shown=whole.shown + one.shown,
             texts=[*whole.texts[:-1], whole.texts[-1] + one.texts[0], *one.texts[1:]],
             printed=whole.printed + one.printed,
@@ -212,7 +212,3 @@ def merged(effects: list[Effects]) -> Effects:
             stream=one.stream or whole.stream,
         )
     return whole
-
-
-def _later(earlier: Mapping[str, int], later: Mapping[str, int]) -> dict[str, int]:
-    return {**earlier, **later}

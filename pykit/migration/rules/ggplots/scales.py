@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy
 
+from pykit.base.styles.palettes import brewer_kind
 from pykit.migration.record.syntax import Call, Constant, Syntax, call, is_call, word
 from pykit.migration.rules.ggplots.arguments import (
     CONVERTERS,
@@ -36,8 +37,6 @@ _FORMATS = ("comma", "dollar", "percent", "scientific")
 _VIRIDIS = dict(
     zip("ABCDEH", ("magma", "inferno", "plasma", "viridis", "cividis", "turbo"), strict=True)
 )
-_DIVERGING = ("BrBG", "PiYG", "PRGn", "PuOr", "RdBu", "RdGy", "RdYlBu", "RdYlGn", "Spectral")
-_QUALITATIVE = ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3")
 # Palettes of other packages, for which the usual colours stand in.
 _OTHERS = {
     "ggthemes": "colorblind economist few fivethirtyeight gdocs hc solarized stata tableau wsj",
@@ -163,7 +162,7 @@ def _manual(passed: Passed, name: str) -> Options:
 
 def _brewer(passed: Passed, _: str) -> Options:
     palette, kind = passed.flag("palette", 1), passed.flag("type", "seq")
-    kind = "div" if palette in _DIVERGING else "qual" if palette in _QUALITATIVE else kind
+    kind = brewer_kind(palette) or kind
     return {"type": kind, "palette": palette, **taken(passed, ("direction",))}
 
 

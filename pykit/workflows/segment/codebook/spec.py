@@ -18,7 +18,7 @@ import pandas as pd
 
 from pykit.core.arguments import one_of, positive, whole
 from pykit.core.errors import InputError
-from pykit.io.columns import find_column
+from pykit.io.columns import find_column, listed
 from pykit.io.values import fold_label
 
 # Each version holds the earlier ones. 2 added multiple and rare answers, and 3 design and names.
@@ -199,8 +199,7 @@ def header_for(table: pd.DataFrame, name: str) -> str | None:
 
 
 def listing(labels: Collection[str], most: int = 5) -> str:
-    shown = ", ".join(repr(label[:60]) for label in itertools.islice(labels, most))
-    return shown if len(labels) <= most else f"{shown} and {len(labels) - most:,} more"
+    return listed((label[:60] for label in labels), most)
 
 
 def parse_spec(data: Mapping[str, Any], text: str | None = None) -> Spec:

@@ -25,8 +25,6 @@ from pykit.workflows.segment.fitting.sums_kernels import add_by_group
 from pykit.workflows.segment.model import NOISE, Rule, chunks
 from pykit.workflows.segment.options import MAX_SEGMENTS, Options
 
-# The engines that can find the medoids for several k in one search.
-_SHARED_SEARCHES = {"native": medoids_by_k}
 # Latent classes are slow, so their bootstrap refits take no more starts than this.
 _REFIT_STARTS = 3
 # By default a neighbourhood is dense if it holds this share of the sample, and this many rows.
@@ -162,10 +160,10 @@ class Clusterer:
         algorithm, metric, found = self.options.algorithm, self.options.metric, {}
         rows, fits = sample.answers if metric == "gower" else X, {}
         for at, k in enumerate(ks):
-            search = _SHARED_SEARCHES.get(self.engines.used.get("kmedoids", ""))
-            if at == 1 and search and algorithm != "clara":
+            # The first fit shows the engine. The native one finds the other k in one search.
+            if at == 1 and self.engines.used.get("kmedoids") == "native" and algorithm != "clara":
                 space = prepare(X, metric, column_weights=measure.get("column_weights"))
-                found = search(space, sample.counts, ks[1:], algorithm)
+                found = medoids_by_k(space, sample.counts, ks[1:], algorithm)
             keywords = self.call(sample, k)[1] | measure
             if k in found:
                 keywords |= {"medoids": found[k], "swap": False}

@@ -9,8 +9,9 @@ import pandas as pd
 
 from pykit.cluster.palette import colour
 from pykit.report.pages import COLOURS, plain
+from pykit.report.words import shortened
 from pykit.workflows.segment.fitting.solution import Solution
-from pykit.workflows.segment.outputs.portraits import heading, shortened
+from pykit.workflows.segment.outputs.portraits import heading
 from pykit.workflows.segment.outputs.views import Scatter, silhouette_outlines
 
 Chart = dict[str, Any]

@@ -10,7 +10,8 @@ from matplotlib.ticker import PercentFormatter
 
 from pykit.cluster.palette import colour, legend_beside
 from pykit.report.figures import drawing
-from pykit.workflows.segment.outputs.portraits import heading, shortened
+from pykit.report.words import shortened
+from pykit.workflows.segment.outputs.portraits import heading
 from pykit.workflows.segment.outputs.tables import Tables
 from pykit.workflows.segment.outputs.views import reduced_scatter
 

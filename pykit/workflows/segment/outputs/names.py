@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.report.words import shortened
 from pykit.workflows.segment.codebook.ordering import is_stock_wording
 from pykit.workflows.segment.codebook.privacy import RARE
 from pykit.workflows.segment.codebook.spec import TICKS, Spec, folded
@@ -66,10 +67,10 @@ def short_questions(questions: Iterable[str], longest: int = _LONGEST_QUESTION) 
         beside = ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2]
         shared = max((_shared_start(question, x) for x in beside), default=0)
         if shared < longest // 2:
-            short[question] = _cut(question, longest)
+            short[question] = shortened(question, longest)
         else:
             start = question.rfind(" ", 0, shared) + 1 or shared
-            short[question] = "…" + _cut(question[start:], longest - 1)
+            short[question] = "…" + shortened(question[start:], longest - 1)
     uses, seen = Counter(short.values()), Counter[str]()
     for question, text in short.items():
         if uses[text] > 1 and text != question:
@@ -90,17 +91,13 @@ def _shared_start(one: str, other: str) -> int:
     return next(unlike, min(len(one), len(other)))
 
 
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
-
-
 def _phrase(spec: Spec, trait: dict[Any, Any], question: str) -> str:
     variable, answer = spec.variables[trait["variable"]], trait["answer"]
     question = question.replace("_", " ")
     if trait["measure"] == "mean":
         return f"{'high' if trait['effect'] > 0 else 'low'} {question}"
     if variable.option:
-        return f"{'not ' * (answer == TICKS[0])}{_cut(variable.option, _LONGEST_PART)}"
+        return f"{'not ' * (answer == TICKS[0])}{shortened(variable.option, _LONGEST_PART)}"
     sharing = sum(answer in other.levels for other in spec.clustering)
     speaks = (
         variable.role == "nominal"
@@ -109,5 +106,5 @@ def _phrase(spec: Spec, trait: dict[Any, Any], question: str) -> str:
         and folded(answer) not in _BARE_ANSWERS
         and not is_stock_wording(answer)
     )
-    answer = _cut(answer, _LONGEST_PART)
+    answer = shortened(answer, _LONGEST_PART)
     return answer if speaks else f"{question}: {answer}"

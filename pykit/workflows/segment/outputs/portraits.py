@@ -16,7 +16,6 @@ from pykit.workflows.segment.codebook.spec import Spec, Variable
 # Cohen's "small" effect. Below it, a difference does not describe a segment.
 LEAST_EFFECT = 0.2
 _TRAITS = 3
-_LONGEST_LABEL = 32
 _PORTRAIT = ["segment", "variable", "role", "answer", "share", "mean", "sd", "answered"]
 _CONTRAST = ["segment", "variable", "answer", "measure", "value", "overall", "effect"]
 
@@ -126,11 +125,6 @@ def descriptions(spec: Spec, contrasts: pd.DataFrame) -> dict[int, str]:
             words = f"{trait['variable']}: {trait['answer']}"
         found.setdefault(trait["segment"], []).append(words)
     return {segment: "; ".join(words) for segment, words in found.items()}
-
-
-def shortened(label: str) -> str:
-    """A label that fits beside an axis."""
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
 
 
 def format_mean(value: float) -> str:
