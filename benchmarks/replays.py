@@ -10,8 +10,6 @@ docs/flow-control.md uses these from GitHub (repository, commit, path):
   raw_data/05.csv (May 2019, with --timezone Europe/London)
 - Chicago, April 2020: nsaraceni/Portfolio, 6c24f8513ca4b156b92043ec514518ec843c0f23,
   202004-divvy-tripdata.zip
-- San Francisco Bay: YoungKing-Joshua/Udacity_Ford-GoBike-Project,
-  acc693f3c6745b21df880de4c2e57d8976a085ea, 201902-fordgobike-tripdata.csv (its last day and a half)
 """
 
 from __future__ import annotations
