@@ -232,6 +232,7 @@ from .graphics.surfaces import corrplot as corrplot
 from .graphics.surfaces import heatmap as heatmap
 from .graphics.surfaces import image as image
 from .graphics.surfaces import persp as persp
+from .graphics.surfaces import scatter3d as scatter3d
 from .logic import all_true as all_true
 from .logic import and_then as and_then
 from .logic import any_true as any_true
@@ -244,7 +245,6 @@ from .logic import not_ as not_
 from .logic import nullable as nullable
 from .logic import or_else as or_else
 from .methods.bootstrap import boot as boot
-from .methods.charts import scatter3d as scatter3d
 from .methods.classifiers import Centroids as Centroids
 from .methods.classifiers import knn as knn
 from .methods.classifiers import naive_bayes as naive_bayes

@@ -266,3 +266,23 @@ def _ordered_tree(rows: np.ndarray) -> tuple[np.ndarray, list[Any]]:
         links.append([a, (a[0], height), (b[0], height), b])
         tips.append(((a[0] + b[0]) / 2, height))
     return np.array(leaves[-1]), links
+
+
+def scatter3d(x: Any, y: Any = None, z: Any = None, *, color: Any = 1, **options: Any) -> None:
+    """Points in space, from three vectors or from the first three columns of a table."""
+    names = (
+        [getattr(v, "name", None) for v in (x, y, z)] if y is not None else list(pd.DataFrame(x))
+    )
+    labels = [name if isinstance(name, str) else "" for name in names]
+    places = table_of(x)[:, :3] if y is None else np.column_stack([numbers(v) for v in (x, y, z)])
+    known, zlabel = ~np.isnan(places).any(axis=1), options.pop("zlabel", labels[2])
+    with plotting(options, projection="3d", xlabel=labels[0], ylabel=labels[1]) as ax:
+        ax.scatter(
+            places[known, 0],
+            places[known, 1],
+            zs=places[known, 2],
+            c=np.resize(colors(color), len(places))[known],
+            depthshade=False,
+        )
+        ax.set(zlabel=zlabel)
+        ax.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]

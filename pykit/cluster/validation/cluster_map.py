@@ -190,7 +190,7 @@ def cluster_map(
     >>> found.explained, found.shapes[0].diagonal()
     (1.0, array([8., 2.]))
     """
-    space = space_to_cluster(X, metric, column_weights)
+    space = space_to_cluster(X, metric, column_weights, undefined=metric == "euclidean")
     if len(space) < 3 or len(space.distinct()) < 2:
         raise InputError("X must have 3 rows or more, and not all the same")
     if space.metric != "euclidean" and len(space) > MAX_SCALED_ROWS:
