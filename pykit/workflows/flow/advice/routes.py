@@ -104,7 +104,7 @@ class Trucks:
         from pyvrp.stop import MaxIterations
 
         entries, exits = np.array([(next(iter(step)), next(reversed(step))) for step in steps]).T
-        metres = np.pad(self._metres(exits, entries), (1, 0))  # the depot is next to everything
+        metres: Any = np.pad(self._metres(exits, entries), (1, 0))  # the depot is next to all
         np.fill_diagonal(metres, 0)
         shipments = [
             pyvrp.Shipment(
