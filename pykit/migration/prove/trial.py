@@ -102,6 +102,7 @@ class Trial:
         one, script = piece.statement, self._script
         gone = housekeeping.removed(one.syntax, script.variables - script.attached)
         script.variables -= gone
+        script.notes["removed"] = {*script.notes.get("removed", ()), *gone}
         if gone and any("exists" in words for words in self._words[piece.number :]):
             piece.replay = f"suppressWarnings({one.text})"
             self._opaque -= gone

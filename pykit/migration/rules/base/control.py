@@ -11,8 +11,6 @@ from pykit.migration.record.syntax import (
     Name,
     Syntax,
     call,
-    is_call,
-    walk,
     word,
 )
 from pykit.migration.rules.base.operands import whole
@@ -177,6 +175,8 @@ def idle(time: Code | None = None) -> Effect:
 
 @rule("base::rm")
 def remove(*names: Syntax) -> Effect | None:
+    notes = current().script.notes
+    notes["removed"] = {*notes.get("removed", ()), *map(word, names)}
     return Effect() if all(isinstance(name, Name) for name in names) else None
 
 
@@ -187,12 +187,8 @@ def exists(x: Code) -> Code | bool:
     script, own = scope.script, scope.script.names(name)
     if name in (*script.meanings.functions, *script.meanings.data, *scope.defaults):
         return True
-    if name not in script.variables and own in script.namespace:
-        if scope.in_function or any(
-            is_call(p, "for", "while", "repeat") for p in walk(script.whole_statement or LEFT_OUT)
-        ):
-            raise NoRule("it asks for a variable that has been removed")
-        return False
+    if name in script.notes.get("removed", ()):
+        raise NoRule("it asks for a variable that has been removed")
     return in_(own, py.globals() | py.locals() if name in scope.locals else py.globals())
 
 
