@@ -35,9 +35,9 @@ def synthetic(seed, total=1, rows=150):
 @pytest.mark.r
 @pytest.mark.filterwarnings("ignore:raking did not meet")
 @pytest.mark.parametrize("tied", [False, True])
-def test_200_samples_get_rs_weights(tied):
+def test_many_samples_get_rs_weights(tied):
     jobs, found = [], []
-    for seed in range(200):
+    for seed in range(60):  # each total with each way to stop
         frame, margins, design = synthetic(seed, total=(1, 150, 9000)[seed % 3])
         design = np.ones(len(frame)) if tied else design
         stop = {"max_iter": (10, 2, 20, 1, 10)[seed % 5], "epsilon": (1, 1e-3, 3, 1e-5)[seed % 4]}
