@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from pykit.core.errors import InputError
 
@@ -18,13 +19,13 @@ class Solution:
     r: np.ndarray
     effects: np.ndarray
 
-    # SciPy's triangular solver wakes every thread for the smallest matrix, which slows a bootstrap.
     @property
     def coefficients(self) -> np.ndarray:
-        return np.linalg.solve(self.r, self.effects)
+        return linalg.solve_triangular(self.r, self.effects, check_finite=False)
 
     @property
     def inverse_r(self) -> np.ndarray:
+        # The triangular solver would wake every thread for the smallest matrix, slowing loops.
         return np.linalg.inv(self.r)
 
 
