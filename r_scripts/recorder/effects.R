@@ -91,8 +91,10 @@ show_value <- function(value, printing) {
 attach_stand_ins <- function() {
   seen$process <- Sys.getpid()
   skipped <- function(...) invisible()
-  printing <- function(x, ...) base::print(x, ...)
-  environment(printing) <- globalenv() # where the script's own methods are
+  printing <- eval(
+    bquote(function(x, ...) get("print", parent.env(as.environment(.(STAND_INS))), mode = "function")(x, ...)),
+    globalenv() # where the script's own methods are
+  )
   attach(name = STAND_INS, warn.conflicts = FALSE, list(
     .conflicts.OK = TRUE,
     print = function(x, ...) show_value(force(x), printing(x, ...)),
@@ -104,6 +106,15 @@ attach_stand_ins <- function() {
       c(if (!trailingOnly) c("R", paste0("--file=", job$script), if (length(job$args)) "--args"), job$args)
     }
   ))
+}
+
+# Matrix, and each package that attaches it, puts a print of its own before the recorder's.
+keep_stand_ins_ahead <- function() {
+  ahead <- search()[seq_len(match(STAND_INS, search(), 1L) - 1L)]
+  masking <- Position(function(name) startsWith(name, "package:") && exists("print", name, inherits = FALSE), ahead)
+  if (!is.na(masking)) {
+    attach(detach(STAND_INS, character.only = TRUE), masking, STAND_INS, warn.conflicts = FALSE)
+  }
 }
 
 file_states <- function() {
@@ -119,9 +130,10 @@ written_files <- function(called) {
   if (length(before) > MOST_WATCHED_ALWAYS && !any(grepl(WRITERS, called))) return(NULL)
   now <- seen$files <- file_states()
   paths <- names(now)[is.na(before[names(now)]) | now != before[names(now)]]
-  lapply(stats::setNames(nm = paths), function(path) {
+  copies <- lapply(stats::setNames(nm = paths), function(path) {
     seen$kept <- seen$kept + 1L
-    file.copy(path, file.path(job$folder, "values", seen$kept))
-    seen$kept
+    # A listed file may be a dead link, or another program's and gone by now.
+    if (suppressWarnings(file.copy(path, file.path(job$folder, "values", seen$kept)))) seen$kept
   })
+  Filter(Negate(is.null), copies)
 }

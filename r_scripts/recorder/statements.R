@@ -57,6 +57,7 @@ run_file <- function(path, name, prints) {
 run_statement <- function(code, prints) {
   seen$shown <- seen$summaries <- list()
   seen$tabled <- NULL
+  keep_stand_ins_ahead()
   start <- output_position()
   folder <- getwd()
   packages <- .packages()

@@ -157,6 +157,15 @@ def test_a_translation_that_disagrees_is_a_fault_and_stays_in_r(migrated, tmp_pa
     assert "Faults in pykit" in (migration.save(tmp_path / "out") / "report.html").read_text()
 
 
+def test_print_is_judged_by_value_after_a_package_brings_its_own(migrated):
+    migration = migrated("""
+        library(Matrix)
+        print(c(a = 1, b = 2))
+        print(Matrix(1:4, 2))
+    """)
+    assert migration.ok and [step.state for step in migration.steps] == ["dropped", "python", "r"]
+
+
 def test_only_the_script_touches_the_users_files(migrated, tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "count.csv").write_text("n\n1\n")
@@ -211,3 +220,11 @@ def test_a_large_table_and_a_long_loop_leave_a_small_folder(migrated, tmp_path):
     check.assert_agrees("line 1")
     with pytest.raises(AssertionError, match="digests"):
         check.assert_agrees("line 2")
+
+
+def test_a_file_that_cannot_be_copied_does_not_stop_the_port(migrated):
+    migration = migrated("""
+        invisible(file.symlink("nowhere", "lock"))
+        sum(1:3)
+    """)
+    assert "sum" in migration.code

@@ -16,7 +16,7 @@ _FUZZ = 1e-10
 def length(x: Any) -> int:
     """The number of elements; of a data frame, the number of columns."""
     if isinstance(x, pd.DataFrame):
-        return x.shape[1]
+        return x.size if x.columns.dtype.kind == "i" else x.shape[1]  # only a matrix has no names
     if isinstance(x, np.ndarray):
         return x.size
     return 0 if x is None else 1 if is_one(x) or callable(x) else len(x)

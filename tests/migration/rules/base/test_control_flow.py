@@ -101,6 +101,7 @@ twice(sqrt, d$y) + twice(function(z) z + 1, d$y)
 print(z <- k * 2)
 sapply(d, class) # not on: gaps, empty
 sapply(d[, 1:3], mean, na.rm = TRUE)
+data.frame(sapply(mtcars[1:3], scale))
 sapply(d[, 1:2], range)
 sapply(d[, 1:2], quantile, probs = 0.5, na.rm = TRUE)
 sapply(d, function(v) sum(is.na(v)))
