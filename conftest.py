@@ -1,5 +1,6 @@
 """Fixtures for the tests and for the examples in docstrings."""
 
+import gc
 import os
 import shutil
 import signal
@@ -59,6 +60,7 @@ def _needs_r(item):
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOWEST_FIRST])
+    gc.freeze()  # so that no later collection looks through every module and test again
 
 
 def pytest_runtest_setup(item):

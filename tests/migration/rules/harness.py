@@ -130,7 +130,7 @@ def _faults(trial, run):
 @functools.cache
 def results(code, cases=tuple(ROWS)):
     """For each line that starts a statement: its translations' pieces, and their faults."""
-    found, arguments = {}, sys.argv
+    found, arguments, tried = {}, sys.argv, None
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         runs = {case: Run(code, case, Path(scratch).resolve() / case.split()[0]) for case in cases}
         for seen in ("clean", "gaps"):
@@ -140,6 +140,10 @@ def results(code, cases=tuple(ROWS)):
                 found.setdefault(piece.statement.line - OPENING_LINES, ([], []))[0].append(
                     (seen, piece)
                 )
+            translation = [(p.state, source([*p.preamble, *p.nodes])) for p in trial.pieces]
+            if translation == tried:  # the same code has already been judged on every table
+                break
+            tried = translation
             for case in runs.keys() - {seen}:
                 for line, note in _faults(trial, runs[case]):
                     found[line - OPENING_LINES][1].append((case, f"translated on {seen}: {note}"))
