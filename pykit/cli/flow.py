@@ -69,8 +69,8 @@ def command(
     stock: Annotated[
         str | None,
         Option(
-            help="Starting stock: bicycles a place, a table of lon, lat, bikes, name and capacity, "
-            "or a folder of GBFS files. By default, estimated from the first day.",
+            help="Starting stock: bicycles a place, a table of bikes and capacity by name or by "
+            "lon and lat, or a folder of GBFS files. By default, estimated from the first day.",
             metavar="N|FILE",
         ),
     ] = None,

@@ -107,8 +107,8 @@ def flow_control(
     Stock and trucks
     ----------------
     stock : int, path or DataFrame, optional
-        The starting stock: bicycles at every place; a table of `lon`, `lat` and `bikes`, and for
-        stations `name` and `capacity`; or a folder of GBFS files. By default it is estimated.
+        The starting stock: bicycles at every place; a table of `bikes` and `capacity`, by
+        station `name` or by `lon` and `lat`; or a folder of GBFS files. By default it is estimated.
     stock_limits : (shortage, lower, upper, oversupply), optional
         In bicycles; by default ¼, ½, 1½ and 2 times each place's starting stock. If they are
         given, trucks also work to keep places between the outer two.

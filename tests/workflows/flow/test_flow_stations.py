@@ -115,3 +115,73 @@ def test_a_bad_feed_is_named(tmp_path, name, text, message):
 def test_a_bad_capacity_is_named():
     with pytest.raises(pk.InputError, match="row 3 of the stock table"):
         flow(TRIPS, stock=TABLE.assign(capacity=[30, np.nan, -1]))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Station": NAMES[:2], "Bikes": [30, 2], "Docks": [30, 5]},
+        {"name": NAMES[:2], "bike count": [30, 2], "dock_count": [30, 5]},
+        {"name": NAMES[:2], "available": [30, 2], "Number of docks": [30, 5]},
+        {"name": NAMES[:2], "num_bikes_available": [30, 2], "num_bikes_disabled": [9, 9]}
+        | {"num_docks_available": [0, 3]},
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_typed_table_needs_no_coordinates(columns):
+    result = flow(TRIPS, stock=pd.DataFrame(columns)[::-1])
+    assert result.stations["capacity"].tolist() == [30, 5]
+    assert result.stock["opening"].tolist() == [30, 2]
+
+
+def test_stations_listed_by_name_give_no_advice_before_their_first_trip():
+    late = trips_in_metres([100], (400, 0), (0, 0))
+    trips = docked(pd.concat([one_way(200, hours=120, end=(2400, 0)), late]))
+    stock = pd.DataFrame({"name": ["400/0", *NAMES[:2]], "bikes": [90, 20, 0]})
+    whole = flow(trips, stock=stock).routes.query("period <= '2016-08-04'")
+    with pytest.warns(pk.PykitWarning, match="no trip names them: '400/0'"):
+        early = flow(trips[trips["start_time"] < "2016-08-04"], stock=stock).routes
+    assert len(early)
+    pd.testing.assert_frame_equal(early, whole)
+
+
+def test_names_match_whatever_their_case_and_spacing():
+    trips = TRIPS.assign(start_station_name="Grove St PATH", end_station_name="City Hall")
+    stock = pd.DataFrame({"name": ["grove st  path", "CITY HALL"], "dpcapacity": [30, 5]})
+    assert flow(trips, stock=stock).stations["capacity"].tolist() == [5, 30]
+
+
+@pytest.mark.parametrize(
+    ("stock", "message"),
+    [
+        (TABLE.drop(columns="bikes").assign(lon=-3.2, name=""), "no place in the stock table"),
+        (pd.DataFrame({"name": ["Elsewhere"], "bikes": [1]}), "no trip names a station"),
+        (pd.DataFrame({"name": ["a", "A"], "bikes": [1, 2]}), "lists 'A' twice"),
+    ],
+)
+def test_a_table_that_fits_no_trip_is_refused(stock, message):
+    with pytest.raises(pk.InputError, match=message):
+        flow(TRIPS, stock=stock)
+
+
+@pytest.mark.parametrize(
+    ("stock", "message"),
+    [
+        (TABLE[1:], "lacks 1 station, with 50.0% .* start empty and never fill: '0/0'"),
+        (TABLE.assign(capacity=[30, 1, 40]), "row 2 .* more bicycles than docks"),
+    ],
+)
+def test_a_doubtful_table_is_reported(stock, message):
+    with pytest.warns(pk.PykitWarning, match=message):
+        flow(TRIPS, stock=stock)
+
+
+@pytest.mark.parametrize("updated", [1562342057, "2019-07-05T11:54:17-04:00"])
+def test_a_status_gives_its_date_and_the_capacities_that_are_not_stated(tmp_path, updated):
+    information, status = sorted(write_gbfs(tmp_path, 2).iterdir())
+    information.write_text(information.read_text().replace("capacity", "other"))
+    feed = json.loads(status.read_text()) | {"last_updated": updated}
+    feed["data"]["stations"][1]["num_docks_available"] = 3
+    status.write_text(json.dumps(feed))
+    with pytest.warns(pk.PykitWarning, match="dates from 2019-07-05, .* on 2016-08-01"):
+        assert flow(TRIPS, stock=tmp_path).replay["full_docks"][0] == 7

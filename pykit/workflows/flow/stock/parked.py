@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,23 +14,23 @@ import pandas as pd
 
 from pykit.core.arguments import whole
 from pykit.core.errors import InputError
+from pykit.core.notices import warn
 from pykit.io.columns import listed, words
 from pykit.io.tables import read_table
 from pykit.io.values import to_numbers
 
 MAX_STOCK = 10_000_000
 _GBFS = ("station_information.json", "station_status.json")
-_WORDS = {
-    "lon": {"lon", "lng", "long", "longitude", "x"},
-    "lat": {"lat", "latitude", "y"},
-    "bikes": {"bikes", "bicycles", "stock", "count"},
-    "capacity": {"capacity", "docks"},
-    "name": {"name", "station"},
-}
+_DOCKS = {"capacity", "dpcapacity", "docks", "dock", "dockcount", "totaldocks", "slots", "stands"}
+_FREE = {"available", "free", "empty", "open"}
+_UNUSED = {"id", "disabled", "broken"}
 
 
 def read_stock(stock: Any) -> int | pd.DataFrame | None:
-    """A table has `lon`, `lat`, `name`, `capacity` (inf if unknown) and, if stated, `bikes`."""
+    """A table has `name`, `capacity` (inf if unknown) and, if stated, `lon`, `lat` and `bikes`.
+
+    Its `attrs["counted"]` is the time of a GBFS status.
+    """
     if stock is None:
         return None
     if isinstance(stock, str) and re.fullmatch(r"[-+]?\d+(\.\d*)?", stock):
@@ -37,24 +38,57 @@ def read_stock(stock: Any) -> int | pd.DataFrame | None:
     if isinstance(stock, int | float | np.number):
         return whole("stock", stock, minimum=0, maximum=MAX_STOCK)
     folder = _gbfs_folder(stock)
-    return _checked(_read_gbfs(folder) if folder else _by_role(read_table(stock)))
+    table = _read_gbfs(folder) if folder else _by_role(read_table(stock))
+    parked = _checked(table)
+    parked.attrs = table.attrs
+    if "bikes" in parked:  # attended stations hold more than their docks
+        if (over := parked["bikes"] > parked["capacity"]).any() and not folder:
+            warn(
+                f"row {over.argmax() + 1} of the stock table has more bicycles than docks, and "
+                "such stations start full. If the column counts free docks, head it free_docks"
+            )
+        parked["capacity"] = np.fmax(parked["capacity"], parked["bikes"])
+    return parked
+
+
+def name_keys(names: Iterable[str]) -> pd.Index:
+    """Stations' names, whatever their case and spacing."""
+    return pd.Index([" ".join(name.casefold().split()) for name in names], dtype=object)
+
+
+def _role(header: str) -> str | None:
+    said = set(words(header))
+    if said & _UNUSED:
+        return None
+    if said & _DOCKS:  # first, since dock_count and bike_stands count no bicycles
+        return "free" if said & _FREE else "capacity"
+    if said & {"lon", "lng", "long", "longitude", "x"}:
+        return "lon"
+    if said & {"lat", "latitude", "y"}:
+        return "lat"
+    if said & {"bikes", "bicycles", "vehicles", "stock", "count"} or said == {"available"}:
+        return "bikes"
+    return "name" if said and said <= {"name", "station"} else None
 
 
 def _by_role(table: pd.DataFrame) -> pd.DataFrame:
     found = {}
-    for role, names in _WORDS.items():
-        headers = [header for header in table if names & set(words(header))]
-        if role in ("name", "capacity"):  # not station_id, nor docks_available
-            headers = [header for header in headers if set(words(header)) <= {*names, "total"}]
+    for role in ("name", "lon", "lat", "bikes", "capacity", "free"):
+        headers = [header for header in table if _role(header) == role]
         headers = [header for header in headers if words(header) == [role]] or headers
         if len(headers) > 1:
             raise InputError(f"{listed(headers)} could each be the stock table's {role}; keep one")
         if headers:
             found[role] = table[headers[0]]
-    if not ({"lon", "lat"} <= found.keys() and {"bikes", "capacity"} & found.keys()):
+    located = "lon" in found
+    if not (
+        located == ("lat" in found)
+        and (located or "name" in found)
+        and {"bikes", "capacity"} & found.keys()
+    ):
         raise InputError(
-            "the stock table needs columns for lon, lat and bikes or capacity; "
-            f"it has {listed(table.columns)}"
+            "the stock table needs columns for a station's name or for lon and lat, "
+            f"and for bikes or capacity; it has {listed(table.columns)}"
         )
     return pd.DataFrame(found)
 
@@ -62,22 +96,27 @@ def _by_role(table: pd.DataFrame) -> pd.DataFrame:
 def _checked(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         raise InputError("the stock table has no rows")
-    written = table.reindex(columns=list(_WORDS)).reset_index(drop=True)
-    lon, lat, bikes, capacity = (to_numbers(written[role]) for role in list(_WORDS)[:4])
-    capacity = np.where(written["capacity"].isna(), np.inf, capacity)
-    sound = (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
-    sound &= (capacity >= 0) & (np.floor(capacity) == capacity)
+    numbers = ["lon", "lat", "bikes", "capacity", "free"]
+    written = table.reindex(columns=[*numbers, "name"]).reset_index(drop=True)
+    lon, lat, bikes, capacity, free = (to_numbers(written[role]) for role in numbers)
+    names = written["name"].astype(object).fillna("").map(str).str.strip()
+    capacity = np.where(written["capacity"].isna(), np.fmin(bikes + free, np.inf), capacity)
+    located = "lon" in table
+    sound = (np.abs(lon) <= 180) & (np.abs(lat) <= 90) if located else (names != "").to_numpy()
+    sound = sound & (capacity >= 0) & (np.floor(capacity) == capacity)
     if "bikes" in table:
         sound &= (np.floor(bikes) == bikes) & (bikes >= 0) & (bikes <= MAX_STOCK)
     if not sound.all():
         raise InputError(
-            f"row {np.argmin(sound) + 1} of the stock table needs a longitude, a latitude and "
+            f"row {np.argmin(sound) + 1} of the stock table needs "
+            f"{'a longitude, a latitude' if located else 'a name'} and "
             f"whole numbers of bicycles and docks from 0 to {MAX_STOCK:,}"
         )
-    names = written["name"].astype(object).fillna("").map(str).str.strip()
-    # Feeds give 0 docks for a parking area, and attended stations hold more than their docks.
-    capacity = np.fmax(np.where(capacity == 0, np.inf, capacity), bikes)
-    parked = pd.DataFrame({"lon": lon, "lat": lat, "name": names, "capacity": capacity})
+    if not located and (twice := name_keys(names).duplicated()).any():
+        raise InputError(f"the stock table lists {listed(names[twice])} twice")
+    # Feeds give 0 docks for a parking area.
+    parked = pd.DataFrame({"name": names, "capacity": np.where(capacity == 0, np.inf, capacity)})
+    parked = parked.assign(lon=lon, lat=lat) if located else parked
     return parked.assign(bikes=bikes.astype(np.int64)) if "bikes" in table else parked
 
 
@@ -93,22 +132,31 @@ def _gbfs_folder(stock: Any) -> Path | None:
 def _read_gbfs(folder: Path) -> pd.DataFrame:
     """Versions 1 to 3. Without a status file there are capacities but no bicycles."""
     information, status = (folder / name for name in _GBFS)
-    stations = _gbfs_stations(information).reindex(columns=["lon", "lat", "name", "capacity"])
+    fields = ["lon", "lat", "name", "capacity", "is_virtual_station"]
+    stations = _gbfs_stations(information)[0].reindex(columns=fields)
     stations["name"] = [
         name[0].get("text") if name and isinstance(name, list) else name
         for name in stations["name"]
     ]
     if status.exists():
-        counts = _gbfs_stations(status).filter(regex="^num_(bikes|vehicles)_available$")
+        state, updated = _gbfs_stations(status)
+        counts = state.filter(regex="^num_(bikes|vehicles)_available$")
         if counts.empty or not counts.index.isin(stations.index).any():
             raise InputError(f"{status.name} counts bicycles at no station of {information.name}")
         stations["bikes"] = counts.iloc[:, 0].reindex(stations.index, fill_value=0)
+        if "num_docks_available" in state:
+            free = state["num_docks_available"].reindex(stations.index)
+            stations["free"] = free.mask(stations["is_virtual_station"].eq(True))
+        unit = "s" if isinstance(updated, int | float) else None  # text since version 3
+        stations.attrs["counted"] = pd.to_datetime(updated, unit=unit, utc=True, errors="coerce")
     return stations
 
 
-def _gbfs_stations(path: Path) -> pd.DataFrame:
+def _gbfs_stations(path: Path) -> tuple[pd.DataFrame, Any]:
+    """The stations by id, and the feed's `last_updated`."""
     try:
-        stations = pd.DataFrame(json.loads(path.read_bytes())["data"]["stations"])
+        feed = json.loads(path.read_bytes())
+        stations = pd.DataFrame(feed["data"]["stations"])
         stations.index = stations["station_id"].astype(str)
     except FileNotFoundError:
         raise InputError(f"GBFS stock needs {path.name} in {path.parent}") from None
@@ -117,4 +165,4 @@ def _gbfs_stations(path: Path) -> pd.DataFrame:
     if stations.index.has_duplicates:
         twice = stations.index[stations.index.duplicated()][0]
         raise InputError(f"{path.name} lists station {twice} twice")
-    return stations
+    return stations, feed.get("last_updated")

@@ -10,6 +10,7 @@ import pandas as pd
 import shapely
 
 from pykit.workflows.flow.density.site import Site, onto
+from pykit.workflows.flow.stock.parked import name_keys
 from pykit.workflows.flow.trips.area import OUTSIDE, Area
 from pykit.workflows.flow.trips.events import Events, Piece
 from pykit.workflows.flow.trips.intake import Intake
@@ -67,6 +68,7 @@ class Places:
     xy: np.ndarray
     cell: np.ndarray  # -1 for a listed station that no trip comes near
     capacity: np.ndarray
+    row: np.ndarray  # a station's row in the stock table, or -1
     inside: np.ndarray
     station: np.ndarray
     counts: np.ndarray  # (2, periods, places)
@@ -125,6 +127,7 @@ def find_places(
         xy=np.vstack([finder.xy, site.places[cells]]),
         cell=np.concatenate([site.position(*finder.xy.T), cells]),
         capacity=np.concatenate([stations["capacity"], np.full(len(cells), np.inf)]),
+        row=np.concatenate([stations["row"].to_numpy(int), np.full(len(cells), -1)]),
         inside=np.concatenate([district[: len(stations)] != OUTSIDE, site.inside[cells]]),
         station=slots < len(stations),
         counts=counts[:, :, slots] if len(stations) else counts,
@@ -150,11 +153,21 @@ def _stations(
         lon, lat = table[["lon", "lat"]].to_numpy(float).T
         return np.column_stack(site.projection.to_metres(lon, lat))
 
-    named = named.rename_axis("name").reset_index().assign(capacity=np.inf)
+    def by_name(table: pd.DataFrame) -> np.ndarray:
+        rows = pd.Series(np.arange(len(table)), name_keys(table["name"]))
+        rows = rows[~rows.index.duplicated(keep=False)]
+        return rows.reindex(name_keys(named["name"]), fill_value=-1).to_numpy()
+
+    named = named.rename_axis("name").reset_index().assign(capacity=np.inf, row=-1)
+    if parked is not None and "lon" not in parked:
+        # Only a trip says where such a station is, so it stays unknown until then like any other.
+        row = by_name(parked)
+        row = np.where(pd.Index(row).duplicated(), -1, row)
+        named = named.assign(row=row, capacity=np.append(parked["capacity"], np.inf)[row])
+        parked = None
     if parked is None or (named.empty and np.isinf(parked["capacity"]).all()):
         parked = named[:0]
-    rows = pd.Series(np.arange(len(parked)), parked["name"])
-    match = rows[~rows.index.duplicated(keep=False)].reindex(named["name"], fill_value=-1)
+    parked, match = parked.assign(row=np.arange(len(parked))), by_name(parked)
     match = np.where(match < 0, nearest(metres(named), metres(parked), AT_STATION), match)
     names = parked["name"].to_numpy(object, copy=True)
     blank = np.flatnonzero(np.append(names == "", False)[match])

@@ -7,6 +7,8 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
+from pykit.io.columns import listed
+from pykit.report.words import counted
 from pykit.workflows.flow.periods import Periods
 from pykit.workflows.flow.stock.places import Places, nearest
 
@@ -14,6 +16,7 @@ RIDES_A_BICYCLE_A_DAY = 5.4  # Chen and Chen, section 4.1
 # A file may open with the few trips that began before its month. They are not its first day.
 _LEAST_DAY = 0.02
 _LEAST_START = 0.002  # of that day's events: it may itself begin late, after a few long trips
+_STALE = pd.Timedelta(days=2)  # more than any time zone and the wait for a first trip
 
 
 def starting_stock(
@@ -25,20 +28,55 @@ def starting_stock(
     """
     if isinstance(stock, int):
         return np.where(places.station | (not places.docked), stock, 0), 0
+    if stock is not None:
+        _check_fit(stock, places, periods)
     if stock is None or "bikes" not in stock:
         return _estimate(places, demand, periods)
     site, bikes = places.finder.site, stock["bikes"].to_numpy()
-    cell = site.position(*site.projection.to_metres(*stock[["lon", "lat"]].to_numpy().T))
-    if (cell < 0).all():
-        raise InputError("no bicycle in the stock table is near a trip; check its coordinates")
     if places.docked:
-        return np.pad(bikes, (0, len(places.xy) - len(bikes))), 0
+        return np.append(bikes, 0)[places.row], 0
+    cell = _cells(stock, places)
     if away := int(bikes[cell < 0].sum()):
         warn(
             f"{away:,} bicycles in the stock table are in cells that no trip comes near, "
             "and are left out"
         )
     return np.bincount(cell[cell >= 0], bikes[cell >= 0], len(site.cells)).astype(np.int64), 0
+
+
+def _cells(stock: pd.DataFrame, places: Places) -> np.ndarray:
+    site = places.finder.site
+    return site.position(*site.projection.to_metres(*stock[["lon", "lat"]].to_numpy().T))
+
+
+def _check_fit(stock: pd.DataFrame, places: Places, periods: Periods) -> None:
+    """Say where the table and the trips differ in their stations or their dates."""
+    if "lon" in stock:
+        if (_cells(stock, places) < 0).all():
+            raise InputError("no place in the stock table is near a trip; check its coordinates")
+    elif (unknown := ~np.isin(np.arange(len(stock)), places.row)).all():
+        raise InputError(
+            f"no trip names a station of the stock table ({listed(stock['name'], 3)}); "
+            "give it the trips' names, or columns for lon and lat"
+        )
+    elif unknown.any():
+        warn(f"left out of the stock, as no trip names them: {listed(stock['name'][unknown], 5)}")
+    missing = np.flatnonzero(places.station & (places.row < 0))
+    if len(missing):
+        events = places.counts.sum(axis=(0, 1))
+        busiest = missing[np.argsort(-events[missing], kind="stable")]
+        warn(
+            f"the stock table lacks {counted(len(missing), 'station')}, with "
+            f"{events[missing].sum() / events.sum():.1%} of the trips' ends. They "
+            f"{'start empty and ' * ('bikes' in stock)}never fill: "
+            f"{listed(places.names[busiest], 5)}"
+        )
+    when, first = stock.attrs.get("counted"), pd.Timestamp(periods.starts()[0])
+    if pd.notna(when) and abs(when.tz_localize(None) - first) > _STALE:
+        warn(
+            f"station_status.json dates from {when:%Y-%m-%d}, but is taken as the stock when "
+            f"the trips begin, on {first:%Y-%m-%d}"
+        )
 
 
 def _estimate(places: Places, demand: np.ndarray, periods: Periods) -> tuple[np.ndarray, int]:
