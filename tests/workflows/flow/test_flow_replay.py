@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import pykit as pk
 from benchmarks.replays import second_half
+from pykit.workflows.flow.outputs.findings import replay_finding
 from pykit.workflows.flow.replay import replay
 from tests.workflows.flow.made_trips import (
     PLANE,
@@ -96,3 +97,20 @@ def test_the_defaults_help_on_the_public_files(real_data, name, target):
     assert unmet["trucks", 0] <= (1 - target) * unmet["no control", 0]
     assert table["bikes_moved"]["trucks", 0] <= 0.1 * trips
     assert (unmet["incentives"] <= unmet["no control", 0]).all()
+
+
+def test_the_verdict_claims_only_what_was_replayed():
+    # The only visit is after the last trip.
+    result = flow(one_way(100, 24), stock=parked(50, 0))
+    assert len(result.routes) and "trucks are not tried" in result.headline()
+    assert "is estimated" not in result.headline()
+
+    result = flow(one_way(100, 72))
+    assert "is estimated from the first day" in result.headline()
+    table = result.replay.assign(unmet_checkouts=[1000, 1, 950], unmet_checkouts_high=1001)
+    told = replay_finding(result._run, table).text
+    assert "incentives do not help" in told and "over 99% fewer" in told
+    told = replay_finding(result._run, table.assign(full_docks=[1, 0, 0])).text
+    assert "1 return finds a full dock" in told and "fewer failures" in told
+    told = replay_finding(result._run, table.assign(unmet_checkouts=[8, 7, 8])).text
+    assert "trucks help little" in told

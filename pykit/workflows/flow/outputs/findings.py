@@ -18,7 +18,7 @@ from pykit.workflows.flow.trips.events import CHECKOUT
 from pykit.workflows.flow.trips.intake import listed_spans
 from pykit.workflows.flow.trips.rejection import LONGEST_GAP_DAYS
 
-NOTABLE_SHARE = 0.1  # of unmet check-outs: a policy that saves fewer helps little
+NOTABLE_SHARE, NOTABLE_COUNT = 0.1, 10  # of failures: a policy that saves fewer helps little
 CHANCE_SHARE = 0.01  # and one that changes fewer does nothing
 MANY_REJECTED = 0.05
 
@@ -154,7 +154,8 @@ def _why_unpaid(run: Run) -> str:
 def _trucks(run: Run) -> Finding:
     routes = tables.routes(run)
     if routes.empty:
-        why = "no move is expected to save enough rides" if run.settings.trucks else "there is none"
+        why = "no move is expected to save enough rides"
+        why = why if run.settings.trucks else f"{option('trucks', 0)} allows none"
         return Finding("Trucks", f"No truck is advised: {why}.")
 
     def work(calls: pd.DataFrame) -> str:
@@ -187,35 +188,50 @@ def replay_finding(run: Run, replay: pd.DataFrame | None) -> Finding:
     failures = rows["unmet_checkouts"] + rows["full_docks"]
     baseline, full = failures["no control", 0], rows["full_docks"]["no control", 0]
     opening = f"In the replay{' of the whole input,' * bool(run.area)}"
+    guessed = (
+        f" The stock, {counted(run.fleet.start.sum(), 'bicycle')}, is estimated from the first "
+        f"day; give the real one with {option('stock')} before you send a truck."
+    ) * bool(run.fleet.warm_up)
     if not failures.any():
-        return Finding("Replay", f"{opening} no check-out goes unmet even with no control.")
+        return Finding(
+            "Replay", f"{opening} no check-out goes unmet even with no control.{guessed}"
+        )
 
     def effect(count: float) -> str:
         change = (count - baseline) / (baseline or 1)
         if abs(change) < 0.0005:
             return "no change"
         size = f"{abs(change):.{int(abs(change) < 0.1)}%}" if baseline else f"{count:,.0f}"
-        return f"{size} {'more' if change > 0 else 'fewer'}"
+        size = "over 99%" if count and change < -0.99 else size
+        return f"{size} {'more' if change > 0 else 'fewer'}{' failures' * bool(full)}"
 
     def verdict(count: float) -> str:
         if count >= (1 - CHANCE_SHARE) * baseline:
             return "do harm" if count > (1 + CHANCE_SHARE) * baseline else "do not help"
-        return "help" if count <= (1 - NOTABLE_SHARE) * baseline else "help little"
+        saved = baseline - count
+        return "help" if saved >= max(NOTABLE_SHARE * baseline, NOTABLE_COUNT) else "help little"
 
     trucks, moved = failures["trucks", 0], rows["bikes_moved"]["trucks", 0]
     paying = failures["incentives"].drop(0, errors="ignore")
     paying = paying if len(paying) else failures["incentives"]
-    worst = paying.max() if verdict(paying.max()) == "do harm" else paying.min()
+    # A gain counts only as far as every seed shows it.
+    highest = (rows["unmet_checkouts_high"] + rows["full_docks_high"])["incentives"]
+    gain = min(highest[paying.index].min(), baseline)
+    verdicts = (
+        verdict(trucks) if moved else "are not tried",
+        verdict(paying.max() if verdict(paying.max()) == "do harm" else gain),
+    )
+    unmet, full_docks = round(baseline - full), round(full)
+    docks = f" and {counted(full_docks, 'return')} find{'s' * (full_docks == 1)} a full dock"
+    driven = f"Trucks give {effect(trucks)}, moving {counted(round(moved), 'bicycle')}. "
     ends = dict.fromkeys(paying.index[[0, -1]])
     text = (
-        f"{opening} trucks {verdict(trucks)} and incentives {verdict(worst)}. With no control "
-        f"{baseline - full:,.0f} check-outs go unmet"
-        f"{f' and {full:,.0f} returns find a full dock' * bool(full)}. "
-        f"Trucks give {effect(trucks)}, moving {counted(round(moved), 'bicycle')}. Incentives give "
+        f"{opening} trucks {verdicts[0]} and incentives {verdicts[1]}. With no control "
+        f"{counted(unmet, 'check-out')} go{'es' * (unmet == 1)} unmet{docks * bool(full)}. "
+        f"{driven if moved else 'No truck moves a bicycle before the trips end. '}Incentives give "
         + ", and ".join(
             f"{effect(paying[share])} if {share:.0%} of riders respond" for share in ends
         )
-        + "."
+        + f".{guessed}"
     )
-    verdicts = verdict(trucks), verdict(worst)
     return Finding("Replay", text, warning="help" not in verdicts or "do harm" in verdicts)
