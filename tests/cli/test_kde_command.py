@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import pykit as pk
 from pykit.cli import app
+from pykit.spatial.maps import figures
 from pykit.workflows import aside
 from tests.support import run_pykit
 
@@ -261,3 +262,17 @@ def test_the_second_process_draws_the_same_map_and_its_failure_does_no_harm(tmp_
         aside.begun(drawn.save, "map.png")(tmp_path / f"{module}.png")
         assert [process.returncode for process in started] == [status] * len(started)
         assert (tmp_path / f"{module}.png").read_bytes() == (tmp_path / "here.png").read_bytes()
+
+
+@pytest.mark.parametrize(("rare_at", "is_close"), [(500, True), (900, False)])
+def test_the_groups_are_shown_close_up_unless_one_lies_elsewhere(
+    run, monkeypatch, rare_at, is_close
+):
+    drawn, draw = [], figures.draw_maps
+    monkeypatch.setattr(figures, "draw_maps", lambda *job: drawn.append(job[0]) or draw(*job))
+    rng = np.random.default_rng(0)
+    xy = np.vstack([rng.normal(500, 10, (200, 2)), rng.uniform(0, 1000, (100, 2))])
+    table = pd.DataFrame([*xy, (rare_at, rare_at)], columns=["x", "y"])
+    table["kind"] = ["common"] * 300 + ["rare"]
+    run(table, "--by", "kind", "--planar", "--sigma", 10, "--cell", 10, "--simulations", 0)
+    assert any(sheets[0].view for sheets in drawn if len(sheets) == 2) == is_close

@@ -36,6 +36,13 @@ def marks_at(marks: Any, rows: np.ndarray) -> Any:
     return None if marks is None else marks[rows]
 
 
+def are_types(marks: Any) -> bool:
+    """Whether the marks are one column that is not of numbers."""
+    return isinstance(marks, pd.Categorical) or (
+        isinstance(marks, np.ndarray) and marks.dtype.kind in "bOSUT"
+    )
+
+
 def types_of(marks: Any, user: str) -> pd.Categorical:
     """The marks as types. Its `user` leaves out the points that have none."""
     if marks is None or isinstance(marks, pd.DataFrame):

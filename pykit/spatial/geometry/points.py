@@ -16,7 +16,7 @@ from pykit.core.errors import InputError
 from pykit.core.notices import warn
 from pykit.core.result import Printable
 from pykit.io.geometry import to_crs
-from pykit.spatial.geometry.marks import as_marks, marks_at, types_of
+from pykit.spatial.geometry.marks import are_types, as_marks, marks_at, types_of
 from pykit.spatial.geometry.projection import Projection, can_be_degrees, degrees, is_true_to_scale
 from pykit.spatial.geometry.window import Unit, Window
 from pykit.spatial.geometry.window_sources import in_metres, is_box, reprojected, shapes_of
@@ -301,12 +301,21 @@ class Points(Printable):
         return chosen.with_marks(marks_at(self.marks, rows))
 
     def within(self, window: Any) -> Points:
-        """The points in another window: a `Window`, bounds or a polygon in the plane of x and y."""
-        if not isinstance(window, Window):
-            window = Window.rectangle(window) if is_box(window) else Window.from_shapes(window)
+        """The points in another window, which is in the plane of x and y unless it has a CRS."""
+        if is_box(window):
+            window = Window.rectangle(window)
+        elif not isinstance(window, Window):
+            window = Window.from_shapes(reprojected(*shapes_of(window, self.crs), self.crs))
+        inside, plane = window.contains(self.x, self.y), self.projection
+        is_suspect = not inside.any() and can_be_degrees(*window.bounds)
+        if is_suspect and plane and window.contains(*plane.to_lonlat(self.x, self.y)).any():
+            raise InputError(
+                "window looks like degrees, but the points are now in metres: give it as a "
+                "GeoDataFrame or a file with its CRS, or as the window of Points.from_lonlat"
+            )
         if window.unit == Unit():
             window = replace(window, unit=self.window.unit)
-        return self.select(window.contains(self.x, self.y), window)
+        return self.select(inside, window)
 
     def split(self, by: Any = None) -> dict[Any, Points]:
         """A pattern for each type of mark, unmarked; or for each value of `by`, with its marks."""
@@ -359,9 +368,9 @@ class Points(Printable):
         return f"{words}; {len(self.outside):,} outside" if len(self.outside) else words
 
     def summary(self) -> pd.DataFrame | None:
-        if not isinstance(self.marks, pd.Categorical):
+        if not are_types(self.marks):
             return None
-        counts = pd.Series(self.marks).value_counts(sort=False)
+        counts = pd.Series(pd.Categorical(self.marks)).value_counts(sort=False)
         return pd.DataFrame({"type": counts.index, "points": counts.to_numpy()})
 
     def to_frame(self) -> pd.DataFrame:
@@ -375,16 +384,11 @@ class Points(Printable):
         return table.set_axis(rows)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Draw the window, its points and, in red, any that lie outside."""
-        from pykit.spatial.geometry.figures import ACCENT, INK, dots, window_axes
+        """Draw the window, its points coloured by their marks and, in red, any that lie outside."""
+        from pykit.spatial.geometry.figures import ACCENT, dots, marked_dots, window_axes
 
         with window_axes(ax, self.window, self.crs) as (axes, _):
-            if isinstance(self.marks, pd.Categorical):
-                for name, part in self.split().items():
-                    dots(axes, part.x, part.y, len(self), label=str(name))
-                axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-            else:
-                dots(axes, self.x, self.y, len(self), color=INK)
+            marked_dots(axes, self.x, self.y, self.marks)
             title = f"{len(self):,} points"
             if len(outside := self.outside):
                 dots(axes, outside["x"], outside["y"], len(self), color=ACCENT)

@@ -31,6 +31,12 @@ class Unit(NamedTuple):
             return f"{self.singular} / {self.plural}"
         return f"{self.multiplier:g} {self.plural}"
 
+    def on_axis(self, crs: Any) -> str:
+        """What follows "x" or "y" in an axis's title."""
+        if crs is not None:
+            return f" ({crs.axis_info[0].unit_name})"
+        return "" if self == Unit() else f" ({self.plural if self.multiplier == 1 else self})"
+
 
 @dataclass(frozen=True, repr=False)
 class Window:

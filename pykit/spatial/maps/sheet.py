@@ -14,7 +14,7 @@ from pykit.core.errors import InputError
 from pykit.io.geometry import read_geometry
 from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.projection import Projection, is_true_to_scale
-from pykit.spatial.geometry.window import Window
+from pykit.spatial.geometry.window import Unit, Window
 from pykit.spatial.maps.levels.breaks import pretty
 from pykit.spatial.maps.levels.classes import Grading, format_numbers
 from pykit.spatial.maps.levels.grade import grading_for
@@ -39,7 +39,9 @@ class AreaUnit(NamedTuple):
     size: float
 
     @classmethod
-    def of(cls, crs: Any) -> AreaUnit:
+    def of(cls, crs: Any, unit: Unit | None = None) -> AreaUnit:
+        if crs is None and unit and unit != Unit() and unit.multiplier == 1:
+            return cls(f"square {unit.singular}", 1.0)
         if crs is None:
             return cls("unit area", 1.0)
         return cls("km²", (1000 / crs.axis_info[0].unit_conversion_factor) ** 2)
@@ -67,6 +69,11 @@ class Layer:
         xmin, ymin, xmax, ymax = shapely.total_bounds(self.shapes).tolist()
         margin = 0.02 * max(xmax - xmin, ymax - ymin)
         return xmin - margin, ymin - margin, xmax + margin, ymax + margin
+
+    @property
+    def unit(self) -> Unit:
+        """The unit of length that the window names, for a plane with no CRS."""
+        return self.window.unit if self.window and self.crs is None else Unit()
 
     @property
     def ground_crs(self) -> Any:
@@ -105,9 +112,9 @@ class MapSheet:
         source, scale = source if isinstance(source, Layer) else source.layer(), 1.0
         if units is None:
             units = source.name
-            if source.per_area:
+            if source.per_area and units != "value":  # R's images do not say what they hold
                 counted = "weight" if source.weighted else "points"
-                area, scale = AreaUnit.of(source.ground_crs)
+                area, scale = AreaUnit.of(source.ground_crs, source.unit)
                 units = f"{counted if units == 'intensity' else units} per {area}"
         shapes = []
         if isinstance(outlines, Regions):
@@ -163,12 +170,13 @@ class MapSheet:
         if not self.to_scale:
             return None
         crs, (xmin, _, xmax, _) = self.source.ground_crs, self.bounds
-        metres = 1.0 if crs is None else crs.axis_info[0].unit_conversion_factor
+        unit = self.source.unit
+        metres = unit.multiplier if crs is None else crs.axis_info[0].unit_conversion_factor
         longest = (xmax - xmin) * metres / 4
         power = 10.0 ** math.floor(math.log10(longest))
         length = power * max(step for step in (1, 2, 5) if step == 1 or step * power <= longest)
         if crs is None:
-            return length, f"{length:,g} unit{'s' * (length != 1)}"
+            return length / metres, f"{length:,g} {unit.singular if length == 1 else unit.plural}"
         return length / metres, f"{length / 1000:,g} km" if length >= 1000 else f"{length:g} m"
 
     @property
@@ -183,8 +191,7 @@ class MapSheet:
             if np.isfinite([lon, lat]).all() and (np.diff(lat) > 0).all():
                 lon = np.unwrap(lon, period=360)
                 return _axis("longitude", x, lon, across), _axis("latitude", y, lat, 5)
-        crs = self.source.crs
-        unit = "" if crs is None else f" ({crs.axis_info[0].unit_name})"
+        unit = self.source.unit.on_axis(self.source.crs)
         return _axis(f"x{unit}", x, x, across), _axis(f"y{unit}", y, y, 5)
 
     @property

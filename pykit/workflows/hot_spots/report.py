@@ -179,7 +179,7 @@ def _placed(spots: HotSpots, table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _groups(spots: HotSpots, panels: Choropleth) -> tuple[Markup, Markup]:
-    from pykit.spatial.maps.figures import layout
+    from pykit.spatial.maps.figures import draw_maps, layout
 
     found, sheet = group_table(spots.groups), spots.map.sheet
     table = pd.DataFrame(
@@ -191,8 +191,12 @@ def _groups(spots: HotSpots, panels: Choropleth) -> tuple[Markup, Markup]:
             **_placed(spots, found),
         }
     )
-    inches = layout([panels.sheet, *panels.other_panels])[:2]
-    return _picture(panels.plot, inches, "A map of each group"), pages.table(table)
+    view, peaks = _busy_part(spots), found[["x", "y"]].dropna().to_numpy().T
+    if view and not shapely.intersects_xy(shapely.box(*view), *peaks).all():
+        view = None  # a small group may lie far from the crowd
+    close = [replace(each, view=view) for each in (panels.sheet, *panels.other_panels)]
+    picture = _picture(lambda ax: draw_maps(close, ax), layout(close)[:2], "A map of each group")
+    return picture, pages.table(table)
 
 
 def _levels(spots: HotSpots) -> Markup:
