@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -213,7 +213,7 @@ def kde_at_points(
 
 @KDE_BATCH
 def kde_batch(
-    patterns: Sequence[Points],
+    patterns: Sequence[Points] | Mapping[Any, Points],
     *,
     at: Sequence[tuple[Any, Any]] | None = None,
     kernel: str = "gaussian",
@@ -228,7 +228,7 @@ def kde_batch(
 
     Parameters
     ----------
-    patterns : sequence of Points
+    patterns : sequence of Points, or a dict of them such as ``points.split()``
         All in one window. Any may be empty.
     at : sequence of (x, y), optional
         For each pattern, the locations at which its intensity is wanted too.
@@ -250,7 +250,8 @@ def kde_batch(
     >>> batch.values.shape, [values.round(3).tolist() for values in batch.at_values]
     ((2, 5, 5), [[0.318], [0.0]])
     """
-    patterns = [as_points(pattern, "each of patterns") for pattern in patterns]
+    listed = patterns.values() if isinstance(patterns, Mapping) else patterns
+    patterns = [as_points(pattern, "each of patterns") for pattern in listed]
     if not patterns or any(pattern.window != patterns[0].window for pattern in patterns):
         raise InputError("patterns must be one or more Points with the same window")
     queries = [locations(*xy) for xy in ([([], [])] * len(patterns) if at is None else at)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from pykit.spatial.neighbours.rasters import eroded_areas
 from pykit.spatial.reference.spatstat import spatstat_engine, too_many
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, PairSums, default_rmax, is_even
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
-from pykit.spatial.summaries.ripley import ripley_k
+from pykit.spatial.summaries.missed_crossings import Rerun
+from pykit.spatial.summaries.ripley import Ripley, ripley_k
 
 PAIRS_R = RScript("patterns", "pairs")
 IN_R = {**CORRECTIONS, "modified_border": "bord.modif"}
@@ -135,21 +137,17 @@ def inhomogeneous_k(
     elif sigma is not None:
         raise InputError("give intensity or sigma, not both")
     values = values_near(intensity, points.x, points.y)
+    if lost := np.isnan(values).sum():
+        raise InputError(f"intensity has no value at {lost:,} of the points")
     if not (np.isfinite(values) & (values > 0)).all():
         raise InputError("intensity must be above 0 at every point; a larger sigma may help")
     usual = ["modified_border", "border"]
     usual += ["isotropic", "translation"] if len(points) < _BORDER_ONLY_FROM else []
     weighted, asked = points.with_weights(1 / values), distances(r, rmax, default_rmax(points))
-    return _curves(
-        INHOMOGENEOUS,
-        "Kinhom",
-        weighted,
-        None,
-        asked,
-        correction or usual,
-        engine,
-        bool(edge_raster),
-    )
+    given: dict[str, Any] = {"r": asked, "correction": correction or usual}
+    k = _curves(INHOMOGENEOUS, "Kinhom", weighted, None, engine, bool(edge_raster), **given)
+    again = partial(inhomogeneous_k, intensity=values, edge_raster=edge_raster, **given)
+    return replace(k, rerun=_rerun(again, points))
 
 
 @CROSS
@@ -185,16 +183,24 @@ def cross_k(
     """
     points = unweighted(as_points(points), "cross_k")
     parts = points.with_marks(None).split(types_of(points.marks, "cross_k"))
+    if len(parts) == len(points) > 2:
+        raise InputError("cross_k needs types as marks, but each point has a mark of its own")
     names = [*parts, None, None]
     chosen = [names[at] if given is None else given for at, given in enumerate((first, second))]
     for name in chosen:
         if not len(parts.get(name, ())):
-            raise InputError(f"no point is of the type {name!r}; the types are {list(parts)}")
+            held = [kind for kind, part in parts.items() if len(part)]
+            raise InputError(f"no point is of the type {name!r}; the types are {held}")
+    if chosen[0] == chosen[1] and (first is None or second is None):
+        raise InputError(f"give both types: the other would by default be {chosen[0]!r} too")
     centres, others = parts[chosen[0]], parts[chosen[1]]
     if centres is others:
         return ripley_k(centres, r=r, rmax=rmax, correction=correction, engine=engine)
     asked, usual = distances(r, rmax, default_rmax(others)), ["isotropic", "translation", "border"]
-    return _curves(CROSS, "Kcross", centres, others, asked, correction or usual, engine)
+    k = _curves(CROSS, "Kcross", centres, others, engine, r=asked, correction=correction or usual)
+    again = partial(cross_k, first=first, second=second, r=asked, correction=correction)
+    settings = {**k.settings, "types": tuple(map(str, chosen))}
+    return replace(k, settings=settings, rerun=_rerun(again, points))
 
 
 @INHOMOGENEOUS
@@ -230,12 +236,18 @@ def cross_l(
     return _as_l(cross_k(points, first, second, engine=engine, **options))
 
 
+def _rerun(again: Any, points: Points) -> Rerun | None:
+    return None if points.window.is_rectangle else Rerun(again, points, 1)
+
+
 def _as_l(k: Curves) -> Curves:
     # The root would magnify the rounding that the border sums leave where there is no pair.
     roots: dict[str, Any] = {
         name: np.sqrt(np.where(v < 1e-12 * np.nanmax(v), 0, v) / np.pi)
         for name, v in k.estimates.items()
     }
+    if of_k := getattr(k, "rerun", None):
+        roots["rerun"] = Rerun(lambda *a, **kw: _as_l(of_k.run(*a, **kw)), of_k.points, 2)
     return replace(k, function=k.function.replace("K", "L"), theoretical=k.r, **roots)
 
 
@@ -244,19 +256,21 @@ def _curves(
     name: str,
     centres: Points,
     others: Any,
-    r: np.ndarray,
-    correction: Any,
     engine: str,
     raster: bool = False,
-) -> Curves:
+    *,
+    r: np.ndarray,
+    correction: Any,
+) -> Ripley:
     refuse_degrees(centres)
     corrections = corrections_in(correction, IN_R)
     found, ran = method.run(
         engine, centres, others, np.append(0, r) if r[0] else r, corrections, raster
     )
-    return Curves(
+    return Ripley(
         **ran.record(correction=corrections, rmax=float(r[-1]), distances=len(r)),
         function=name,
+        between=(centres, others),
         r=r,
         theoretical=np.pi * r**2,
         **by_field({own: values[-len(r) :] for own, values in found.items()}),

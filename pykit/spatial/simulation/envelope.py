@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import resolve_seed
-from pykit.core.result import Quantity, Result
+from pykit.core.result import Excuse, Quantity, Result
 from pykit.spatial.geometry.checks import as_points, unweighted
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.simulation.patterns import Seed
-from pykit.spatial.simulation.trials import NULLS, Trials
+from pykit.spatial.simulation.replay import Replay
+from pykit.spatial.simulation.trials import NULLS, Trials, ignores_marks
 from pykit.spatial.summaries.curves import Curves
 from pykit.spatial.summaries.ripley import ripley_k
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 MAX_SIMULATIONS = 100_000
 _BANDS = ("r", "observed", "theoretical", "lower", "upper")
+_SCORES = ("statistic", "p_value")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -40,6 +43,7 @@ class Envelope(Curves):
     observed: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
+    replay: Replay | None = None
 
     @property
     def estimates(self) -> dict[str, np.ndarray]:
@@ -55,8 +59,11 @@ class Envelope(Curves):
     def title(self) -> str:
         kind = "Global" if self.settings["simultaneous"] else "Pointwise"
         return (
-            f"{kind} envelope of {self.function} from {self.settings['simulations']:,} simulations"
+            f"{kind} envelope of {self.subject} from {self.settings['simulations']:,} simulations"
         )
+
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        return self.replay.excuse(self, theirs) if self.replay else None
 
     def headline(self) -> str:
         above, below = (self.observed > self.upper).sum(), (self.observed < self.lower).sum()
@@ -153,8 +160,8 @@ def envelope(
     simultaneous : bool
         A global band of constant width: to leave it at any distance is a valid test.
     null : {"poisson", "uniform", "relabel"} or callable
-        Complete randomness; that with the data's number of points; the marks shuffled; or a
-        function that takes ``seed=`` and gives Points, such as a model's `simulate`.
+        Complete randomness; that with the data's number of points; the marks shuffled; a
+        fitted model; or a function that takes ``seed=`` and gives Points.
     seed : int or RandomStream, optional
         With the same seed the patterns are R's own.
     engine : {"auto", "r", "native"}
@@ -180,10 +187,12 @@ def envelope(
     """
     trials, settings = _trials(points, function, options, null, simulations, seed)
     rank = whole("rank", rank, maximum=max((trials.count - 1) // 2, 1))
+    replay = Replay.of(trials, partial(_band, rank=rank, simultaneous=bool(simultaneous)))
     band, ran = ENVELOPE.run(engine, trials, rank, bool(simultaneous))
     record = ran.record(**settings, rank=rank, simultaneous=bool(simultaneous))
     observed = trials.observed
-    return Envelope(**record, **band, function=observed.function, reliable_to=observed.reliable_to)
+    about: dict[str, Any] = {"function": observed.function, "reliable_to": observed.reliable_to}
+    return Envelope(**record, **band, **about, replay=replay)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -193,14 +202,18 @@ class DeviationTest(Result):
     statistic: float
     p_value: float
     observed: Curves
+    replay: Replay | None = None
+
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        return self.replay.excuse(self, theirs) if self.replay else None
 
     def quantities(self) -> dict[str, Quantity]:
-        return {name: Quantity(getattr(self, name)) for name in ("statistic", "p_value")}
+        return {name: Quantity(getattr(self, name)) for name in _SCORES}
 
     def headline(self) -> str:
         name, (low, high) = self.settings["statistic"].upper(), self.settings["interval"]
         return (
-            f"{name} test of {self.observed.function} from r = {low:.4g} to {high:.4g}: statistic "
+            f"{name} test of {self.observed.subject} from r = {low:.4g} to {high:.4g}: statistic "
             f"{self.statistic:.5g}, p = {self.p_value:.4g} from "
             f"{self.settings['simulations']:,} simulations (engine {self.engine})"
         )
@@ -254,10 +267,13 @@ def deviation_test(
     if len(ends) != 2 or not 0 <= ends[0] < ends[1]:
         raise InputError(f"interval must be two ascending distances, got {ends}")
     ends = np.minimum(ends, trials.observed.r[-1])
+    replay = Replay.of(
+        trials, lambda again: dict(zip(_SCORES, _deviations(again, statistic, ends), strict=True))
+    )
     (score, p), ran = DEVIATION_TEST.run(engine, trials, statistic, ends)
     record = ran.record(**settings, statistic=statistic, interval=tuple(ends.tolist()))
     return DeviationTest(
-        **record, statistic=float(score), p_value=float(p), observed=trials.observed
+        **record, statistic=float(score), p_value=float(p), observed=trials.observed, replay=replay
     )
 
 
@@ -267,10 +283,21 @@ def _trials(
     points = unweighted(as_points(points), "a simulation", at_least=2)
     if not callable(function):
         raise InputError(f"function must be one such as pykit.ripley_k, got {function!r}")
+    null = getattr(null, "simulate", null)
     name = "given" if callable(null) else one_of("null", null, NULLS)
+    if name == "relabel" and points.marks is None:
+        raise InputError('null="relabel" needs points with marks')
+    if name == "relabel" and ignores_marks(function):
+        raise InputError(
+            f"{function.__name__} ignores the marks, so shuffling them tests nothing; "
+            "use cross_k or cross_l"
+        )
+    if isinstance(options.get("intensity"), np.ndarray | pd.Series | list):
+        raise InputError("intensity must be a Surface or a function, to serve the simulated points")
     count, (stream, recorded) = (
         whole("simulations", count, maximum=MAX_SIMULATIONS),
         resolve_seed(seed),
     )
     trials = Trials(points, function, options, null, count, stream)
-    return trials, {"null": name, "simulations": count, "seed": recorded}
+    types = {key: value for key, value in trials.observed.settings.items() if key == "types"}
+    return trials, {**types, "null": name, "simulations": count, "seed": recorded}

@@ -112,6 +112,10 @@ def relabel(points: Points, *, seed: Seed = None, engine: str = "auto") -> Point
 def _drawn(
     method: Method, engine: str, amount: Any, field: Any, highest: Any, window: Any, seed: Seed
 ) -> Points:
+    if isinstance(field, Surface) and (field.values < 0).any():
+        raise InputError(
+            f"the surface must be 0 or more, but falls to {np.nanmin(field.values):.4g}"
+        )
     blank = _blank(field, window) if isinstance(field, Surface) else _blank(window)
     return blank.with_locations(
         *method.run(engine, amount, field, highest, blank, resolve_seed(seed)[0])[0]

@@ -117,6 +117,8 @@ class Trials:
         name, options = getattr(self.function, "__name__", ""), self.options
         if callable(self.null) or name not in _IN_R or callable(options.get("intensity")):
             return "R cannot call a Python function; give pykit's own, a named null and surfaces"
+        if self.count < 3:
+            return "spatstat needs three or more simulations"
         best, polygon = next(iter(self.observed.estimates)), not self.points.window.is_rectangle
         if (name[0] in "fj" or (polygon and best == "hanisch")) and not options.get("swept"):
             return "spatstat sweeps the pixels for their distances; to compare, give swept=True"
@@ -155,6 +157,11 @@ class Trials:
                 **arguments,
             },
         )
+
+
+def ignores_marks(function: Callable[..., Curves]) -> bool:
+    name = getattr(function, "__name__", "")
+    return name in _IN_R and not name.startswith("cross")
 
 
 def _for_r(option: str, value: Any) -> Any:

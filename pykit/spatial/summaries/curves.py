@@ -67,8 +67,14 @@ class Curves(Result):
         return {name: Quantity(getattr(self, name), "surface") for name in names}
 
     @property
+    def subject(self) -> str:
+        """The function's name, with the types that it is between."""
+        types = self.settings.get("types")
+        return f"{self.function} ({types[0]} to {types[1]})" if types else self.function
+
+    @property
     def title(self) -> str:
-        return f"The function {self.function}"
+        return f"The function {self.subject}"
 
     def headline(self) -> str:
         return (

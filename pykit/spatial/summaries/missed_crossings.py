@@ -44,6 +44,7 @@ class Rerun:
             return None
         wider = shapely.buffer(window.geometry, _NUDGE * max(window.sides), join_style="mitre")
         nudged = points.with_locations(points.x, points.y, window=Window.from_shapes(wider))
+        nudged = nudged.with_marks(points.marks)
         native, r = (self.run(nudged, engine=engine).quantities() for engine in ("native", "r"))
         after = largest_gap(native, r)
         if after > DEFAULT_TOLERANCE and self.power and "isotropic" in theirs:
@@ -63,15 +64,24 @@ class Rerun:
         return np.abs(np.diff(ours - theirs, prepend=0)) / theirs.max()
 
 
-def k_from_arcs(points: Points, r: np.ndarray) -> np.ndarray:
-    """The isotropic K on a polygon, slowly, and with no code of the native engine's."""
+def k_from_arcs(points: Points, r: np.ndarray, others: Points | None = None) -> np.ndarray:
+    """The isotropic K on a polygon, slowly, and with no code of the native engine's.
+
+    With `others` it is the cross-type K, and with weights the inhomogeneous one.
+    """
+    to = points if others is None else others
+    weights = np.ones(len(to)) if to.weights is None else to.weights
     polygon, n = shapely.from_wkb(points.window.geometry.wkb), len(points)
     shapely.prepare(polygon)
     sides = shapely.linestrings(points.window.edges.reshape(-1, 2, 2))
     totals = np.zeros(len(r))
     for row, (x, y) in enumerate(zip(points.x, points.y, strict=True)):
-        squares = np.delete((points.x - x) ** 2 + (points.y - y) ** 2, row)
-        radii, copies = np.unique(np.sqrt(squares[squares <= r[-1] ** 2]), return_counts=True)
+        squares = (to.x - x) ** 2 + (to.y - y) ** 2
+        near = squares <= r[-1] ** 2
+        if others is None:
+            near[row] = False
+        radii, ring = np.unique(np.sqrt(squares[near]), return_inverse=True)
+        copies = np.bincount(ring, weights[near]) * (weights[row] if others is None else 1)
         x0, y0, x1, y1 = (points.window.edges - (x, y, x, y)).T
         nearest = shapely.distance(shapely.Point(x, y), sides) * (1 - 1e-9)
         farthest = np.maximum(np.hypot(x0, y0), np.hypot(x1, y1)) * (1 + 1e-9)
@@ -91,4 +101,6 @@ def k_from_arcs(points: Points, r: np.ndarray) -> np.ndarray:
         inside = shapely.intersects_xy(polygon, x + middle.real, y + middle.imag)
         share = np.bincount(circle, arcs * inside, len(radii)) / (2 * np.pi)
         np.add.at(totals, np.searchsorted(r[:-1], radii, "right"), copies / share.clip(0.01))
-    return totals.cumsum() * polygon.area / (n * (n - 1))
+    if points.weights is not None:
+        return totals.cumsum() / weights.sum()
+    return totals.cumsum() * polygon.area / (n * (len(to) - (others is None)))

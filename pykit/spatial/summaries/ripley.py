@@ -44,16 +44,18 @@ class Ripley(Curves):
     """The `Curves` of K or L: `isotropic`, `translation`, `border` and `uncorrected`."""
 
     rerun: Rerun | None = None
+    between: tuple[Points, Points | None] | None = None  # two types, or weighted points
 
     @property
     def title(self) -> str:
-        return f"Ripley's {self.function}"
+        return f"Ripley's {self.function}" if self.function in ("K", "L") else super().title
 
     def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
         if self.rerun is None or "isotropic" not in theirs:
             return None
-        k = k_from_arcs(self.rerun.points, self.r)
-        exact = np.sqrt(k / np.pi) if self.function == "L" else k
+        centres, others = self.between or (self.rerun.points, None)
+        k = k_from_arcs(centres, self.r, others)
+        exact = np.sqrt(k / np.pi) if self.function.startswith("L") else k
         if exact.shape != np.shape(theirs["isotropic"].values):
             return None
         exact[np.isnan(theirs["isotropic"].values)] = np.nan  # where the correction is not valid

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
@@ -70,3 +72,14 @@ def test_every_pair_is_counted_however_the_points_lie(name):
 def test_the_isotropic_weights_in_a_rectangle_are_the_arcs(rmax):
     points, r = random_points(6, 150), rmax * np.linspace(0, 1, 9) ** 2
     assert_close(pk.ripley_k(points, r=r, engine="native").isotropic, k_from_arcs(points, r), 1e-12)
+
+
+@pytest.mark.r
+def test_missed_crossings_are_a_known_defect_of_the_weighted_functions_too():
+    points = data_set("chorley").with_marks(np.resize(list("ab"), 1036))
+    trend = {"intensity": points.x / 400, "correction": "isotropic"}
+    for method, options in [(pk.cross_k, {}), (pk.inhomogeneous_l, trend)]:
+        check = pk.crosscheck(method, points, rmax=2, **options)
+        assert check.verdict == "known-defect"
+        ours, theirs = check.results["native"], check.results["r"].quantities()
+        assert replace(ours, isotropic=ours.isotropic * 1.001).known_defect(theirs) is None

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import pykit as pk
-from tests.spatial.patterns import assert_engines_agree, random_points
+from tests.spatial.patterns import assert_engines_agree, data_set, random_points
 
 FEW = {"simulations": 5, "seed": 1}
 
@@ -90,3 +92,16 @@ def test_bad_input_is_named():
         pk.envelope(points, null="relabel", engine="native")
     with pytest.raises(pk.InputError, match="0 or more"):
         pk.poisson_points(lambda x, y: 100 * (x - 0.5), seed=1)
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("method", [pk.envelope, pk.deviation_test])
+def test_missed_crossings_in_the_curves_are_a_known_defect_and_excuse_nothing_else(method):
+    points = data_set("chorley").with_marks(np.resize(list("ab"), 1036))
+    check = pk.crosscheck(method, points, pk.cross_l, null="relabel", simulations=3, seed=1, rmax=2)
+    assert check.verdict == "known-defect"
+    ours, theirs = check.results["native"], check.results["r"]
+    name = "upper" if method is pk.envelope else "statistic"
+    ours_off, theirs_off = (replace(x, **{name: getattr(x, name) * 1.001}) for x in (ours, theirs))
+    assert ours_off.known_defect(theirs.quantities()) is None
+    assert ours.known_defect(theirs_off.quantities()) is None
