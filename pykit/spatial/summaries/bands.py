@@ -144,7 +144,12 @@ def band_test(
     if len(breaks) < 3 or len(np.unique(numbers[known])) < len(breaks) - 1:
         raise InputError(f"breaks must ascend and give two or more bands, none empty; got {breaks}")
     bands = covariate.with_values(numbers)
-    found, ran = BAND_TEST.run(engine, points, bands, len(breaks) - 1, alternative)
+    # Either engine would put a point that is in no band into one nearby.
+    own = values_near(covariate.with_values(values), points.x, points.y)
+    banded = points.select((own >= breaks[0]) & (own <= breaks[-1]))
+    if not len(banded):
+        raise InputError("no point lies in any of the bands")
+    found, ran = BAND_TEST.run(engine, banded, bands, len(breaks) - 1, alternative)
     test = BandTest(**ran.record(alternative=alternative), **found, breaks=breaks)
     test.warn_of(len(points))
     return test
