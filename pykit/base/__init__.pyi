@@ -448,6 +448,7 @@ from .spatial.tables import contour_levels as contour_levels
 from .spatial.tables import curve_function as curve_function
 from .spatial.tables import curve_table as curve_table
 from .spatial.tables import model_anova as model_anova
+from .spatial.tables import model_coefficients as model_coefficients
 from .spatial.tables import nearest_table as nearest_table
 from .spatial.tables import quadrat_table as quadrat_table
 from .spatial.tables import risk_with_errors as risk_with_errors

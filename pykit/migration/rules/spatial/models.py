@@ -133,6 +133,15 @@ _of_model("base::summary", lambda fit: fit)
 kinds.CLASSES_MADE |= {"covariance": ()}
 
 
+@spatstat("stats::coef stats::coefficients")
+def coefficient_table(object: Syntax) -> Code | None:
+    """A model stands for its own summary, so only the syntax tells the two apart."""
+    match object.operands if isinstance(object, Call) and object.name == "summary" else ():
+        case [Name() as name] if is_a(fit := translate(name), "PoissonModel"):
+            return base.model_coefficients(fit)
+    return None
+
+
 @spatstat("stats::predict predict.ppm")
 def predict(
     object: Code, *, type: Code | None = None, dimyx: Code | None = None, eps: Code | None = None
