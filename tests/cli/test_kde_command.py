@@ -250,6 +250,8 @@ def test_by_a_time_keeps_the_periods_with_no_points(run, places, tmp_path):
     groups = pd.read_csv(tmp_path / "out/groups.csv")
     assert groups["group"].tolist() == ["2024-01", "2024-02", "2024-03", "2024-04"]
     assert groups["points"].tolist() == [150, 0, 0, 150]
+    page = (tmp_path / "out/report.html").read_text()
+    assert "only 54% of 2024-01" in page and "only 65% of 2024-04" in page
 
 
 def test_the_second_process_draws_the_same_map_and_its_failure_does_no_harm(tmp_path):

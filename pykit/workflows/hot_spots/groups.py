@@ -16,6 +16,7 @@ from pykit.io.times import to_times
 MAX_GROUPS = 36
 PERIODS = {"hour": "h", "day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 _USUAL_PERIODS = 12
+_WHOLE_ENOUGH = 0.8
 _DATE = r"\d+[-/.年]\w+[-/.月]\d+"
 
 
@@ -54,7 +55,17 @@ def _periods(times: pd.Series, period: str | None, name: str) -> pd.Categorical:
     else:
         unit = PERIODS[one_of(option("period"), period, PERIODS)]
     every = pd.period_range(times.min(), times.max(), freq=unit)
+    _note_partial(times.dropna(), every)
     return pd.Categorical(times.dt.to_period(unit), every)
+
+
+def _note_partial(times: pd.Series, periods: pd.PeriodIndex) -> None:
+    only_dates = times.eq(times.dt.normalize()).all()
+    first, last = times.min(), times.max() + pd.Timedelta(days=int(only_dates))
+    for period in periods[[0, -1]] if len(periods) > 1 else ():
+        start, end = period.start_time, period.end_time
+        if (share := (min(last, end) - max(first, start)) / (end - start)) < _WHOLE_ENOUGH:
+            warn(f"The times span only {share:.0%} of {period}, which lowers its map")
 
 
 def group_table(surfaces: dict[str, Any]) -> pd.DataFrame:
