@@ -39,6 +39,11 @@ def test_the_estimate_knows_loops_and_errors(tmp_path):
     assert pk.estimate_port(tmp_path / "a.R").without_rule.empty
 
 
+def test_the_estimate_lets_a_table_cross_from_r(tmp_path):
+    (tmp_path / "a.R").write_text("d <- read.csv(unheard_of()); nrow(d); summary(d)")
+    assert pk.estimate_port(tmp_path / "a.R").scripts["likely_python"].tolist() == [2]
+
+
 def test_each_script_is_ported_and_sourced_functions_are_shared(project, tmp_path, python):
     done = python("-m", "pykit", "migrate", project, "--out", "out")
     assert done.returncode == 2 and "3-third.R: R stopped at line 1" in done.stdout, done.stderr
@@ -47,6 +52,13 @@ def test_each_script_is_ported_and_sourced_functions_are_shared(project, tmp_pat
     assert summary["modules"] == ["tools_functions.py"]
     first = (tmp_path / "out" / "1 first" / "analysis.py").read_text()
     assert "from tools_functions import spread" in first and "def scaled" in first
+    assert python("-m", "ruff", "check", "--select", "F401", "out").returncode == 0
     (project / "a.csv").unlink()
     for port in ("1 first", "2-second"):
         assert python(tmp_path / "out" / port / "analysis.py", cwd=project).returncode == 0
+    assert pk.compare_scripts(project / "1 first.R", tmp_path / "out/1 first/analysis.py").ok
+
+
+def test_the_headline_accounts_for_every_statement(tmp_path):
+    (tmp_path / "a.R").write_text("unused <- function() 1\nx <- 2\n")
+    assert "Python that could not be checked: 1." in pk.migrate_project(tmp_path).headline()

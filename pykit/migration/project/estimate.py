@@ -13,7 +13,15 @@ import pandas as pd
 from pykit.core.result import Printable
 from pykit.migration.project.reading import Parsed, read_scripts
 from pykit.migration.prove.housekeeping import called_in, only_keeps_house
-from pykit.migration.record.syntax import Call, Definition, Syntax, assigned_in, read_by, walk
+from pykit.migration.record.syntax import (
+    Call,
+    Definition,
+    Syntax,
+    assigned_in,
+    read_by,
+    walk,
+    without_assignments,
+)
 from pykit.migration.result import advice_on_packages
 from pykit.report.folders import result_folder
 from pykit.report.writers import write_csv, write_json
@@ -121,6 +129,14 @@ def _own_names(syntax: Syntax) -> set[str]:
     )
 
 
+def _last_call(statement: Syntax) -> str | None:
+    """The function that makes its value. What one with a rule makes can cross from R."""
+    made = without_assignments(statement)
+    if isinstance(made, Call) and made.name == "%>%":
+        made = made.operands[-1]
+    return getattr(made, "name", None)
+
+
 def _row(script: Parsed, place: Path, known: set[str], lacking: Counter[str]) -> dict[str, Any]:
     statements = [one for one in script.statements if not only_keeps_house(one)]
     in_r: set[str] = set()
@@ -131,11 +147,12 @@ def _row(script: Parsed, place: Path, known: set[str], lacking: Counter[str]) ->
         unknown = called_in(one).difference(known, *map(called_in, inner))
         lacking.update(unknown)
         unknown_here |= unknown
-        if unknown or read_by(one) & in_r:
+        uses_r = bool(read_by(one) & in_r)
+        likely += not (unknown or uses_r)
+        if uses_r or _last_call(one) in unknown:
             in_r |= assigned_in(one)
         else:
             in_r -= assigned_in(one)
-            likely += 1
     return {
         "script": script.path.name if script.path == place else str(script.path.relative_to(place)),
         "statements": len(statements),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ from pykit.migration.translate.names import IMPORTS, Names
 from pykit.migration.write.analysis import tidied
 
 _OWN_FILES = {"analysis", "test_analysis", "conftest"}
+_FLOAT_POWER = re.compile(r"(\*\* ?\d+)\.0\b")
 
 
 def share_modules(ports: Mapping[Path, Migration], root: Path) -> list[str]:
@@ -29,8 +31,10 @@ def share_modules(ports: Mapping[Path, Migration], root: Path) -> list[str]:
             versions[file, name].add(code)
     files: dict[str, dict[str, str]] = defaultdict(dict)
     for (file, name), codes in versions.items():
-        if len(codes) == 1:
-            files[file][name] = min(codes)
+        # A power is written 2.0 where whole numbers could overflow, which suits every caller.
+        if len({_FLOAT_POWER.sub(r"\1", code) for code in codes}) == 1:
+            powers = {code: len(_FLOAT_POWER.findall(code)) for code in sorted(codes)}
+            files[file][name] = max(powers, key=powers.__getitem__)
     modules = {}
     for file, functions in files.items():
         name = Names(_OWN_FILES).spare(Names(set())(f"{Path(file).stem}_functions"), set())
@@ -92,7 +96,8 @@ def _import_into(
         return used
     lines, title = code.split("\n"), ast.parse(code).body[0].end_lineno or 0
     lines[title:title] = ["", *(IMPORTS[n] for n in ("sys", "Path") if IMPORTS[n] not in lines)]
-    (folder / "analysis.py").write_text(tidied("\n".join(lines)), encoding="utf-8")
+    # F401 removes the imports that only the moved functions needed.
+    (folder / "analysis.py").write_text(tidied("\n".join(lines), "F401"), encoding="utf-8")
     try:
         check = PortCheck(folder)
         for statement in check.statements:

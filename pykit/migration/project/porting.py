@@ -58,9 +58,11 @@ class ProjectMigration(Printable):
         table = self.to_frame()
         python, statements, in_r = table[["python", "statements", "r"]].sum()
         failed = table["failure"].notna()
+        unchecked = statements - python - in_r
+        rest = f"; Python that could not be checked: {unchecked}" if unchecked else ""
         lines = [
             f"{python} of {statements} statements in {len(table)} scripts are Python and checked "
-            f"against R; {in_r} still run in R. Ports that are whole and need no R: "
+            f"against R; {in_r} still run in R{rest}. Ports that are whole and need no R: "
             f"{(~failed & (table['r'] == 0)).sum()}.",
             *(f"{row.script}: {row.failure}" for row in table[failed].itertuples()),
         ]

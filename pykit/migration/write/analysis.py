@@ -75,9 +75,10 @@ def write_analysis(
     )
 
 
-def tidied(text: str) -> str:
+def tidied(text: str, *fixes: str) -> str:
     """With its imports in order, formatted, and excused what the script's author chose."""
-    text = _ruff("check", text, "--fix-only", "--select", "I001,F541,PLR2044", "--quiet")
+    rules = ",".join(["I001", "F541", "PLR2044", *fixes])
+    text = _ruff("check", text, "--fix-only", "--select", rules, "--quiet")
     found = _ruff("check", text, "--exit-zero", "--output-format", "json")
     if codes := sorted({finding["code"] for finding in json.loads(found)} & _AUTHORS_OWN):
         text = f"# ruff: noqa: {', '.join(codes)}\n{text}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import pickle
+import re
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -198,7 +199,10 @@ def _run_port(job: Job, r: RRun) -> tuple[dict[str, Any], str]:
     copies.add_for(job.port, job.folder)
     if not job.folder.is_relative_to(job.port.parent):
         copies.add(job.port.parent)
-    for module in job.port.parent.glob("*.py"):
+    # The ports of a project share modules in the folder above their own.
+    imported = re.findall(rb"^from (\w+) import", job.port.read_bytes(), re.MULTILINE)
+    above = (job.port.parent.parent / f"{name.decode()}.py" for name in imported)
+    for module in (*job.port.parent.glob("*.py"), *filter(Path.is_file, above)):
         copies.add(module)
     given, ran, report = (job.scratch / name for name in ("job", "ran", "judged.json"))
     given.write_bytes(pickle.dumps((job, r, copies)))
