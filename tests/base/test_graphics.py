@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from PIL import Image
@@ -121,3 +122,30 @@ def test_breaks_counts_hinges_and_smooths_are_those_of_r():
         for mine, yours in zip(ours, theirs, strict=True):
             for key in yours if isinstance(yours, dict) else range(2):
                 np.testing.assert_allclose(mine[key], yours[key], rtol=1e-9, atol=1e-11)
+
+
+@pytest.mark.parametrize(("count", "rotation"), [(3, 0), (20, 90), (200, 90)])
+def test_the_names_of_bars_do_not_overlap(count, rotation):
+    base.barplot(np.ones(count), labels=[f"2024-{at:03d}" for at in range(count)])
+    pyplot.gcf().draw_without_rendering()
+    shown = pyplot.gca().get_xticklabels()
+    assert len(shown) >= min(count, 20) and shown[0].get_rotation() == rotation
+    boxes = [name.get_window_extent().padded(-1) for name in shown]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_an_empty_name_takes_a_legends_title_away():
+    from matplotlib.text import Text
+    from plotnine import aes, geom_point, scale_color_discrete
+
+    data = pd.DataFrame({"x": [1, 2], "kind": ["a", "b"]})
+    plot = base.ggplot(data, aes("x", "x", color="kind")) + geom_point()
+    figure = (plot + scale_color_discrete(name="")).draw()
+    written = {text.get_text() for text in figure.findobj(Text)}
+    assert "a" in written and "kind" not in written
+
+
+def test_a_dendrogram_marks_no_negative_height():
+    rows = pd.DataFrame({"x": [1.0, 2, 4, 8]}, index=[name * 20 for name in "abcd"])
+    base.plot_tree(pk.hclust(pk.distance(rows)))
+    assert pyplot.ylim()[0] < 0 and pyplot.gca().get_yticks().min() == 0

@@ -24,3 +24,19 @@ def test_plots_are_shown_and_saved_with_neither_r_nor_a_display(migrated, python
     assert done.returncode == 0, done.stderr
     assert len(list((tmp_path / "figures").glob("*.png"))) == 3
     assert (tmp_path / "last.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ticks_are_labelled_as_by_scales(migrated):
+    port = migrated(
+        """
+        library(ggplot2)
+        p <- ggplot(data.frame(x = 0:1, y = c(0, 2e6)), aes(x, y)) + geom_point() +
+          scale_x_continuous(labels = scales::comma) +
+          scale_y_continuous(labels = scales::label_dollar(scale = 1e-3, suffix = "k"))
+        """
+    )
+    made = {}
+    exec(port.code, made)
+    x, y = (made["p"].scales.get_scales(axis).labels for axis in "xy")
+    assert x([0, 0.5, 1]) == ["0.0", "0.5", "1.0"]
+    assert y([0, 2e6]) == ["$0k", "$2,000k"]

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 
 from pykit.base.clusters.rows import by_row, row_labels
 from pykit.base.clusters.trees import MOST_LEAF_LABELS, Dendrogram, node_places
@@ -59,6 +60,10 @@ def plot_tree(
     along, up = "yx" if horizontal else "xy"
     defaults = {f"{along}ticks": [], f"{along}lim": (0.5, size + 0.5), f"{up}label": "Height"}
     defaults[f"{up}lim"] = heights[:: -1 if horizontal else 1]
+    if heights[0] < 0 and f"{up}lim" not in options:
+        # The room for the labels is no height.
+        marks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, heights[1])
+        defaults[f"{up}ticks"] = marks[(marks >= 0) & (marks <= heights[1])]
     with plotting(options, title=None if is_dendrogram else "Cluster dendrogram", **defaults) as ax:
         ax.add_collection(LineCollection(list(lines), colors=shades, linewidths=0.8))
         ax.spines[["top", "right", "left" if horizontal else "bottom"]].set_visible(False)

@@ -51,6 +51,8 @@ def _style_missing(scale: Any) -> None:
 
 
 def complete_labels(scale: Any) -> None:
+    if scale.name == "":
+        scale.name = " "  # plotnine would take an empty one for none, and write the mapping
     if hasattr(scale, "drop") and isinstance(scale.labels, list):
         given = scale.labels
         scale.labels = lambda levels: [*given, *[MISSING] * len(levels)][: len(levels)]

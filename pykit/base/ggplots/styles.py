@@ -39,9 +39,9 @@ def by_level(values: Any, convert: Callable[[Any], Any] = list) -> Any:
     return converted if names is None else dict(zip(names, converted, strict=True))
 
 
-def tick_labels(label: Callable[[Any], Any]) -> Callable[[Any], list[str]]:
+def tick_labels(label: Callable[..., Any], **options: Any) -> Callable[[Any], list[str]]:
     """For a scale's `labels`: a function of a vector of breaks, whose result is made text."""
-    return lambda breaks: [text or "" for text in texts_of(label(flat(list(breaks))))]
+    return lambda breaks: [text or "" for text in texts_of(label(flat(list(breaks)), **options))]
 
 
 def limited(axis: str, limits: Any) -> Any:

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 from pykit.base.graphics import book
 from pykit.base.graphics.book import Device, Layout
@@ -23,6 +24,8 @@ from pykit.report.figures import LiteralFigure
 
 # R's margin around the data, as a share of their range.
 PADDING = 0.04
+# Of tick labels, as shares of the font's size.
+_LETTER_WIDTH, _LINE_HEIGHT = 0.55, 0.8
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 _SETTINGS = (
     *("title", "subtitle", "xlabel", "ylabel", "xlim", "ylim", "xscale", "yscale"),
@@ -150,6 +153,30 @@ def plotting(options: dict[str, Any], **defaults: Any) -> Iterator[Axes]:
     arrange(ax, **defaults | {name: v for name, v in settings.items() if v is not None})
     ax.autoscale_view()
     ax.set_autoscale_on(False)
+    for axis in (ax.xaxis, ax.yaxis):
+        _uncrowd(axis)
+
+
+def _uncrowd(axis: Any) -> None:
+    """Names that would run into each other stand upright, and are then thinned as in R."""
+    if not isinstance(axis.get_major_locator(), FixedLocator) or axis.axes.name != "rectilinear":
+        return
+    names, across = axis.get_majorticklabels(), axis.axis_name == "x"
+    places = np.repeat(axis.get_majorticklocs()[:, None], 2, axis=1)
+    pixels = axis.axes.transData.transform(places)[:, 0 if across else 1]
+    gaps = np.abs(np.diff(pixels)) * 72 / axis.figure.dpi
+    if not (len(gaps) and gaps.min() > 0):
+        return
+    size = names[0].get_fontsize()
+    if across and not names[0].get_rotation():
+        letters = np.array([max(map(len, name.get_text().split("\n"))) for name in names])
+        if (_LETTER_WIDTH * size * (letters[1:] + letters[:-1]) / 2 <= gaps).all():
+            return
+        axis.set_tick_params(labelrotation=90)
+    step = np.ceil(_LINE_HEIGHT * size / np.median(gaps))
+    for at, name in enumerate(names):
+        if at % step:
+            name.set_visible(False)
 
 
 def open_device(

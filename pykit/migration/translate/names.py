@@ -52,10 +52,7 @@ IMPORTS |= {
     for start, ends in _FROM_PLOTNINE.items()
     for end in ends.split()
 }
-IMPORTS |= {
-    f"label_{kind}": f"from mizani.labels import label_{kind}"
-    for kind in ("comma", "dollar", "percent", "scientific")
-}
+IMPORTS["label_scientific"] = "from mizani.labels import label_scientific"
 # The last lines of a port, each for code in which this pattern is found.
 _PLOTS = (
     r"\w*plot(?!_stats)\w*|\w*chart|hist|curve|\w*pairs|pie|image|contour|persp|qqnorm|heatmap"

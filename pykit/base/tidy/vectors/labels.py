@@ -42,22 +42,30 @@ def number_label(
     return shaped_like(x, [label(v) for v in np.round(values / (step / scale)) * step])
 
 
-def percent_label(x: Any, accuracy: float | None = None, scale: float = 100) -> Any:
+def percent_label(
+    x: Any, accuracy: float | None = None, scale: float = 100, prefix: str = "", suffix: str = "%"
+) -> Any:
     """Shares as percentages: 0.25 is "25%"."""
-    return number_label(x, accuracy, scale, suffix="%")
+    return number_label(x, accuracy, scale, prefix, suffix)
 
 
-def comma_label(x: Any, accuracy: float | None = None, scale: float = 1) -> Any:
+def comma_label(
+    x: Any, accuracy: float | None = None, scale: float = 1, prefix: str = "", suffix: str = ""
+) -> Any:
     """Numbers with commas between their thousands."""
-    return number_label(x, accuracy, scale, big_mark=",")
+    return number_label(x, accuracy, scale, prefix, suffix, big_mark=",")
 
 
-def dollar_label(x: Any, accuracy: float | None = None, scale: float = 1, prefix: str = "$") -> Any:
+def dollar_label(
+    x: Any, accuracy: float | None = None, scale: float = 1, prefix: str = "$", suffix: str = ""
+) -> Any:
     """Sums of money, with cents if any has them and none is large."""
     amounts = floats(x) * scale
     amounts = amounts[np.isfinite(amounts)]
     has_cents = (amounts % 1).any() and amounts.max() < 100_000
-    return number_label(x, accuracy or (0.01 if has_cents else 1), scale, prefix, big_mark=",")
+    return number_label(
+        x, accuracy or (0.01 if has_cents else 1), scale, prefix, suffix, big_mark=","
+    )
 
 
 def rescale(x: Any, to: Any = (0, 1), from_: Any = None) -> Any:

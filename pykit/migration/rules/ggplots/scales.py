@@ -55,9 +55,13 @@ def _labels(passed: Passed, discrete: bool) -> Any:
     syntax = passed.named["labels"]
     name = Call(syntax, ()).name or getattr(syntax, "name", None) or ""
     if (kind := name.removeprefix("label_").removesuffix("_format")) in _FORMATS:
-        given = arguments_of(passed.named.pop("labels"), "accuracy")
-        scale = given.take("scale") if kind == "percent" else None
-        return getattr(p9, f"label_{kind}")(scale=scale)
+        passed.ignore("labels")
+        given = arguments_of(None if is_call(syntax, "::") else syntax, "accuracy")
+        if kind == "scientific":
+            return p9.label_scientific()
+        # plotnine's own round 0.5 to "0", and put no commas in sums of money.
+        options = {name: given.take(name) for name in ("accuracy", "scale", "prefix", "suffix")}
+        return base.tick_labels(getattr(base, f"{kind}_label"), **options)
     if _is_function(syntax):
         sample = numpy.array(["a", "b"], object) if discrete else numpy.array([1.0, 2.0])
         return base.tick_labels(Function(passed.named.pop("labels")).taking(sample))
