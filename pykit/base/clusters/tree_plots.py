@@ -63,7 +63,7 @@ def plot_tree(
     if heights[0] < 0 and f"{up}lim" not in options:
         # The room for the labels is no height.
         marks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, heights[1])
-        defaults[f"{up}ticks"] = marks[(marks >= 0) & (marks <= heights[1])]
+        defaults[f"{up}ticks"] = [mark for mark in marks if 0 <= mark <= heights[1]]
     with plotting(options, title=None if is_dendrogram else "Cluster dendrogram", **defaults) as ax:
         ax.add_collection(LineCollection(list(lines), colors=shades, linewidths=0.8))
         ax.spines[["top", "right", "left" if horizontal else "bottom"]].set_visible(False)
