@@ -18,7 +18,7 @@ SHIFT_SECONDS = 6 * 3600
 METRES_A_SECOND = 20 / 3.6  # in a straight line
 SECONDS_A_CALL, SECONDS_A_BICYCLE = 120, 30
 # The solver weighs all in metres: a failure prevented, and one more truck on the road.
-METRES_A_RIDE, METRES_A_TRUCK = 30_000, 5_000
+METRES_A_RIDE, METRES_A_TRUCK = 30_000, 10_000
 # Counted and not timed, so that the routes are the same on a busy machine.
 _ITERATIONS, _NEIGHBOURS = 3, 30
 # The solver fines an overload or overtime by the unit. These units make that outweigh any prize.
