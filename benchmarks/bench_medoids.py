@@ -122,7 +122,7 @@ def _dbscan_case(X: np.ndarray, eps: float, duplicates: bool, most: int, target:
     # One call, where the R engine makes a second to find the core rows.
     def in_r() -> np.ndarray:
         given = {"space": prepare(X).for_r(), "kd_tree": True, "eps": eps, "min_points": 5}
-        return RScript("distance", "dbscan").call("dbscan_labels", **given) - 1
+        return RScript("cluster/distance", "cluster/dbscan").call("dbscan_labels", **given) - 1
 
     peers = {
         "r": Peer(in_r, same_labels, target),

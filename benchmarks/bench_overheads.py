@@ -100,7 +100,7 @@ def cases(scale: float) -> Iterator[Case]:
         allowed = {"its allowance": Peer(lambda: Timed(_FIRST_CALL_SECONDS), _no_answer, 1)}
         yield Case("first call in a new process, slowest method", _slowest_first_call, allowed)
     values = np.random.default_rng(0).normal(size=round(10_000 * scale))
-    echo = partial(RScript("random").call, "identity", x=values)
+    echo = partial(RScript("core/random").call, "identity", x=values)
     yield Case(f"to a warm worker and back, {len(values):,} values", echo)
     yield Case(
         f"crosscheck of grade, {len(values):,} values", lambda: pk.crosscheck(pk.grade, values)

@@ -191,7 +191,7 @@ def test_an_early_start_loads_packages_and_a_missing_one_does_no_harm():
     connection = Connection()
     try:
         connection.start_early(["no.such.package", "cluster"])
-        loaded = RScript("random", connection=connection).call("loadedNamespaces")
+        loaded = RScript("core/random", connection=connection).call("loadedNamespaces")
     finally:
         connection.close()
     assert "cluster" in loaded

@@ -56,7 +56,7 @@ def test_the_word_that_r_reads_as_missing_crosses_both_ways():
     state = pk.RandomStream(3).state
     state[7] = -(2**31)
     stream = pk.RandomStream.from_state(state)
-    reply = RScript("random").call("with_stream", state=stream.for_r(), expression=1)
+    reply = RScript("core/random").call("with_stream", state=stream.for_r(), expression=1)
     assert pk.RandomStream.from_state(reply["state"]).state == state
 
 

@@ -25,7 +25,7 @@ from pykit.core.result import Quantity, Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_R = RScript("distance", "dbscan")
+_R = RScript("cluster/distance", "cluster/dbscan")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -99,7 +99,7 @@ def _natively(space: Space, metric: str, power: float, stand: bool) -> np.ndarra
 
 def _in_r(space: Space, metric: str, power: float, stand: bool) -> np.ndarray:
     given = space.for_r() | {"metric": metric, "power": power}
-    return RScript("distance").call("condensed_distances", space=given, stand=stand)
+    return RScript("cluster/distance").call("condensed_distances", space=given, stand=stand)
 
 
 DISTANCE = Method("distance", native_engine(_natively), r_engine(_in_r, "cluster"))

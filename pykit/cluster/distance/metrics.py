@@ -2,7 +2,7 @@
 
 ``space = prepare(X, metric)`` validates. Kernels take ``space.rows`` and call
 `metrics_kernels.distances_to`; R takes ``space.for_r()`` and calls ``as_dissimilarity`` of
-``r_scripts/distance.R``.
+``r_scripts/cluster/distance.R``.
 """
 
 from __future__ import annotations

@@ -85,7 +85,7 @@ def _natively(
 def _in_r(
     values: np.ndarray, centre: Any, scale: Any, weights: np.ndarray | None, zero: bool
 ) -> dict[str, np.ndarray]:
-    return RScript("distance").call(
+    return RScript("cluster/distance").call(
         "scale_columns", x=values, centre=centre, scale=scale, weights=weights, zero=zero
     )
 

@@ -22,7 +22,7 @@ from pykit.core.result import Quantity
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_R = RScript("distance", "hclust")
+_R = RScript("cluster/distance", "cluster/hclust")
 _USUAL_BETA = -0.1
 
 

@@ -27,7 +27,7 @@ def _natively(tree: Tree) -> np.ndarray:
 
 def _in_r(tree: Tree) -> np.ndarray:
     given = {"merge": tree.merge, "heights": tree.heights, "order": tree.order + 1}
-    return RScript("hclust").call("cophenetic_distances", **given)
+    return RScript("cluster/hclust").call("cophenetic_distances", **given)
 
 
 COPHENETIC = Method("cophenetic", native_engine(_natively), r_engine(_in_r))

@@ -144,7 +144,7 @@ class Tree(RowResult):
 
 
 def _in_r(space: Space, method: str, sizes: np.ndarray, repeated: bool) -> dict[str, np.ndarray]:
-    tree = RScript("distance", "hclust").call(
+    tree = RScript("cluster/distance", "cluster/hclust").call(
         "cluster_tree", space=space.for_r(), method=method, members=sizes, repeated=repeated
     )
     return {"merge": tree["merge"], "heights": tree["heights"], "order": tree["order"] - 1}

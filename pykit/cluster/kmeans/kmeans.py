@@ -144,7 +144,7 @@ def _natively(problem: Problem, stream: RandomStream, start: Any, nstart: int) -
 
 
 def _in_r(problem: Problem, stream: RandomStream, start: Any, nstart: int) -> tuple[Fit, float]:
-    reply = RScript("random", "kmeans").call(
+    reply = RScript("core/random", "cluster/kmeans").call(
         "fit_kmeans",
         x=problem.values,
         start=start,

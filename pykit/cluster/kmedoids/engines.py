@@ -21,7 +21,7 @@ from pykit.core.random.stream import RandomStream
 # scikit-learn-extra is sent the square matrix, which takes 0.8 GB here and is copied twice.
 MAX_MATRIX_ROWS = 10_000
 
-_R = RScript("distance", "random", "kmedoids")
+_R = RScript("cluster/distance", "core/random", "cluster/kmedoids")
 
 
 @dataclass(frozen=True)

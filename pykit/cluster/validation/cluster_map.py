@@ -130,7 +130,7 @@ def _natively(space: Space, codes: np.ndarray, span: bool) -> dict[str, Any]:
 
 
 def _in_r(space: Space, codes: np.ndarray, span: bool) -> dict[str, Any]:
-    script = RScript("distance", "cluster_map")
+    script = RScript("cluster/distance", "cluster/cluster_map")
     found = script.call("plane_of", space=space.for_r())
     if space.metric != "euclidean":
         found["points"] = facing_first_row(found["points"])

@@ -96,7 +96,7 @@ def peak_by_rule(gap: Any, se: Any, rule: str = "firstSEmax", *, errors: float =
 
 
 def _in_r(job: Job) -> np.ndarray:
-    reply = RScript("random", "gap").call(
+    reply = RScript("core/random", "cluster/gap").call(
         "gap_table",
         x=job.values,
         k_max=job.k_max,

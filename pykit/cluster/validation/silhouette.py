@@ -155,7 +155,7 @@ class Silhouettes(Result):
 def _in_r(
     space: Space, codes: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    reply = RScript("distance", "silhouette").call(
+    reply = RScript("cluster/distance", "cluster/silhouette").call(
         "silhouette_widths", space=space.for_r(), labellings=codes.T + 1, repeats=weights
     )
     return reply["widths"].T, reply["neighbours"].T.astype(np.int64) - 1

@@ -114,7 +114,7 @@ class RandomStream(Distributions):
         self._head = self._head % 10000 + 10000 * at
 
     def for_r(self) -> np.ndarray:
-        """`state` as the argument of ``with_stream`` in ``r_scripts/random.R``."""
+        """`state` as the argument of ``with_stream`` in ``r_scripts/core/random.R``."""
         return np.array(self.state, np.float64)
 
     def sample(

@@ -26,6 +26,7 @@ from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove import housekeeping
 from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
+from pykit.migration.prove.folders import change_of_folder
 from pykit.migration.prove.in_r.crossing import groups_in
 from pykit.migration.prove.in_r.single_calls import SingleCalls
 from pykit.migration.prove.judge.judging import Judge, verdict_of
@@ -37,7 +38,6 @@ from pykit.migration.record.syntax import changed_in_place, is_call, words_in
 from pykit.migration.translate.bounds import ANY
 from pykit.migration.translate.code import Code, NoRule, source, store, variable
 from pykit.migration.translate.definitions import OwnFunction
-from pykit.migration.translate.folders import change_of_folder
 from pykit.migration.translate.kinds import Classes
 from pykit.migration.translate.names import DATA, STREAM, Names
 from pykit.migration.translate.scope import Scope, Script, current, entered

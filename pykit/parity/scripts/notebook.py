@@ -23,7 +23,7 @@ def notebook_code(
     with tempfile.TemporaryDirectory() as scratch:
         notebook, code = Path(scratch, "notebook"), Path(scratch, "code")
         notebook.write_text(text, "utf-8", "surrogateescape")
-        command = [program, str(R_SCRIPTS / "notebook.R"), str(notebook), str(code)]
+        command = [program, str(R_SCRIPTS / "parity" / "notebook.R"), str(notebook), str(code)]
         done = subprocess.run(command, env=variables, capture_output=True, errors="replace")
         if done.returncode:
             advice = " Add it with `pykit setup --r-package knitr`." * ("knitr’" in done.stderr)

@@ -45,7 +45,7 @@ class Job:
 
 @dataclass
 class RRun:
-    """The folder that r_scripts/compare.R wrote, the script's own files, and what it printed."""
+    """The folder that r_scripts/parity/compare.R wrote, and the script's files and output."""
 
     folder: Path
     files: Mapping[str, Path]
@@ -115,7 +115,7 @@ def run_r(job: Job, r: tuple[str, dict[str, str]], state: list[int] | None = Non
     }
     write_value(from_python(request), folder / "job")
     (program, variables), start, before = r, copies.place(job.folder), states(copies.root)
-    command: list[str | Path] = [program, R_SCRIPTS / "compare.R", folder / "job"]
+    command: list[str | Path] = [program, R_SCRIPTS / "parity" / "compare.R", folder / "job"]
     ending = run(command, start, variables, folder / "output", job.timeout)
     done = RRun(folder, written(copies.root, before, start), ending.output)
     if reason := done.facts["failure"] if (folder / "facts").exists() else ending.reason:

@@ -19,7 +19,7 @@ from pykit.spatial.smoothing.exact import Neighbours
 from pykit.spatial.smoothing.smoother import Smoother
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, KEST_LIMITS, estimate_k
 
-BANDWIDTH_R = RScript("patterns", "bandwidth")
+BANDWIDTH_R = RScript("spatial/patterns", "spatial/bandwidth")
 _SPATSTAT_EDGE = Edge("uniform", DEFAULT_SHAPE)
 
 

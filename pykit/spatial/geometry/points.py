@@ -355,7 +355,7 @@ class Points(Printable):
         return {"window": self.window, "crs": self.crs, "projection": self.projection}
 
     def for_r(self, frame: Any = None) -> dict[str, Any]:
-        """The argument of `as_pattern` in r_scripts/patterns.R."""
+        """The argument of `as_pattern` in r_scripts/spatial/patterns.R."""
         return {"x": self.x, "y": self.y, "weights": self.weights, **self.window.for_r(frame)}
 
     def headline(self) -> str:

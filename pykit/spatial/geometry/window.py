@@ -213,7 +213,7 @@ class Window:
         return self.bounds if gap <= 2e-7 * min(grid.dx, grid.dy) else grid.bounds
 
     def for_r(self, frame: Bounds | None = None) -> dict[str, Any]:
-        """The argument of `as_window` in r_scripts/patterns.R, in `frame` if that is given."""
+        """The argument of `as_window` in r_scripts/spatial/patterns.R, in `frame` if given."""
         rings = [] if self.is_rectangle else [ring[:-1] for ring in self.rings]
         return {"frame": np.array(frame or self.bounds, float), "rings": rings}
 

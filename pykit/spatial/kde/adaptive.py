@@ -181,7 +181,7 @@ def _sigmas(points: Points, sigma: float, pilot: Any, trim: float, method: str) 
 def _sigmas_in_r(points: Points, sigma: float, pilot: Any, trim: float, _: str) -> np.ndarray:
     pilot = image_for_r(pilot) if isinstance(pilot, Surface) else float(pilot)
     arguments = {"pattern": points.for_r(), "sigma": sigma, "pilot": pilot, "trim": trim}
-    return RScript("patterns", "density").call("abramson", **arguments)
+    return RScript("spatial/patterns", "spatial/density").call("abramson", **arguments)
 
 
 def _sigmas_beyond_r(points: Points, _: Any, pilot: Any, __: Any, method: str) -> str | None:

@@ -17,7 +17,7 @@ from pykit.spatial.smoothing.estimate import Estimate
 
 Queries = Sequence[tuple[np.ndarray, np.ndarray]]
 
-_R = RScript("patterns", "density")
+_R = RScript("spatial/patterns", "spatial/density")
 _SHARE_LOST_IN_NOISE = 1e-5
 
 

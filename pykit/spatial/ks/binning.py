@@ -13,7 +13,7 @@ from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
 from pykit.spatial.ks.binning_kernels import bin_linearly
 
-KS_R = RScript("ks")
+KS_R = RScript("spatial/ks")
 NODES = 151
 PADDING = 3.7  # bandwidths, between the data and the ends of the grid
 KERNEL_REACH = 4  # bandwidths

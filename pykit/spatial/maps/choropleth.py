@@ -94,7 +94,7 @@ class Choropleth(Result):
 
 def _in_r(function: str, sheet: MapSheet, **arguments: Any) -> Any:
     grading = sheet.grading
-    return RScript("grade", "patterns", "choropleth").call(
+    return RScript("spatial/grade", "spatial/patterns", "spatial/choropleth").call(
         function,
         values=sheet.source.values,
         breaks=grading.breaks,

@@ -90,7 +90,7 @@ def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> 
 
 
 def _in_r(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
-    answer = RScript("random", "patterns", "poisson").call(
+    answer = RScript("core/random", "spatial/patterns", "spatial/poisson").call(
         "covariate_effect",
         pattern=points.for_r(),
         values=covariate.values,

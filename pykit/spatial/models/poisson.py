@@ -83,7 +83,9 @@ def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray
 def _in_r(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
     dummies = {"x": scheme.x[scheme.count :], "y": scheme.y[scheme.count :]}
     arguments = {"pattern": points.for_r(), "dummies": dummies, "weights": scheme.weights}
-    return RScript("patterns", "poisson").call("poisson_fit", **arguments, design=design)
+    return RScript("spatial/patterns", "spatial/poisson").call(
+        "poisson_fit", **arguments, design=design
+    )
 
 
 POISSON_MODEL = Method(

@@ -24,7 +24,7 @@ from pykit.spatial.smoothing.exact import tree_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NEIGHBOURS_R = RScript("patterns", "neighbours")
+NEIGHBOURS_R = RScript("spatial/patterns", "spatial/neighbours")
 
 
 def natively(points: Points, to: Points | None = None, k: int = 1) -> np.ndarray:

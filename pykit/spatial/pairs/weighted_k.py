@@ -24,7 +24,7 @@ from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, dis
 from pykit.spatial.summaries.missed_crossings import Rerun
 from pykit.spatial.summaries.ripley import Ripley, ripley_k
 
-PAIRS_R = RScript("patterns", "pairs")
+PAIRS_R = RScript("spatial/patterns", "spatial/pairs")
 IN_R = {**CORRECTIONS, "modified_border": "bord.modif"}
 _BORDER_ONLY_FROM = 1000
 Estimates = dict[str, np.ndarray]

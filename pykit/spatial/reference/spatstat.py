@@ -20,7 +20,7 @@ def spatstat_engine(run: Callable[..., Any], **limits: Any) -> Engine:
 
 
 def image_for_r(surface: Any) -> dict[str, np.ndarray]:
-    """The arguments of `as_image` in r_scripts/patterns.R."""
+    """The arguments of `as_image` in r_scripts/spatial/patterns.R."""
     return {"values": surface.values, "frame": np.array(surface.window.frame_of(surface.grid))}
 
 

@@ -141,7 +141,7 @@ def _so_dense(
 
 def in_r(function: str, stream: RandomStream, **arguments: Any) -> Any:
     """Call a function of envelopes.R, which draws from the stream."""
-    answer = RScript("random", "patterns", "envelopes").call(
+    answer = RScript("core/random", "spatial/patterns", "spatial/envelopes").call(
         function, state=stream.for_r(), **arguments
     )
     stream.state = answer["state"]

@@ -35,7 +35,7 @@ def _natively(points: Points, bands: Surface, count: int, side: str) -> dict[str
 
 def _in_r(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
     image = {"values": bands.values, "frame": np.array(bands.grid.bounds), "count": count}
-    script = RScript("patterns", "quadrats")
+    script = RScript("spatial/patterns", "spatial/quadrats")
     found = script.call("band_test", pattern=points.for_r(), alternative=side, **image)
     return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
 

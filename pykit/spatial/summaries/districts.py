@@ -59,7 +59,7 @@ def _natively(points: Points, shapes: np.ndarray, side: str) -> dict[str, Any]:
 def _in_r(points: Points, shapes: np.ndarray, side: str) -> dict[str, Any]:
     tiles = [Window.from_shapes(shape & points.window.geometry).for_r() for shape in shapes]
     arguments = {"pattern": points.for_r(), "tiles": tiles, "alternative": side}
-    found = RScript("patterns", "quadrats").call("district_test", **arguments)
+    found = RScript("spatial/patterns", "spatial/quadrats").call("district_test", **arguments)
     return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
 
 

@@ -14,7 +14,7 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.spatstat import spatstat_engine
 
-_R = RScript("patterns", "quadrats")
+_R = RScript("spatial/patterns", "spatial/quadrats")
 SMALL_EXPECTATION = 5
 _CLIPPING_STEPS = 1e9  # spatstat clips polygons on a lattice this fine
 

@@ -30,7 +30,7 @@ _BORDER_ONLY_FROM = 3000
 
 def _in_r(points: Points, r: np.ndarray, corrections: Sequence[str]) -> dict[str, np.ndarray]:
     names = tuple(CORRECTIONS[name] for name in corrections)
-    script = RScript("patterns", "ripley")
+    script = RScript("spatial/patterns", "spatial/ripley")
     columns = script.call("k_function", pattern=points.for_r(), r=r, corrections=names)
     return dict(zip(corrections, columns, strict=True))
 

@@ -35,7 +35,7 @@ def _engine(function: str) -> Engine:
             ]
         recipe = {"stages": stages, "weights": design.first_weights, "lonely": design.lonely}
         recipe["steps"] = [step.recipe for step in design.adjustments]
-        return RScript("survey").call(
+        return RScript("survey/survey").call(
             "on_design", recipe=recipe, name=function, arguments=arguments
         )
 

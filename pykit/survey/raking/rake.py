@@ -118,7 +118,7 @@ def _in_r(
     tolerance: float,
     bounds: tuple[float, float] | None,
 ) -> np.ndarray:
-    return RScript("rake").call(
+    return RScript("survey/rake").call(
         "raked_weights",
         codes=[margin.codes + 1 for margin in margins],
         targets=[margin.targets for margin in margins],

@@ -59,7 +59,7 @@ def _in_r(
     jobs: list[_Set], style: str, closure: str, merge_ties: bool
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     sets = [job._asdict() for job in jobs]
-    answers = RScript("grade").call(
+    answers = RScript("spatial/grade").call(
         "grade_sets", sets=sets, style=style, closure=closure, merge_ties=merge_ties
     )
     return [(answer["breaks"], answer["levels"]) for answer in answers]

@@ -3,7 +3,7 @@
 local(envir = new.env(parent = asNamespace("stats")), {
   here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[[1]]))
   for (part in c("values.R", "estimates.R", "cluster_estimates.R", "survey_estimates.R", "spatial_estimates.R", "plot_estimates.R")) {
-    sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "bridge", part), environment())
+    sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "..", "bridge", part), environment())
   }
   job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])
   arguments <- as.character(unlist(job$arguments))

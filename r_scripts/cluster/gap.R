@@ -1,4 +1,4 @@
-# The gap statistic with the cluster package. Source random.R first.
+# The gap statistic with the cluster package. Source core/random.R first.
 
 # clusGap's table, in with_stream's list. `method` is "kmeans", "pam", "clara" or a linkage of
 # hclust, and `options` holds further arguments of kmeans.

@@ -1,4 +1,4 @@
-# k-medoids with the cluster package. Source distance.R and random.R first.
+# k-medoids with the cluster package. Source distance.R and core/random.R first.
 
 # PAM's medoids, labels and mean distances before and after the swaps.
 # `medoids` are rows to start from in place of the BUILD phase.

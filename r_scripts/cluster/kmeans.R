@@ -1,4 +1,4 @@
-# k-means with stats::kmeans. Needs random.R.
+# k-means with stats::kmeans. Needs core/random.R.
 
 # `start` is a number of clusters or a matrix of centres, and `repeats` says how many times each
 # row counts. Returns with_stream's list. `ending` is ifault: 0 converged, 1 a starting centre had
