@@ -147,8 +147,8 @@ from .spatial.simulation.patterns import random_points as random_points
 from .spatial.simulation.patterns import relabel as relabel
 from .spatial.summaries.bands import BandTest as BandTest
 from .spatial.summaries.bands import band_test as band_test
+from .spatial.summaries.curves import Curves as Curves
 from .spatial.summaries.districts import DistrictTest as DistrictTest
 from .spatial.summaries.districts import district_test as district_test
-from .spatial.summaries.curves import Curves as Curves
 from .spatial.summaries.pooled import PooledTest as PooledTest
 from .spatial.summaries.pooled import pooled_quadrat_test as pooled_quadrat_test

@@ -31,7 +31,9 @@ def nullable(x: Any) -> Any:
         return x.astype(_TEXT) if isinstance(x, pd.Series) else pd.array(x, _TEXT)
     values = floats(x).copy()
     masked = pd.arrays.FloatingArray(values, np.isnan(values))
-    return pd.Series(masked, x.index, name=x.name, copy=False) if isinstance(x, pd.Series) else masked
+    return (
+        pd.Series(masked, x.index, name=x.name, copy=False) if isinstance(x, pd.Series) else masked
+    )
 
 
 def three_valued(truth: np.ndarray, missing: np.ndarray) -> Any:

@@ -113,9 +113,10 @@ def write_figure(figure: Figure, target: Any, format: str | None, **how: Any) ->
     """``savefig``, which on its own draws everything twice in order to lay it out."""
     if format == "png":
         how["pil_kwargs"] = {"compress_level": _PNG_EFFORT}
-    if engine := figure.get_layout_engine():
+    if (engine := figure.get_layout_engine()) and figure.axes:
         keep_labels_literal(figure)
-        engine.execute(figure)
+        with contextlib.suppress(ValueError):  # as matplotlib does when it draws
+            engine.execute(figure)
         figure.set_layout_engine(None)
     try:
         figure.savefig(target, format=format, **how)

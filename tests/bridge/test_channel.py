@@ -59,5 +59,5 @@ def test_a_mirror_without_scikit_learn_extra_still_resolves(home):
         folder.mkdir(parents=True)
         (folder / "repodata.json").write_text(json.dumps({"packages.conda": packages}))
     (home / ".condarc").write_text(f"channel_alias: {(home / 'mirror').as_uri()}")
-    (found,) = install._resolve(find_channel(), ["r-base"])
+    (found,) = install._resolve(find_channel(), ["r-base"], None)
     assert found.url.startswith(home.as_uri())

@@ -111,7 +111,7 @@ def test_memory_is_linear_in_the_points(name, monkeypatch):
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
-def test_a_simulation_shows_progress_and_stops_on_ctrl_c(threads, monkeypatch):
+def test_a_simulation_shows_progress_and_stops_on_ctrl_c(threads, monkeypatch, interruptible):
     monkeypatch.setenv("PYKIT_THREADS", threads)
     tasks, drawn, enter = [], itertools.count(), progress.Task.__enter__
     monkeypatch.setattr(progress.Task, "__enter__", lambda task: tasks.append(task) or enter(task))
