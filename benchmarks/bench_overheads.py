@@ -20,7 +20,7 @@ from pykit.bridge.setup.inventory import installed
 from pykit.bridge.worker.client import RScript
 
 _SCRIPT = """set.seed(1)
-x <- scale(matrix(rnorm(as.integer(commandArgs(TRUE)) * 6), ncol = 6))
+x <- scale(matrix(rnorm(as.integer(commandArgs(TRUE)[1]) * 6), ncol = 6))
 fits <- lapply(2:8, function(k) kmeans(x, k, nstart = 5))
 """
 

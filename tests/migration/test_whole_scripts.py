@@ -166,6 +166,20 @@ def test_print_is_judged_by_value_after_a_package_brings_its_own(migrated):
     assert migration.ok and [step.state for step in migration.steps] == ["dropped", "python", "r"]
 
 
+def test_settings_saved_for_a_page_that_r_draws_leave_the_rest_in_python(migrated):
+    page = "opar <- par(no.readonly = TRUE)\npar(mfrow = c(1, 2))\ncpgram(lh)\npar(opar)\n"
+    migration = migrated(page * 2 + "total <- sum(1:4)\n")
+    assert migration.ok and migration.steps[-1].state == "python"
+    assert not any(step.fault or "even with" in step.reason for step in migration.steps)
+
+
+def test_a_statement_in_r_gets_the_ports_arguments(migrated, tmp_path, python):
+    migration = migrated('cat(tail(commandArgs(), 2), "\\n")\n', args=["a b", "3"])
+    assert [(step.state, step.verdict) for step in migration.steps] == [("r", "identical")]
+    port = migration.save(tmp_path / "out") / "analysis.py"
+    assert python(port, "c", "4").stdout.split() == ["c", "4"]
+
+
 def test_only_the_script_touches_the_users_files(migrated, tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "count.csv").write_text("n\n1\n")

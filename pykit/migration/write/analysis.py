@@ -26,6 +26,11 @@ _STATE = "random-state.json"
 # Names that the script's author chose, and steps that they left unused.
 _AUTHORS_OWN = {"E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
 
+_COMMAND_ARGS = """commandArgs <- function(trailingOnly = FALSE) {
+  given <- as.character(script_arguments)
+  c(if (!trailingOnly) c("R", paste0("--file=", script_file), if (length(given)) "--args"), given)
+}"""
+
 TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
 
 from pathlib import Path
@@ -92,6 +97,10 @@ def _opening(
         yield _comment(f"The port ends where R did. {recording.failure}")
     if rscript and any(piece.state == R for piece in pieces):
         yield f"pk.r.use({rscript!r})"
+    if any("commandArgs" in p.code for p in pieces if p.state == R or p.needed_by):
+        given = f"script_file={recording.script!r}, script_arguments=sys.argv[1:]"
+        yield "# The statements that stay in R get this program's arguments."
+        yield f'pk.r.run("""{_COMMAND_ARGS}""", {given})'
     printed = (p.expected.printed for p in pieces if p.state == PYTHON and p.expected.shown)
     if any(text.count("\n") > _PANDAS_SHOWS for text in printed):
         yield 'pd.set_option("display.max_rows", 1000, "display.max_columns", 100)'

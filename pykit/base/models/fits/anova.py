@@ -61,6 +61,15 @@ def _in_turn(fit: Any) -> list[tuple[int, float]]:
 
 def reduced(fit: Any, columns: np.ndarray) -> tuple[int, float]:
     """The residual degrees of freedom and the deviance with only these columns of the design."""
+    if (
+        isinstance(fit, LinearFit)
+        and fit.rank == len(columns)
+        and 0 < (~columns).sum() < columns.sum()
+    ):
+        # With nothing aliased, the loss from a few columns follows from the whole fit.
+        basis, _ = np.linalg.qr(fit.solution.inverse_r[~columns].T)
+        lost = basis.T @ fit.solution.effects
+        return fit.nobs - int(columns.sum()), fit.deviance + lost @ lost
     X, weights = fit.design.matrix[:, columns], fit.design.weights
     if not isinstance(fit, LinearFit):
         found = fit.score(X)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
@@ -23,7 +24,7 @@ class Solution:
     def coefficients(self) -> np.ndarray:
         return linalg.solve_triangular(self.r, self.effects, check_finite=False)
 
-    @property
+    @cached_property
     def inverse_r(self) -> np.ndarray:
         # The triangular solver would wake every thread for the smallest matrix, slowing loops.
         return np.linalg.inv(self.r)

@@ -35,6 +35,8 @@ _TEXT_TABLES = (".csv", ".tsv", ".tab")
 _PACKED_TABLES = (".xlsx", ".rds", ".parquet", ".sav", ".dta", ".gz", ".rda", ".rdata")
 # spatstat counts its simulations aloud.
 _PROGRESS = re.compile(r"Generating \d+ simulat.*?\nDone\.\n", re.DOTALL)
+# Among the settings that ``par()`` gives, which depend on the size of the page.
+_OF_THE_DEVICE = {"mfrow", "pin", "plt", "usr"}
 _NOTE_LENGTH = 300
 
 
@@ -69,7 +71,8 @@ class Judge:
             return []
         if self.names(name) not in self.watcher.namespace:
             return [mismatch(name, "Python has no such variable")]
-        if isinstance(self.watcher.namespace[self.names(name)], Layout) and theirs.type == "list":
+        is_layout = isinstance(self.watcher.namespace[self.names(name)], Layout)
+        if theirs.type == "list" and (is_layout or set(theirs.names or ()) >= _OF_THE_DEVICE):
             return []  # graphical settings, saved to be restored
         if theirs.type == "expression" and not in_r:
             return []  # a label, written as plain text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from typing import Any
 
 import numpy
@@ -33,7 +34,16 @@ from pykit.migration.rules.graphics.arguments import (
 )
 from pykit.migration.rules.graphics.formulas import Term, is_formula, sides, term
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, NoRule, lambda_, literal, same, variable
+from pykit.migration.translate.code import (
+    NONE,
+    Code,
+    NoRule,
+    lambda_,
+    literal,
+    node_of,
+    same,
+    variable,
+)
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, plt
 from pykit.migration.translate.rule import Given
@@ -251,6 +261,9 @@ def _own_panel(function: Syntax, styles: tuple[Argument, ...], *names: str) -> C
     """It has R's `styles` written into it, and so passes over matplotlib's."""
     with holding(dict.fromkeys(names, _SAMPLE)) as columns:
         body = translate(Call(function, (*((None, Given(column)) for column in columns), *styles)))
+    match node_of(body):
+        case ast.Call(ast.Lambda() as own, given, []) if len(given) == len(names) and not styles:
+            return Code(own)
     return lambda_([*columns, *[variable("**_")] * bool(styles and names[1:])], body)
 
 
