@@ -38,8 +38,9 @@ def test_every_route_can_be_driven(seed, count, capacity, spread):
     xy, bikes = random.normal(0, spread, (60, 2)), random.integers(1, 12, 30)
     change = np.concatenate([bikes, -random.permutation(bikes)])
     trucks = Trucks(count, capacity, xy, 550, "native")
-    calls, moves = trucks.route(change, np.abs(change) / 2)
-    assert (calls == trucks.route(change, np.abs(change) / 2).calls).all()
+    worth = 5.0 * np.abs(change)  # enough for the longest of these drives
+    calls, moves = trucks.route(change, worth)
+    assert (calls == trucks.route(change, worth).calls).all()
     assert 1 <= calls["truck"].max() <= count and calls["seconds"].max() <= 6 * 3600
     for truck in set(calls["truck"]):
         route = calls[calls["truck"] == truck]
@@ -52,6 +53,12 @@ def test_every_route_can_be_driven(seed, count, capacity, spread):
     done = -np.bincount(calls["place"], calls["bikes"], 60)
     assert (done * change >= 0).all() and (np.abs(done) <= np.abs(change)).all()
     assert moves[:, 2].sum() == done.clip(0).sum()
+
+
+def test_no_truck_drives_farther_than_a_move_is_worth():
+    change, worth = np.array([1, -1]), np.array([1.0, 0.0])
+    near, far = (Trucks(1, 20, np.array([[0, 0], [x, 0.0]]), 550, "native") for x in (5e3, 40e3))
+    assert len(near.route(change, worth).calls) == 2 and not len(far.route(change, worth).calls)
 
 
 def test_trucks_with_too_much_to_do_work_their_whole_shift():
