@@ -173,6 +173,11 @@ def test_settings_saved_for_a_page_that_r_draws_leave_the_rest_in_python(migrate
     assert not any(step.fault or "even with" in step.reason for step in migration.steps)
 
 
+def test_asking_for_rs_devices_leaves_the_plot_in_python(migrated):
+    drawn, asked = migrated("plot(1:3)\ndev.next()\n").steps
+    assert (drawn.state, asked.state, asked.verdict) == ("python", "r", "not-checked")
+
+
 def test_a_statement_in_r_gets_the_ports_arguments(migrated, tmp_path, python):
     migration = migrated('cat(tail(commandArgs(), 2), "\\n")\n', args=["a b", "3"])
     assert [(step.state, step.verdict) for step in migration.steps] == [("r", "identical")]
