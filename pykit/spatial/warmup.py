@@ -7,6 +7,7 @@ import numpy as np
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import kde
+from pykit.spatial.kde.marks import smooth_marks
 from pykit.spatial.ks.kde import ks_kde
 from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.neighbours.distances import distance_map
@@ -23,6 +24,7 @@ def warm() -> None:
     wide = kde(points, sigma=2000, engine="native")  # wide enough to be summed on a lattice
     wide.at(*np.repeat(xy / 100, 25, axis=0).T)
     kde(points, method="binned", shape=8, engine="native")
+    smooth_marks(points.with_marks(points.x), sigma=100, shape=8, engine="native")
     ripley_k(points, engine="native")
     g_function(points, engine="native")
     pair_correlation(points, engine="native")

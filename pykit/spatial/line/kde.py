@@ -26,13 +26,16 @@ NODES, MAX_NODES = 401, 1_000_000
 _MARGIN = 3.7  # bandwidths
 
 
+def _middle_half(data: np.ndarray) -> float:
+    return float(np.ptp(np.quantile(data, [0.25, 0.75])))
+
+
 def _plug_in(data: np.ndarray) -> float:
     """Wand and Jones's two-stage rule, from binned data."""
     # In R's precision, since the last bit decides whether the largest value is binned.
     mean = float(data.mean(dtype=np.longdouble))
     deviation = math.sqrt(float(((data.astype(np.longdouble) - mean) ** 2).sum() / (len(data) - 1)))
-    if not (scale := min(deviation, float(np.ptp(np.quantile(data, [0.25, 0.75]))) / 1.349)):
-        raise InputError("the middle half of the values are all the same; give h")
+    scale = min(deviation, _middle_half(data) / 1.349)
     z = (data - mean) / scale
     step = np.ptp(z) / (NODES - 1)
     kept = z[(z - z.min()) / step + 1 < NODES]
@@ -160,6 +163,11 @@ def ks_kde_1d(
     data = floats("values", values).copy()
     if len(data) < (2 if h is None else 1):
         raise InputError(f"values must number two or more, or one with h; got {len(data)}")
+    if h is None and not _middle_half(data):
+        which = "the middle half of the values" if np.ptp(data) else "the values"
+        raise InputError(
+            f"{which} are all {np.median(data):g}, so no bandwidth can be chosen from them; give h"
+        )
     h = None if h is None else positive("h", h)
     nodes = whole("nodes", nodes, minimum=2, maximum=MAX_NODES)
     found, ran = KS_KDE_1D.run(engine, data, h, nodes, bool(binned))

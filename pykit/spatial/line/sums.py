@@ -5,16 +5,22 @@ from __future__ import annotations
 import math
 
 import numpy as np
+import pandas as pd
 
 _TERMS_AT_A_TIME = 1_000_000
+# About the middle of a box this wide, so many terms of its series give a kernel to rounding error.
+_BOX, _TERMS = 0.125, 22
+_UNDERFLOW = 39  # bandwidths
 
 
-def linear_counts(data: np.ndarray, low: float, high: float, count: int) -> np.ndarray:
+def linear_counts(
+    data: np.ndarray, low: float, high: float, count: int, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Shares of each value at the two nodes beside it; one more node takes those at the top."""
     place = (data - low) / ((high - low) / (count - 1)) + 1
     right = place.astype(int)
-    above = np.bincount(right, place - right, count + 1)
-    return np.append((np.bincount(right, minlength=count + 1) - above)[1:], 0) + above
+    above = np.bincount(right, (place - right) * (1 if weights is None else weights), count + 1)
+    return np.append((np.bincount(right, weights, count + 1) - above)[1:], 0) + above
 
 
 def smoothed(counts: np.ndarray, taps: np.ndarray) -> np.ndarray:
@@ -27,11 +33,32 @@ def normal(u: np.ndarray) -> np.ndarray:
 
 
 def sum_at(data: np.ndarray, h: float, x: np.ndarray) -> np.ndarray:
-    blocks = np.array_split(data, 1 + len(data) * len(x) // _TERMS_AT_A_TIME)
+    """The density at `x`, with even its far tails accurate for their size."""
+    centres, series = _in_boxes(data, h)
     total = np.zeros(len(x))
-    for block in blocks:
-        total += normal((x[:, None] - block) / h).sum(axis=1)
+    rows = np.arange(len(centres))
+    for block in np.array_split(rows, 1 + len(rows) * len(x) // _TERMS_AT_A_TIME):
+        u = ((x[:, None] - centres[block]) / h).clip(-_UNDERFLOW, _UNDERFLOW)
+        terms = np.zeros(u.shape)
+        for coefficients in series[::-1, block]:
+            terms *= u
+            terms += coefficients
+        total += (normal(u) * terms).sum(axis=1)
     return total / (h * len(data))
+
+
+def _in_boxes(data: np.ndarray, h: float) -> tuple[np.ndarray, np.ndarray]:
+    """Greengard and Strain's sum of each box's kernels: one at its centre, times a power series."""
+    box, steps = pd.factorize(np.rint(data / (_BOX * h)))
+    centres = steps * (_BOX * h)
+    offsets = (data - centres[box]) / h
+    if 4 * len(centres) > len(data) or not np.abs(offsets).max() <= _BOX:
+        return data, np.ones((1, len(data)))
+    series, term = np.empty((_TERMS, len(centres))), np.exp(-(offsets**2) / 2)
+    for power in range(_TERMS):
+        series[power] = np.bincount(box, term) / math.factorial(power)
+        term *= offsets
+    return centres, series
 
 
 def binned_at(data: np.ndarray, h: float, x: np.ndarray) -> np.ndarray:

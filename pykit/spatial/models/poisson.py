@@ -33,46 +33,46 @@ if TYPE_CHECKING:
 
 MAX_TILES = 3000
 _STOP = 1e-8  # glm's, on the relative change in deviance
-# statsmodels takes over once a step moves no log by more than `_NEARLY`.
-_NEARLY, _MOST_STEPS, _LARGEST_LOG = 0.1, 50, 300
+_MOST_STEPS, _LARGEST_LOG = 50, 300
 Z_95 = 1.959963984540054
 
 
-def _first_steps(response: np.ndarray, design: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """glm's own path from its start, so that both stop at one step, at a fraction of the cost."""
-    logs = np.log(response + 0.1 * (response == 0))
+def _maximise(design: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
+    """By glm's steps from its start, so that both stop at the same one. `count` rows are data."""
+    logs, before = np.full(len(design), np.log(0.1)), np.inf
+    logs[:count] = -np.log(weights[:count])
+    saturated, expected = logs[:count].sum() - count, weights * np.exp(logs)
     for _ in range(_MOST_STEPS):
-        means = np.exp(logs)
-        weighted = design.T * (weights * means)
-        beta = np.linalg.lstsq(weighted @ design, weighted @ (logs + response / means - 1), None)[0]
-        before, logs = logs, design @ beta
-        if not np.abs(logs - before).max() > _NEARLY or np.abs(logs).max() > _LARGEST_LOG:
+        working = expected * (logs - 1)
+        working[:count] += 1
+        beta = np.linalg.lstsq(_information(design, expected), working @ design, None)[0]
+        logs = design @ beta
+        if not logs.max() < _LARGEST_LOG:
             break
-    return beta
+        expected = weights * np.exp(logs)
+        deviance = 2 * (saturated - logs[:count].sum() + expected.sum())
+        if abs(deviance - before) < _STOP * (abs(deviance) + 0.1):
+            return beta
+        before = deviance
+    raise InputError("the fit did not converge: a covariate may set the points wholly apart")
 
 
-def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
-    from statsmodels.genmod.families import Poisson
-    from statsmodels.genmod.generalized_linear_model import GLM
+def _information(design: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.array([(column * expected) @ design for column in design.T])
 
-    response = (np.arange(len(design)) < scheme.count) / scheme.weights
+
+def _natively(points: Points, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
     # Centred and scaled, so that projected coordinates and their squares stay apart.
     scaling = np.diag(1 / np.append(1, design[:, 1:].std(axis=0)))
     scaling[0, 1:] = -design[:, 1:].mean(axis=0) * scaling.diagonal()[1:]
-    standard, beta = (scaling.T @ design.T).T, np.zeros(design.shape[1])
-    beta[0] = np.log(scheme.count / scheme.weights.sum())
-    if len(beta) > 1:
-        model = GLM(response, standard, Poisson(), var_weights=scheme.weights, hasconst=True)
-        start = _first_steps(response, standard, scheme.weights)
-        fit = model.fit(start, scale=1.0, rtol=_STOP, atol=_STOP / 10, wls_method="qr")
-        if not fit.converged:
-            raise InputError(
-                "the fit did not converge: a covariate may set the points wholly apart"
-            )
-        beta = fit.params
+    standard = (scaling.T @ design.T).T
+    if len(scaling) > 1:
+        beta = _maximise(standard, scheme.weights, scheme.count)
+    else:
+        beta = np.log([scheme.count / scheme.weights.sum()])
     logs = standard @ beta
     expected = scheme.weights * np.exp(logs)
-    covariance = np.linalg.inv((standard.T * expected) @ standard)
+    covariance = np.linalg.inv(_information(standard, expected))
     return {
         "coefficients": scaling @ beta,
         "covariance": scaling @ covariance @ scaling.T,
@@ -80,7 +80,7 @@ def _natively(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray
     }
 
 
-def _in_r(points: Points, tiles: int, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
+def _in_r(points: Points, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
     dummies = {"x": scheme.x[scheme.count :], "y": scheme.y[scheme.count :]}
     arguments = {"pattern": points.for_r(), "dummies": dummies, "weights": scheme.weights}
     return RScript("spatial/patterns", "spatial/poisson").call(
@@ -265,7 +265,7 @@ def poisson_model(
     columns = columns_of(covariates, scheme.x, scheme.y, scheme.types)
     check_design(columns, scheme.count)
     design = np.array([np.ones(len(scheme.x)), *columns.values()]).T
-    fit, ran = POISSON_MODEL.run(engine, points, tiles, scheme, design)
+    fit, ran = POISSON_MODEL.run(engine, points, scheme, design)
     terms = pd.Index(["(Intercept)", *columns])
     return PoissonModel(
         **ran.record(tiles=tiles, covariates=list(covariates)),

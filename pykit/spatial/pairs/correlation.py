@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +13,21 @@ import numpy as np
 from pykit.core.arguments import one_of, positive
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.result import Excuse, Quantity
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.line.sums import linear_counts
 from pykit.spatial.pairs.pair_kernels import epanechnikov_sums
 from pykit.spatial.pairs.weighted_k import IN_R, PAIRS_R, Estimates, listing_limits
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.close_pairs import PairSums, default_rmax, is_even
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
+from pykit.spatial.summaries.missed_crossings import Rerun, circles
 
 NEAR_ZERO = {"jones_foster": "JonesFoster", "convolution": "convolution", "none": "none"}
 _FEW_POINTS = 300
 _SIGMAS = math.sqrt(5)  # in the half-width of an Epanechnikov kernel
+_Sums = Callable[[float], Estimates]  # over the pairs within a distance
 
 
 @dataclass(frozen=True)
@@ -36,36 +42,75 @@ class _Smoothing:
     def reach(self) -> float:
         return float(self.r[-1]) + self.half_width
 
-    def exact(self, points: Points, reach: float) -> Estimates:
-        breaks = np.unique([self.r - self.half_width, self.r + self.half_width])
-        sums = PairSums(points.window, breaks, self.corrections, reach=reach, powers=4)(points)
-        arguments = breaks, np.array(self.r), self.half_width
-        return {name: epanechnikov_sums(sums[name], *arguments) for name in self.corrections}
-
-    def on_nodes(self, points: Points, reach: float) -> Estimates:
-        """The kernel sums as ``density`` takes them, from distances binned onto nodes."""
+    @property
+    def nodes(self) -> np.ndarray:
+        """Those onto which ``density`` bins the distances."""
         pad, count = 4 * self.half_width / _SIGMAS, max(512, 2 ** math.ceil(math.log2(len(self.r))))
-        nodes, step = np.linspace(-pad, self.r[-1] + pad, count, retstep=True)
-        taps = 0.75 * np.maximum(1 - (np.arange(1 - count, count) * step / self.half_width) ** 2, 0)
-        sums = PairSums(points.window, nodes, self.corrections, reach=reach, powers=2)(points)
-        found = {}
-        for name in self.corrections:
-            below = -sums[name][1] / step
-            masses = sums[name][0] - below + np.append(below[1:], 0)
-            found[name] = np.interp(self.r, nodes, np.convolve(taps, masses, "valid"))
-        return {name: values / self.half_width for name, values in found.items()}
+        return np.linspace(-pad, self.r[-1] + pad, count)
+
+    def from_nodes(self, masses: np.ndarray) -> np.ndarray:
+        nodes = self.nodes
+        offsets = np.arange(1 - len(nodes), len(nodes)) * np.ptp(nodes) / (len(nodes) - 1)
+        taps = _epanechnikov(offsets / self.half_width) / self.half_width
+        return np.interp(self.r, nodes, np.convolve(taps, masses, "valid"))
+
+
+def _epanechnikov(u: np.ndarray) -> np.ndarray:
+    return 0.75 * np.maximum(1 - u**2, 0)
 
 
 def _natively(points: Points, job: _Smoothing) -> Estimates:
+    def exact(reach: float) -> Estimates:
+        breaks = np.unique([job.r - job.half_width, job.r + job.half_width])
+        sums = PairSums(points.window, breaks, job.corrections, reach=reach, powers=4)(points)
+        arguments = breaks, np.array(job.r), job.half_width
+        return {name: epanechnikov_sums(sums[name], *arguments) for name in job.corrections}
+
+    def binned(reach: float) -> Estimates:
+        nodes, found = job.nodes, {}
+        sums = PairSums(points.window, nodes, job.corrections, reach=reach, powers=2)(points)
+        for name in job.corrections:
+            below = -sums[name][1] / (np.ptp(nodes) / (len(nodes) - 1))
+            found[name] = job.from_nodes(sums[name][0] - below + np.append(below[1:], 0))
+        return found
+
+    return _from_sums(points, job, exact, binned)
+
+
+def _from_arcs(points: Points, job: _Smoothing) -> Estimates:
+    """The isotropic estimate slowly, pair by pair."""
+    gaps, weights = map(np.concatenate, zip(*circles(points, job.reach), strict=True))
+    order = np.argsort(gaps)
+    gaps, weights, h = gaps[order], weights[order], job.half_width
+
+    def exact(reach: float) -> Estimates:
+        sums = []
+        for r in job.r:
+            near = slice(*np.searchsorted(gaps, [r - h, min(r + h, reach)], "right"))
+            u = (r - gaps[near]) / h
+            heights = _epanechnikov(u) * weights[near] / h
+            sums.append((heights.sum(), heights @ u))
+        return {"isotropic": np.transpose(sums)}
+
+    def binned(reach: float) -> Estimates:
+        nodes, near = job.nodes, gaps <= reach
+        masses = linear_counts(gaps[near], nodes[0], nodes[-1], len(nodes), weights[near])
+        return {"isotropic": job.from_nodes(masses[:-1])}
+
+    return _from_sums(points, job, exact, binned)
+
+
+def _from_sums(points: Points, job: _Smoothing, exact_to: _Sums, binned_to: _Sums) -> Estimates:
+    """g from kernel sums: those of `epanechnikov_sums`, and those of the binned distances."""
     p = np.minimum(job.r / job.half_width, 1)
     # The kernel's moments over the distances that are not negative.
     a0, a1 = 0.5 + 0.75 * p - p**3 / 4, -3 / 16 * (1 - p**2) ** 2
     a2 = 0.1 + p**3 / 4 - 0.15 * p**5
     near = min(2 * job.half_width, job.reach) if job.binned else job.reach
     is_linear = job.near_zero == "jones_foster"
-    exact = job.exact(points, near) if is_linear or not job.binned else {}
-    plain = job.on_nodes(points, job.reach) if job.binned else {n: s[0] for n, s in exact.items()}
-    nearby = job.on_nodes(points, near) if job.binned and is_linear else plain
+    exact = exact_to(near) if is_linear or not job.binned else {}
+    plain = binned_to(job.reach) if job.binned else {n: s[0] for n, s in exact.items()}
+    nearby = binned_to(near) if job.binned and is_linear else plain
     scale = points.window.area / (len(points) * (len(points) - 1) * 2 * np.pi)
     found = {}
     for name, sums in plain.items():
@@ -99,6 +144,20 @@ PAIR_CORRELATION = Method(
 )
 
 
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PairCorrelation(Curves):
+    """The `Curves` of g: `isotropic`, `translation` and `uncorrected`."""
+
+    points: Points
+    smoothing: _Smoothing
+
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        if self.points.window.is_rectangle or self.isotropic is None or "isotropic" not in theirs:
+            return None
+        rerun = Rerun(partial(_estimate, job=self.smoothing), self.points)
+        return rerun.excuse(self, theirs, _from_arcs(self.points, self.smoothing))
+
+
 @PAIR_CORRELATION
 def pair_correlation(
     points: Points,
@@ -111,7 +170,7 @@ def pair_correlation(
     near_zero: str | None = None,
     binned: bool = False,
     engine: str = "auto",
-) -> Curves:
+) -> PairCorrelation:
     """Estimate g: how much commoner than by chance pairs are at each distance.
 
     Parameters
@@ -150,10 +209,18 @@ def pair_correlation(
     corrections = corrections_in(correction, ("isotropic", "translation", "none"))
     one_of("near_zero", near_zero, NEAR_ZERO)
     job = _Smoothing(asked, corrections, half_width, near_zero, bool(binned))
+    return _estimate(points, job, engine)
+
+
+def _estimate(points: Points, job: _Smoothing, engine: str) -> PairCorrelation:
     found, ran = PAIR_CORRELATION.run(engine, points, job)
-    record = ran.record(
-        correction=corrections, sigma=half_width / _SIGMAS, near_zero=near_zero, binned=job.binned
-    )
-    return Curves(
-        **record, function="g", r=asked, theoretical=np.ones(len(asked)), **by_field(found)
+    settings = {"correction": job.corrections, "sigma": job.half_width / _SIGMAS}
+    return PairCorrelation(
+        **ran.record(**settings, near_zero=job.near_zero, binned=job.binned),
+        **by_field(found),
+        function="g",
+        r=job.r,
+        theoretical=np.ones(len(job.r)),
+        points=points,
+        smoothing=job,
     )

@@ -35,17 +35,18 @@ def read_pixels(image: np.ndarray, bounds: Bounds, x: np.ndarray, y: np.ndarray)
 def binned_intensity(points: Points, smoother: Smoother, grid: Grid, edge: str) -> np.ndarray:
     """The values of ``density.ppp``, also for cells outside the window."""
     if edge == "none":
-        return convolve(_per_area(points, points.weights, grid), smoother, grid)
+        return convolve(per_area(points, points.weights, grid), smoother, grid)
     share = raster_share(points.window.raster(grid), smoother, grid)
     share[share == 0] = 1  # a narrow kernel on a pixel off the raster; spatstat divides by noise
     if edge == "uniform":
-        return convolve(_per_area(points, points.weights, grid), smoother, grid) / share
+        return convolve(per_area(points, points.weights, grid), smoother, grid) / share
     share = read_pixels(share, points.window.frame_of(grid), points.x, points.y)
     weights = (1 if points.weights is None else points.weights) / share
-    return convolve(_per_area(points, weights, grid), smoother, grid)
+    return convolve(per_area(points, weights, grid), smoother, grid)
 
 
-def _per_area(points: Points, weights: np.ndarray | None, grid: Grid) -> np.ndarray:
+def per_area(points: Points, weights: np.ndarray | None, grid: Grid) -> np.ndarray:
+    """The weight in each pixel, over its area."""
     weights = read_only(np.empty(0) if weights is None else weights)
     layout = (grid.x[0], grid.y[0]), (float(grid.dx), float(grid.dy)), grid.shape
     arguments, grain = (points.x, points.y, weights, *layout), max(grid.size, 100_000)

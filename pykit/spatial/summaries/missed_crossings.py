@@ -1,4 +1,4 @@
-"""Proving that a difference in an isotropic K is a known defect of spatstat.
+"""Proving that a difference in an isotropic K or g is a known defect of spatstat.
 
 Its ``edge.Ripley`` misses where a circle meets a polygon at a vertex, to within a hair, or due
 east of its centre. Rounded coordinates and millions of pairs both cause this.
@@ -6,7 +6,7 @@ east of its centre. Rounded coordinates and millions of pairs both cause this.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,19 +65,34 @@ class Rerun:
 
 
 def k_from_arcs(points: Points, r: np.ndarray, others: Points | None = None) -> np.ndarray:
-    """The isotropic K on a polygon, slowly, and with no code of the native engine's.
+    """The isotropic K on a polygon, from `circles`.
 
     With `others` it is the cross-type K, and with weights the inhomogeneous one.
     """
+    totals = np.zeros(len(r))
+    for radii, weights in circles(points, r[-1], others):
+        np.add.at(totals, np.searchsorted(r[:-1], radii, "right"), weights)
+    if points.weights is not None:
+        return totals.cumsum() / points.total
+    partners = len(points) - 1 if others is None else len(others)
+    return totals.cumsum() * points.window.area / (len(points) * partners)
+
+
+def circles(
+    points: Points, reach: float, others: Points | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """About each point, the distances to its neighbours and the isotropic weight at each.
+
+    It measures the arcs slowly, and with no code of the native engine's.
+    """
     to = points if others is None else others
     weights = np.ones(len(to)) if to.weights is None else to.weights
-    polygon, n = shapely.from_wkb(points.window.geometry.wkb), len(points)
+    polygon = shapely.from_wkb(points.window.geometry.wkb)
     shapely.prepare(polygon)
     sides = shapely.linestrings(points.window.edges.reshape(-1, 2, 2))
-    totals = np.zeros(len(r))
     for row, (x, y) in enumerate(zip(points.x, points.y, strict=True)):
         squares = (to.x - x) ** 2 + (to.y - y) ** 2
-        near = squares <= r[-1] ** 2
+        near = squares <= reach**2
         if others is None:
             near[row] = False
         radii, ring = np.unique(np.sqrt(squares[near]), return_inverse=True)
@@ -100,7 +115,4 @@ def k_from_arcs(points: Points, r: np.ndarray, others: Points | None = None) -> 
         middle = radii[circle] * np.exp(1j * (cuts[:-1] + arcs * 0.5))
         inside = shapely.intersects_xy(polygon, x + middle.real, y + middle.imag)
         share = np.bincount(circle, arcs * inside, len(radii)) / (2 * np.pi)
-        np.add.at(totals, np.searchsorted(r[:-1], radii, "right"), copies / share.clip(0.01))
-    if points.weights is not None:
-        return totals.cumsum() / weights.sum()
-    return totals.cumsum() * polygon.area / (n * (len(to) - (others is None)))
+        yield radii, copies / share.clip(0.01)

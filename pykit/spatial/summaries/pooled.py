@@ -11,6 +11,7 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.result import Quantity, Result
+from pykit.spatial.geometry.checks import as_points
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.summaries.quadrat_engines import QUADRAT_TEST, chi_squared_p
 from pykit.spatial.summaries.quadrats import QuadratTest, quadrat_test
@@ -68,6 +69,11 @@ def pooled_quadrat_test(
     """
     if not isinstance(parts, Mapping) or not parts:
         raise InputError("parts must be a dict of one or more Points, such as points.split()")
+    if empty := [name for name, part in parts.items() if not len(as_points(part, "each part"))]:
+        raise InputError(
+            f"no point is of the type {', '.join(map(repr, empty))}, so it has no intensity to "
+            "test; leave it out of parts"
+        )
     tests = {name: quadrat_test(part, engine=engine, **options) for name, part in parts.items()}
     statistic, df = (sum(getattr(test, name) for test in tests.values()) for name in _FIGURES[:2])
     first = next(iter(tests.values()))

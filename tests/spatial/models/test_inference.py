@@ -1,3 +1,4 @@
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -148,3 +149,12 @@ def test_standard_errors_and_adaptive_bandwidths_agree_with_r():
         np.testing.assert_allclose(*(risk.standard_errors().values for risk in risks), rtol=1e-9)
     sigmas = (pk.abramson_sigmas(points, 2, method="binned", engine=e) for e in sides)
     np.testing.assert_allclose(*sigmas, rtol=1e-9)
+
+
+def test_a_model_s_memory_is_a_few_columns_of_its_quadrature():
+    points = pk.random_points(20_000, seed=1)
+    tracemalloc.start()
+    fit = model(points, ["x", "y"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20 * 8 * (len(points) + fit.settings["tiles"] ** 2)

@@ -83,3 +83,15 @@ def test_missed_crossings_are_a_known_defect_of_the_weighted_functions_too():
         assert check.verdict == "known-defect"
         ours, theirs = check.results["native"], check.results["r"].quantities()
         assert replace(ours, isotropic=ours.isotropic * 1.001).known_defect(theirs) is None
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("options", [{}, {"binned": True, "near_zero": "jones_foster"}])
+def test_missed_crossings_are_a_known_defect_of_the_pair_correlation(options):
+    check = pk.crosscheck(pk.pair_correlation, data_set("chorley"), rmax=1.5, **options)
+    assert check.verdict == "known-defect"
+    ours, theirs = check.results["native"], check.results["r"]
+    assert replace(ours, isotropic=ours.isotropic * 1.001).known_defect(theirs.quantities()) is None
+    assert (
+        ours.known_defect(replace(theirs, isotropic=theirs.isotropic * 1.001).quantities()) is None
+    )

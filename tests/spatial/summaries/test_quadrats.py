@@ -73,3 +73,9 @@ def test_a_pooled_test_adds_up_its_parts():
     test = pk.pooled_quadrat_test(parts, nx=2, engine="native")
     assert (test.statistic, test.df) == (test.to_frame()["statistic"].sum(), 6)
     assert "df = 6" in repr(test) and [axes.get_title() for axes in test.plot()] == ["a", "b"]
+
+
+def test_a_pooled_test_names_a_type_with_no_points():
+    oaks = pk.random_points(90, seed=1)
+    with pytest.raises(pk.InputError, match="no point is of the type 'ash'"):
+        pk.pooled_quadrat_test({"oak": oaks, "ash": oaks.select(oaks.x < 0)}, nx=2)
