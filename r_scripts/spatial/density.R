@@ -55,9 +55,9 @@ sheared_density_at <- function(pattern, varcov, x, y) {
   points <- moved(pattern$x, pattern$y)
   queries <- moved(x, y)
   frame <- c(apply(points, 2, min) - 1, apply(points, 2, max) + 1)
-  round <- list(x = points[, 1], y = points[, 2], weights = pattern$weights, frame = frame)
+  sheared <- list(x = points[, 1], y = points[, 2], weights = pattern$weights, frame = frame)
   standard <- list(kernel = "gaussian", sigma = 1)
-  density_at(round, standard, "none", queries[, 1], queries[, 2]) * det(shear)
+  density_at(sheared, standard, "none", queries[, 1], queries[, 2]) * det(shear)
 }
 
 # For each pattern, the kernel sum at the shared x and y and then at its own query_x and query_y.

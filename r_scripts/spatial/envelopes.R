@@ -16,7 +16,7 @@ simulate_with <- function(procedure, state, pattern, marks, null, arguments) {
       centre <- if (is.null(found$theo)) found$mmean else found$theo
       band <- list(r = found$r, observed = found$obs, theoretical = centre)
       band <- c(band, list(lower = found$lo, upper = found$hi))
-      lapply(band, function(values) replace(values, !is.finite(values), NaN))
+      lapply(band, finite_or_nan)
     } else {
       c(found$statistic[[1]], found$p.value)
     }

@@ -1,13 +1,5 @@
 # Functions of close pairs by spatstat, each as a list by correction. Needs patterns.R.
 
-columns_of <- function(estimate, corrections) {
-  columns <- c(
-    isotropic = "iso", translate = "trans", border = "border", bord.modif = "bord.modif", none = "un"
-  )
-  finite <- function(values) replace(values, !is.finite(values), NaN)
-  lapply(unname(columns[corrections]), function(column) finite(estimate[[column]]))
-}
-
 # Kcross from the pattern to `to`. With no `to`, Kinhom; the weights are one over the intensity.
 weighted_k <- function(pattern, to, r, corrections) {
   estimate <- without_warning("evenly spaced", if (is.null(to)) {

@@ -21,6 +21,8 @@ as_pattern <- function(pattern) {
 # Arithmetic on R's NA raises a floating-point warning elsewhere; on NaN it does not.
 na_to_nan <- function(values) replace(values, is.na(values), NaN)
 
+finite_or_nan <- function(values) replace(values, !is.finite(values), NaN)
+
 # The value of expression, without any warning that holds these words.
 without_warning <- function(words, expression) {
   withCallingHandlers(expression, warning = function(condition) {
@@ -32,4 +34,12 @@ without_warning <- function(words, expression) {
 as_image <- function(values, frame) {
   values[is.nan(values)] <- NA
   spatstat.geom::im(values, xrange = frame[c(1, 3)], yrange = frame[c(2, 4)])
+}
+
+# A function of close pairs, such as K, as a list by correction.
+columns_of <- function(estimate, corrections) {
+  columns <- c(
+    isotropic = "iso", translate = "trans", border = "border", bord.modif = "bord.modif", none = "un"
+  )
+  lapply(unname(columns[corrections]), function(column) finite_or_nan(estimate[[column]]))
 }

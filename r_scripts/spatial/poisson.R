@@ -15,10 +15,11 @@ poisson_fit <- function(pattern, dummies, weights, design) {
   )
 }
 
-# Also needs random.R.
-covariate_effect <- function(pattern, values, frame, state, jitter) {
+# `covariate` is "x", "y" or the arguments of as_image. Also needs random.R.
+covariate_effect <- function(pattern, covariate, bw, state, jitter) {
+  if (is.list(covariate)) covariate <- do.call(as_image, covariate)
   with_stream(state, {
-    found <- spatstat.explore::rhohat(as_pattern(pattern), as_image(values, frame), jitter = jitter)
+    found <- spatstat.explore::rhohat(as_pattern(pattern), covariate, bw = bw, jitter = jitter)
     list(z = found[[1]], values = na_to_nan(found$rho), variances = na_to_nan(found$var))
   })
 }

@@ -2,11 +2,10 @@
 
 # A list with K at each of r, which ascends from 0, under each of Kest's corrections.
 k_function <- function(pattern, r, corrections) {
-  columns <- c(isotropic = "iso", translate = "trans", border = "border", none = "un")
   # Uneven distances only cost time.
   estimate <- without_warning("evenly spaced", spatstat.explore::Kest(
     as_pattern(pattern),
     r = r, correction = corrections, nlarge = Inf
   ))
-  lapply(unname(columns[corrections]), function(column) na_to_nan(estimate[[column]]))
+  columns_of(estimate, corrections)
 }

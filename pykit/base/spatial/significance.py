@@ -12,13 +12,10 @@ from pykit.core.random.stream import RandomStream
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.models.covariate_effect import covariate_values
 
-_COORDINATES = {"x": lambda x, y: x, "y": lambda x, y: y}
-
 
 def cdf_test(points: Points, covariate: Any, jitter: RandomStream | None = None) -> Any:
     """Kolmogorov and Smirnov's test that a covariate is at the points as it is over the window."""
-    source = _COORDINATES[covariate] if isinstance(covariate, str) else covariate
-    at_points, pixels = covariate_values(points, source, jitter)
+    at_points, pixels = covariate_values(points, covariate, jitter)
     levels, counts = np.unique(pixels, return_counts=True)
     if at_points.min() < levels[0]:
         levels, counts = np.append(at_points.min(), levels), np.append(0, counts)

@@ -224,10 +224,8 @@ def _search(
             points, ranged["sigma_max"], ranged["steps"], correction, refine, engine
         )
     else:
-        tried, options = (
-            _candidates(points, *ranged.values()),
-            {"shortcut": shortcut} if method == "ppl" else {},
-        )
+        tried = _candidates(points, *ranged.values())
+        options = {"shortcut": shortcut} if method == "ppl" else {}
         settings = {"steps": len(tried), **options}
         ran, (tried, scores) = _cross_validate(points, method, tried, options, refine, engine)
     sigma, limit = read_curve(tried, -scores if method == "ppl" else scores, f'"{method}"')

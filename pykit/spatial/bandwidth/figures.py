@@ -18,10 +18,8 @@ def draw_criterion(
     chosen: float,
     limit: str | None,
 ) -> Axes:
-    linear, label = (
-        method == "diggle",
-        f"sigma = {chosen:.4g}" + (f" ({limit} limit)" if limit else ""),
-    )
+    linear = method == "diggle"
+    label = f"sigma = {chosen:.4g}" + (f" ({limit} limit)" if limit else "")
     with drawing(ax, 6.4, 4.2) as axes:
         axes.plot(sigmas, scores, color=INK, marker="" if linear else "o", markersize=3)
         axes.axvline(chosen, color=ACCENT, linestyle="--", label=label)

@@ -295,7 +295,7 @@ class Points(Printable):
 
     def select(self, rows: Any, window: Window | None = None) -> Points:
         """The points at these positions, or where a mask is true."""
-        rows = np.atleast_1d(np.arange(len(self))[np.asarray(rows)])
+        rows = np.atleast_1d(np.arange(len(self))[np.asarray(rows, None if np.size(rows) else int)])
         weights = None if self.weights is None else self.weights[rows]
         chosen = self.with_locations(self.x[rows], self.y[rows], weights, window)
         return chosen.with_marks(marks_at(self.marks, rows))

@@ -57,15 +57,8 @@ def _natively(job: _Job) -> np.ndarray:
         total = np.zeros(grid.shape)
         for first in range(start, stop, _POINTS_AT_A_TIME):
             rows = slice(first, min(first + _POINTS_AT_A_TIME, stop))
-            across, up = (
-                np.exp(
-                    np.maximum(
-                        ((at - own[rows, None]) / job.sigmas[rows, None]) ** 2 / -2,
-                        _LOWEST_EXPONENT,
-                    )
-                )
-                for at, own in ((grid.x, points.x), (grid.y, points.y))
-            )
+            across = _profiles(grid.x, points.x[rows], job.sigmas[rows])
+            up = _profiles(grid.y, points.y[rows], job.sigmas[rows])
             total += (up * heights[rows, None]).T @ across
         return total
 
@@ -73,7 +66,13 @@ def _natively(job: _Job) -> np.ndarray:
     return np.where(points.window.mask(grid), sum(parts), np.nan)
 
 
-def _first(job: _Job) -> tuple[Estimate, Grid, str]:
+def _profiles(at: np.ndarray, centres: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    """Along one axis, a row for each point's kernel as a share of its peak."""
+    exponents = ((at - centres[:, None]) / sigmas[:, None]) ** 2 / -2
+    return np.exp(np.maximum(exponents, _LOWEST_EXPONENT))
+
+
+def _narrowest(job: _Job) -> tuple[Estimate, Grid, str]:
     return (
         Estimate(job.points, Smoother.of("gaussian", job.sigmas.min()), job.edge),
         job.grid,
@@ -85,9 +84,9 @@ ADAPTIVE_KDE = Method(
     "adaptive_kde",
     spatstat_engine(
         lambda job: sum(in_r.on_grid(part, job.grid, job.method) for part in job.parts()),
-        steps=lambda job: len(np.unique(job.sigmas)) * 5e6 + in_r.steps(*_first(job)),
-        refuses=lambda job: in_r.refuses(*_first(job)),
-        may_differ=lambda job: in_r.may_differ(*_first(job)),
+        steps=lambda job: len(np.unique(job.sigmas)) * 5e6 + in_r.steps(*_narrowest(job)),
+        refuses=lambda job: in_r.refuses(*_narrowest(job)),
+        may_differ=lambda job: in_r.may_differ(*_narrowest(job)),
     ),
     native_engine(_natively),
 )
@@ -252,8 +251,9 @@ def adaptive_kde(
         raise InputError(f"sigmas must be a number above 0 for each of {len(points):,} points")
     if groups is not None:
         groups = math.isqrt(len(points)) if groups == "auto" else whole("groups", groups)
-        marks = np.quantile(sigmas, np.linspace(0, 1, 2 * groups + 1))
-        sigmas = marks[1::2][np.searchsorted(marks[2:-1:2], sigmas, "right")]
+        # The limits of the groups, and between them their medians.
+        quantiles = np.quantile(sigmas, np.linspace(0, 1, 2 * groups + 1))
+        sigmas = quantiles[1::2][np.searchsorted(quantiles[2:-1:2], sigmas, "right")]
     grid = choose_grid(points, Smoother.of("gaussian", sigmas.min()), cell, shape, method)
     values, ran = ADAPTIVE_KDE.run(engine, _Job(points, sigmas, Edge.of(edge, None), grid, method))
     record = ran.record(groups=groups, edge=edge, method=method, **grid.settings())

@@ -19,12 +19,8 @@ from pykit.spatial.ks.estimate import KsEstimate
 
 def density(estimate: KsEstimate) -> dict[str, Any]:
     """The quantities of a `KsDensity`, but for H."""
-    xy, H, nodes, shares = (
-        estimate.xy,
-        estimate.H,
-        estimate.nodes,
-        estimate.weights / len(estimate.xy),
-    )
+    xy, H, nodes = estimate.xy, estimate.H, estimate.nodes
+    shares = estimate.weights / len(xy)
     x, y = map(np.linspace, nodes.low, nodes.high, nodes.size)
     kernel = stats.multivariate_normal(
         cov=stats.Covariance.from_cholesky(np.linalg.cholesky(H))

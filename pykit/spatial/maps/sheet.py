@@ -11,11 +11,11 @@ import numpy as np
 import shapely
 
 from pykit.core.errors import InputError
+from pykit.core.pretty import pretty
 from pykit.io.geometry import read_geometry
 from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.projection import Projection, is_true_to_scale
 from pykit.spatial.geometry.window import Unit, Window
-from pykit.spatial.maps.levels.breaks import pretty
 from pykit.spatial.maps.levels.classes import Grading, format_numbers
 from pykit.spatial.maps.levels.grade import grading_for
 from pykit.spatial.maps.palettes import level_colours

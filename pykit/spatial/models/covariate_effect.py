@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.bridge.worker.client import RScript
+from pykit.core.arguments import positive
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import RandomStream, resolve_seed
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEVELS = 512
+_COORDINATES = {"x": lambda x, y: x, "y": lambda x, y: y}
 
 
 def _interpolated(surface: Surface, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -57,19 +59,31 @@ def _silverman(values: np.ndarray) -> float:
     return 0.9 * min(values.std(ddof=1), middle or np.inf) * len(values) ** -0.2
 
 
+def as_image(covariate: Any, points: Points) -> Surface:
+    """The pixels of a Surface, of a function of x and y, or of the coordinate "x" or "y"."""
+    if isinstance(covariate, Surface) and covariate.crs in (None, points.crs):
+        return covariate
+    if not callable(function := _as_function(covariate)):
+        raise InputError(
+            'covariate must be a Surface in the plane of the points, a function, "x" or "y"'
+        )
+    return Surface.of(function, points.window)
+
+
+def _as_function(covariate: Any) -> Any:
+    return _COORDINATES.get(covariate) if isinstance(covariate, str) else covariate
+
+
 def covariate_values(points: Points, covariate: Any, stream: Any) -> tuple[np.ndarray, np.ndarray]:
     """At the points and at the window's pixels; with a stream, jittered."""
-    if callable(covariate):
-        at_points, covariate = (
-            values_near(covariate, points.x, points.y),
-            Surface.of(covariate, points.window),
-        )
+    image = as_image(covariate, points)
+    if image is covariate:
+        at_points = _interpolated(image, points.x, points.y)
     else:
-        at_points = _interpolated(covariate, points.x, points.y)
+        at_points = values_near(_as_function(covariate), points.x, points.y)
     if np.isnan(at_points).any():
         raise InputError(f"covariate has no value at {np.isnan(at_points).sum():,} of the points")
-    window, grid = points.window, covariate.grid
-    pixels = covariate.values.T[(window.raster(grid) & ~np.isnan(covariate.values)).T]
+    pixels = image.values.T[(points.window.raster(image.grid) & ~np.isnan(image.values)).T]
     if not (len(pixels) and np.ptp(pixels) and np.ptp(at_points)):
         raise InputError("covariate must vary, both over the window and among the points")
     if stream is not None:
@@ -77,24 +91,30 @@ def covariate_values(points: Points, covariate: Any, stream: Any) -> tuple[np.nd
     return at_points, pixels
 
 
-def _natively(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
+def _natively(
+    points: Points, covariate: Any, stream: Any, sigma: float | None, binned: bool
+) -> dict[str, Any]:
     at_points, pixels = covariate_values(points, covariate, stream)
     both = np.append(at_points, pixels)
-    z, h = np.linspace(both.min(), both.max(), _LEVELS), _silverman(at_points)
+    z, h = np.linspace(both.min(), both.max(), _LEVELS), sigma or _silverman(at_points)
     density = binned_at if binned else sum_at
-    area = points.window.area * density(pixels, _silverman(pixels), z)
+    area = points.window.area * density(pixels, sigma or _silverman(pixels), z)
     squares = density(at_points, h / math.sqrt(2), z) / (2 * math.sqrt(math.pi) * h)
     area = np.where(area > 1e-12 * area.max(), area, np.nan)
     values = len(points) * density(at_points, h, z) / area
     return {"z": z, "values": values, "variances": len(points) * squares / area**2}
 
 
-def _in_r(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict[str, Any]:
+def _in_r(
+    points: Points, covariate: Any, stream: Any, sigma: float | None, _: bool
+) -> dict[str, Any]:
+    if isinstance(covariate, Surface):
+        covariate = {"values": covariate.values, "frame": np.array(covariate.grid.bounds)}
     answer = RScript("core/random", "spatial/patterns", "spatial/poisson").call(
         "covariate_effect",
         pattern=points.for_r(),
-        values=covariate.values,
-        frame=np.array(covariate.grid.bounds),
+        covariate=covariate,
+        bw=sigma or "nrd0",
         state=(stream or RandomStream(0)).for_r(),
         jitter=stream is not None,
     )
@@ -103,13 +123,17 @@ def _in_r(points: Points, covariate: Surface, stream: Any, binned: bool) -> dict
     return answer["value"]
 
 
+def _beyond_r(points: Points, covariate: Any, stream: Any, sigma: Any, binned: bool) -> str | None:
+    if callable(covariate):
+        return "R cannot call a Python function; give a Surface"
+    return None if binned else "rhohat always bins; to compare, give binned=True"
+
+
 COVARIATE_EFFECT = Method(
     "covariate_effect",
     spatstat_engine(
         _in_r,
-        refuses=lambda *job: (
-            None if job[-1] else "rhohat always bins; to compare, give binned=True"
-        ),
+        refuses=_beyond_r,
         may_differ=lambda points, *_: not points.window.is_rectangle,
     ),
     native_engine(_natively),
@@ -173,8 +197,9 @@ class CovariateEffect(Result):
 @COVARIATE_EFFECT
 def covariate_effect(
     points: Points,
-    covariate: Surface,
+    covariate: Any,
     *,
+    sigma: float | None = None,
     jitter: bool = False,
     binned: bool = False,
     seed: Seed = None,
@@ -185,7 +210,9 @@ def covariate_effect(
     Parameters
     ----------
     points : Points
-    covariate : Surface
+    covariate : Surface, function of arrays x and y, "x" or "y"
+    sigma : float, optional
+        The kernel's standard deviation, in the covariate's unit. By default Silverman's rule.
     jitter, binned : bool
         spatstat's defaults: add a little noise to the covariate, and bin it before smoothing.
     seed : int or RandomStream, optional
@@ -205,10 +232,9 @@ def covariate_effect(
     10000.0
     """
     points = unweighted(as_points(points), "covariate_effect", at_least=2)
-    if not isinstance(covariate, Surface) or covariate.crs not in (None, points.crs):
-        raise InputError("covariate must be a Surface in the plane of the points")
+    image, sigma = as_image(covariate, points), None if sigma is None else positive("sigma", sigma)
     stream, recorded = resolve_seed(seed) if jitter else (None, None)
-    found, ran = COVARIATE_EFFECT.run(engine, points, covariate, stream, bool(binned))
-    record = ran.record(jitter=bool(jitter), binned=bool(binned), seed=recorded)
+    found, ran = COVARIATE_EFFECT.run(engine, points, covariate, stream, sigma, bool(binned))
+    record = ran.record(sigma=sigma, jitter=bool(jitter), binned=bool(binned), seed=recorded)
     average = len(points) / points.window.area
-    return CovariateEffect(**record, **found, average=average, covariate=covariate, points=points)
+    return CovariateEffect(**record, **found, average=average, covariate=image, points=points)

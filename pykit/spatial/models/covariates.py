@@ -60,9 +60,12 @@ def _checked(name: Any, source: Any, points: Points) -> Any:
 
 
 def columns_of(
-    terms: Mapping[str, tuple[Any, ...]], x: np.ndarray, y: np.ndarray, types: Any
+    terms: Mapping[str, tuple[Any, ...]], x: np.ndarray, y: np.ndarray, types: Any, count: int = 0
 ) -> Columns:
-    """A factor gives a column for each level but its first, named as in R."""
+    """A factor gives a column for each level but its first, named as in R.
+
+    For a fit, the first `count` locations are the data's.
+    """
     found: Columns = {}
     for name, sources in terms.items():
         labels = str(name).split(":")
@@ -70,7 +73,7 @@ def columns_of(
             labels = [str(name), *[""] * (len(sources) - 1)]
         product: Columns = {"": np.ones(len(x))}
         for label, source in zip(labels, sources, strict=True):
-            own = _coded(_values(source, x, y, types), name)
+            own = _coded(_values(source, x, y, types), name, count)
             product = {
                 ":".join(filter(None, [before, label + level])): earlier * column
                 for level, column in own.items()
@@ -82,11 +85,16 @@ def columns_of(
     return found
 
 
-def _coded(values: Any, name: str) -> Columns:
+def _coded(values: Any, name: str, count: int) -> Columns:
     if not isinstance(values, pd.Categorical):
         return {"": values}
     if len(values.categories) < 2:
         raise InputError(f"covariate {name} has only one level")
+    if count and not (values.codes[:count] == 0).any():
+        raise InputError(
+            f"no point has {values.categories[0]!r}, the first level of {name}, so the others' "
+            "effects have no finite estimate"
+        )
     codes = np.where(values.codes < 0, np.nan, values.codes)
     return {
         str(level): (codes == at) + 0 * codes for at, level in enumerate(values.categories) if at
@@ -128,6 +136,10 @@ def check_design(columns: Columns, count: int) -> None:
         if not column[:count].any() and column.min() == 0:
             raise InputError(
                 f"no point lies where {name} is above 0, so its effect has no finite estimate"
+            )
+        if column[:count].min() == column.max() or column[:count].max() == column.min():
+            raise InputError(
+                f"all points lie at one extreme of {name}, so its effect has no finite estimate"
             )
     if len(columns) > 1 and np.linalg.eigvalsh(np.corrcoef(list(columns.values())))[0] < 1e-14:
         raise InputError(f"one of the covariates {', '.join(columns)} follows from the others")

@@ -19,7 +19,6 @@ from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import resolve_seed
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
-from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.marks import types_of
 from pykit.spatial.geometry.patterns import superimpose
 from pykit.spatial.geometry.points import Points
@@ -139,11 +138,13 @@ class PoissonModel(Result):
     def predict(self, kind: Any = None, *, cell: Any = None, shape: Any = None) -> Surface:
         """That on a grid, given as for `kde`."""
         window = self.points.window
-        grid: Grid = window.grid(cell, shape)
+        grid = window.grid(cell, shape)
         values, mask = np.full(grid.shape, np.nan), window.raster(grid)
-        values[mask] = self.at(*(axis[mask.ravel()] for axis in grid.centres()), kind)  # type: ignore[call-arg]
-        record = {"engine": self.engine, "versions": self.versions, "settings": grid.settings()}
-        return Surface(**record, **self.points.place(), values=values, grid=grid)  # type: ignore[arg-type]
+        x, y = grid.centres()
+        values[mask] = self.at(x[mask.ravel()], y[mask.ravel()], kind)
+        record: dict[str, Any] = {"engine": self.engine, "versions": self.versions}
+        place = self.points.place()
+        return Surface(**record, **place, settings=grid.settings(), values=values, grid=grid)
 
     def simulate(self, *, seed: Seed = None) -> Points:
         """A pattern from the fitted model. As `envelope`'s `null`, this checks the model."""
@@ -262,7 +263,7 @@ def poisson_model(
         if points.marks is not None and np.any(pd.isna(points.marks)):
             raise InputError("some points have no type; give them one, or leave them out")
         scheme = scheme.for_each_of(types_of(points.marks, "poisson_model"))
-    columns = columns_of(covariates, scheme.x, scheme.y, scheme.types)
+    columns = columns_of(covariates, scheme.x, scheme.y, scheme.types, scheme.count)
     check_design(columns, scheme.count)
     design = np.array([np.ones(len(scheme.x)), *columns.values()]).T
     fit, ran = POISSON_MODEL.run(engine, points, scheme, design)

@@ -71,10 +71,12 @@ class RiskTest(Surface):
 
     def plot(self, grading: Any = None, *, ax: Any = None, **options: Any) -> Axes:
         """Draw the risk, with contours around where it is raised."""
+        from pykit.spatial.geometry.figures import ACCENT
+
         axes = self.risk.plot(grading, ax=ax, **options)
         for p, style in ((self.values, "dashed"), (self.adjusted, "solid")):
             if (raised := p <= 0.05).any():
-                axes.contour(self.x, self.y, raised, [0.5], colors="#d1495b", linestyles=style)
+                axes.contour(self.x, self.y, raised, [0.5], colors=ACCENT, linestyles=style)
         note = "Raised at 5%: dashed for one cell, solid for the whole map"
         if "title" not in options:
             axes.set_title(note, loc="left", size=9)
@@ -115,10 +117,10 @@ def risk_test(
     ran = RISK_TEST.choose(engine, count, everyone, *job)
     total = ran.run(count, everyone, *job)[shown]
     # Given the locations, an excess varies as the root of the sum of the squared kernels.
-    narrow = replace(
-        everyone.smoother, sx=everyone.smoother.sx / 2**0.5, sy=everyone.smoother.sy / 2**0.5
+    smoother = everyone.smoother
+    spread = (
+        replace(everyone, smoother=smoother.half_variance) if smoother.is_gaussian else everyone
     )
-    spread = replace(everyone, smoother=narrow) if narrow.is_gaussian else everyone
     scale = np.sqrt(np.maximum(spread.on_grid(*job)[shown], _TIE * total.max()))
 
     def excess(is_case: np.ndarray) -> np.ndarray:

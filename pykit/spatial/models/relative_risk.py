@@ -62,14 +62,9 @@ class Risk(Surface):
         smoother = self.cases.smoother
         if not smoother.is_gaussian or self.cases.edge.mode != "none":
             raise InputError("standard errors need a Gaussian kernel without Diggle's correction")
-        # The square of a Gaussian kernel is half its peak times one of half the variance.
-        narrow = Smoother.of("gaussian", varcov=smoother.varcov / 2)
         kinds, job = (self.cases, self.controls), (self.grid, self.settings["method"])
         squared = [
-            replace(
-                kind, smoother=narrow, points=kind.points.with_weights(None if w is None else w**2)
-            )
-            for kind, w in zip(kinds, (kind.points.weights for kind in kinds), strict=True)
+            replace(k, smoother=smoother.half_variance, points=_squared(k.points)) for k in kinds
         ]
         sums, squares = (RELATIVE_RISK.run(self.engine, both, *job)[0] for both in (kinds, squared))
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -224,6 +219,10 @@ def relative_risk(
         controls=kinds[1],
         **cases.place(),
     )
+
+
+def _squared(points: Points) -> Points:
+    return points if points.weights is None else points.with_weights(points.weights**2)
 
 
 def _ratio(

@@ -147,8 +147,8 @@ def _through_lattice(
     if rows * columns > min(_NODES_A_POINT * (len(x) + len(qx)), _MAX_LATTICE_NODES):
         return None
 
-    def in_nodes(across: np.ndarray, up: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return (across - west) / step + margin, (up - south) / step + margin
+    def in_nodes(east: np.ndarray, north: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (east - west) / step + margin, (north - south) / step + margin
 
     shape, sizes = (int(rows), int(columns)), (_LATTICE_STEP, _LATTICE_WIDTH)
     grain = max(_QUERIES_WORTH_A_THREAD, int(rows * columns) // _NODES_A_POINT)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -123,6 +123,11 @@ class Smoother:
         if self.is_gaussian:
             return 1 / (2 * math.pi * self.sx**2 * stretch)
         return (self.power + 1) / (math.pi * self._end**2 * stretch)
+
+    @property
+    def half_variance(self) -> Smoother:
+        """For a Gaussian, its own square but for a factor of half its peak."""
+        return replace(self, sx=self.sx / math.sqrt(2), sy=self.sy / math.sqrt(2))
 
     def rounded(
         self, x: np.ndarray, y: np.ndarray, origin: tuple[float, ...] = (0, 0)

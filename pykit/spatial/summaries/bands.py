@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
@@ -18,12 +18,16 @@ from pykit.spatial.geometry.checks import as_points, unweighted
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface, values_near
 from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.summaries.quadrat_engines import SMALL_EXPECTATION, pearson
+from pykit.spatial.summaries.quadrat_engines import (
+    SIDES,
+    in_words,
+    pearson,
+    tile_test_in_r,
+    warn_if_rough,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-SIDES = ("two.sided", "clustered", "regular")
 
 
 def _natively(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
@@ -35,9 +39,7 @@ def _natively(points: Points, bands: Surface, count: int, side: str) -> dict[str
 
 def _in_r(points: Points, bands: Surface, count: int, side: str) -> dict[str, Any]:
     image = {"values": bands.values, "frame": np.array(bands.grid.bounds), "count": count}
-    script = RScript("spatial/patterns", "spatial/quadrats")
-    found = script.call("band_test", pattern=points.for_r(), alternative=side, **image)
-    return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
+    return tile_test_in_r("band_test", points, side, **image)
 
 
 BAND_TEST = Method("band_test", spatstat_engine(_in_r), native_engine(_natively))
@@ -54,32 +56,32 @@ class TileTest(Result):
     df: int
     p_value: float
 
+    @property
+    def expected(self) -> np.ndarray:
+        return self.counts.sum() * self.areas / self.areas.sum()
+
     def quantities(self) -> dict[str, Quantity]:
         names = ("p_value", "statistic", "df", "counts", "areas")
         return {name: Quantity(getattr(self, name)) for name in names}
 
     def headline(self) -> str:
-        return (
-            f"Test of one intensity in {len(self.counts)} {self.tiles} "
-            f"({self.settings['alternative']}): "
-            f"X² = {self.statistic:.6g}, df = {self.df}, p = {self.p_value:.4g} "
-            f"(engine {self.engine})"
-        )
+        tiles = f"{len(self.counts)} {self.tiles}"
+        return f"Test of one intensity in {tiles} {in_words(self)} (engine {self.engine})"
 
     def to_frame(self) -> pd.DataFrame:
         table = self._names()
         table = table.assign(area=self.areas, count=self.counts, intensity=self.counts / self.areas)
-        return table.assign(expected=self.counts.sum() * self.areas / self.areas.sum())
+        return table.assign(expected=self.expected)
 
+    @abstractmethod
     def _names(self) -> pd.DataFrame:
-        raise NotImplementedError
+        """The columns that tell the tiles apart."""
 
     def warn_of(self, points: int) -> None:
         """Say what makes the test doubtful, for a pattern of so many points."""
         if lost := points - int(self.counts.sum()):
             warn(f"{lost:,} of {points:,} points are in none of the {self.tiles}, and are left out")
-        if self.counts.sum() * self.areas.min() / self.areas.sum() < SMALL_EXPECTATION:
-            warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
+        warn_if_rough(self.expected)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -139,10 +141,12 @@ def band_test(
     if np.ndim(breaks) == 0:
         breaks = np.nanquantile(values, np.linspace(0, 1, whole("breaks", breaks, minimum=2) + 1))
     breaks = floats("breaks", breaks).copy()
+    if len(breaks) < 3 or (np.diff(breaks) <= 0).any():
+        raise InputError(f"breaks must ascend and give two or more bands; got {breaks}")
     known = (values >= breaks[0]) & (values <= breaks[-1])
     numbers = np.where(known, np.searchsorted(breaks[1:-1], values), np.nan)
-    if len(breaks) < 3 or len(np.unique(numbers[known])) < len(breaks) - 1:
-        raise InputError(f"breaks must ascend and give two or more bands, none empty; got {breaks}")
+    if len(np.unique(numbers[known])) < len(breaks) - 1:
+        raise InputError(f"breaks must leave no band without a pixel; got {breaks}")
     bands = covariate.with_values(numbers)
     # Either engine would put a point that is in no band into one nearby.
     own = values_near(covariate.with_values(values), points.x, points.y)

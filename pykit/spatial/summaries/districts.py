@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pykit.bridge.worker.client import RScript
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
@@ -21,8 +20,8 @@ from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.districts import by_district, district_of
 from pykit.spatial.maps.regions import in_plane
 from pykit.spatial.reference.spatstat import spatstat_engine
-from pykit.spatial.summaries.bands import SIDES, TileTest
-from pykit.spatial.summaries.quadrat_engines import pearson
+from pykit.spatial.summaries.bands import TileTest
+from pykit.spatial.summaries.quadrat_engines import SIDES, pearson, tile_test_in_r
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,9 +57,7 @@ def _natively(points: Points, shapes: np.ndarray, side: str) -> dict[str, Any]:
 
 def _in_r(points: Points, shapes: np.ndarray, side: str) -> dict[str, Any]:
     tiles = [Window.from_shapes(shape & points.window.geometry).for_r() for shape in shapes]
-    arguments = {"pattern": points.for_r(), "tiles": tiles, "alternative": side}
-    found = RScript("spatial/patterns", "spatial/quadrats").call("district_test", **arguments)
-    return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
+    return tile_test_in_r("district_test", points, side, tiles=tiles)
 
 
 # spatstat rounds polygons as it clips them, so "auto" stays native.
@@ -111,8 +108,11 @@ def district_test(
     """
     points = unweighted(as_points(points), "district_test", at_least=1)
     shapes = districts_in(districts, points)
-    job = np.array(list(shapes.values())), one_of("alternative", alternative, SIDES)
-    found, ran = DISTRICT_TEST.run(engine, points, *job)
+    one_of("alternative", alternative, SIDES)
+    polygons = np.array(list(shapes.values()))
+    if (district_of(points.x, points.y, polygons) < 0).all():
+        raise InputError("no point lies in any of the districts")
+    found, ran = DISTRICT_TEST.run(engine, points, polygons, alternative)
     test = DistrictTest(
         **ran.record(alternative=alternative), **found, districts=shapes, points=points
     )

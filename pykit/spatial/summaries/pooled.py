@@ -13,7 +13,7 @@ from pykit.core.errors import InputError
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.checks import as_points
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.summaries.quadrat_engines import QUADRAT_TEST, chi_squared_p
+from pykit.spatial.summaries.quadrat_engines import QUADRAT_TEST, chi_squared_p, in_words
 from pykit.spatial.summaries.quadrats import QuadratTest, quadrat_test
 
 _FIGURES = ("statistic", "df", "p_value")
@@ -32,11 +32,7 @@ class PooledTest(Result):
         return {name: Quantity(getattr(self, name)) for name in _FIGURES}
 
     def headline(self) -> str:
-        return (
-            f"Pooled test of complete spatial randomness ({self.settings['alternative']}): "
-            f"X² = {self.statistic:.6g}, df = {self.df}, p = {self.p_value:.4g} "
-            f"(engine {self.engine})"
-        )
+        return f"Pooled test of complete spatial randomness {in_words(self)} (engine {self.engine})"
 
     def to_frame(self) -> pd.DataFrame:
         columns = {name: [getattr(test, name) for test in self.tests.values()] for name in _FIGURES}

@@ -10,12 +10,14 @@ import shapely
 from pykit.bridge.worker.client import RScript
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.notices import warn
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.spatstat import spatstat_engine
 
 _R = RScript("spatial/patterns", "spatial/quadrats")
-SMALL_EXPECTATION = 5
+SIDES = ("two.sided", "clustered", "regular")
+_SMALL_EXPECTATION = 5
 _CLIPPING_STEPS = 1e9  # spatstat clips polygons on a lattice this fine
 
 
@@ -44,7 +46,8 @@ def _test(points: Points, across: np.ndarray, up: np.ndarray, side: str) -> dict
 
 
 def pearson(counts: np.ndarray, areas: np.ndarray, side: str) -> dict[str, Any]:
-    df, statistic = _freedom(areas), float(np.nansum(residuals(counts, areas) ** 2))
+    expected = counts.sum() * areas[areas > 0] / areas.sum()
+    df, statistic = _freedom(areas), float(np.sum((counts[areas > 0] - expected) ** 2 / expected))
     test = {"statistic": statistic, "df": df, "p_value": chi_squared_p(statistic, df, side)}
     return {"counts": counts, "areas": areas, **test}
 
@@ -54,6 +57,23 @@ def chi_squared_p(statistic: float, df: int, side: str) -> float:
 
     tails = {"regular": chdtr(df, statistic), "clustered": chdtrc(df, statistic)}
     return float(tails.get(side, 2 * min(tails.values())))
+
+
+def tile_test_in_r(function: str, points: Points, side: str, **tiles: Any) -> dict[str, Any]:
+    """What `pearson` gives, by a function of quadrats.R."""
+    found = _R.call(function, pattern=points.for_r(), alternative=side, **tiles)
+    return found | {name: found[name].item() for name in ("statistic", "df", "p_value")}
+
+
+def in_words(test: Any) -> str:
+    """The figures of a χ² test, for its headline."""
+    p = f"p = {test.p_value:.4g}" if test.p_value > 1e-300 else "p < 1e-300"
+    return f"({test.settings['alternative']}): X² = {test.statistic:.6g}, df = {test.df}, {p}"
+
+
+def warn_if_rough(expected: np.ndarray) -> None:
+    if expected.min() < _SMALL_EXPECTATION:
+        warn(f"some expected counts are below {_SMALL_EXPECTATION}, so the p-value is rough")
 
 
 def _freedom(areas: np.ndarray) -> int:
@@ -110,15 +130,8 @@ def _areas(window: Window, across: np.ndarray, up: np.ndarray) -> np.ndarray:
     return shapely.area(boxes) * step**2
 
 
-def residuals(counts: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    expected = counts.sum() * np.where(areas > 0, areas, np.nan) / areas.sum()
-    return (counts - expected) / np.sqrt(expected)
-
-
 _LIMITS = {"steps": _steps, "refuses": _beyond_r}
-QUADRAT_COUNTS: Method = Method(
+QUADRAT_COUNTS = Method(
     "quadrat_counts", spatstat_engine(_count_in_r, **_LIMITS), native_engine(_count)
 )
-QUADRAT_TEST: Method = Method(
-    "quadrat_test", spatstat_engine(_test_in_r, **_LIMITS), native_engine(_test)
-)
+QUADRAT_TEST = Method("quadrat_test", spatstat_engine(_test_in_r, **_LIMITS), native_engine(_test))

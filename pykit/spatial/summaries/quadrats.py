@@ -11,7 +11,6 @@ import shapely
 
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
-from pykit.core.notices import warn
 from pykit.core.result import Quantity, Result
 from pykit.spatial.geometry.checks import as_points, unweighted
 from pykit.spatial.geometry.points import Points
@@ -19,8 +18,9 @@ from pykit.spatial.geometry.window import Window
 from pykit.spatial.summaries.quadrat_engines import (
     QUADRAT_COUNTS,
     QUADRAT_TEST,
-    SMALL_EXPECTATION,
-    residuals,
+    SIDES,
+    in_words,
+    warn_if_rough,
 )
 
 if TYPE_CHECKING:
@@ -119,18 +119,14 @@ class QuadratTest(QuadratCounts):
     @property
     def residuals(self) -> np.ndarray:
         """Pearson's residuals; NaN for a quadrat that misses the window."""
-        return residuals(self.counts, self.areas)
+        return (self.counts - self.expected) / np.sqrt(np.where(self.areas, self.expected, np.nan))
 
     def quantities(self) -> dict[str, Quantity]:
         figures = {name: Quantity(getattr(self, name)) for name in ("statistic", "df", "p_value")}
         return {**super().quantities(), "expected": Quantity(self.expected, "surface"), **figures}
 
     def headline(self) -> str:
-        p = f"p = {self.p_value:.4g}" if self.p_value > 1e-300 else "p < 1e-300"
-        return (
-            f"Test of complete spatial randomness ({self.settings['alternative']}): "
-            f"X² = {self.statistic:.6g}, df = {self.df}, {p}\n{super().headline()}"
-        )
+        return f"Test of complete spatial randomness {in_words(self)}\n{super().headline()}"
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(residual=self.residuals[self.areas > 0])
@@ -217,13 +213,12 @@ def quadrat_test(
     (8, True)
     """
     points = unweighted(as_points(points), "quadrat_test", at_least=1)
-    one_of("alternative", alternative, ("two.sided", "clustered", "regular"))
+    one_of("alternative", alternative, SIDES)
     across, up = _both_breaks(points.window, nx, ny, xbreaks, ybreaks)
     found, ran = QUADRAT_TEST.run(engine, points, across, up, alternative)
     record = ran.record(nx=len(across) - 1, ny=len(up) - 1, alternative=alternative)
     test = QuadratTest(**record, **found, xbreaks=across, ybreaks=up, points=points)
-    if test.expected[test.areas > 0].min() < SMALL_EXPECTATION:
-        warn(f"some expected counts are below {SMALL_EXPECTATION}, so the p-value is rough")
+    warn_if_rough(test.expected[test.areas > 0])
     return test
 
 

@@ -53,3 +53,7 @@ def test_surfaces_do_arithmetic_on_one_grid_only(trees):
     np.testing.assert_allclose(np.log(2 * surface + 1).values, np.log1p(2 * surface.values))
     with pytest.raises(pk.InputError, match="different grids"):
         surface - pk.kde(trees, sigma=2, shape=9, engine="native")
+
+
+def test_no_rows_select_no_points():
+    assert not len(pk.Points([1, 2], [1, 2], marks=["a", "b"]).select([]))

@@ -82,6 +82,7 @@ def test_bands_and_the_effect_of_a_covariate_agree_with_r(polygon):
     assert_engines_agree(pk.band_test, points, relief, 5)
     assert_engines_agree(pk.covariate_effect, points, relief, binned=True)
     assert_engines_agree(pk.covariate_effect, points, relief, binned=True, jitter=True, seed=1)
+    assert_engines_agree(pk.covariate_effect, points, "y", sigma=1.5, binned=True)
 
 
 def test_bands_and_the_exact_effect_print_and_plot():
@@ -132,6 +133,14 @@ def test_bad_factors_are_refused():
         pk.district_test(points, {**THIRDS, "all": shapely.box(0, 0, 26, 20)})
     with pytest.raises(pk.InputError, match="no point lies where sidee"):
         model(points.select(points.x < 19), {"side": THIRDS})
+    with pytest.raises(pk.InputError, match="no point has 'w', the first level of side"):
+        model(points.select(points.x > 9), {"side": THIRDS})
+    with pytest.raises(pk.InputError, match="all points lie at one extreme of east"):
+        model(points.select(points.x > 9), {"east": lambda x, y: x > 9})
+    with pytest.raises(pk.InputError, match="no point lies in any of the districts"):
+        pk.district_test(points.select(points.x > 19), {name: THIRDS[name] for name in "wm"})
+    with pytest.raises(pk.InputError, match="breaks must ascend"):
+        pk.band_test(points, pk.Surface.of(lambda x, y: x, points.window), [])
     with pytest.raises(pk.InputError, match="needs a type"):
         model(points, ["marks"])
     with pytest.raises(pk.InputError, match="not measurements"):
