@@ -88,8 +88,14 @@ def migrate(
             timeout=timeout,
         )
         recording.text, recording.chunks = text, chunks
-        surroundings.forget(file for one in recording.statements for file in one.effects.written)
-        job = (recording, surroundings, arguments, own_r, scratch / "port", scratch)
+        job = (
+            recording,
+            surroundings.after(recording),
+            arguments,
+            own_r,
+            scratch / "port",
+            scratch,
+        )
         steps = run("pykit.migration.prove.rounds:port_script", *job)
     return Migration(steps, recording, own_r, scratch / "port", holder)
 

@@ -10,6 +10,7 @@ from pykit.migration.record.recording import Effects, Statement
 
 PYTHON, R, DROPPED = "python", "r", "dropped"
 NOT_CHECKED = "not-checked"
+NEVER_CALLED = "it is never called and could not be translated, so it is kept as a comment"
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ import pandas as pd
 import pykit
 from pykit.bridge.environment import install_command
 from pykit.core.result import Printable
-from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, R, Step
+from pykit.migration.piece import DROPPED, NEVER_CALLED, NOT_CHECKED, PYTHON, R, Step
 from pykit.migration.record.recording import MESSAGES, OUTPUT, Recording
 from pykit.parity.verdicts import worst
 from pykit.report.folders import result_folder
@@ -77,7 +77,9 @@ class Migration(Printable):
         return (self._port / "analysis.py").read_text(encoding="utf-8")
 
     def conclusion(self) -> str:
-        steps = [step for step in self.steps if step.state != DROPPED]
+        steps = [
+            step for step in self.steps if step.state != DROPPED or step.reason == NEVER_CALLED
+        ]
         if not steps:
             return "The script has no statement to port."
         verdicts = Counter(step.verdict for step in steps if step.state == PYTHON)
@@ -87,6 +89,9 @@ class Migration(Printable):
             "are Python and avoid a known defect of R's": defects,
             "are Python but could not be checked": unchecked,
             "still run in R": sum(step.state == R for step in steps),
+            "are never called and kept only as R in comments": sum(
+                s.state == DROPPED for s in steps
+            ),
             "do not give the recorded results": sum(s.verdict == "different" for s in steps),
         }
         whole = f"{len(steps)} statement{'s' * (len(steps) != 1)}"

@@ -14,7 +14,7 @@ from pykit.parity.values import Values, label
 
 # What a few dozen roundings add up to, as a share of the numbers that were rounded.
 ROUNDING = 64 * np.finfo(float).eps
-_CANCELLED = 1e-12
+CANCELLED = 1e-12
 _MICROSECOND = np.timedelta64(1, "us")
 
 
@@ -226,7 +226,7 @@ def relative_errors(a: np.ndarray, b: np.ndarray, rule: Estimate) -> np.ndarray:
     elif not (_probabilities(a) and _probabilities(b)):
         zero = np.maximum(np.abs(a), size) <= ROUNDING * peak
         typical = np.quantile(size[~zero], 0.5, method="lower")
-        size = np.where(zero | (gap <= _CANCELLED * typical), peak, size)
+        size = np.where(zero | (gap <= CANCELLED * typical), peak, size)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         errors[finite] = np.where(gap == 0, 0.0, gap / size)
     return errors

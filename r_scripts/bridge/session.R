@@ -7,6 +7,11 @@ state <- list2env(list(handles = 0, last = NULL))
 
 if (Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")) quietly(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
 
+if (nzchar(Sys.getenv("PYKIT_DIVERTED_PATHS"))) {
+  sys.source(file.path(scripts, "bridge", "paths.R"), environment())
+  with(read_value(Sys.getenv("PYKIT_DIVERTED_PATHS")), divert_paths(root, unlist(changed), scratch))
+}
+
 handle_key <- function(number) sprintf("%.0f", number)
 
 # An object stays here under a number. Python gets its class and names, and asks for the rest.

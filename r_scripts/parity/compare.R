@@ -6,7 +6,9 @@ local(envir = new.env(parent = asNamespace("stats")), {
     sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "..", "bridge", part), environment())
   }
   job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])
-  arguments <- as.character(unlist(job$arguments))
+  script_file <- job$script
+  script_arguments <- unlist(job$arguments)
+  sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "..", "recorder", "arguments.R"), environment())
   empty <- structure(list(), names = character())
   variables <- empty
   facts <- list(
@@ -15,10 +17,12 @@ local(envir = new.env(parent = asNamespace("stats")), {
   )
   line <- 0L
   seeded <- FALSE
-  stream <- job$state
-  if (length(stream)) assign(".Random.seed", stream, globalenv())
+  # With no state, compiled code such as sf's would make one without drawing from it.
+  if (length(job$state)) assign(".Random.seed", job$state, globalenv()) else set.seed(NULL)
+  stream <- globalenv()$.Random.seed
 
   note_draws <- function() {
+    if (is.null(globalenv()$.Random.seed)) assign(".Random.seed", stream, globalenv())
     if (!identical(stream, globalenv()$.Random.seed)) {
       if (!facts$random_line) facts$random_line <<- line
       if (!seeded && !facts$unseeded_line) facts$unseeded_line <<- line
@@ -33,9 +37,7 @@ local(envir = new.env(parent = asNamespace("stats")), {
   masks <- attach(name = "pykit:compare", warn.conflicts = FALSE, list(
     quit = stop_early, q = stop_early,
     View = function(...) invisible(), install.packages = function(...) invisible(),
-    commandArgs = function(trailingOnly = FALSE) {
-      c(if (!trailingOnly) c("R", paste0("--file=", job$script), "--args"), arguments)
-    },
+    commandArgs = commandArgs,
     set.seed = function(...) {
       note_draws()
       seeded <<- TRUE

@@ -4,6 +4,7 @@ STAND_INS <- "pykit:recorder"
 MOST_SHOWN <- 100L
 LARGE_TABLE <- 2e5
 MOST_WATCHED_ALWAYS <- 500L
+MOST_BYTES_COPIED <- 50 * 2^20
 WRITERS <- "write|save|sink|cat|dev\\.off|close|file|dput|dump|export|source"
 
 seen <- new.env()
@@ -101,10 +102,7 @@ attach_stand_ins <- function() {
     show = function(object) show_value(force(object), methods::show(object)),
     str = function(object, ...) show_value(force(object), utils::str(object, ...)),
     setwd = function(dir) if (isTRUE(try(dir.exists(dir), silent = TRUE))) base::setwd(dir) else skipped(),
-    install.packages = skipped, View = skipped, `?` = skipped, help = skipped,
-    commandArgs = function(trailingOnly = FALSE) {
-      c(if (!trailingOnly) c("R", paste0("--file=", job$script), if (length(job$args)) "--args"), job$args)
-    }
+    install.packages = skipped, View = skipped, `?` = skipped, help = skipped, commandArgs = commandArgs
   ))
 }
 
@@ -117,9 +115,30 @@ keep_stand_ins_ahead <- function() {
   }
 }
 
-file_states <- function() {
-  inside <- list.files(job$watched, recursive = TRUE, full.names = TRUE)
-  paths <- unique(c(inside, job$watched[utils::file_test("-f", job$watched)]))
+# A file outside the watched places is watched from its first use, and kept as it then is.
+note_path <- function(path, changes) {
+  if (path %in% seen$paths || dir.exists(path)) return(NULL)
+  seen$paths <- c(seen$paths, path)
+  existed <- file.exists(path)
+  outside <- !is_within(path, job$watched)
+  if (outside) {
+    seen$elsewhere <- c(seen$elsewhere, path)
+    if (existed) seen$files <- c(seen$files, file_states(path))
+  }
+  copied <- outside && existed && isTRUE(file.size(path) > 0 && file.size(path) <= MOST_BYTES_COPIED)
+  note("path", path = path, existed = existed, outside = outside, before = if (copied) keep_file(path))
+  NULL
+}
+
+# A listed file may be a dead link, or another program's and gone by now.
+keep_file <- function(path) {
+  seen$kept <- seen$kept + 1L
+  if (suppressWarnings(file.copy(path, file.path(job$folder, "values", seen$kept)))) seen$kept
+}
+
+file_states <- function(places = c(job$watched, seen$elsewhere)) {
+  inside <- list.files(places, recursive = TRUE, full.names = TRUE)
+  paths <- unique(c(inside, places[utils::file_test("-f", places)]))
   states <- file.info(paths, extra_cols = FALSE)
   stats::setNames(sprintf("%.0f %.6f", states$size, as.numeric(states$mtime)), paths)
 }
@@ -130,10 +149,6 @@ written_files <- function(called) {
   if (length(before) > MOST_WATCHED_ALWAYS && !any(grepl(WRITERS, called))) return(NULL)
   now <- seen$files <- file_states()
   paths <- names(now)[is.na(before[names(now)]) | now != before[names(now)]]
-  copies <- lapply(stats::setNames(nm = paths), function(path) {
-    seen$kept <- seen$kept + 1L
-    # A listed file may be a dead link, or another program's and gone by now.
-    if (suppressWarnings(file.copy(path, file.path(job$folder, "values", seen$kept)))) seen$kept
-  })
-  Filter(Negate(is.null), copies)
+  paths <- paths[!(duplicated(normalizePath(paths, mustWork = FALSE)) & paths %in% seen$elsewhere)]
+  Filter(Negate(is.null), lapply(stats::setNames(nm = paths), keep_file))
 }

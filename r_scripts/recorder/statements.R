@@ -113,6 +113,7 @@ record_script <- function() {
   seen$variables <- mget(setdiff(names(globalenv()), ".Random.seed"), globalenv())
   seen$files <- file_states()
   note("start", r = as.character(getRversion()), stream = changed_stream(), collation = Sys.getlocale("LC_COLLATE"))
+  lead_paths(note_path, own = job$folder)
   finished <- run_file(job$runnable, job$script, TRUE)
   grDevices::graphics.off()
   note("end")

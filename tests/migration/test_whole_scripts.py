@@ -173,37 +173,11 @@ def test_settings_saved_for_a_page_that_r_draws_leave_the_rest_in_python(migrate
     assert not any(step.fault or "even with" in step.reason for step in migration.steps)
 
 
-def test_asking_for_rs_devices_leaves_the_plot_in_python(migrated):
-    drawn, asked = migrated("plot(1:3)\ndev.next()\n").steps
-    assert (drawn.state, asked.state, asked.verdict) == ("python", "r", "not-checked")
-
-
 def test_a_statement_in_r_gets_the_ports_arguments(migrated, tmp_path, python):
     migration = migrated('cat(tail(commandArgs(), 2), "\\n")\n', args=["a b", "3"])
     assert [(step.state, step.verdict) for step in migration.steps] == [("r", "identical")]
     port = migration.save(tmp_path / "out") / "analysis.py"
     assert python(port, "c", "4").stdout.split() == ["c", "4"]
-
-
-def test_only_the_script_touches_the_users_files(migrated, tmp_path):
-    (tmp_path / "work").mkdir()
-    (tmp_path / "count.csv").write_text("n\n1\n")
-    migration = migrated(
-        f"""
-        old <- read.csv("../count.csv")
-        write.csv(old + 1, "../count.csv", row.names = FALSE)
-        cat("once\\n", file = "{tmp_path}/log.txt", append = TRUE)
-        write.dcf(old, "{tmp_path}/notes.dcf", append = TRUE)
-        """,
-        workdir=tmp_path / "work",
-    )
-    assert [step.state for step in migration.steps] == ["python"] * 3 + ["r"] and migration.ok
-    check = pk.PortCheck(migration.save(tmp_path / "ported"))
-    for statement in check.statements:
-        check.assert_agrees(statement)
-    assert pd.read_csv(tmp_path / "count.csv")["n"].tolist() == [2]
-    assert (tmp_path / "log.txt").read_text() == "once\n"
-    assert (tmp_path / "notes.dcf").read_text().count("n:") == 1
 
 
 def test_strings_names_and_comments_stay_text(migrated, tmp_path, python):

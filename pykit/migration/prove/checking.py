@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pykit.migration.piece import NOT_CHECKED, R
+from pykit.migration.prove.judge.confinement import divert_r
 from pykit.migration.prove.judge.judging import Judge, merged, verdict_of
 from pykit.migration.prove.judge.watching import Watcher
 from pykit.migration.prove.stored import Expectations
@@ -40,6 +41,7 @@ def check(
 ) -> list[Outcome]:
     """Takes over this process's folder and arguments. `path` gives a recorded value's file."""
     enter(surroundings, analysis, expectations.args)
+    divert_r(surroundings)
     nodes = ast.parse(analysis.read_bytes(), analysis).body
     watcher = Watcher(surroundings, str(analysis))
     judge = Judge(watcher, path, expectations.names.__getitem__)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from pykit.migration.piece import Piece
+from pykit.migration.piece import DROPPED, NEVER_CALLED, Piece, R
 from pykit.migration.prove.housekeeping import called_in
 from pykit.migration.record.syntax import (
     Call,
@@ -39,6 +40,21 @@ def defined_function(syntax: Syntax) -> str | None:
     if isinstance(syntax, Call) and is_call(syntax, "<-", "="):
         return word(syntax.operands[0]) if isinstance(syntax.operands[1], Definition) else None
     return None
+
+
+def drop_uncalled(pieces: Sequence[Piece], names: Callable[[str], str]) -> None:
+    """Drop the functions in R that nothing can call, so that no port starts R just for them.
+
+    Any later statement in R might, by a name that it computes or as a package's method.
+    """
+    nodes = (part for piece in pieces for node in piece.nodes for part in ast.walk(node))
+    in_python = {node.id for node in nodes if isinstance(node, ast.Name)}
+    for piece in reversed(pieces):
+        if piece.state == R:
+            name = defined_function(piece.statement.syntax)
+            if not name or names(name) in in_python:
+                return
+            piece.state, piece.reason, piece.fault = DROPPED, NEVER_CALLED, False
 
 
 def reads_of(

@@ -48,7 +48,6 @@ _VARYING = {
     *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
     *("tempdir", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
     *("microbenchmark", "ls", "sessionInfo", "search", "gc", "object.size"),
-    *("dev.prev", "dev.next"),  # R's devices are not those on which the port draws
 }
 
 

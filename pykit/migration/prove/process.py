@@ -15,6 +15,7 @@ from typing import Any
 
 from pykit.bridge.processes import guarded
 from pykit.core.errors import EngineError, PykitError
+from pykit.migration.prove.judge.confinement import confine_to
 
 # Loaded while R is still recording.
 _NEEDED = (
@@ -57,7 +58,9 @@ def main(answer: str, *needed: str) -> None:
     function, arguments = pickle.load(sys.stdin.buffer)
     module, _, name = function.partition(":")
     try:
-        result = True, getattr(import_module(module), name)(*arguments)
+        work = getattr(import_module(module), name)
+        confine_to(Path(answer).parent)
+        result = True, work(*arguments)
     except Exception as error:
         result = False, str(error) if isinstance(error, PykitError) else traceback.format_exc()
     Path(answer).write_bytes(pickle.dumps(result))

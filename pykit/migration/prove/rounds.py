@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pykit.bridge.session.session import r
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R, Step
@@ -15,13 +15,17 @@ from pykit.migration.prove.checking import Outcome, check, enter
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.forking import Died, forked
 from pykit.migration.prove.in_r.linking import Linker
+from pykit.migration.prove.judge.confinement import divert_r
 from pykit.migration.prove.trial import Trial
 from pykit.migration.record.recording import PLOTS, Recording
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.record.syntax import Call, Syntax, without_assignments
 from pykit.migration.write.analysis import write_analysis
 
+T = TypeVar("T")
 MOST_ROUNDS = 6
+# Each try ports the script anew. Past these, the statements not yet ruled out all go to R.
+MOST_TRIES = 16
 _ALL_R = "the statements did not give R's results together, so all are left to R"
 _UNREPEATED = "the port does not give the recorded result here, even with every statement in R"
 
@@ -58,22 +62,65 @@ class Round:
 def port_script(*details: Any) -> list[Step]:
     """Write the port of the `Job` with these `details`, and say what became of each statement."""
     job = Job(*details)
-    lessons, tried_all_r = Lessons(), False
+    lessons, plain = Lessons(), None
     for _ in range(MOST_ROUNDS):
         done = _round(job, lessons)
         if not (wrong := _first_wrong(done)):
             return _finished(job, done, lessons.varying)
-        learnt = [_learn(piece, done.outcomes[piece.number], lessons) for piece in wrong]
-        if all(learnt):
+        stuck = [
+            piece for piece in wrong if not _learn(piece, done.outcomes[piece.number], lessons)
+        ]
+        if not stuck:
             continue
-        if tried_all_r:
-            break
         # What differs even with every statement in R is no fault of the port's.
-        tried_all_r, plain = True, _round(job, _all_r(job))
+        plain = plain or _round(job, _all_r(job))
         lessons.varying |= {p.number for p in plain.pieces if _differs(plain.outcomes[p.number])}
+        first = next((piece for piece in stuck if piece.number not in lessons.varying), None)
+        if first is None:
+            continue
+        suspects = _suspects(first, done.pieces)
+        if not (suspects and plain.outcomes[first.number].ran):
+            break
+        lessons = _with_company(job, lessons, first, suspects)
     everything = _all_r(job)
     everything.varying = lessons.varying
     return _finished(job, _round(job, everything), lessons.varying)
+
+
+def _suspects(piece: Piece, pieces: list[Piece]) -> list[Piece]:
+    """The Python before a statement in R, with what most likely left it some state first."""
+    before = [one for one in reversed(pieces[: piece.number]) if one.state == PYTHON or one.nodes]
+    return sorted(before, key=lambda one: not (one.statement.effects.sheets or one.replay))
+
+
+def _with_company(job: Job, lessons: Lessons, piece: Piece, suspects: list[Piece]) -> Lessons:
+    """With the fewest `suspects` in R that make `piece` right, as all of them together do."""
+    why = (f"line {piece.statement.line}, which stays in R, needs the state that it leaves", False)
+    tries = iter(range(MOST_TRIES))
+
+    def moving(moved: list[Piece]) -> Lessons:
+        in_r = lessons.in_r | {one.number: why for one in moved}
+        return Lessons(in_r, lessons.isolated - {piece.number}, lessons.varying)
+
+    def suffice(moved: list[Piece]) -> bool:
+        if next(tries, None) is None:
+            return False
+        return _round(job, moving(moved)).outcomes[piece.number].verdict != "different"
+
+    return moving(fewest(suspects, suffice))
+
+
+def fewest(items: list[T], suffice: Callable[[list[T]], bool], kept: Sequence[T] = ()) -> list[T]:
+    """By bisection, the `items` that must join `kept`, which does not `suffice` without some."""
+    if len(items) == 1:
+        return items
+    first, second = items[: len(items) // 2], items[len(items) // 2 :]
+    if suffice([*kept, *first]):
+        return fewest(first, suffice, kept)
+    needed = fewest(second, suffice, [*kept, *first])
+    if suffice([*kept, *needed]):
+        return needed
+    return fewest(first, suffice, [*kept, *needed]) + needed
 
 
 def _all_r(job: Job) -> Lessons:
@@ -131,6 +178,7 @@ def _write(
     job.port.mkdir()
     surroundings = job.surroundings.copied_to(job.scratch / "trial")
     enter(surroundings, job.port / "analysis.py", job.args)
+    divert_r(surroundings)
     r.use(job.rscript)
     trial = Trial(job.recording, surroundings, job.port, lessons.in_r, lessons.varying)
     pieces = trial.run(starting)

@@ -46,6 +46,7 @@ class Expectations:
     versions: dict[str, str]
     base: str = ""
     folders: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
 
 
 def expectations_of(
@@ -65,7 +66,8 @@ def expectations_of(
         statements.append(Expected(label, piece.state, python, effects, piece.varies))
     used = {name: names(name) for piece in pieces for name in sorted(piece.expected.assigned)}
     workdir, absolute = str(surroundings.workdir), list(surroundings.absolute)
-    return Expectations(statements, used, list(args), workdir, absolute, recording.versions)
+    changed, versions = sorted(surroundings.changed), recording.versions
+    return Expectations(statements, used, list(args), workdir, absolute, versions, changed=changed)
 
 
 def save(
@@ -134,7 +136,8 @@ def load(folder: Path, root: Path) -> tuple[Expectations, Surroundings]:
         Expected(**one | {"effects": Effects(**one["effects"])}) for one in content["statements"]
     ]
     expectations = Expectations(**content)
-    surroundings = Surroundings(root, Path(expectations.workdir), tuple(expectations.absolute))
+    absolute, changed = tuple(expectations.absolute), frozenset(expectations.changed)
+    surroundings = Surroundings(root, Path(expectations.workdir), absolute, changed)
     if (folder / "inputs").is_dir():
         shutil.copytree(folder / "inputs", surroundings.place(expectations.base))
     for place in (".", *expectations.folders):

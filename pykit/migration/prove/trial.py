@@ -25,10 +25,11 @@ from pykit.core.random.stream import RandomStream
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
 from pykit.migration.prove import housekeeping
 from pykit.migration.prove.data_sets import DataSets
-from pykit.migration.prove.dependencies import defined_function, may_assign, reads_of
+from pykit.migration.prove.dependencies import defined_function, drop_uncalled, may_assign, reads_of
 from pykit.migration.prove.folders import change_of_folder
 from pykit.migration.prove.in_r.crossing import groups_in
 from pykit.migration.prove.in_r.single_calls import SingleCalls
+from pykit.migration.prove.judge.confinement import Diversions
 from pykit.migration.prove.judge.judging import Judge, verdict_of
 from pykit.migration.prove.judge.watching import TooSlow, Watcher, time_limit
 from pykit.migration.prove.undoing import ARRAYS, all_remembered, values_remembered
@@ -72,6 +73,7 @@ class Trial:
         self._single_calls = SingleCalls(self.names)
         in_place = set().union(*(changed_in_place(s.syntax) for s in recording.statements))
         self._script = Script(self.names, self._namespace, in_place, data_set=self._data_set)
+        self._script.diversions = Diversions(surroundings)
         self._script.notes["collation"] = recording.collation
         self.pieces: list[Piece] = []
         self._makers: dict[str, Piece] = {}
@@ -95,6 +97,7 @@ class Trial:
                 self._attempt(piece)
                 self._conclude(piece)
         self._settle_functions()
+        drop_uncalled(self.pieces, self.names)
         return self.pieces
 
     def _remove(self, piece: Piece) -> None:
@@ -321,6 +324,7 @@ class Trial:
 
     def _settle_functions(self) -> None:
         """A function is Python if Python calls it, or if nothing does and it can be translated."""
+        uncalled = {}
         for piece, function in self._functions.items():
             users = [
                 p for p in self.pieces if piece in p.reads.values() and p not in self._functions
@@ -331,23 +335,28 @@ class Trial:
             if in_python and function.translated:
                 judged = [user.verdict for user in in_python if user.verdict != NOT_CHECKED]
                 piece.verdict = "close" if "close" in judged else next(iter(judged), NOT_CHECKED)
-            elif users:
-                line = users[0].statement.line
+            elif in_r := [user for user in users if user.state == R]:
+                line = in_r[0].statement.line
                 piece.state, piece.nodes = R, []
                 piece.reason = f"it is called by line {line}, which stays in R"
             else:
-                self._translate_uncalled(piece, function)
+                uncalled[piece] = self._translate_uncalled(function)
+        # One that calls another shows what that one is given.
+        for piece, why_not in uncalled.items():
+            piece.verdict, piece.reason = NOT_CHECKED, "it is never called"
+            if not self._functions[piece].translated:
+                piece.state, piece.nodes = R, []
+                piece.reason += f", so the kinds of its arguments are not known{why_not}"
 
-    def _translate_uncalled(self, piece: Piece, function: OwnFunction) -> None:
-        piece.verdict, piece.reason = NOT_CHECKED, "it is never called"
+    def _translate_uncalled(self, function: OwnFunction) -> str:
+        """Gives any rule's reason for refusing it, in brackets."""
         self._script.in_r = None
         try:
             with entered(self._scope()), self._watcher.aside(), time_limit(LEAST_SECONDS):
                 function.as_value()
         except (Exception, TooSlow) as error:
-            piece.state, piece.nodes = R, []
-            piece.reason = "it is never called, so the kinds of its arguments are not known"
-            piece.reason += f" ({error})" if isinstance(error, NoRule) else ""
+            return f" ({error})" if isinstance(error, NoRule) else ""
+        return ""
 
 
 def _stand_in(path: Path) -> Any:

@@ -64,6 +64,16 @@ class Statement:
     seconds: float = 0.0
 
 
+@dataclass(frozen=True)
+class UsedFile:
+    """A file at the script's first use. If it is `outside` the copy, `before` may keep it."""
+
+    path: str
+    existed: bool
+    outside: bool
+    before: int | None
+
+
 @dataclass
 class Recording:
     """`statements` end before any `failure`. `stream` is the first random state.
@@ -80,6 +90,7 @@ class Recording:
     versions: dict[str, str] = field(default_factory=dict)
     collation: str = "C"
     missing_packages: list[str] = field(default_factory=list)
+    files: list[UsedFile] = field(default_factory=list)
     failure: str | None = None
     text: str = ""
     chunks: list[tuple[int, int]] | None = None
@@ -113,6 +124,8 @@ def read_recording(folder: Path, script: str, ending: str | None) -> Recording:
                 meanings = Meanings(dict(event["functions"]), dict(event["data"]))
             case "data":
                 recording.data |= event["values"]
+            case "path":
+                recording.files.append(UsedFile(**event))
             case "statement":
                 syntax = from_json(event.pop("syntax"))
                 running = Statement(**event, syntax=syntax, meanings=meanings)

@@ -9,9 +9,12 @@ import itertools
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+from pykit.migration.record.recording import Recording
 
 MOST_FILES = 20_000
 # A folder of no more than this is copied whole. Of a larger one, unnamed files are only linked.
@@ -22,11 +25,15 @@ _TOOLS = ("__pycache__", "node_modules", "renv", "venv")
 
 @dataclass(frozen=True)
 class Surroundings:
-    """`root` holds the files. `absolute` are the script's strings that are whole paths."""
+    """`root` holds the files. `absolute` are the script's strings that are whole paths.
+
+    `changed` are the files that it made, changed or removed, however it came by their paths.
+    """
 
     root: Path
     workdir: Path
     absolute: tuple[str, ...] = ()
+    changed: frozenset[str] = frozenset()
 
     def place(self, path: str | Path) -> Path:
         """Where one of the user's paths is in this copy."""
@@ -39,7 +46,7 @@ class Surroundings:
         shutil.copytree(self.root, root, symlinks=True)
         for path in _files_in(root):
             os.utime(path, (0, path.lstat().st_mtime), follow_symlinks=False)
-        return Surroundings(root, self.workdir, self.absolute)
+        return replace(self, root=root)
 
     def read_files(self) -> list[Path]:
         """The files that have been read since the copy was made, relative to `root`."""
@@ -61,11 +68,34 @@ class Surroundings:
             text,
         )
 
-    def forget(self, written: Iterable[str]) -> None:
-        """Drop the links to files that the script wrote, through which a port would write too."""
-        for place in map(self.place, written):
-            if place.is_symlink():
-                place.unlink()
+    def diverted(self, value: Any) -> Any:
+        """`value`, unless it is the whole path of a `changed` file: then its place in this copy."""
+        if not (isinstance(value, str | Path) and (path := str(value)).startswith(("/", "~/"))):
+            return value
+        if os.path.normpath(os.path.expanduser(path)) not in self.changed:  # noqa: PTH111
+            return value
+        self.place(path).parent.mkdir(parents=True, exist_ok=True)
+        return type(value)(self.place(path))
+
+    def after(self, recording: Recording) -> Surroundings:
+        """With the files that the script turned out to use, as they were before it did."""
+        changed = {path for one in recording.statements for path in one.effects.written}
+        changed |= {f.path for f in recording.files if not (f.existed and os.path.exists(f.path))}  # noqa: PTH110
+        for file in (file for file in recording.files if file.outside):
+            place, real = self.place(file.path), Path(file.path)
+            if os.path.isdir(real.parent) and not os.path.lexists(place):  # noqa: PTH112
+                place.parent.mkdir(parents=True, exist_ok=True)
+                if file.before:
+                    shutil.copyfile(recording.path(file.before), place)
+                elif file.existed:
+                    place.symlink_to(real)
+        # A port would write through a link.
+        for place in filter(Path.is_symlink, map(self.place, changed)):
+            place.unlink()
+        folders = {one.moves_to for one in recording.statements if one.moves_to}
+        for folder in folders:
+            self.place(folder).mkdir(parents=True, exist_ok=True)
+        return replace(self, changed=frozenset(changed | folders))
 
 
 def take_surroundings(

@@ -221,7 +221,7 @@ class OwnFunction:
         place, node = self.home.values, deepcopy(self.node)
         # On its own, it finds the variables of the function around it among these.
         node.body = [ast.Global(s.names) if isinstance(s, ast.Nonlocal) else s for s in node.body]
-        exec(compiled([node]), place)
+        exec(compiled([node], self.home.script), place)
         current().values[self.name] = place[self.name]
 
     def _translate(

@@ -77,6 +77,8 @@ class Script:
     whole_statement: Syntax | None = None
     # What rules want to remember from one statement to the next, under a key of their own.
     notes: dict[str, Any] = field(default_factory=dict)
+    # What keeps code that is run for a look at its values off the user's files.
+    diversions: ast.NodeTransformer = field(default_factory=ast.NodeTransformer)
     data_set: Callable[[str], Code] | None = None
     in_r: Callable[[Call, NoRule], Code] | None = None
 
@@ -133,7 +135,7 @@ class Scope:
                     self.values[target.id] = copy.copy(self.values[target.id])
         varies = isinstance(statement, ast.Assign) and _varies(statement.value, self)
         try:
-            exec(compiled([statement]), self.values)
+            exec(compiled([statement], self.script), self.values)
         except Exception:
             for name in targets:
                 self.bind(name, UNKNOWN)
@@ -156,10 +158,11 @@ def entered(scope: Scope) -> Iterator[Scope]:
         _current.reset(token)
 
 
-def compiled(statements: list[ast.stmt]) -> Any:
+def compiled(statements: list[ast.stmt], script: Script) -> Any:
     # By way of the text, which is what the port will run.
     module = ast.fix_missing_locations(ast.Module(statements, []))
-    return compile(ast.unparse(module), "<port>", "exec")
+    diverted = script.diversions.visit(ast.parse(ast.unparse(module)))
+    return compile(ast.fix_missing_locations(diverted), "<port>", "exec")
 
 
 def value(item: Any) -> Any:

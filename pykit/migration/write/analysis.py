@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pykit.bridge.environment import R_SCRIPTS
 from pykit.core.errors import EngineError
 from pykit.migration.piece import PYTHON, Piece, R
 from pykit.migration.record.recording import Recording
@@ -25,11 +26,6 @@ _PANDAS_SHOWS = 7
 _STATE = "random-state.json"
 # Names that the script's author chose, and steps that they left unused.
 _AUTHORS_OWN = {"E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
-
-_COMMAND_ARGS = """commandArgs <- function(trailingOnly = FALSE) {
-  given <- as.character(script_arguments)
-  c(if (!trailingOnly) c("R", paste0("--file=", script_file), if (length(given)) "--args"), given)
-}"""
 
 TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
 
@@ -100,7 +96,8 @@ def _opening(
     if any("commandArgs" in p.code for p in pieces if p.state == R or p.needed_by):
         given = f"script_file={recording.script!r}, script_arguments=sys.argv[1:]"
         yield "# The statements that stay in R get this program's arguments."
-        yield f'pk.r.run("""{_COMMAND_ARGS}""", {given})'
+        stand_in = (R_SCRIPTS / "recorder" / "arguments.R").read_text(encoding="utf-8").strip()
+        yield f'pk.r.run("""{stand_in}""", {given})'
     printed = (p.expected.printed for p in pieces if p.state == PYTHON and p.expected.shown)
     if any(text.count("\n") > _PANDAS_SHOWS for text in printed):
         yield 'pd.set_option("display.max_rows", 1000, "display.max_columns", 100)'

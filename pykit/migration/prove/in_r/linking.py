@@ -7,7 +7,7 @@ import functools
 from collections.abc import Collection
 
 from pykit.bridge.values import RValue
-from pykit.migration.piece import DROPPED, PYTHON, Piece, R
+from pykit.migration.piece import DROPPED, NEVER_CALLED, PYTHON, Piece, R
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.in_r.crossing import crossing
 from pykit.migration.record.recording import Recording, read_recorded
@@ -55,6 +55,9 @@ class Linker:
                 nodes += [comment(f"Still R: {_first_line(piece.reason)}."), *self._in_r(piece)]
             elif piece.state == R:
                 nodes += [comment(f"Partly R: {piece.reason}."), *piece.nodes]
+            elif piece.reason == NEVER_CALLED:
+                lines = ["Never called, and not translated:", *piece.statement.text.split("\n")]
+                nodes += [comment(f"# {line.expandtabs(4)}") for line in lines]
             if piece.needed_by and not _is_all_r(piece):
                 line = piece.needed_by.statement.line
                 nodes += [comment(f"R makes this too, for line {line} of the script.")]

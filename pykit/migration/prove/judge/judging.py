@@ -21,6 +21,7 @@ from pykit.core.errors import InputError
 from pykit.io.tables import read_table
 from pykit.migration.prove.drawing.judge import judge_drawing
 from pykit.migration.prove.judge.sketches import is_sketch, sketch
+from pykit.migration.prove.judge.sums import Cancelled
 from pykit.migration.prove.judge.texts import judge_text, visible_length
 from pykit.migration.prove.judge.watching import NO_VALUE, Seen, Watcher
 from pykit.migration.record.recording import Effects, read_recorded
@@ -35,8 +36,6 @@ _TEXT_TABLES = (".csv", ".tsv", ".tab")
 _PACKED_TABLES = (".xlsx", ".rds", ".parquet", ".sav", ".dta", ".gz", ".rda", ".rdata")
 # spatstat counts its simulations aloud.
 _PROGRESS = re.compile(r"Generating \d+ simulat.*?\nDone\.\n", re.DOTALL)
-# Among the settings that ``par()`` gives, which depend on the size of the page.
-_OF_THE_DEVICE = {"mfrow", "pin", "plt", "usr"}
 _NOTE_LENGTH = 300
 
 
@@ -71,14 +70,19 @@ class Judge:
             return []
         if self.names(name) not in self.watcher.namespace:
             return [mismatch(name, "Python has no such variable")]
-        is_layout = isinstance(self.watcher.namespace[self.names(name)], Layout)
-        if theirs.type == "list" and (is_layout or set(theirs.names or ()) >= _OF_THE_DEVICE):
+        if theirs.type == "list" and isinstance(self.watcher.namespace[self.names(name)], Layout):
             return []  # graphical settings, saved to be restored
         if theirs.type == "expression" and not in_r:
             return []  # a label, written as plain text
         return self._value(name, self.watcher.namespace[self.names(name)], theirs, in_r)
 
     def _value(self, name: str, ours: Any, recorded: RValue, in_r: bool) -> list[Finding]:
+        if isinstance(ours, Cancelled):
+            found = self._value(name, ours.total, recorded, in_r)
+            if verdict_of(found)[0] != "different":
+                return found
+            found = self._value(name, ours.beside(to_python(recorded)), recorded, in_r)
+            return [*found, Finding(name, "close", 0.0, 0.0)]
         if isinstance(ours, str):
             ours = self._own_paths(ours)
         if is_sketch(recorded):

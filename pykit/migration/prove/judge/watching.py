@@ -18,6 +18,8 @@ import numpy as np
 import pandas as pd
 
 from pykit.migration.prove.drawing.easel import Easel
+from pykit.migration.prove.judge.confinement import DIVERTED, Diversions
+from pykit.migration.prove.judge.sums import judged_as, take_terms
 from pykit.migration.record.recording import MOST_CHARACTERS, MOST_SHOWN
 from pykit.migration.record.surroundings import Surroundings
 from pykit.migration.translate.names import IMPORTS
@@ -97,12 +99,14 @@ class Watcher:
         self._seen = Seen()
         hooks = {"print": self._print, "__shown__": self._shown, "__taken__": self.taken.add}
         names = (_Importing if importing else dict)(vars(builtins), **hooks)
+        names |= {"__summed__": self._summed, DIVERTED: surroundings.diverted}
         self.namespace: dict[str, Any] = {"__name__": "__main__", "__file__": file}
         self.namespace["__builtins__"] = names
 
     def run(self, nodes: list[ast.stmt], seconds: float | None = None) -> Seen:
         seen = self._seen = Seen()
         module = _Instruments(self).visit(ast.Module(copy.deepcopy(nodes), []))
+        module = Diversions(self.surroundings).visit(module)
         self.easel.start()
         began = time.perf_counter()
         try:
@@ -136,6 +140,10 @@ class Watcher:
         else:
             print(*values, **how)
 
+    def _summed(self, terms: Any, add_up: Callable[[Any], Any]) -> None:
+        total = add_up(terms)
+        self._shown(judged_as(total, terms, add_up), lambda _: print(total))
+
     def _shown(self, value: Any, show: Callable[[Any], Any]) -> None:
         seen, self._seen, text = self._seen, Seen(), io.StringIO()
         try:
@@ -147,15 +155,10 @@ class Watcher:
 
 
 class _Instruments(ast.NodeTransformer):
-    """Keeps a port's files in the scratch copy, and notes its branches and what it shows."""
+    """Notes a port's branches and what it shows."""
 
     def __init__(self, watcher: Watcher) -> None:
         self._watcher = watcher
-
-    def visit_Constant(self, node: ast.Constant) -> ast.AST:
-        if isinstance(node.value, str):
-            node.value = self._watcher.surroundings.redirected(node.value)
-        return node
 
     def visit_If(self, node: ast.If) -> ast.AST:
         self.generic_visit(node)
@@ -168,7 +171,12 @@ class _Instruments(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         self.generic_visit(node)
+        hook = "__shown__"
         match node.value:
+            case ast.Call(ast.Name("print"), [total], []) if terms := take_terms(
+                total, ast.Name("_", ast.Load())
+            ):
+                hook, shown, node.value = "__summed__", terms, total
             case ast.Call(ast.Name("print"), [ast.Call(ast.Attribute(shown, "summary"), [])]):
                 node.value.args[0].func.value = ast.Name("_", ast.Load())  # type: ignore[attr-defined]
             case ast.Call(function, [shown, *_]) if ast.unparse(function) in _SHOWING_FUNCTIONS:
@@ -180,7 +188,7 @@ class _Instruments(ast.NodeTransformer):
             case _:
                 return node
         show = ast.Lambda(ast.arguments([], [ast.arg("_")], None, [], [], None, []), node.value)
-        return ast.Expr(ast.Call(ast.Name("__shown__", ast.Load()), [shown, show], []))
+        return ast.Expr(ast.Call(ast.Name(hook, ast.Load()), [shown, show], []))
 
 
 @contextlib.contextmanager
