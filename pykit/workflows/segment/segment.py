@@ -150,7 +150,7 @@ def segment(
     its stratum is centred on the mean of all. A segment within one cluster gets no intervals.
     Design columns make no segments, except strata that the spec lists as a variable.
 
-    Latent classes are fitted by StepMix. BIC uses Kish's effective size, and classes beat chance if
+    Latent classes are fitted by EM. BIC uses Kish's effective size, and classes beat chance if
     theirs is below that of one class. Variables count as nominal, without priorities, and a number
     with over 11 values is cut into five bands. Missing answers are left out of the likelihood, and
     of a variable and its recodings only one is used.

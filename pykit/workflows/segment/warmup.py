@@ -5,4 +5,6 @@ from pykit.workflows.segment.synthetic import synthetic_survey
 
 
 def warm() -> None:
-    segment(synthetic_survey(50), k=2, permutations=0, bootstraps=0, engine="native")
+    survey = synthetic_survey(50)
+    for method in ("kmeans", "lca"):
+        segment(survey, k=2, method=method, permutations=0, bootstraps=0, engine="native")

@@ -25,7 +25,7 @@ from pykit.workflows.segment.fitting.sums_kernels import add_by_group
 from pykit.workflows.segment.model import NOISE, Rule, chunks
 from pykit.workflows.segment.options import MAX_SEGMENTS, Options
 
-# Latent classes are slow, so their bootstrap refits take no more starts than this.
+# The bootstrap refits of latent classes take no more starts than this.
 _REFIT_STARTS = 3
 # By default a neighbourhood is dense if it holds this share of the sample, and this many rows.
 _DENSE_SHARE, _DENSE_ROWS = 0.01, 5
@@ -161,9 +161,10 @@ class Clusterer:
         rows, fits = sample.answers if metric == "gower" else X, {}
         for at, k in enumerate(ks):
             # The first fit shows the engine. The native one finds the other k in one search.
-            if at == 1 and self.engines.used.get("kmedoids") == "native" and algorithm != "clara":
+            native = self.engines.used.get("kmedoids") == "native"
+            if native and not found and ks[at + 1 :] and algorithm != "clara":
                 space = prepare(X, metric, column_weights=measure.get("column_weights"))
-                found = medoids_by_k(space, sample.counts, ks[1:], algorithm)
+                found = medoids_by_k(space, sample.counts, ks[at:], algorithm)
             keywords = self.call(sample, k)[1] | measure
             if k in found:
                 keywords |= {"medoids": found[k], "swap": False}

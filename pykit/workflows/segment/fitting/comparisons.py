@@ -70,7 +70,7 @@ def check_engines(solution: Solution, checks: Checks) -> None:
         return f"{name} on {sampled}{len(used):,} rows{weighted}"
 
     if clusterer.options.method == "lca":
-        checks.skip("the latent classes", "StepMix is their only engine")
+        checks.skip("the latent classes", "they have only the native engine")
     else:
         sample = Sample(solution.sample.answers[rows], None)
         function, keywords = clusterer.call(sample, k)

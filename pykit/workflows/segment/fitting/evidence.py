@@ -121,8 +121,7 @@ def _refits(
 ) -> np.ndarray:
     """``score(draw())`` for each step of `task`. The draws are made in order, on one thread."""
     cells = len(sample) * sum(clusterer.coding.widths) * thread_count()
-    # StepMix is mostly Python, and sets the warning filters that all threads share.
-    alone = clusterer.options.method == "lca" or cells > _CELLS_SIDE_BY_SIDE
+    alone = cells > _CELLS_SIDE_BY_SIDE
     found: list[np.ndarray] = []
 
     def step(drawn: Any) -> np.ndarray:

@@ -1,20 +1,19 @@
-"""Latent classes of categorical answers, fitted by StepMix."""
+"""Latent classes of categorical answers."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from pykit.core.method import Method, library_engine
+from pykit.core.method import Method, native_engine
+from pykit.core.threads import run_each
 from pykit.survey.raking.rake import effective_size
 from pykit.workflows.segment.codebook.coding import Coded, Coding
 from pykit.workflows.segment.codebook.spec import Variable
-from pykit.workflows.segment.model import Rule, categories, chunks
+from pykit.workflows.segment.fitting.latent_kernels import climb
+from pykit.workflows.segment.model import Rule, chunks
 
 # A number with more values than a rating has is cut into bands of equal weight.
 LONGEST_SCALE, BANDS = 11, 5
@@ -43,25 +42,31 @@ def fit_classes(
     """The likeliest model that `starts` random starts reach, for each k."""
     columns = zip(coding.parts, answers.T, strict=True)
     cuts = tuple(_cuts(part, column, weights) for part, column in columns)
-    ones = categories(answers, cuts)
-    patterns, inverse = np.unique(np.nan_to_num(ones, nan=-1), axis=0, return_inverse=True)
-    patterns[patterns < 0] = np.nan
-    counts = np.bincount(inverse.ravel(), weights)
+    codes, counts, edges = _patterns(answers, weights, cuts)
     seeds = np.random.default_rng([abs(seed), 3]).integers(2**31, size=starts).tolist()
-    rules = {}
-    for k in ks:
-        fits = [_fitted(patterns, counts, k, start, _ROUGH) for start in seeds]
-        best = int(np.argmax(np.nan_to_num([fit.lower_bound_ for fit in fits], nan=-np.inf)))
-        fit = _fitted(patterns, counts, k, seeds[best], _EXACT) if exact else fits[best]
-        found = fit.get_parameters()
-        chances = np.column_stack([found["measurement"]["pis"], found["weights"]])
-        if np.isfinite(chances).all():
-            logs = np.log(chances.clip(1e-15))[np.argsort(-found["weights"], kind="stable")]
-            rules[k] = Rule(coding, "classes", logs, tuple(range(k)), cuts)
-    return rules
+
+    def fit(k: int, start: int, tolerance: float) -> tuple[float, np.ndarray, np.ndarray]:
+        members = np.random.RandomState(start).uniform(size=(len(codes), k))
+        members /= members.sum(axis=1, keepdims=True)
+        return climb(codes, counts, edges, members, tolerance, _MOST_STEPS)
+
+    def likeliest(k: int) -> np.ndarray:
+        fits = run_each(lambda start: fit(k, start, _ROUGH), seeds)
+        best = int(np.argmax(np.nan_to_num([mean for mean, *_ in fits], nan=-np.inf)))
+        _, chances, shares = fit(k, seeds[best], _EXACT) if exact else fits[best]
+        largest_first = np.argsort(-shares, kind="stable")
+        return np.log(np.column_stack([chances[:, :-1], shares]))[largest_first]
+
+    slowest_first = sorted(ks, reverse=True)
+    found = zip(slowest_first, run_each(likeliest, slowest_first), strict=True)
+    return {
+        k: Rule(coding, "classes", logs, tuple(range(k)), cuts)
+        for k, logs in reversed(list(found))
+        if np.isfinite(logs).all()
+    }
 
 
-LCA = Method("lca", library_engine("native", fit_classes, "stepmix"))
+LCA = Method("lca", native_engine(fit_classes))
 
 
 def likelihoods(
@@ -74,7 +79,7 @@ def likelihoods(
     size, rows = effective_size(weights), {}
     for k, rule in rules.items():
         parts = (rule.scores(answers[chunk]) for chunk in chunks(len(answers), rule.coding))
-        each = np.concatenate([special.logsumexp(part, axis=1) for part in parts])
+        each = np.concatenate([np.logaddexp.reduce(part, axis=1) for part in parts])
         mean = np.average(each, weights=weights)
         free = k * sum(map(len, rule.cuts)) + k - 1
         rows[k] = mean * np.count_nonzero(weights), -2 * mean * size + free * np.log(size)
@@ -94,20 +99,13 @@ def _cuts(part: Coded, column: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.unique(cuts[ends.clip(max=len(cuts) - 1)])
 
 
-def _fitted(ones: np.ndarray, counts: np.ndarray, k: int, seed: int, tolerance: float) -> Any:
-    from stepmix.stepmix import StepMix
-
-    # The categories are given as columns already, so that a long list pads no other question.
-    coded = {"integer_codes": False, "max_n_outcomes": 1, "total_outcomes": ones.shape[1]}
-    model = StepMix(
-        k,
-        measurement="categorical_nan" if np.isnan(ones).any() else "categorical",
-        measurement_params=coded,
-        abs_tol=tolerance,
-        max_iter=_MOST_STEPS,
-        random_state=seed,
-        progress_bar=0,
-    )
-    # Too many classes leave a flat likelihood, along which the steps need not settle.
-    with warnings.catch_warnings(action="ignore"):
-        return model.fit(ones, sample_weight=counts)
+def _patterns(
+    answers: np.ndarray, weights: np.ndarray, cuts: tuple[np.ndarray, ...]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct rows of categories, their weights, and the `edges` that `climb` takes."""
+    edges = np.cumsum([0, *(len(own) + 1 for own in cuts)])
+    codes = np.column_stack(list(map(np.searchsorted, cuts, answers.T))) + edges[:-1]
+    codes[np.isnan(answers)] = edges[-1]
+    # Sorted, so that the random starts do not depend on the order of the rows.
+    patterns, inverse = np.unique(-codes, axis=0, return_inverse=True)
+    return (-patterns).astype(np.uint32, order="C"), np.bincount(inverse.ravel(), weights), edges

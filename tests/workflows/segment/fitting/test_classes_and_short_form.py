@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import adjusted_rand_score
+from stepmix.stepmix import StepMix
 
 import pykit as pk
 from pykit.workflows.segment.codebook.spec import Spec, Variable
+from pykit.workflows.segment.fitting.latent_kernels import climb
 from pykit.workflows.segment.fitting.short_form import select
 from tests.workflows.segment.surveys import QUICK, classes, independent, planted
 
@@ -37,6 +39,22 @@ def test_latent_classes_reach_the_likelihood_of_polca(gaps, tmp_path):
     assert adjusted_rand_score(classes()[2], result.labels) > 0.8
     assert "lowest BIC wins" in (result.save(tmp_path) / "report.html").read_text()
     assert (pk.assign(tmp_path, survey).labels == result.labels).all()
+
+
+@pytest.mark.parametrize("questions", [5, 900])  # the wider one's chances underflow
+def test_the_steps_are_stepmixs(questions):
+    random = np.random.default_rng(1)
+    answers, counts = random.integers(4, size=(60, questions)), random.uniform(1, 3, 60)
+    edges, gaps = 3 * np.arange(questions + 1), answers == 3
+    codes = np.where(gaps, edges[-1], answers + edges[:-1]).astype(np.uint32)
+    members = np.random.RandomState(7).uniform(size=(60, 2))
+    members /= members.sum(axis=1, keepdims=True)
+    mean, chances, shares = climb(codes, counts, edges, members, 1e-4, 500)
+    model = StepMix(2, measurement="categorical_nan", abs_tol=1e-4, random_state=7, progress_bar=0)
+    found = model.fit(np.where(gaps, np.nan, answers), sample_weight=counts).get_parameters()
+    assert mean == pytest.approx(model.lower_bound_, rel=1e-12)
+    np.testing.assert_allclose(chances[:, :-1], found["measurement"]["pis"], atol=1e-10)
+    np.testing.assert_allclose(shares, found["weights"], atol=1e-10)
 
 
 def test_a_weight_counts_as_copies_of_a_row_in_latent_classes():
