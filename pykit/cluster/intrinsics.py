@@ -25,7 +25,7 @@ RUN = 4 * LANES
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _POSITIONS = ir.VectorType(ir.IntType(32), LANES)
-_ZEROS = ir.Constant(_VECTOR, None)
+_ZEROS, _ONES = ir.Constant(_VECTOR, None), ir.Constant(_VECTOR, [1.0] * LANES)
 
 
 @intrinsic(prefer_literal=True)
@@ -56,7 +56,7 @@ def eight_squares(typing: Any, values: Any, row: Any, panels: Any, panel: Any, o
         width, first = builder.extract_value(values.shape, 1), builder.mul(panel, panel.type(LANES))
         point = builder.gep(values.data, [builder.mul(row, width)])
         others = builder.gep(panels.data, [builder.mul(first, width)])
-        (total,) = _sums(builder, point, row.type(1), others, row.type(LANES), width, 1, True)
+        (total,) = _sums(builder, point, row.type(1), others, row.type(LANES), width, 1, _square)
         builder.store(total, _lanes(builder, out.data, first), align=8)
         return context.get_dummy_value()
 
@@ -103,43 +103,73 @@ def run_of_distances(
     """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        origin, row, columns, start, out, _ = _unpacked(context, builder, signature, arguments)
-        width, stride = cgutils.unpack_tuple(builder, columns.shape)
-        point, step = builder.gep(origin.data, [row]), builder.extract_value(origin.shape, 1)
-        others, squared = builder.gep(columns.data, [start]), euclidean.literal_value
-        totals = _sums(builder, point, step, others, stride, width, RUN // LANES, squared)
-        for number, total in enumerate(totals):
-            distances = _each(builder, "sqrt", total) if squared else total
-            builder.store(distances, _lanes(builder, out.data, row.type(number * LANES)), align=8)
+        *run, _ = _unpacked(context, builder, signature, arguments)
+        if euclidean.literal_value:
+            _run(builder, *run, _square, lambda total: _each(builder, "sqrt", total))
+        else:
+            _run(builder, *run, _absolute, lambda total: total)
         return context.get_dummy_value()
 
     return types.void(origin, types.intp, columns, types.intp, out, euclidean), build
 
 
+@intrinsic
+def run_of_gower(
+    typing: Any, origin: Any, row: Any, columns: Any, start: Any, out: Any, weights: Any, whole: Any
+) -> Any:
+    """The same for Gower's distance with no gaps. `whole` is the sum of the columns' `weights`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        *run, weights, whole = _unpacked(context, builder, signature, arguments)
+
+        def term(builder: Any, gap: Any, column: Any) -> Any:
+            weight = _spread(builder, builder.load(builder.gep(weights.data, [column])))
+            size = _absolute(builder, gap, column)
+            return builder.fmul(weight, _lesser(builder, size, _ONES))
+
+        _run(builder, *run, term, lambda total: builder.fdiv(total, _spread(builder, whole)))
+        return context.get_dummy_value()
+
+    return types.void(origin, types.intp, columns, types.intp, out, weights, types.float64), build
+
+
+def _run(
+    builder: Any, origin: Any, row: Any, columns: Any, start: Any, out: Any, term: Any, finish: Any
+) -> None:
+    width, stride = cgutils.unpack_tuple(builder, columns.shape)
+    point, step = builder.gep(origin.data, [row]), builder.extract_value(origin.shape, 1)
+    others = builder.gep(columns.data, [start])
+    totals = _sums(builder, point, step, others, stride, width, RUN // LANES, term)
+    for number, total in enumerate(totals):
+        builder.store(finish(total), _lanes(builder, out.data, row.type(number * LANES)), align=8)
+
+
 def _sums(
-    builder: Any,
-    point: Any,
-    step: Any,
-    others: Any,
-    stride: Any,
-    width: Any,
-    count: int,
-    squared: bool,
+    builder: Any, point: Any, step: Any, others: Any, stride: Any, width: Any, count: int, term: Any
 ) -> list[Any]:
-    """`count` vectors of summed differences. Coordinates lie `step` and `stride` apart."""
+    """`count` vectors of summed terms. Coordinates lie `step` and `stride` apart."""
     totals = [cgutils.alloca_once_value(builder, _ZEROS) for _ in range(count)]
-    everywhere = ir.Constant(_POSITIONS, None)
     with cgutils.for_range(builder, width) as loop:
-        value = builder.load(builder.gep(point, [builder.mul(loop.index, step)]))
-        spread = builder.insert_element(_ZEROS, value, ir.IntType(32)(0))
-        spread = builder.shuffle_vector(spread, _ZEROS, everywhere)
+        value = _spread(builder, builder.load(builder.gep(point, [builder.mul(loop.index, step)])))
         line = builder.gep(others, [builder.mul(loop.index, stride)])
         for number, total in enumerate(totals):
             theirs = builder.load(_lanes(builder, line, width.type(number * LANES)), align=8)
-            gap = builder.fsub(spread, theirs)
-            term = builder.fmul(gap, gap) if squared else _each(builder, "fabs", gap)
-            builder.store(builder.fadd(builder.load(total), term), total)
+            added = term(builder, builder.fsub(value, theirs), loop.index)
+            builder.store(builder.fadd(builder.load(total), added), total)
     return [builder.load(total) for total in totals]
+
+
+def _square(builder: Any, gap: Any, column: Any) -> Any:
+    return builder.fmul(gap, gap)
+
+
+def _absolute(builder: Any, gap: Any, column: Any) -> Any:
+    return _each(builder, "fabs", gap)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_ZEROS, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, _ZEROS, ir.Constant(_POSITIONS, None))
 
 
 def _unpacked(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:

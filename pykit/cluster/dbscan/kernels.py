@@ -26,6 +26,18 @@ class Boxes(NamedTuple):
     after: np.ndarray  # the first node that is no descendant; the next node, for a leaf
     tight: np.ndarray  # whether all the node's rows are neighbours of each other
     squared: bool
+    # A difference counts up to `cap`, times its dimension's scale. That gives the measure itself
+    # if `plain`, and otherwise no more than it.
+    plain: bool
+    cap: float
+    scales: np.ndarray
+
+
+@kernel(inline="always")
+def _term(tree: Boxes, c: int, step: float) -> float:
+    """What a difference of `step` in dimension c adds to a measure. NaN adds nothing."""
+    step = step if step > 0.0 else 0.0
+    return step * step if tree.squared else min(step, tree.cap) * tree.scales[c]
 
 
 @kernel
@@ -44,14 +56,16 @@ def grow(points: np.ndarray, order: np.ndarray, tree: Boxes, leaf_size: int, rea
                 value = points[np.uint64(row), c]
                 low, high = value if value < low else low, value if value > high else high
             tree.low[nodes, c], tree.high[nodes, c] = low, high
-            diagonal += (high - low) ** 2 if tree.squared else high - low
-            if high - low > widest:
-                axis, widest = c, high - low
-        tree.start[nodes], tree.stop[nodes], tree.tight[nodes] = start, stop, diagonal <= reach
-        tree.after[nodes] = nodes + 1
+            side = _term(tree, c, high - low)
+            diagonal += side
+            if side > widest:
+                axis, widest = c, side
+        tree.start[nodes], tree.stop[nodes], tree.after[nodes] = start, stop, nodes + 1
+        tree.tight[nodes] = tree.plain and diagonal <= reach
         if stop - start > leaf_size and diagonal > reach:
-            cut = tree.low[nodes, axis] + widest / 2
-            cut = cut if cut < tree.high[nodes, axis] else tree.low[nodes, axis]
+            low, high = tree.low[nodes, axis], tree.high[nodes, axis]
+            cut = low + (high - low) / 2
+            cut = cut if cut < high else low
             middle = start + _partition(points[start:stop], order[start:stop], axis, cut)
             waiting[depth, 0], waiting[depth, 1] = middle, stop
             waiting[depth + 1, 0], waiting[depth + 1, 1] = start, middle
@@ -85,8 +99,7 @@ def _near_leaves(tree: Boxes, leaf: int, before: int, reach: float, out: np.ndar
         gap = 0.0
         for c in range(tree.low.shape[1]):
             below = tree.low[node, c] - tree.high[leaf, c]
-            step = max(below, tree.low[leaf, c] - tree.high[node, c], 0.0)
-            gap += step * step if tree.squared else step
+            gap += _term(tree, c, max(below, tree.low[leaf, c] - tree.high[node, c]))
         if gap > reach:
             node = tree.after[node]
             continue
@@ -102,14 +115,14 @@ def _gap(tree: Boxes, columns: np.ndarray, row: int, node: int) -> float:
     """A measure that none from `row` to a row of `node` is below."""
     gap = 0.0
     for c in range(tree.low.shape[1]):
-        step = max(tree.low[node, c] - columns[c, row], columns[c, row] - tree.high[node, c], 0.0)
-        gap += step * step if tree.squared else step
+        value = columns[c, row]
+        gap += _term(tree, c, max(tree.low[node, c] - value, value - tree.high[node, c]))
     return gap
 
 
 @kernel(refcounts=False)
-def _measure(rows: Rows, boxed: bool, row: int, start: int, stop: int, out: np.ndarray) -> None:
-    if not boxed:
+def _measure(rows: Rows, plain: bool, row: int, start: int, stop: int, out: np.ndarray) -> None:
+    if not plain:
         distances_to(rows, row, start, stop, out)
         return
     squared = rows.metric == EUCLIDEAN
@@ -135,7 +148,7 @@ def find_core(
     core: np.ndarray,
 ) -> None:
     """Mark the rows of some leaves whose neighbourhood weighs at least `needed`."""
-    near, out, boxed = np.empty(len(leaves), np.int64), np.empty(len(core)), tree.low.size > 0
+    near, out = np.empty(len(leaves), np.int64), np.empty(len(core))
     for leaf in leaves[first:last]:
         own = 0.0
         if tree.tight[leaf]:
@@ -152,7 +165,7 @@ def find_core(
                 other = near[position] if position else leaf
                 position += 1
                 if _gap(tree, rows.columns, row, other) <= reach:
-                    _measure(rows, boxed, row, tree.start[other], tree.stop[other], out)
+                    _measure(rows, tree.plain, row, tree.start[other], tree.stop[other], out)
                     held = weights[tree.start[other] : tree.stop[other]]
                     total += _weight_within(out, held, reach)
             core[row] = total >= needed
@@ -203,7 +216,7 @@ def link_core(
 ) -> None:
     """Link the core rows of `leaves` to their core neighbours in the same and earlier leaves."""
     near, anchors = np.empty(len(tree.after), np.int64), np.empty(len(tree.after), np.int64)
-    out, boxed = np.empty(len(core)), tree.low.size > 0
+    out = np.empty(len(core))
     for node in range(len(anchors)):
         anchors[node] = _MIXED
     for leaf in leaves:
@@ -226,7 +239,7 @@ def link_core(
                 if _gap(tree, rows.columns, row, other) > reach:
                     continue
                 end = row if other == leaf else stop
-                _measure(rows, boxed, row, start, end, out)
+                _measure(rows, tree.plain, row, start, end, out)
                 for j in range(end - start):
                     if out[j] <= reach and core[start + j]:
                         _unite(parent, row, start + j)
@@ -269,7 +282,7 @@ def attach_borders(
     labels: np.ndarray,
 ) -> None:
     """Give each other row of some leaves the lowest label among its core neighbours."""
-    near, out, boxed = np.empty(len(leaves), np.int64), np.empty(len(core)), tree.low.size > 0
+    near, out = np.empty(len(leaves), np.int64), np.empty(len(core))
     for leaf in leaves[first:last]:
         found = 0
         for row in range(tree.start[leaf], tree.stop[leaf]):
@@ -282,7 +295,7 @@ def attach_borders(
                 if not has_core[other] or _gap(tree, rows.columns, row, other) > reach:
                     continue
                 start = tree.start[other]
-                _measure(rows, boxed, row, start, tree.stop[other], out)
+                _measure(rows, tree.plain, row, start, tree.stop[other], out)
                 for j in range(tree.stop[other] - start):
                     reached = out[j] <= reach and core[start + j]
                     if reached and (labels[row] < 0 or labels[start + j] < labels[row]):
@@ -302,7 +315,7 @@ def core_measures(
 ) -> None:
     """For the rows of some leaves, the least measure within which the weight reaches `needed`."""
     out, closest, held = np.empty(len(radii)), np.empty(len(radii)), np.empty(len(radii))
-    nodes, boxed = len(tree.after), tree.low.size > 0
+    nodes = len(tree.after)
     for leaf in leaves[first:last]:
         for row in range(tree.start[leaf], tree.stop[leaf]):
             # Going round from the row's own leaf meets near rows early.
@@ -314,7 +327,7 @@ def core_measures(
                     start = tree.start[node]
                     stop = tree.stop[node] if tree.after[node] == node + 1 else start
                     if stop > start:
-                        _measure(rows, boxed, row, start, stop, out)
+                        _measure(rows, tree.plain, row, start, stop, out)
                     for j in range(stop - start):
                         if out[j] >= radius:
                             continue

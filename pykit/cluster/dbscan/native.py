@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from pykit.cluster.dbscan import kernels
 from pykit.cluster.dbscan.kernels import Boxes
 from pykit.cluster.distance.metrics import Space
-from pykit.cluster.distance.metrics_kernels import BLOCK
+from pykit.cluster.distance.metrics_kernels import BLOCK, Rows
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_each, run_split, thread_count
 
@@ -31,8 +32,13 @@ class NeighbourIndex:
         order = np.arange(len(distinct))
         if space.plain:
             points = space.values.take(distinct.first, axis=0)
-            self.tree = _kd_tree(points, order, self.reach, squared)
+            metric = squared, True, np.inf, np.ones(points.shape[1])
+            self.tree = _kd_tree(points, order, self.reach, *metric)
             self.rows = space.rows._replace(columns=read_only(points.T.copy()))
+        elif space.metric == "gower" and (scales := _gower_scales(space.rows)).any():
+            points = space.rows.columns.T.take(distinct.first, axis=0)
+            self.tree = _kd_tree(points, order, self.reach, False, False, 1.0, scales)
+            self.rows = space.take(distinct.first[order]).rows
         else:
             self.tree, self.rows = _blocks(len(order)), space.take(distinct.first).rows
         self.leaves = np.flatnonzero(self.tree.after == np.arange(len(self.tree.after)) + 1)
@@ -76,13 +82,19 @@ class NeighbourIndex:
         run_split(kernel, len(self.leaves), self.leaves, *arguments, grain=grain)
 
 
-def _kd_tree(points: np.ndarray, order: np.ndarray, reach: float, squared: bool) -> Boxes:
+def _gower_scales(rows: Rows) -> np.ndarray:
+    """The least share of a distance that each column has, less a margin for rounding."""
+    return np.where(rows.gaps, 0.0, rows.weights / rows.weights.sum() * (1 - 1e-9))
+
+
+def _kd_tree(points: np.ndarray, order: np.ndarray, reach: float, *metric: Any) -> Boxes:
+    """`metric` has the last four fields of `Boxes`."""
     most, width = 2 * len(points), points.shape[1]  # only the part that is used is ever touched
     low, high = np.empty((most, width)), np.empty((most, width))
     start, stop, after = (np.empty(most, np.int64) for _ in range(3))
-    tree = Boxes(low, high, start, stop, after, np.empty(most, bool), squared)
+    tree = Boxes(low, high, start, stop, after, np.empty(most, bool), *metric)
     nodes = kernels.grow(points, order, tree, min(_LEAF_ROWS_A_COLUMN * width, BLOCK), reach)
-    return Boxes._make([*(array[:nodes] for array in tree[:-1]), squared])
+    return Boxes._make([*(array[:nodes] for array in tree[: -len(metric)]), *metric])
 
 
 def _blocks(size: int) -> Boxes:
@@ -90,4 +102,5 @@ def _blocks(size: int) -> Boxes:
     start = np.arange(0, size, BLOCK)
     unbounded, after = np.empty((len(start), 0)), np.arange(len(start)) + 1
     stop = np.minimum(start + BLOCK, size)
-    return Boxes(unbounded, unbounded, start, stop, after, np.zeros(len(start), bool), False)
+    loose = np.zeros(len(start), bool)
+    return Boxes(unbounded, unbounded, start, stop, after, loose, False, False, 0.0, np.empty(0))

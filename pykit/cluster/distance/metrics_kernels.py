@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pykit.cluster.intrinsics import RUN, run_of_distances, scratch
+from pykit.cluster.intrinsics import RUN, run_of_distances, run_of_gower, scratch
 from pykit.core.threads import kernel
 
 EUCLIDEAN, MANHATTAN, GOWER, PRECOMPUTED = range(4)
@@ -56,8 +56,17 @@ def distances_across(
     for gap in rows.gaps:
         gaps |= gap
     point = origin.columns[:, row]
-    if rows.metric == GOWER:
-        _gower(point, rows, start, gaps, out)
+    if rows.metric == GOWER and (gaps or len(out) < RUN):
+        _gower(point, rows, start, out)
+    elif rows.metric == GOWER:
+        whole = 0.0
+        for weight in rows.weights:
+            whole += weight
+        for run in range(0, len(out), RUN):
+            at = min(run, len(out) - RUN)  # the last run overlaps the one before
+            run_of_gower(
+                origin.columns, row, rows.columns, start + at, out[at:], rows.weights, whole
+            )
     elif gaps:
         _with_gaps(point, rows, start, out)
     else:
@@ -112,26 +121,12 @@ def _with_gaps(point: np.ndarray, rows: Rows, start: int, out: np.ndarray) -> No
 
 
 @kernel(refcounts=False)
-def _gower(point: np.ndarray, rows: Rows, start: int, gaps: bool, out: np.ndarray) -> None:
+def _gower(point: np.ndarray, rows: Rows, start: int, out: np.ndarray) -> None:
     # Nominal codes differ by 0 or by at least 1, and other columns by at most 1, so the
     # smaller of 1 and the difference serves for every kind.
-    size = len(out)
+    size, used = len(out), scratch(BLOCK)
     for j in range(size):
-        out[j] = 0.0
-    if not gaps:
-        total = 0.0
-        for c in range(len(point)):
-            value, column, weight = point[c], rows.columns[c, start:], rows.weights[c]
-            total += weight
-            for j in range(size):
-                step = abs(column[j] - value)
-                out[j] += weight * (1.0 if step > 1.0 else step)
-        for j in range(size):
-            out[j] /= total
-        return
-    used = scratch(BLOCK)
-    for j in range(size):
-        used[j] = 0.0
+        out[j] = used[j] = 0.0
     for c in range(len(point)):
         value, column, weight = point[c], rows.columns[c, start:], rows.weights[c]
         least = 0.5 if rows.kinds[c] == ASYMMETRIC else -math.inf

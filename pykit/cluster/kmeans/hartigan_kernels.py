@@ -103,7 +103,7 @@ def _optimal_transfers(
         quiet += 1
         step, weight = row + 1, weights[row]
         own, second = np.int64(state.labels[row]), np.int64(state.seconds[row])
-        measure(values, row, clusters)
+        measure(values, row, clusters, squares)
         best: Any = second
         if _can_leave(clusters, own, weight):
             cost = squares[best] * (totals[best] / (totals[best] + weight))

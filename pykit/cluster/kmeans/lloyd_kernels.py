@@ -16,6 +16,8 @@ from pykit.core.threads import kernel
 # The relative allowance for rounding in a bound on a distance.
 MARGIN = 1e-11
 _EPSILON = 2.0**-52
+# Lloyd's steps measure this many rows before judging any, so that the processor overlaps them.
+_BATCH = 32
 
 
 class Clusters(NamedTuple):
@@ -67,18 +69,23 @@ def publish(clusters: Clusters, cluster: int) -> None:
 
 
 @kernel(refcounts=False, forceinline=True)
-def measure(values: np.ndarray, row: int, clusters: Clusters) -> None:
+def measure(values: np.ndarray, row: int, clusters: Clusters, squares: np.ndarray) -> None:
     for panel in range(len(clusters.panels)):
-        eight_squares(values, row, clusters.panels, panel, clusters.squares)
+        eight_squares(values, row, clusters.panels, panel, squares)
 
 
 @kernel(refcounts=False, forceinline=True)
 def two_nearest(values: np.ndarray, row: int, clusters: Clusters) -> tuple[int, float, int, float]:
     """The nearest centre and the next, with their squared distances. The first wins a tie."""
-    measure(values, row, clusters)
-    first, least, second, following = two_least(clusters.squares, 0)
-    for panel in range(1, len(clusters.panels)):
-        best, square, runner_up, next_square = two_least(clusters.squares, panel)
+    measure(values, row, clusters, clusters.squares)
+    return _two_least_of(clusters.squares)
+
+
+@kernel(refcounts=False, forceinline=True)
+def _two_least_of(squares: np.ndarray) -> tuple[int, float, int, float]:
+    first, least, second, following = two_least(squares, 0)
+    for panel in range(1, len(squares) // LANES):
+        best, square, runner_up, next_square = two_least(squares, panel)
         if square < least:
             second, following = (runner_up, next_square) if next_square < least else (first, least)
             first, least = best, square
@@ -196,12 +203,14 @@ class Running(NamedTuple):
     sums: np.ndarray  # (k, p)
     totals: np.ndarray  # (k,)
     counts: np.ndarray  # (k,)
+    squares: np.ndarray  # for each row of a batch, as in `Clusters`
 
 
 def running_for(size: int, k: int, width: int) -> Running:
     drift, moves, totals, counts = np.zeros((4, k))
     labels, leads, queue = np.full(size, -1, np.int32), np.empty(size), np.empty(size, np.int64)
-    return Running(labels, leads, queue, drift, moves, np.zeros((k, width)), totals, counts)
+    sums, squares = np.zeros((k, width)), np.empty((_BATCH, k + -k % LANES))
+    return Running(labels, leads, queue, drift, moves, sums, totals, counts, squares)
 
 
 @kernel(refcounts=False)
@@ -235,12 +244,16 @@ def lloyd(
             queued += iteration == 1 or not leads[row] > drift[own[row]] + 4 * doubt
         moved, exact = 0, iteration == 1
         for position in range(queued):
-            row = queue[position]
-            new, least, _, following = two_nearest(distinct, row, clusters)
+            row, line = queue[position], position % _BATCH
+            if not line:
+                for ahead in range(min(_BATCH, queued - position)):
+                    measure(distinct, queue[position + ahead], clusters, running.squares[ahead])
+            new, least, _, following = _two_least_of(running.squares[line])
             lead = math.sqrt(following) * (1 - MARGIN) - math.sqrt(least) * (1 + MARGIN)
-            if not (exact or lead > 4 * doubt):
-                _spread(own, inverse, labels)
-                average(values, weights, labels, clusters)
+            if not lead > 4 * doubt:
+                if not exact:
+                    _spread(own, inverse, labels)
+                    average(values, weights, labels, clusters)
                 new, exact = two_nearest(distinct, row, clusters)[0], True
             leads[row] = lead - 4 * doubt + drift[new] * (1 - MARGIN)
             # Labels must stay the last step's until all are measured, so moves wait here.

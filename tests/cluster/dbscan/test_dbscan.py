@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,6 +49,21 @@ def test_labels_are_rs_on_200_data_sets(kind):
         assert (ours.labels + 1 == theirs).all(), seed
         with_several_clusters += ours.k > 1
     assert with_several_clusters > 100
+
+
+@pytest.mark.parametrize("gaps", [0, 2, 4])
+def test_boxes_under_gowers_distance_lose_no_neighbour(gaps):
+    random = np.random.default_rng(gaps)
+    X = pd.DataFrame(random.integers(6, size=(1500, 5)) * [1.0, 1.0, 1.0, 0.1, 7.0])
+    X.iloc[:, :gaps] = X.iloc[:, :gaps].mask(random.random((1500, gaps)) < 0.05)
+    X = X.astype({0: "category", 2: "category"})
+    gower = {"metric": "gower", "column_weights": [1, 3, 0.5, 2, 1], "engine": "native"}
+    distances = pk.distance(X, **gower)
+    reaches = pk.k_distances(X, 5, **gower).distances
+    assert (reaches == pk.k_distances(distances, 5).distances).all()
+    for eps in np.quantile(reaches, [0.1, 0.5, 0.9], method="lower"):
+        expected = pk.dbscan(distances, eps, min_points=6, engine="native").labels
+        assert (pk.dbscan(X, eps, min_points=6, **gower).labels == expected).all()
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
