@@ -19,6 +19,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from pykit.core.cores import thread_count
+
 Writer = Callable[[Path], object]
 
 _idle: list[subprocess.Popen[bytes]] = []
@@ -26,8 +28,7 @@ _idle: list[subprocess.Popen[bytes]] = []
 
 def start(*modules: str) -> None:
     """Have it import `modules` on another core, while this process does its own imports."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if cores == 1 or os.environ.get("PYKIT_THREADS") == "1":
+    if thread_count() == 1:
         return
     with contextlib.suppress(OSError):
         process = subprocess.Popen(

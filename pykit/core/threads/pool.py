@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import contextvars
 import itertools
-import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from pykit.core.arguments import whole
+from pykit.core.cores import thread_count
 from pykit.core.progress import Task, abandoned, on_main_thread, stop_if_abandoned
 
 Item = TypeVar("Item")
@@ -23,12 +22,6 @@ _CHUNKS_A_THREAD = 4
 _SECONDS_BETWEEN_LOOKS = 0.1
 # True on the threads of a pool that has work enough for every core.
 _cores_are_busy = contextvars.ContextVar("cores_are_busy", default=False)
-
-
-def thread_count() -> int:
-    if asked := os.environ.get("PYKIT_THREADS"):
-        return whole("PYKIT_THREADS", int(asked) if asked.isdecimal() else asked)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_each(
