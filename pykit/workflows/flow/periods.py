@@ -36,6 +36,11 @@ def period_length(period: float | str | datetime.timedelta) -> int:
     return length
 
 
+def is_weekend(days: np.ndarray) -> np.ndarray:
+    """1 or 0 for each of some days since 1970, which began on a Thursday."""
+    return ((days + 3) % 7 >= 5).astype(int)
+
+
 @dataclass(frozen=True)
 class Periods:
     """`count` consecutive periods on the local clock, from the `first`-th since 1970."""
@@ -56,6 +61,14 @@ class Periods:
     def slots(self, *, ahead: int = 0) -> np.ndarray:
         """Each period's place in its day, from 0."""
         return (self.first + np.arange(self.count + ahead)) % self.a_day
+
+    def weekends(self, *, ahead: int = 0) -> np.ndarray:
+        return is_weekend((self.first + np.arange(self.count + ahead)) // self.a_day)
+
+    def fewest_lasting(self, length: int) -> int:
+        """The fewest periods that divide a day, and last at least `length`."""
+        fits = (n for n in range(1, self.a_day + 1) if self.a_day % n == 0)
+        return next(n for n in fits if n * self.length >= length)
 
     def slot_label(self, slot: int) -> str:
         minutes = (slot * self.length // MINUTE, (slot + 1) * self.length // MINUTE)

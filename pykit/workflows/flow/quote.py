@@ -11,7 +11,6 @@ from pykit.core.arguments import floats, whole
 from pykit.core.errors import InputError
 from pykit.spatial.geometry.projection import degrees
 from pykit.workflows.flow.advice.incentives import price
-from pykit.workflows.flow.density.site import onto
 from pykit.workflows.flow.run import Run
 from pykit.workflows.flow.trips.area import OUTSIDE
 from pykit.workflows.flow.trips.events import Events, Piece, events_in
@@ -77,7 +76,7 @@ def quote_event(
     if order is None:
         events = events_in(history.pieces, kind, period)
         events = events if time is None else history.until(time, events)
-        order = 1 + int((site.position(*onto(site.grid, events.x, events.y)) == cell).sum())
+        order = 1 + int((site.position_of(events) == cell).sum())
         turn = 1 + int((finder.places(events) == place).sum())
     wanted = place >= 0 and turn <= run.tariff.wanted[kind, period, place]
     if not wanted and run.settings.trigger != "rate":

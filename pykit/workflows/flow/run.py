@@ -88,8 +88,8 @@ class Run:
         """Each cell's busiest station, or else its district, or ""."""
         places, area = self.places, self.area
         names = np.full(len(self.site.cells), "", object)
-        if area and area.names:
-            names = np.array([*area.names, ""], object)[area.district_of(*self.site.lonlat)]
+        if area:
+            names = area.names_of(area.district_of(*self.site.lonlat))
         order = np.argsort(places.counts.sum(axis=(0, 1)), kind="stable")
         order = order[(places.station & (places.cell >= 0))[order]]
         names[places.cell[order]] = places.names[order]

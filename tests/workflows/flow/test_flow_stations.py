@@ -16,12 +16,12 @@ TABLE = pd.DataFrame(
 TRIPS = docked(one_way(10, hours=6, end=(2400, 0)))
 
 
-def write_gbfs(folder, version):
+def write_gbfs(folder, version, table=TABLE, flags=({}, {}, {})):
     def name(text):
         return [{"text": text, "language": "en"}] if version == 3 else text
 
     count = "num_vehicles_available" if version == 3 else "num_bikes_available"
-    rows = list(TABLE.itertuples())
+    rows = list(table.itertuples())
     feeds = {
         "information": [
             {
@@ -33,7 +33,9 @@ def write_gbfs(folder, version):
             }
             for r in rows
         ],
-        "status": [{"station_id": f"s{r.Index}", count: r.bikes} for r in reversed(rows)],
+        "status": [
+            {"station_id": f"s{r.Index}", count: r.bikes} | flags[r.Index] for r in reversed(rows)
+        ],
     }
     for feed, stations in feeds.items():
         (folder / f"station_{feed}.json").write_text(json.dumps({"data": {"stations": stations}}))
@@ -84,6 +86,49 @@ def test_trucks_free_docks_and_never_overfill_them():
     assert full["trucks"] < full["no control"] == 170
     assert result.stock.query("name == '2400/0'")["opening"].max() <= 30
     assert "170 returns find a full dock" in result.headline()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [{"is_installed": False}, {"is_renting": 0}, {"is_returning": False}, {"is_renting": "false"}],
+)
+def test_a_closed_station_gets_no_trucks_and_no_riders(flags, tmp_path):
+    trips = docked(one_way(200, hours=120, end=(2400, 0)))
+    lon, lat = PLANE.to_lonlat([0, 2400, 400], [0, 0, 0])
+    table = TABLE.assign(lon=lon, lat=lat, bikes=[20, 0, 90], capacity=[60, 30, 400])
+    in_service = dict.fromkeys(["is_installed", "is_renting", "is_returning"], True)
+    opened = flow(trips, stock=write_gbfs(tmp_path, 3, table, [in_service] * 3))
+    assert "=Spare" in opened.routes["name"].tolist()
+    write_gbfs(tmp_path, 3, table, [in_service, {}, in_service | flags])
+    with pytest.warns(pk.PykitWarning, match="marks 1 station as closed.*'=Spare'"):
+        closed = flow(trips, stock=tmp_path)
+    without = flow(trips, stock=table[:2])
+    assert closed.stations["stock"].iloc[-1] == (0 if "is_installed" in flags else 90)
+    pd.testing.assert_frame_equal(closed.routes, without.routes)
+    failures = ["unmet_checkouts", "full_docks"]
+    pd.testing.assert_frame_equal(closed.replay[failures], without.replay[failures])
+
+
+def test_a_closed_station_opens_once_trips_do_what_it_ruled_out(tmp_path):
+    write_gbfs(tmp_path, 2, flags=[{"is_renting": False}, {"is_renting": False}, {}])
+    with pytest.warns(pk.PykitWarning, match="2 stations as closed"):
+        result = flow(TRIPS, stock=tmp_path)
+    starts, only_ends, spare = result._run.places.open_from
+    assert (starts, spare) == (1, 0) and only_ends > len(result.periods)
+    assert result.stock["opening"][0] == 30
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_status_from_outside_opening_hours_closes_no_station(tmp_path):
+    write_gbfs(tmp_path, 2, flags=[{"is_renting": False, "is_returning": False}] * 3)
+    assert flow(TRIPS, stock=tmp_path).stations["stock"].tolist() == [20, 5, 7]
+
+
+def test_a_closed_parking_area_adds_no_bicycles_to_its_cell(tmp_path):
+    write_gbfs(tmp_path, 2, TABLE.assign(capacity=0), [{}, {"is_renting": False}, {}])
+    with pytest.warns(pk.PykitWarning, match="1 station as closed"):
+        stock = flow(TRIPS.iloc[:, :6], stock=tmp_path).stock
+    assert stock["opening"][stock["period"] == stock["period"][0]].sum() == 30
 
 
 def test_capacities_alone_leave_the_stock_to_be_estimated(tmp_path):

@@ -41,7 +41,8 @@ def keep_ledger(planner: Planner) -> Ledger:
         shortfall, overflow = np.maximum(closing - balance, 0), np.maximum(balance - closing, 0)
         lent = take_nearest(shortfall, closing * (planner.known_from <= period + 1), *ground)
         if overflow.any():
-            room = np.where(docks, places.capacity - closing + lent, 0).astype(np.int64)
+            in_service = docks & (places.open_from <= period + 1)
+            room = np.where(in_service, places.capacity - closing + lent, 0).astype(np.int64)
             lent -= take_nearest(overflow, room, *ground)
         stock = closing - lent
 

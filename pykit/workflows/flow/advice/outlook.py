@@ -5,20 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.workflows.flow.advice.plan_kernels import look_ahead, pooled
-from pykit.workflows.flow.periods import HOUR, Periods
+from pykit.workflows.flow.periods import HOUR, Periods, is_weekend
 from pykit.workflows.flow.trips.events import CHECKOUT
 
 MEMORY_DAYS = 10.0  # a day's weight falls by e in this time
 OTHER_KIND_OF_DAY = 0.4  # the weight of a weekday for a weekend, and the other way round
 # Credited to every place in use, so that one with no check-out so far is not taken to have none.
 UNSEEN_TRIPS = 2.5
-SHORTEST_STEP = 3 * HOUR
-
-
-def _step(periods: Periods) -> int:
-    """The periods for which one outlook holds: the fewest that divide a day and are not brief."""
-    fits = (n for n in range(1, periods.a_day + 1) if periods.a_day % n == 0)
-    return next(n for n in fits if n * periods.length >= SHORTEST_STEP)
+SHORTEST_STEP = 3 * HOUR  # for which one outlook holds
 
 
 def outlooks(
@@ -29,7 +23,7 @@ def outlooks(
     Its rows: the place's share of the check-outs within a walk; the centre and the scale of the
     deepest deficit within that walk; and those of the place's own highest surplus.
     """
-    step = _step(periods)
+    step = periods.fewest_lasting(SHORTEST_STEP)
     a_day, places = periods.a_day // step, counts.shape[2]
     # Weighted sums by kind of day and time of day: check-outs and check-ins, own and pooled.
     sums, days = np.zeros((2, a_day, 4, places)), np.zeros((2, a_day))
@@ -40,7 +34,7 @@ def outlooks(
     found: list[np.ndarray] = []
     for block in range(periods.first // step, (periods.first + stop) // step + 1):
         day, slot = np.divmod(block + ahead, a_day)
-        weekend = ((day + 3) % 7 >= 5).astype(int)  # 1970 began on a Thursday
+        weekend = is_weekend(day)
         weights = blend[weekend]
         weights /= np.maximum((weights * days[:, slot].T).sum(axis=1, keepdims=True), 1e-9)
         first, last = max(block * step - periods.first, 0), (block + 1) * step - periods.first

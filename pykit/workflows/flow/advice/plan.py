@@ -29,12 +29,8 @@ class Planner:
     def __init__(
         self, places: Places, fleet: Fleet, periods: Periods, settings: Settings, engine: str
     ) -> None:
-        self.places, self.fleet, self.periods, self.trigger = (
-            places,
-            fleet,
-            periods,
-            settings.trigger,
-        )
+        self.places, self.fleet, self.periods = places, fleet, periods
+        self.trigger = settings.trigger
         self.trucks = Trucks(
             settings.trucks, settings.truck_capacity, places.xy, settings.cell, engine
         )
@@ -53,10 +49,8 @@ class Planner:
         self.outlooks = outlooks(places.counts, periods, self.reach, last)
 
         shortage, *_, oversupply = settings.stock_limits or (0, np.inf)
-        floor, ceiling = (
-            np.full(len(places.xy), float(shortage)),
-            np.fmin(places.capacity, oversupply),
-        )
+        floor = np.full(len(places.xy), float(shortage))
+        ceiling = np.fmin(places.capacity, oversupply)
         self.ground = *self.reach, floor, ceiling, places.capacity
         # A place is in the list because of some trip, and must stay unknown until that trip.
         used = places.counts.any(axis=0)
@@ -64,13 +58,13 @@ class Planner:
         self.known_from[: places.finder.listed] = 0
         if fleet.warm_up:
             self.known_from[fleet.start > 0] = 0
+        self.known_from = np.maximum(self.known_from, places.open_from)
 
     def visit(self, period: int, stock: np.ndarray) -> Visit:
         """The trucks that set out as `period` opens, which they do only at midnight."""
         a_day, trucks = self.periods.a_day, self.trucks
-        if (
-            self.periods.first + period
-        ) % a_day or not self.fleet.warm_up <= period <= self.last_visit:
+        at_midnight = (self.periods.first + period) % a_day == 0
+        if not at_midnight or not self.fleet.warm_up <= period <= self.last_visit:
             return NO_VISIT
         allowed = int(MOVED_SHARE * self.checkouts[max(period - a_day, 0) : period].sum())
         most = min(allowed, trucks.count * trucks.capacity * LOADS_A_SHIFT)
@@ -88,7 +82,7 @@ class Planner:
         if self.trigger == "rate" or period < self.fleet.warm_up:
             return np.full(priced.shape, ALWAYS * (self.trigger == "rate"), np.int8)
         if self.trigger == "stock":
-            states = self.fleet.states(stock)
+            states = np.where(period < self.places.open_from, NORMAL, self.fleet.states(stock))
             return ALWAYS * np.stack([states > NORMAL, states < NORMAL]).astype(np.int8)
         known, near = self._known(period, stock)
         outlook = self.outlooks[period]

@@ -10,7 +10,6 @@ import numpy as np
 
 from pykit.workflows.flow.advice.incentives import LAST_PAID_ORDER, price
 from pykit.workflows.flow.density.rates import Estimator
-from pykit.workflows.flow.density.site import onto
 from pykit.workflows.flow.stock.places import Finder
 from pykit.workflows.flow.trips.area import OUTSIDE
 from pykit.workflows.flow.trips.events import KINDS, Events, EventStore, Piece, events_in
@@ -92,8 +91,7 @@ def price_batch(
 
 def _claims(kind: int, row: int, events: Events, tariff: Tariff, finder: Finder) -> _Claims:
     """Only the first events in a cell with a threshold need a rate, which is the costly part."""
-    site = finder.site
-    cell = site.position(*onto(site.grid, events.x, events.y))
+    cell = finder.site.position_of(events)
     rows = np.flatnonzero(tariff.thresholds[kind, row, cell])
     # Both sorts are stable, so events at one time stay in the order of the input.
     rows = rows[np.argsort(events.time[rows], kind="stable")]

@@ -57,7 +57,7 @@ class _History:
 
     def __init__(self, periods: Periods, cells: int, steadying: float) -> None:
         self.slots, self.a_day = periods.slots(ahead=1), periods.a_day
-        self.kinds = (periods.starts(ahead=1).day_of_week >= 5).astype(int)
+        self.kinds = periods.weekends(ahead=1)
         self.sums = np.zeros((2, self.a_day, cells))
         self.counts = np.zeros((2, self.a_day))
         self.overall = np.zeros(cells)

@@ -12,6 +12,7 @@ from pykit.core.errors import InputError
 from pykit.core.options import option
 from pykit.spatial.geometry.grid import Bounds, Grid
 from pykit.spatial.geometry.projection import Projection
+from pykit.workflows.flow.trips.events import Events
 
 MAX_CELL_PERIODS = 100_000_000
 
@@ -72,6 +73,10 @@ class Site:
     def position(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Where each location's cell is in `cells`, or -1."""
         return self._positions[self.grid.cell_of(x, y)]
+
+    def position_of(self, events: Events) -> np.ndarray:
+        """The same for recorded events, which all have a cell."""
+        return self.position(*onto(self.grid, events.x, events.y))
 
     def raster(self, values: np.ndarray) -> np.ndarray:
         """Values by cell in the grid's shape: 0 on empty ground, NaN outside the area."""

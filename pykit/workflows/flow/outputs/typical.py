@@ -32,17 +32,13 @@ class Typical(NamedTuple):
 def typical_day(run: Run) -> list[Typical]:
     """Days with no trips are left out, and periods under an hour are joined to an hour or more."""
     periods, counts = run.periods, run.places.counts
-    joined = next(
-        n
-        for n in range(1, periods.a_day + 1)
-        if not periods.a_day % n and n * periods.length >= HOUR
-    )
+    joined = periods.fewest_lasting(HOUR)
     longer = Periods(joined * periods.length, 0, 0)
     number = (periods.first + np.arange(periods.count)) // joined
     day, slot = np.divmod(number, longer.a_day)
     in_service = np.isin(day, day[counts[CHECKOUT].any(axis=1)])
     in_service &= number <= number[run.next_period - 1]
-    weekend = periods.starts().day_of_week >= 5
+    weekend = periods.weekends()
     found = []
     for kind, name in enumerate(DAY_KINDS):
         for at in range(longer.a_day):

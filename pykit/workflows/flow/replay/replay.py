@@ -11,7 +11,7 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.options import option
-from pykit.core.progress import track
+from pykit.core.threads import run_each
 from pykit.workflows.flow.advice.plan import ALWAYS
 from pykit.workflows.flow.advice.routes import NO_VISIT
 from pykit.workflows.flow.replay.replay_kernels import play_events
@@ -80,8 +80,8 @@ class Replay:
         # A seed gives each rider one draw, so a higher response only adds riders.
         willing = np.random.default_rng(seed).random(rows) < response
         state = stock, aboard, willing, np.zeros(rows, bool)
-        ground = (places.xy, places.cell, places.capacity, *planner.walks[:2])
         limits = settings.radius, settings.truck_capacity, ALWAYS
+        ground = (places.xy, places.cell, places.capacity, *planner.walks[:2], *limits)
         wanted, totals = np.zeros((2, len(stock)), np.int8), np.zeros((len(self.scripts), 6))
         edges = (run.periods.first + np.arange(len(self.scripts) + 1)) * run.periods.length
         calls, times = NO_VISIT.calls, np.empty(0, np.int64)
@@ -100,8 +100,9 @@ class Replay:
                 wanted = planner.wanted(period, expected, (offers > 0)[:, places.cell])
             due = np.searchsorted(times, edges[period + 1], side="right")
             fields = (calls[name][:due].copy() for name in ("truck", "place", "bikes"))
+            shut = period < places.open_from
             unmet, full, moved, paid = play_events(
-                tuple(script), (times[:due], *fields), state, offers, wanted, (*ground, *limits)
+                tuple(script), (times[:due], *fields), state, offers, wanted, shut, ground
             )
             calls, times = calls[due:], times[due:]
             out_of_bounds = np.count_nonzero(run.fleet.states(stock) != NORMAL) * in_service
@@ -118,10 +119,13 @@ class Replay:
             # Chance enters only through who responds.
             for seed in range(seeds if 0 < response < 1 else 1)
         ]
-        rows = [
-            (policy, response, *self.play(*POLICIES[policy], response, seed)[0][first:].sum(axis=0))
-            for policy, response, seed in track(runs, "Replaying")
-        ]
+
+        def row(run: tuple[str, float, int]) -> tuple[object, ...]:
+            policy, response, seed = run
+            totals, _ = self.play(*POLICIES[policy], response, seed)
+            return policy, response, *totals[first:].sum(axis=0)
+
+        rows = run_each(row, runs, "Replaying")
         keys = ["policy", "response"]
         groups = pd.DataFrame(rows, columns=[*keys, *MEASURES]).groupby(keys, sort=False)
         spread = {"": groups.mean(), "_low": groups.min(), "_high": groups.max()}

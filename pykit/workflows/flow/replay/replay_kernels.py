@@ -5,19 +5,25 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.core.threads import kernel
-
-CHECKOUT, CHECKIN = 0, 1
+from pykit.workflows.flow.trips.events import CHECKIN, CHECKOUT
 
 
 @kernel
 def play_events(
-    script: tuple, calls: tuple, state: tuple, offers: np.ndarray, wanted: np.ndarray, ground: tuple
+    script: tuple,
+    calls: tuple,
+    state: tuple,
+    offers: np.ndarray,
+    wanted: np.ndarray,
+    shut: np.ndarray,
+    ground: tuple,
 ) -> tuple[int, int, int, float]:
     """Play a period's events and truck calls in order of time, updating the `state`.
 
     Anyone walks up to `radius` to find a bicycle, but only the `willing` for a better reward.
     `offers[kind, cell]` is the reward for the next event there, and halves with each one. It is
     paid while the place still has events `wanted`. A truck takes only the bicycles that it finds.
+    Nobody turns to a place that is `shut`.
     Returns the unmet check-outs, the returns to full docks, the bicycles loaded and the sum paid.
     """
     times, trips, kinds, homes, x, y = script
@@ -42,7 +48,7 @@ def play_events(
         for k in range(first[home], first[home + 1]):
             other = to[k]
             east, north = xy[other, 0] - x[event], xy[other, 1] - y[event]
-            if other != home and east * east + north * north > radius * radius:
+            if other != home and (shut[other] or east * east + north * north > radius * radius):
                 continue
             if (stock[other] < capacity[other]) if kind == CHECKIN else (stock[other] > 0):
                 offer = offers[kind, cell[other]] if wanted[kind, other] else 0.0
@@ -60,7 +66,7 @@ def play_events(
             place, shortest = home, np.inf
             for other in range(len(stock)):
                 metres = np.hypot(xy[other, 0] - x[event], xy[other, 1] - y[event])
-                if stock[other] < capacity[other] and metres < shortest:
+                if stock[other] < capacity[other] and metres < shortest and not shut[other]:
                     place, shortest = other, metres
         stock[place] += 2 * kind - 1
         paid += best

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 STATES = ("shortage", "low", "normal", "high", "oversupply")
-SHORTAGE, LOW, NORMAL, HIGH, OVERSUPPLY = range(5)
+NORMAL = STATES.index("normal")
 LIMIT_SHARES = (0.25, 0.5, 1.5, 2.0)  # of the place's starting stock
 LEAST_ROOM = 2  # the two upper limits treat a smaller starting stock as this
 

@@ -18,8 +18,10 @@ from pykit.core.notices import warn
 from pykit.io.columns import listed, words
 from pykit.io.tables import read_table
 from pykit.io.values import to_numbers
+from pykit.report.words import counted
 
 MAX_STOCK = 10_000_000
+CLOSED = ["no_checkouts", "no_checkins"]
 _GBFS = ("station_information.json", "station_status.json")
 _DOCKS = {"capacity", "dpcapacity", "docks", "dock", "dockcount", "totaldocks", "slots", "stands"}
 _FREE = {"available", "free", "empty", "open"}
@@ -29,7 +31,7 @@ _UNUSED = {"id", "disabled", "broken"}
 def read_stock(stock: Any) -> int | pd.DataFrame | None:
     """A table has `name`, `capacity` (inf if unknown) and, if stated, `lon`, `lat` and `bikes`.
 
-    Its `attrs["counted"]` is the time of a GBFS status.
+    Its `CLOSED` columns say what a GBFS status rules out, and `attrs["counted"]` is its time.
     """
     if stock is None:
         return None
@@ -40,7 +42,13 @@ def read_stock(stock: Any) -> int | pd.DataFrame | None:
     folder = _gbfs_folder(stock)
     table = _read_gbfs(folder) if folder else _by_role(read_table(stock))
     parked = _checked(table)
+    parked[CLOSED] = table.reindex(columns=CLOSED, fill_value=False).to_numpy(bool)
     parked.attrs = table.attrs
+    if (closed := parked[CLOSED].any(axis=1)).any():
+        warn(
+            f"{_GBFS[1]} marks {counted(closed.sum(), 'station')} as closed; no truck or rider is "
+            f"sent to one until trips show that it is open: {listed(parked['name'][closed], 5)}"
+        )
     if "bikes" in parked:  # attended stations hold more than their docks
         if (over := parked["bikes"] > parked["capacity"]).any() and not folder:
             warn(
@@ -147,9 +155,22 @@ def _read_gbfs(folder: Path) -> pd.DataFrame:
         if "num_docks_available" in state:
             free = state["num_docks_available"].reindex(stations.index)
             stations["free"] = free.mask(stations["is_virtual_station"].eq(True))
+        absent, *barred = (
+            _is_false(state, flag).reindex(stations.index, fill_value=False)
+            for flag in ("is_installed", "is_renting", "is_returning")
+        )
+        stations["bikes"] = stations["bikes"].mask(absent, 0)
+        # Outside a system's hours the flags are false everywhere, and say nothing of one station.
+        for column, flags in zip(CLOSED, barred, strict=True):
+            stations[column] = absent if (flags | absent).all() else flags | absent
         unit = "s" if isinstance(updated, int | float) else None  # text since version 3
         stations.attrs["counted"] = pd.to_datetime(updated, unit=unit, utc=True, errors="coerce")
     return stations
+
+
+def _is_false(state: pd.DataFrame, flag: str) -> pd.Series:
+    """Version 1 has 0 for false, and some feeds write either as text."""
+    return state.reindex(columns=[flag])[flag].isin([False, "false", "0"])
 
 
 def _gbfs_stations(path: Path) -> tuple[pd.DataFrame, Any]:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pykit.workflows.flow.density.site import Site, onto
-from pykit.workflows.flow.stock.parked import name_keys
+from pykit.workflows.flow.density.site import Site
+from pykit.workflows.flow.stock.parked import CLOSED, name_keys
 from pykit.workflows.flow.trips.area import OUTSIDE, Area
 from pykit.workflows.flow.trips.events import Events, Piece
 from pykit.workflows.flow.trips.intake import Intake
@@ -33,7 +33,7 @@ class Finder:
     of_cell: np.ndarray  # the place for each cell, or -1
 
     def places(self, events: Events) -> np.ndarray:
-        cell = self.site.position(*onto(self.site.grid, events.x, events.y))
+        cell = self.site.position_of(events)
         if not len(self.xy):
             return cell
         xy, station = np.column_stack([events.x, events.y]), self.of_named[events.station]
@@ -44,10 +44,8 @@ class Finder:
 
     def place_at(self, x: np.ndarray, y: np.ndarray) -> int:
         """The place at one point, or -1."""
-        station, cell = (
-            nearest(np.column_stack([x, y]), self.xy, AT_STATION),
-            self.site.position(x, y),
-        )
+        station = nearest(np.column_stack([x, y]), self.xy, AT_STATION)
+        cell = self.site.position(x, y)
         return int(np.where((station < 0) & (cell >= 0), self.of_cell[cell], station)[0])
 
 
@@ -72,6 +70,7 @@ class Places:
     inside: np.ndarray
     station: np.ndarray
     counts: np.ndarray  # (2, periods, places)
+    open_from: np.ndarray  # the first period that begins with the place known to be in service
     finder: Finder
 
     @property
@@ -119,20 +118,33 @@ def find_places(
     lonlat = np.hstack([stations[["lon", "lat"]].to_numpy(float).T, site.lonlat[:, cells]])
     names = np.concatenate([stations["name"].to_numpy(object), np.full(len(cells), "", object)])
     district = area.district_of(*lonlat) if area else np.zeros(len(slots), int)
-    if area and area.names:
-        names = np.where(names == "", np.array([*area.names, ""], object)[district], names)
+    if area:
+        names = np.where(names == "", area.names_of(district), names)
+    row = np.concatenate([stations["row"].to_numpy(int), np.full(len(cells), -1)])
+    counts = counts[:, :, slots] if len(stations) else counts
     return Places(
         names=names,
         lonlat=lonlat,
         xy=np.vstack([finder.xy, site.places[cells]]),
         cell=np.concatenate([site.position(*finder.xy.T), cells]),
         capacity=np.concatenate([stations["capacity"], np.full(len(cells), np.inf)]),
-        row=np.concatenate([stations["row"].to_numpy(int), np.full(len(cells), -1)]),
+        row=row,
         inside=np.concatenate([district[: len(stations)] != OUTSIDE, site.inside[cells]]),
         station=slots < len(stations),
-        counts=counts[:, :, slots] if len(stations) else counts,
+        counts=counts,
+        open_from=_open_from(parked, row, counts),
         finder=replace(finder, of_cell=of_cell),
     )
+
+
+def _open_from(parked: pd.DataFrame | None, row: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """A closed station stays so until trips have done there whatever the feed ruled out."""
+    if parked is None:
+        return np.zeros(len(row), np.int64)
+    closed = np.pad(parked[CLOSED].to_numpy().T, ((0, 0), (0, 1)))[:, row]
+    used = counts > 0
+    after_first = np.where(used.any(axis=1), used.argmax(axis=1) + 1, np.iinfo(np.int64).max)
+    return (after_first * closed).max(axis=0)
 
 
 def nearest(points: np.ndarray, targets: np.ndarray, within: float | None = None) -> np.ndarray:

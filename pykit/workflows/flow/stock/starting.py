@@ -10,7 +10,9 @@ from pykit.core.notices import warn
 from pykit.io.columns import listed
 from pykit.report.words import counted
 from pykit.workflows.flow.periods import Periods
+from pykit.workflows.flow.stock.parked import CLOSED
 from pykit.workflows.flow.stock.places import Places, nearest
+from pykit.workflows.flow.trips.events import CHECKOUT
 
 RIDES_A_BICYCLE_A_DAY = 5.4  # Chen and Chen, section 4.1
 # A file may open with the few trips that began before its month. They are not its first day.
@@ -35,7 +37,8 @@ def starting_stock(
     site, bikes = places.finder.site, stock["bikes"].to_numpy()
     if places.docked:
         return np.append(bikes, 0)[places.row], 0
-    cell = _cells(stock, places)
+    # A cell pools its parking areas, so no trip can show that a closed one has opened again.
+    cell, bikes = _cells(stock, places), np.where(stock[CLOSED[CHECKOUT]], 0, bikes)
     if away := int(bikes[cell < 0].sum()):
         warn(
             f"{away:,} bicycles in the stock table are in cells that no trip comes near, "

@@ -63,6 +63,10 @@ class Area:
     def district_of(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return district_of(lon, lat, self.shapes).astype(np.int16)
 
+    def names_of(self, districts: np.ndarray) -> np.ndarray:
+        """Each district's name; "" outside them all, and in a box."""
+        return np.array([*self.names, ""], object)[districts]
+
 
 def _is_box(source: Any) -> bool:
     if isinstance(source, str):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pykit.report.words import counted
 from pykit.workflows import screening
 from pykit.workflows.flow.periods import DAY
 from pykit.workflows.flow.trips.area import OUTSIDE
@@ -102,8 +103,7 @@ def stray_days(spans: pd.DataFrame) -> np.ndarray:
 def describe_spans(spans: pd.DataFrame) -> list[str]:
     kept = spans.loc[~spans["stray"], ["first", "last", "trips"]].to_numpy().tolist()
     return [
-        f"{np.datetime64(first, 'D')} to {np.datetime64(last, 'D')} "
-        f"({trips:,} trip{'s' * (trips != 1)})"
+        f"{np.datetime64(first, 'D')} to {np.datetime64(last, 'D')} ({counted(trips, 'trip')})"
         for first, last, trips in kept
     ]
 
