@@ -55,9 +55,12 @@ class Checks(Mapping[str, "Crosscheck"]):
         """For the print-out, with the whole table of any part on which engines differ."""
         if not (self or self.not_checked):
             return []
+        from pykit.report.words import agreement_of
+
+        whole = self.verdict and agreement_of(self.verdict, [c.table for c in self.values()])
         return [
-            f"Cross-check: {self.verdict or 'nothing could be compared'}",
-            *(f"  {part}: {check.verdict}" for part, check in self.items()),
+            f"Cross-check: {whole or 'nothing could be compared'}",
+            *(f"  {part}: {agreement_of(c.verdict, [c.table])}" for part, c in self.items()),
             *(f"  Not checked: {part} ({why})" for part, why in self.not_checked.items()),
             *(repr(check) for check in self.values() if not check.ok),
         ]

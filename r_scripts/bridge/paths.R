@@ -36,7 +36,9 @@ lead_paths <- function(lead, own) {
     busy <<- TRUE
     on.exit(busy <<- FALSE)
     skipped <- c(own, .libPaths())
-    for (i in which(!is.na(paths) & nzchar(paths))) {
+    # Readers take addresses, and even their data, where they take a path.
+    is_path <- nchar(paths, "bytes") %in% 1:1000 & !grepl("\n|://", paths, useBytes = TRUE)
+    for (i in which(!is.na(paths) & is_path)) {
       if (is_within(paths[[i]], skipped)) next
       whole <- whole_path(paths[[i]])
       other <- if (!is_within(whole, skipped)) lead(whole, changes)

@@ -6,12 +6,14 @@ server_files <- list(
 )
 
 # A function that reads the request in `scratch` and leaves there the reply of `server`.
-responder <- function(scripts, server, scratch) {
+# Any further arguments are packages to load at once.
+responder <- function(scripts, server, scratch, ...) {
   # R looks in stats and base before the global environment, so user code masks nothing here.
   own <- list2env(list(scripts = scripts, scratch = scratch), parent = asNamespace("stats"))
   for (name in server_files[[server]]) {
     sys.source(file.path(scripts, "bridge", paste0(name, ".R")), own, keep.source = FALSE)
   }
+  for (package in c(...)) suppressMessages(requireNamespace(package, quietly = TRUE))
   function() {
     own$respond(file.path(scratch, "request"), file.path(scratch, "reply"))
     NULL
@@ -19,8 +21,8 @@ responder <- function(scripts, server, scratch) {
 }
 
 # The pipes are opened anew each time, because user code may close all connections.
-serve <- function(scripts, server, scratch) {
-  respond <- responder(scripts, server, scratch)
+serve <- function(scripts, server, scratch, ...) {
+  respond <- responder(scripts, server, scratch, ...)
   through <- function(name, mode, use) {
     pipe <- file(file.path(scratch, name), mode, raw = TRUE)
     on.exit(close(pipe))

@@ -126,7 +126,7 @@ note_path <- function(path, changes) {
     if (existed) seen$files <- c(seen$files, file_states(path))
   }
   copied <- outside && existed && isTRUE(file.size(path) > 0 && file.size(path) <= MOST_BYTES_COPIED)
-  note("path", path = path, existed = existed, outside = outside, before = if (copied) keep_file(path))
+  note("path", path = path, changes = changes, existed = existed, outside = outside, before = if (copied) keep_file(path))
   NULL
 }
 

@@ -7,6 +7,7 @@ from PIL import Image
 import pykit as pk
 from pykit import base
 from pykit.base.graphics import book
+from pykit.bridge.session.pages import figure_folder
 from pykit.core.errors import InputError
 
 
@@ -28,7 +29,7 @@ def test_without_a_display_each_page_is_saved_and_closed(tmp_path):
         base.plot([1, 2])
         assert len(pyplot.get_fignums()) == 1
     base.show_figures()
-    assert names_in(tmp_path / "figures") == ["python-001.png", "python-002.png"]
+    assert names_in(figure_folder()) == ["python-001.png", "python-002.png"]
     assert not pyplot.get_fignums()
 
 

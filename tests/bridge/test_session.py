@@ -84,7 +84,17 @@ def test_output_and_plots_arrive(session, capsys, tmp_path, monkeypatch):
     printed = capsys.readouterr()
     assert (printed.out, "aside" in printed.err) == ("[1] 2\n", True)
     session.run("abline(h = 2); plot(4:6)")
-    assert sorted(path.name for path in tmp_path.glob("figures/*")) == ["r-001.png", "r-002.png"]
+    assert sorted(p.name for p in tmp_path.glob("figures/**/*.png")) == ["r-001.png", "r-002.png"]
+
+
+@pytest.mark.parametrize("own_r", [False, True])
+def test_prepared_packages_are_loaded_but_not_attached(own_r):
+    fresh = pk.RSession()
+    fresh.use(installed().rscript if own_r else None)
+    fresh.prepare("splines", "absent")
+    asked = 'c(isNamespaceLoaded("splines"), "splines" %in% .packages())'
+    assert fresh.run(asked).tolist() == [True, False]
+    fresh.restart()
 
 
 def test_errors_and_warnings_leave_the_session_standing(session):

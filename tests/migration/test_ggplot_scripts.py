@@ -22,7 +22,7 @@ def test_plots_are_shown_and_saved_with_neither_r_nor_a_display(migrated, python
     (tmp_path / "last.png").unlink(missing_ok=True)
     done = python(tmp_path / "port" / "analysis.py", without_r=True)
     assert done.returncode == 0, done.stderr
-    assert len(list((tmp_path / "figures").glob("*.png"))) == 3
+    assert len(list(tmp_path.glob("figures/**/*.png"))) == 3
     assert (tmp_path / "last.png").read_bytes().startswith(b"\x89PNG")
 
 

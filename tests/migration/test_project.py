@@ -13,7 +13,7 @@ def project(tmp_path):
     scripts = {
         "lib/tools.R": "spread <- function(x) sqrt(x^2 + 1)\nscaled <- function(x) x * unit\n",
         "1 first.R": f'source("lib/tools.R")\n{first}',
-        "2-second.R": 'source("lib/tools.R")\nb <- spread(c(0.5, read.csv("a.csv")$a))\n',
+        "2-second.R": 'a <- 1\nsource("lib/tools.R")\nb <- spread(c(0.5, read.csv("a.csv")$a))\n',
         "3-third.R": "library(absent)\nfit <- unheard_of(b)\nprint(fit)\nmean(1:3)\n",
     }
     for name, code in scripts.items():
@@ -52,7 +52,9 @@ def test_each_script_is_ported_and_sourced_functions_are_shared(project, tmp_pat
     assert summary["modules"] == ["tools_functions.py"]
     first = (tmp_path / "out" / "1 first" / "analysis.py").read_text()
     assert "from tools_functions import spread" in first and "def scaled" in first
-    assert python("-m", "ruff", "check", "--select", "F401", "out").returncode == 0
+    second = (tmp_path / "out" / "2-second" / "analysis.py").read_text()
+    assert second.index("from tools_functions") < second.index("a = 1")
+    assert python("-m", "ruff", "check", "--select", "F401,E402,I001", "out").returncode == 0
     (project / "a.csv").unlink()
     for port in ("1 first", "2-second"):
         assert python(tmp_path / "out" / port / "analysis.py", cwd=project).returncode == 0

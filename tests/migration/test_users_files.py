@@ -62,6 +62,13 @@ def test_paths_that_are_computed(folder, migrated, tmp_path, work, monkeypatch):
     assert (tmp_path / "notes.dcf").read_text().count("n:") == 1
 
 
+def test_text_that_is_only_tried_as_a_path_is_not_stored(migrated, tmp_path, monkeypatch):
+    monkeypatch.setenv("KEY", "synthetic-key")
+    migration = migrated('found <- file.exists(path.expand(Sys.getenv("KEY")))\n')
+    stored = migration.save(tmp_path / "ported") / "recorded" / "statements.json"
+    assert "synthetic-key" not in stored.read_text()
+
+
 def test_a_file_that_only_another_program_writes(migrated, tmp_path, work, monkeypatch, python):
     asked = "from pykit.migration.prove.judge.confinement import *; print(confine_to(Path.cwd()))"
     if python("-c", asked, cwd=work).stdout == "False\n":

@@ -80,8 +80,23 @@ def test_the_port_prints_draws_and_writes_without_r(sales, tmp_path, python):
     done = python(sales[1] / "ported" / "analysis.py", without_r=True)
     assert done.returncode == 0, done.stderr
     assert f"rows kept: {len(pd.read_csv(tmp_path / 'big.csv'))}" in done.stdout
-    assert len(list((tmp_path / "figures").iterdir())) == 1
+    assert len(list(tmp_path.glob("figures/**/*.png"))) == 1
     assert python("-m", "ruff", "check", "-n", sales[1] / "ported").returncode == 0
+
+
+def test_two_ports_in_one_folder_keep_their_figures(migrated, tmp_path, python):
+    port = migrated("library(splines)\nplot(1:3)\ncpgram(lh)\n").save(tmp_path / "first")
+    code = (port / "analysis.py").read_text()
+    assert code.index('pk.r.prepare("splines")') < code.index("import numpy")
+    assert python("-m", "ruff", "check", "-n", port).returncode == 0
+    shutil.copytree(port, tmp_path / "second")
+    for name in ("first", "second", "first"):
+        assert python(f"{name}/analysis.py").returncode == 0
+    assert {str(p.relative_to(tmp_path)) for p in tmp_path.glob("figures/**/*.png")} == {
+        f"figures/{name}/analysis/{side}-001.png"
+        for name in ("first", "second")
+        for side in ("python", "r")
+    }
 
 
 def test_its_tests_follow_edits_and_need_neither_r_nor_the_users_files(sales, tmp_path, python):

@@ -52,6 +52,14 @@ def test_a_part_with_no_second_engine_is_listed_and_is_no_agreement(no_reference
     assert "nothing could be compared" in checks.lines()[0] and "levels" in checks.lines()[1]
 
 
+@pytest.mark.r
+def test_the_print_out_words_a_verdict_as_the_page_does():
+    checks = Checks()
+    checks.run("levels", pk.grade, [1, 2, 4], classes=2)
+    assert checks.lines()[0].startswith("Cross-check: agrees with R")
+    assert checks.lines()[1].startswith("  levels: agrees with R")
+
+
 def test_common_keys_are_counted_alike_and_cannot_be_redefined(tmp_path):
     record = Record(
         command="kde",

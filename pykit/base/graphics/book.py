@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pykit.bridge.session.pages import figure_folder
 from pykit.core.notices import notify_once
 from pykit.core.progress import in_notebook
 
@@ -91,8 +92,8 @@ class Book:
             sys.modules["matplotlib.pyplot"].close(figure)
 
     def _save(self, figure: Any) -> None:
-        folder = Path.cwd() / "figures"
-        folder.mkdir(exist_ok=True)
+        folder = figure_folder()
+        folder.mkdir(parents=True, exist_ok=True)
         self.saved += 1
         render(figure, folder / f"python-{self.saved:03d}.png")
         notify_once(f"Plots are saved in {folder}, as python-001.png and so on")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from pykit.bridge.values import RObject, RValue
+from pykit.bridge.values import RObject, RValue, from_python, to_python
+from pykit.bridge.values.tree import LISTS
 from pykit.bridge.worker.client import Worker
 from pykit.core.errors import EngineError
 
@@ -68,3 +69,38 @@ class Handle(RObject):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RObject, (self.value,)
+
+
+def received(value: RValue, worker: Worker, ask: Callable[..., Any], released: list[int]) -> Any:
+    unused = set(_handles_in(value))
+
+    def wrap(node: RValue) -> RObject:
+        if node.handle is None:
+            return RObject(node)
+        unused.discard(node.handle)
+        return Handle(node, worker, ask, released)
+
+    try:
+        return to_python(value, wrap)
+    finally:
+        released.extend(unused)
+
+
+class Items(list[Any]):
+    """Positional arguments, which stay a list where `from_python` would make a vector."""
+
+
+def sendable(value: Any, worker: Worker) -> RValue:
+    if isinstance(value, Items):
+        return RValue("list", [sendable(item, worker) for item in value])
+    return from_python(
+        value, lambda item: item.reference(worker) if isinstance(item, Handle) else item.value
+    )
+
+
+def _handles_in(value: RValue) -> Iterator[int]:
+    if value.handle is not None:
+        yield value.handle
+    elif value.type in LISTS:
+        for item in value.values:
+            yield from _handles_in(item)

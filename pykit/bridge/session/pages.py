@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import hashlib
+import os
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from pykit.core.notices import notify_once
 from pykit.core.progress import in_notebook
+
+
+def figure_folder() -> Path:
+    """In ``figures/``, named after the running program, so that it replaces no other's plots."""
+    here, program = Path.cwd(), getattr(sys.modules["__main__"], "__file__", None)
+    if not (program and (path := Path(program).resolve()).is_file()):
+        return here / "figures"
+    if path.is_relative_to(here):
+        return here / "figures" / path.relative_to(here).with_suffix("")
+    place = hashlib.sha256(os.fsencode(path.parent)).hexdigest()[:6]
+    return here / "figures" / f"{path.parent.name}-{place}" / path.stem
 
 
 class Pages:
@@ -34,9 +47,9 @@ class Pages:
 
     def _save(self, page: Path, image: bytes) -> None:
         if page not in self._files:
-            folder = Path.cwd() / "figures"
+            folder = figure_folder()
             self._counts[folder] += 1
             self._files[page] = folder / f"r-{self._counts[folder]:03d}.png"
             notify_once(f"R's plots are saved in {folder}, as r-001.png and so on")
-        self._files[page].parent.mkdir(exist_ok=True)
+        self._files[page].parent.mkdir(parents=True, exist_ok=True)
         self._files[page].write_bytes(image)

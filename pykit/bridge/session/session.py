@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pykit.bridge.environment import Reference, install_command, user_reference
-from pykit.bridge.session.handles import Handle
 from pykit.bridge.session.pages import Pages
-from pykit.bridge.values import RObject, RValue, from_python, to_python
-from pykit.bridge.values.tree import LISTS, named_list, numbers
 from pykit.bridge.worker.client import Connection, Worker, lasting
 from pykit.core.errors import EngineCrashed, EngineTimeout, InputError, RError, RWarning
 from pykit.core.notices import warn
+
+# Values need pandas, which is imported only at the first call, so that `prepare` is early.
+if TYPE_CHECKING:
+    from pykit.bridge.values import RObject, RValue
 
 
 class RSession:
@@ -75,12 +76,15 @@ class RSession:
         ``var_equal=`` is ``var.equal`` and ``lambda_=`` is ``lambda``, where R spells them so.
         A model's formula may be text. A `RandomStream` is taken as by `run`.
         """
+        from pykit.bridge.session.handles import Items
+        from pykit.bridge.values import RObject
+
         if not (isinstance(function, RObject) or (isinstance(function, str) and function)):
             raise InputError(f"function must be the name of an R function, got {function!r}")
         self.last_inputs = (*arguments, *keywords.values())
         request = {
             "called": function,
-            "arguments": _Items(value for value in arguments if not is_stream(value)),
+            "arguments": Items(value for value in arguments if not is_stream(value)),
             "keywords": _without_streams(keywords),
         }
         return self._ask("call", request, stream=_stream_among(*arguments, *keywords.values()))
@@ -107,6 +111,13 @@ class RSession:
         if chosen != self._rscript:
             self._rscript = chosen
             self.restart()
+
+    def prepare(self, *packages: str) -> None:
+        """Have R start and load `packages` while Python goes on, unless it is already running.
+
+        It attaches none of them, and leaves any fault for the first call to report.
+        """
+        self._connection.start_early([_text("a package", name) for name in packages], "session")
 
     def restart(self) -> None:
         """End this R, with its variables and handles. The next call starts a fresh one."""
@@ -137,12 +148,16 @@ class RSession:
         inline: bool = False,
     ) -> Any:
         """Run one of the `actions` in ``r_scripts/bridge/session.R``."""
+        from pykit.bridge.session.handles import received, sendable
+        from pykit.bridge.values.to_r import from_python
+        from pykit.bridge.values.tree import RValue, named_list, numbers
+
         with self._connection.turn() as worker:
             released = self._released.setdefault(worker, [])
             request = {
                 "action": from_python(action),
                 "arguments": named_list(
-                    {name: _sendable(value, worker) for name, value in arguments.items()}
+                    {name: sendable(value, worker) for name, value in arguments.items()}
                 ),
                 "folder": from_python(Path.cwd()),
                 "seed": RValue("NULL") if stream is None else numbers(stream.state, "integer"),
@@ -162,41 +177,7 @@ class RSession:
         if "error" in reply:
             advice = _how_to_add(reply["lacking"].values, worker.reference)
             raise RError(f"R: {reply['error'].values[0]}{advice}")
-        return reply["value"] if whole else self._converted(reply["value"], worker, released)
-
-    def _converted(self, value: RValue, worker: Worker, released: list[int]) -> Any:
-        unused = set(_handles_in(value))
-
-        def wrap(node: RValue) -> RObject:
-            if node.handle is None:
-                return RObject(node)
-            unused.discard(node.handle)
-            return Handle(node, worker, self._ask, released)
-
-        try:
-            return to_python(value, wrap)
-        finally:
-            released.extend(unused)
-
-
-class _Items(list[Any]):
-    """Positional arguments, which stay a list where `from_python` would make a vector."""
-
-
-def _sendable(value: Any, worker: Worker) -> RValue:
-    if isinstance(value, _Items):
-        return RValue("list", [_sendable(item, worker) for item in value])
-    return from_python(
-        value, lambda item: item.reference(worker) if isinstance(item, Handle) else item.value
-    )
-
-
-def _handles_in(value: RValue) -> Iterator[int]:
-    if value.handle is not None:
-        yield value.handle
-    elif value.type in LISTS:
-        for item in value.values:
-            yield from _handles_in(item)
+        return reply["value"] if whole else received(reply["value"], worker, self._ask, released)
 
 
 def _text(name: str, value: Any) -> str:

@@ -221,13 +221,14 @@ class Connection:
         finally:
             lock.release()
 
-    def start_early(self, packages: Sequence[str]) -> None:
+    def start_early(self, packages: Sequence[str], server: str = "methods") -> None:
         """Have R start and load `packages` while Python goes on. The first call reports faults."""
         with contextlib.suppress(EngineError, OSError):
             if self.worker is None:
                 with self.turn() as running:
                     assert running.process.stdin
-                    worker.send(running.process.stdin, {"task": "prepare", "packages": packages})
+                    request = {"task": "prepare", "server": server, "packages": packages}
+                    worker.send(running.process.stdin, request)
 
     def request(self, task: str, **arguments: Any) -> Any:
         """Run one of the worker's Python tasks."""

@@ -21,6 +21,7 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -71,7 +72,7 @@ def receive(stream: IO[bytes]) -> Any:
 class EmbeddedR:
     """R inside this process, answering with the functions of `server`."""
 
-    def __init__(self, scripts: str, server: str, scratch: str) -> None:
+    def __init__(self, scripts: str, server: str, scratch: str, *packages: str) -> None:
         from rpy2 import rinterface
         from rpy2.rinterface_lib import embedded, openrlib
 
@@ -85,23 +86,20 @@ class EmbeddedR:
         base = rinterface.baseenv
         loader = base["new.env"](parent=base)
         base["sys.source"](f"{scripts}/bridge/serve.R", envir=loader)
-        self.respond = loader["responder"](scripts, server, scratch)
-        self._base = base
-
-    def load(self, packages: list[str]) -> None:
-        for package in packages:
-            self._base["requireNamespace"](package, quietly=True)
+        self.respond = loader["responder"](scripts, server, scratch, *packages)
 
 
 class SeparateR:
     """The same in the user's own Rscript. Each side wakes the other through a named pipe."""
 
-    def __init__(self, scripts: str, server: str, scratch: str, rscript: str) -> None:
+    def __init__(
+        self, rscript: str, scripts: str, server: str, scratch: str, *packages: str
+    ) -> None:
         self.asked, self.answered = Path(scratch, "asked"), Path(scratch, "answered")
         os.mkfifo(self.asked)
         os.mkfifo(self.answered)
         start = f"{scripts}/bridge/serve.R"
-        self.process = subprocess.Popen([rscript, start, scripts, server, scratch])
+        self.process = subprocess.Popen([rscript, start, scripts, server, scratch, *packages])
         threading.Thread(target=self._end_with_r, daemon=True).start()
 
     def respond(self) -> None:
@@ -145,19 +143,22 @@ def serve(scripts: str, parent: int, scratch: str, rscript: str) -> None:
     os.dup2(os.open(f"{scratch}/printed", os.O_WRONLY | os.O_APPEND), 1)
     threading.Thread(target=end_with, args=(parent, scratch), daemon=True).start()
     r: EmbeddedR | SeparateR | None = None
+
+    def started(server: str, packages: Sequence[str] = ()) -> EmbeddedR | SeparateR:
+        where = (scripts, server, scratch, *packages)
+        return SeparateR(rscript, *where) if rscript else EmbeddedR(*where)
+
     try:
         while True:
             request = receive(requests)
             task = request.pop("task")
             if task == "prepare":
                 with contextlib.suppress(Exception):  # the call that needs it will say why
-                    r = EmbeddedR(scripts, "methods", scratch)
-                    r.load(request["packages"])
+                    r = started(**request)
                 continue
             try:
                 if task == "r":
-                    where = (scripts, request["server"], scratch)
-                    r = r or (SeparateR(*where, rscript) if rscript else EmbeddedR(*where))
+                    r = r or started(**request)
                     r.respond()
                     reply: dict[str, Any] = {"value": None}
                 elif task == "medoids":

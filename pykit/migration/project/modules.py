@@ -85,17 +85,21 @@ def _import_into(
     folder: Path, migration: Migration, modules: Mapping[str, tuple[str, dict[str, str]]]
 ) -> set[str]:
     code = migration.code
+    imports = []
     used: set[str] = set()
     for file, name, text in _called_functions(migration):
         if file in modules and name in modules[file][1] and code.count(text) == 1:
             module = modules[file][0]
-            path = "" if used else "sys.path.append(str(Path(__file__).parents[1]))\n"
-            code = code.replace(text, f"{path}from {module} import {name}")
+            code = code.replace(text, "")
+            imports.append(f"from {module} import {name}")
             used.add(module)
     if not used:
         return used
-    lines, title = code.split("\n"), ast.parse(code).body[0].end_lineno or 0
-    lines[title:title] = ["", *(IMPORTS[n] for n in ("sys", "Path") if IMPORTS[n] not in lines)]
+    lines, (title, *body) = code.split("\n"), ast.parse(code).body
+    head = [title, *(node for node in body if isinstance(node, ast.Import | ast.ImportFrom))]
+    needed = [IMPORTS[name] for name in ("sys", "Path") if IMPORTS[name] not in lines]
+    path = "sys.path.append(str(Path(__file__).parents[1]))"
+    lines.insert(head[-1].end_lineno or 0, "\n".join([*needed, "", path, *imports, ""]))
     # F401 removes the imports that only the moved functions needed.
     (folder / "analysis.py").write_text(tidied("\n".join(lines), "F401"), encoding="utf-8")
     try:

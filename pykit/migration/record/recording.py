@@ -66,9 +66,10 @@ class Statement:
 
 @dataclass(frozen=True)
 class UsedFile:
-    """A file at the script's first use. If it is `outside` the copy, `before` may keep it."""
+    """A file at its first use, which perhaps `changes` it. One `outside` the copy has `before`."""
 
     path: str
+    changes: bool
     existed: bool
     outside: bool
     before: int | None

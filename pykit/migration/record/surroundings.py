@@ -80,7 +80,9 @@ class Surroundings:
     def after(self, recording: Recording) -> Surroundings:
         """With the files that the script turned out to use, as they were before it did."""
         changed = {path for one in recording.statements for path in one.effects.written}
-        changed |= {f.path for f in recording.files if not (f.existed and os.path.exists(f.path))}  # noqa: PTH110
+        changed |= {
+            f.path for f in recording.files if f.changes or f.existed != os.path.exists(f.path)
+        }
         for file in (file for file in recording.files if file.outside):
             place, real = self.place(file.path), Path(file.path)
             if os.path.isdir(real.parent) and not os.path.lexists(place):  # noqa: PTH112

@@ -24,8 +24,8 @@ LINE_LENGTH = 100
 # R takes more lines than this for a table of which pandas might leave a part out.
 _PANDAS_SHOWS = 7
 _STATE = "random-state.json"
-# Names that the script's author chose, and steps that they left unused.
-_AUTHORS_OWN = {"E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
+# Names that the script's author chose, steps that they left unused, and imports after R's start.
+_EXCUSED = {"E402", "E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
 
 TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
 
@@ -54,7 +54,7 @@ def write_analysis(
         piece.code = packed(code.strip("\n"), LINE_LENGTH)
     passages = list(_with_comments(pieces, recording))
     body = "\n".join(text for _, text in passages)
-    opening = list(_opening(pieces, recording, rscript, folder, body))
+    opening = list(_opening(pieces, recording, folder, body))
     ending = [line for pattern, line in ENDINGS.items() if re.search(pattern, body)]
     code = "\n".join([*opening, "", body, "", *ending])
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
@@ -62,6 +62,9 @@ def write_analysis(
         used.add("Path")
         code = f'{DATA} = Path(__file__).parent / "data"\n{code}'
     imports = "\n".join(line for name, line in IMPORTS.items() if name in used)
+    if any(piece.state == R for piece in pieces):
+        rest = imports.replace(IMPORTS["pk"], "")
+        imports = "\n".join([IMPORTS["pk"], "", *_start_of_r(pieces, rscript), "", rest])
     if recording.chunks is not None:
         start = [f"{DATA} = Path('data').resolve()"] * (DATA in used)
         start += [f"os.chdir({str(workdir)!r})  # where the data files are", *opening]
@@ -81,18 +84,29 @@ def tidied(text: str, *fixes: str) -> str:
     rules = ",".join(["I001", "F541", "PLR2044", *fixes])
     text = _ruff("check", text, "--fix-only", "--select", rules, "--quiet")
     found = _ruff("check", text, "--exit-zero", "--output-format", "json")
-    if codes := sorted({finding["code"] for finding in json.loads(found)} & _AUTHORS_OWN):
+    if codes := sorted({finding["code"] for finding in json.loads(found)} & _EXCUSED):
         text = f"# ruff: noqa: {', '.join(codes)}\n{text}"
     return _ruff("format", text)
 
 
+def _start_of_r(pieces: Sequence[Piece], rscript: str | None) -> Iterator[str]:
+    """With the packages that come before anything that could bear on how they load."""
+    if rscript:
+        yield f"pk.r.use({rscript!r})"
+    packages = []
+    for piece in pieces:
+        if piece.state == R or (piece.replay and not piece.statement.attaches):
+            break
+        packages += piece.statement.attaches
+    yield "# R gets ready while Python imports the rest."
+    yield f"pk.r.prepare({', '.join(map(repr, packages))})"
+
+
 def _opening(
-    pieces: Sequence[Piece], recording: Recording, rscript: str | None, folder: Path, body: str
+    pieces: Sequence[Piece], recording: Recording, folder: Path, body: str
 ) -> Iterator[str]:
     if recording.failure:
         yield _comment(f"The port ends where R did. {recording.failure}")
-    if rscript and any(piece.state == R for piece in pieces):
-        yield f"pk.r.use({rscript!r})"
     if any("commandArgs" in p.code for p in pieces if p.state == R or p.needed_by):
         given = f"script_file={recording.script!r}, script_arguments=sys.argv[1:]"
         yield "# The statements that stay in R get this program's arguments."

@@ -173,6 +173,12 @@ def test_without_a_stream_random_values_are_not_compared(write):
     assert "Line 2 draws random numbers with no seed" in result.remarks[0]
 
 
+def test_compiled_code_that_only_opens_the_stream_draws_nothing(write):
+    script = 'n <- nrow(sf::st_read(system.file("shape/nc.shp", package = "sf"), quiet = TRUE))'
+    result = pk.compare_scripts(*write(script, "n = 100"))
+    assert result.ok and not result.remarks
+
+
 def test_a_notebook_in_the_users_own_r(write):
     from pykit.bridge.setup.inventory import installed
 
