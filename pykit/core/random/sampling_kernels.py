@@ -10,48 +10,91 @@ import numpy as np
 from pykit.core.threads import kernel
 
 
-@kernel
-def uniform(state: np.ndarray) -> float:
-    if state[0] >= 624:
-        for i in range(624):
-            joined = (state[1 + i] & 0x80000000) | (state[1 + (i + 1) % 624] & 0x7FFFFFFF)
-            state[1 + i] = state[1 + (i + 397) % 624] ^ (joined >> 1) ^ (joined & 1) * 0x9908B0DF
-        state[0] = 0
-    state[0] += 1
-    word = state[state[0]]
+@kernel(refcounts=False)
+def _twist(state: np.ndarray) -> None:
+    for i in range(1, 228):
+        state[i] = _twisted(state[i], state[i + 1], state[i + 397])
+    for i in range(228, 624):
+        state[i] = _twisted(state[i], state[i + 1], state[i - 227])
+    state[0], state[624] = 0, _twisted(state[624], state[1], state[397])
+
+
+@kernel(forceinline=True, refcounts=False)
+def _twisted(word: int, following: int, far: int) -> int:
+    joined = (word & 0x80000000) | (following & 0x7FFFFFFF)
+    return far ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
+
+
+@kernel(forceinline=True, refcounts=False)
+def _tempered(word: int) -> int:
     word ^= word >> 11
     word ^= (word << 7) & 0x9D2C5680
     word ^= (word << 15) & 0xEFC60000
-    word ^= word >> 18
-    return word * 2.0**-32 if word else 0.5 / (2**32 - 1)  # R never returns 0
+    return word ^ word >> 18
 
 
-@kernel
+@kernel(forceinline=True, refcounts=False)
+def _as_share(word: int) -> float:
+    """The word over 2³². R never returns 0."""
+    return max((np.int32(word - 2**31) + 2.0**31) * 2.0**-32, 0.5 / (2**32 - 1))
+
+
+@kernel(forceinline=True, refcounts=False)
+def _word(state: np.ndarray) -> int:
+    if state[0] >= 624:
+        _twist(state)
+    state[0] += 1
+    return _tempered(state[np.uintp(state[0])])
+
+
+@kernel(refcounts=False)
+def uniform(state: np.ndarray) -> float:
+    return _as_share(_word(state))
+
+
+@kernel(forceinline=True, refcounts=False)
+def _mask(n: int) -> int:
+    """The least run of bits that covers the numbers below n."""
+    mask = n - 1
+    for shift in (1, 2, 4, 8, 16):
+        mask |= mask >> shift
+    return mask
+
+
+@kernel(forceinline=True, refcounts=False)
+def _bits(state: np.ndarray, mask: int) -> int:
+    """R takes them 16 from a word, and uses a second word from 16 on."""
+    value = _word(state) >> 16
+    return (value << 16 | _word(state) >> 16 if mask >= 0xFFFF else value) & mask
+
+
+@kernel(refcounts=False)
 def _index(state: np.ndarray, n: int, rounding: bool) -> int:
     if rounding:
         return int(n * uniform(state))
-    bits = 0
-    while 1 << bits < n:
-        bits += 1
-    while True:
-        value = 0
-        for _ in range(bits // 16 + 1):
-            value = value * 65536 + int(65536 * uniform(state))
-        value &= (1 << bits) - 1
-        if value < n:
-            return value
+    mask, value = _mask(n), n
+    while value >= n:
+        value = _bits(state, mask)
+    return value
 
 
-@kernel
+@kernel(refcounts=False)
 def fill_uniform(state: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = uniform(state)
+    while len(out):
+        if state[0] >= 624:
+            _twist(state)
+        words = state[1 + state[0] :][: len(out)]
+        for i in range(len(words)):
+            out[i] = _as_share(_tempered(words[i]))
+        state[0], out = state[0] + len(words), out[len(words) :]
 
 
-@kernel
+@kernel(refcounts=False)
 def fill_indices(state: np.ndarray, n: int, rounding: bool, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = _index(state, n, rounding)
+    mask, done = _mask(n), 0
+    while done < len(out):
+        out[done] = value = _index(state, n, True) if rounding else _bits(state, mask)
+        done += value < n
 
 
 @kernel

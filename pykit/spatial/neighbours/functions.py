@@ -7,7 +7,7 @@ Lieshout and Baddeley (1996), Statistica Neerlandica 50.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,12 @@ import numpy as np
 from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.spatial.geometry.batch import Batch
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.neighbours import rasters
-from pykit.spatial.neighbours.distances import NEIGHBOURS_R, natively
+from pykit.spatial.neighbours.distances import NEIGHBOURS_R
 from pykit.spatial.neighbours.tally_kernels import tallies
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
@@ -38,44 +39,59 @@ _LEFT_BEYOND = 1e-5
 _RELIABLE_SHARE = 0.9
 
 
-def _censored(
-    found: np.ndarray, margins: np.ndarray, r: np.ndarray, areas: np.ndarray
-) -> Estimates:
-    """The distribution of distances that are seen only up to their `margins`, by each estimator."""
-    counts = tallies(read_only(found), read_only(margins), read_only(r))
-    below = counts.cumsum(axis=1)[:, :-1]
-    before = below - counts[:, :-1]
-    at_risk, inner = len(found) - before[1], len(found) - before[3]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        weighted = np.cumsum(counts[4, :-1] / areas)
-        return {
-            "kaplan_meier": 1 - np.cumprod(1 - counts[0, :-1] / np.maximum(at_risk, 1)),
-            "border": (below[0] - before[2]) / inner,
-            "weighted": weighted / weighted[np.isfinite(weighted)].max(initial=0),
-            "none": below[5] / len(found),
-        }
+def _censored(counts: np.ndarray, areas: np.ndarray, names: Collection[str]) -> Estimates:
+    """From `tallies`, the distribution of the distances by each estimator."""
+    found, bins = {}, counts[..., :-1]
+
+    def from_here(row: int) -> np.ndarray:
+        return counts[row, :, ::-1].cumsum(1)[:, :0:-1]
+
+    for name in names:
+        if name == "kaplan_meier":
+            found[name] = 1 - np.cumprod(1 - bins[0] / np.maximum(from_here(1), 1), 1)
+        elif name == "border":
+            found[name] = ((bins[0] - bins[2]).cumsum(1) + bins[2]) / from_here(3)
+        elif name == "none":
+            found[name] = bins[5].cumsum(1) / counts[5].sum(1, keepdims=True)
+        else:
+            weighted = np.cumsum(bins[4] / areas, 1)
+            peak = weighted.max(1, keepdims=True, initial=0, where=np.isfinite(weighted))
+            found[name] = weighted / peak
+    return found
 
 
-def _estimate(
-    points: Points,
+def distributions(
+    batch: Batch,
     function: str,
     r: np.ndarray,
-    corrections: Sequence[str],
+    corrections: Collection[str],
     grid: Grid,
     swept: bool,
 ) -> Estimates:
-    window = points.window
+    """By correction, a row for each pattern; as "reach", the Kaplan-Meier G, or else F, if any."""
+    window, r = batch.like.window, read_only(r)
     weighted = _WEIGHTED[function] in corrections
-    areas = rasters.eroded_areas(window, r, swept) if weighted else np.ones(len(r))
-    if function != "F":
-        found = g = _censored(natively(points), window.to_edge(points.x, points.y), r, areas)
-    if function != "G":
-        gaps = rasters.to_points(points, grid, swept)[window.raster(grid)]
-        found = f = _censored(gaps, rasters.to_edge(window, grid, swept), r, areas)
+    areas = rasters.eroded_areas(window, r, swept) if weighted else r
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if function != "F":
+            gaps, margins = rasters.to_nearest_in_each(batch), window.to_edge(batch.x, batch.y)
+            counts = tallies(gaps, read_only(margins), batch.ends, r)
+            found = g = _censored(counts, areas, corrections)
+        if function != "G":
+            inside, margins = rasters.to_edge(window, grid, swept)
+            job = margins, np.array([0, len(margins)]), r
+            each = [tallies(rasters.to_points(p, grid, swept).ravel()[inside], *job) for p in batch]
+            found = f = _censored(np.concatenate(each, 1), areas, corrections)
     if function == "J":
         found = {name: (1 - g[name]) / np.where(f[name] < 1, 1 - f[name], np.nan) for name in g}
-    estimates = {name: found.get(name, found["weighted"]) for name in corrections}
-    return estimates | {"reach": (g if function == "G" else f)["kaplan_meier"]}
+    return found | {"reach": (g if function == "G" else f).get("kaplan_meier", r)}
+
+
+def _estimate(
+    points: Points, function: str, r: np.ndarray, corrections: Sequence[str], *pixels: Any
+) -> Estimates:
+    found = distributions(Batch.of(points), function, r, {*corrections, "kaplan_meier"}, *pixels)
+    return {name: found[name][0] for name in (*corrections, "reach")}
 
 
 def _in_r(
@@ -219,8 +235,9 @@ def _curves(
     method = _METHODS[function]
     points = unweighted(as_points(points), method.name, at_least=1)
     window, intensity = points.window, len(points) / points.window.area
+    rate = np.max(points.intensity) if function == "J" else intensity  # as Jest: the commonest type
     usual = min(
-        math.hypot(*window.sides) / 2, math.sqrt(-math.log(_LEFT_BEYOND) / (math.pi * intensity))
+        math.hypot(*window.sides) / 2, math.sqrt(-math.log(_LEFT_BEYOND) / (math.pi * rate))
     )
     grid, asked = Grid.over(window.bounds, shape=shape), distances(r, rmax, usual)
     refuse_degrees(points, None if r is None and rmax is None else asked[-1])

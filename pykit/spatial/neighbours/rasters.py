@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_split, thread_count
-from pykit.spatial.geometry.grid import DEFAULT_SHAPE, MOST_DEFAULT_CELLS, Grid
+from pykit.spatial.geometry.batch import Batch
+from pykit.spatial.geometry.grid import DEFAULT_SHAPE, MOST_DEFAULT_CELLS, Bounds, Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.neighbours.sweep_kernels import seed_corners, sweep
+from pykit.spatial.neighbours.nearest_kernels import (
+    nearest_in_each,
+    nearest_places,
+    strips_to_search,
+)
+from pykit.spatial.neighbours.sweep_kernels import corner_sources, swept_distances
 from pykit.spatial.smoothing.exact import tree_of
-from pykit.spatial.summaries.strip_kernels import in_strips, nearest_places
 
-_SPACINGS_A_STRIP = 1.5
 _HIST_FUZZ = 1e-7  # of a step: R's hist moves its breaks up by this
 
 
@@ -32,38 +37,48 @@ def to_nearest(to: Points, queries: np.ndarray | None = None) -> np.ndarray:
     size = len(to) if queries is None else queries.shape[1]
     if not (len(to) and size):
         return np.full(size, np.inf)
-    height = _SPACINGS_A_STRIP * math.sqrt(to.window.area / len(to))
-    strips, place = in_strips(to.x, to.y, None, height)
-    asked = strips[0] if queries is None else queries
-    found = np.empty(asked.shape[1])
+    strips, place = strips_to_search(to.x, to.y, to.window.area)
+    asked, found = (
+        (strips[0], np.empty(strips[1][-1])) if queries is None else (queries, np.empty(size))
+    )
     run_split(nearest_places, len(found), asked, strips, queries is None, found, grain=10_000)
-    if (far := np.isnan(found)).any():
+    if len(far := np.flatnonzero(np.isnan(found))):
         found[far] = nearest(to, asked[0, far], asked[1, far], 2 if queries is None else 1)[0]
-    return found[place] if queries is None else found
+    return found.take(place) if queries is None else found
+
+
+def to_nearest_in_each(batch: Batch) -> np.ndarray:
+    if len(batch) > 1:
+        found = nearest_in_each(batch.x, batch.y, batch.ends, batch.like.window.area)
+        if not np.isnan(found).any():
+            return found
+    return np.concatenate([to_nearest(points) for points in batch])
 
 
 def to_points(points: Points, grid: Grid, swept: bool) -> np.ndarray:
     if not swept:
         return to_nearest(points, np.array(grid.centres())).reshape(grid.shape)
-    job = read_only(points.x), read_only(points.y), *_padded(points.window, grid)
-    seed_corners(*job)
-    sweep(*job)
-    return np.sqrt(job[-1][1:-1, 1:-1])
+    job = points.x, points.y, *_overhanging(points.window.frame_of(grid), grid.shape)
+    return swept_distances(*job, corner_sources(*job))
 
 
 @lru_cache(maxsize=2)  # each simulation asks again
-def to_edge(window: Window, grid: Grid, swept: bool) -> np.ndarray:
-    """For each pixel in the window. Swept, a polygon ends at the centres of the pixels outside."""
+def to_edge(window: Window, grid: Grid, swept: bool) -> tuple[Any, np.ndarray]:
+    """The pixels in the window, row by row, and their distances to its edge.
+
+    Swept, a polygon ends at the centres of the pixels outside.
+    """
     inside = window.raster(grid)
+    chosen = slice(None) if inside.all() else np.flatnonzero(inside)
     if window.is_rectangle or not swept:
-        return read_only(window.to_edge(*(axis[inside.ravel()] for axis in grid.centres())))
-    across, up, source, squares = _padded(window, grid)
-    row, column = np.nonzero(np.pad(~inside, 1, constant_values=True))
-    source[row, column], squares[row, column] = np.arange(len(row)), 0
-    sweep(read_only(across[column]), read_only(up[row]), across, up, source, squares)
+        return chosen, read_only(window.to_edge(*(axis[chosen] for axis in grid.centres())))
+    across, up = _overhanging(window.frame_of(grid), grid.shape)
+    row, column = np.nonzero(outside := np.pad(~inside, 1, constant_values=True))
+    source = np.where(outside.ravel(), outside.cumsum() - 1, -1).astype(np.int32)
+    found = swept_distances(read_only(across[column]), read_only(up[row]), across, up, source)
     row, column = np.nonzero(inside)
     to_frame = Window(window.bounds).to_edge(across[column + 1], up[row + 1])
-    return read_only(np.minimum(np.sqrt(squares[1:-1, 1:-1][inside]), to_frame))
+    return chosen, read_only(np.minimum(found[inside], to_frame))
 
 
 def eroded_areas(window: Window, r: np.ndarray, swept: bool) -> np.ndarray:
@@ -73,7 +88,7 @@ def eroded_areas(window: Window, r: np.ndarray, swept: bool) -> np.ndarray:
         return width * height
     if swept:
         grid = Grid.over(window.bounds)
-        margins = np.sort(to_edge(window, grid, True))
+        margins = np.sort(to_edge(window, grid, True)[1])
         ends = r + _HIST_FUZZ * np.median(np.diff(r))
         return (len(margins) - np.searchsorted(margins, ends, "right")) * grid.cell_area
     # A cell counts in part while the eroded edge crosses it, which is right to about 1e-4.
@@ -100,8 +115,8 @@ def _signed_margins(window: Window) -> tuple[np.ndarray, float]:
     return np.sort(np.where(inside[row, column], margins, -margins)), side
 
 
-def _padded(window: Window, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The centres with one more at each end, rounded as spatstat's are; and no sources yet."""
+def _overhanging(frame: Bounds, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The centres with one more at each end, rounded as spatstat's are."""
 
     def centres(low: float, high: float, count: int) -> np.ndarray:
         step = (high - low) / count
@@ -110,6 +125,4 @@ def _padded(window: Window, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndar
             -1, count + 1
         )
 
-    frame = window.frame_of(grid)
-    x, y = centres(*frame[::2], grid.shape[1]), centres(*frame[1::2], grid.shape[0])
-    return x, y, np.full((len(y), len(x)), -1), np.full((len(y), len(x)), np.inf)
+    return centres(*frame[::2], shape[1]), centres(*frame[1::2], shape[0])

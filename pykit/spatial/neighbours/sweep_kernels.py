@@ -1,60 +1,107 @@
 """spatstat's distance transform: each pixel takes the nearest of its neighbours' sources.
 
 Two sweeps, after Danielsson (1980), Computer Graphics and Image Processing 14. They can miss the
-nearest source, which makes a distance too long by a part of a pixel.
+nearest source, which makes a distance too long by a part of a pixel. The pixels' centres, `x` and
+`y`, overhang the grid by one.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
-from pykit.core.threads import kernel
+from pykit.core.threads import kernel, lanes
+from pykit.core.threads.lanes import LANES
+
+_POINTS_AT_A_TIME = 512
 
 
-@kernel(refcounts=False)
-def seed_corners(
-    px: np.ndarray,
-    py: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
-    source: np.ndarray,
-    squares: np.ndarray,
-) -> None:
-    """Offer each point to the four pixels around it. `x` and `y` overhang the grid by one."""
-    dx, dy = x[1] - x[0], y[1] - y[0]
-    for i in range(len(px)):
-        left, low = int(np.floor((px[i] - x[1]) / dx)) + 1, int(np.floor((py[i] - y[1]) / dy)) + 1
-        first, one = np.uintp(min(max(left, 0), len(x) - 2)), np.uintp(1)
-        lowest = np.uintp(min(max(low, 0), len(y) - 2))
-        for row in (lowest, lowest + one):
-            for column in (first, first + one):
-                square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
-                if square < squares[row, column]:
-                    source[row, column], squares[row, column] = i, square
+@kernel
+def corner_sources(px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each pixel, the nearest of the points that have it at a corner, or else -1."""
+    dx, dy, width, one = x[1] - x[0], y[1] - y[0], np.uintp(len(x)), np.uintp(1)
+    source, squares = np.full(len(y) * len(x), -1, np.int32), np.full(len(y) * len(x), np.inf)
+    left, low = np.empty(_POINTS_AT_A_TIME, np.uint32), np.empty(_POINTS_AT_A_TIME, np.uint32)
+    for start in range(0, len(px), _POINTS_AT_A_TIME):
+        across, up = px[start : start + _POINTS_AT_A_TIME], py[start : start + _POINTS_AT_A_TIME]
+        x1, y1 = x[1], y[1]
+        for k in range(len(across)):
+            left[k] = np.int32(min(max(np.floor((across[k] - x1) / dx) + 1, 0.0), len(x) - 2.0))
+            low[k] = np.int32(min(max(np.floor((up[k] - y1) / dy) + 1, 0.0), len(y) - 2.0))
+        for k in range(len(across)):
+            column, row, i = np.uintp(left[k]), np.uintp(low[k]), np.int32(start + k)
+            before, after = (x[column] - across[k]) ** 2, (x[column + one] - across[k]) ** 2
+            below, above = (y[row] - up[k]) ** 2, (y[row + one] - up[k]) ** 2
+            at = row * width + column
+            _offer(source, squares, at, i, before + below)
+            _offer(source, squares, at + one, i, after + below)
+            _offer(source, squares, at + width, i, before + above)
+            _offer(source, squares, at + width + one, i, after + above)
+    return source
 
 
-@kernel(refcounts=False)
-def sweep(
-    px: np.ndarray,
-    py: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
-    source: np.ndarray,
-    squares: np.ndarray,
-) -> None:
+@kernel(forceinline=True, refcounts=False)
+def _offer(source: np.ndarray, squares: np.ndarray, at: int, point: int, square: float) -> None:
+    source[at] += (point - source[at]) * (square < squares[at])  # no branch to mispredict
+    squares[at] = min(squares[at], square)
+
+
+@kernel
+def swept_distances(
+    px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray, source: np.ndarray
+) -> np.ndarray:
     """Spread the sources up the grid and then down it. Its outermost pixels are only read."""
-    rows, columns = source.shape
+    rows, width = len(y), len(x)
+    pixels, centres = np.full((3, len(source) + LANES), np.inf), np.zeros(width + LANES)
+    squares, sx, sy, centres[:width] = pixels[0], pixels[1], pixels[2], x
+    for row in range(rows):
+        for column in range(width):
+            at = np.uintp(row * width + column)
+            if source[at] >= 0:
+                sx[at], sy[at] = px[source[at]], py[source[at]]
+                squares[at] = (x[column] - sx[at]) ** 2 + (y[row] - sy[at]) ** 2
     for way in (1, -1):
         for step in range(1, rows - 1):
             row = step if way > 0 else rows - 1 - step
-            for along in range(1, columns - 1):
-                column = along if way > 0 else columns - 1 - along
-                for turn in range(4):  # the three in the row before, and the one beside
-                    other = (
-                        (row - way, column + way * (turn - 1)) if turn < 3 else (row, column - way)
-                    )
-                    if squares[other] < squares[row, column]:  # only a nearer pixel is asked
-                        i = source[other]
-                        square = (x[column] - px[i]) ** 2 + (y[row] - py[i]) ** 2
-                        if square < squares[row, column]:
-                            source[row, column], squares[row, column] = i, square
+            _from_the_row_before(pixels, centres, y[row], row * width, width, way)
+            _from_beside(pixels, centres, y[row], row * width, width, way)
+    found = np.empty((rows - 2, width - 2))
+    for row in range(rows - 2):
+        own = squares[(row + 1) * width + 1 :]
+        for column in range(width - 2):
+            found[row, column] = np.sqrt(own[column])
+    return found
+
+
+@kernel(refcounts=False)
+def _from_the_row_before(
+    pixels: np.ndarray, x: np.ndarray, y: float, first: int, width: int, way: int
+) -> None:
+    squares, sx, sy = pixels[0], pixels[1], pixels[2]
+    for column in range(1, width - 1, LANES):
+        at, centres = first + column, lanes.load(x, column)
+        own, own_x, own_y = lanes.load(squares, at), lanes.load(sx, at), lanes.load(sy, at)
+        inner = lanes.counting(column) < width - 1
+        for turn in range(3):
+            other = at + way * (turn - 1 - width)
+            its_x, its_y = lanes.load(sx, other), lanes.load(sy, other)
+            offer = (centres - its_x) * (centres - its_x) + (y - its_y) * (y - its_y)
+            # Only a nearer pixel is asked.
+            taken = inner & (lanes.greater(lanes.load(squares, other), offer) < own)
+            own = lanes.where(taken, offer, own)
+            own_x, own_y = lanes.where(taken, its_x, own_x), lanes.where(taken, its_y, own_y)
+        lanes.store(squares, at, own)
+        lanes.store(sx, at, own_x)
+        lanes.store(sy, at, own_y)
+
+
+@kernel(refcounts=False)
+def _from_beside(
+    pixels: np.ndarray, x: np.ndarray, y: float, first: int, width: int, way: int
+) -> None:
+    squares, sx, sy = pixels[0], pixels[1], pixels[2]
+    for step in range(1, width - 1):
+        column = step if way > 0 else width - 1 - step
+        at, other = np.uintp(first + column), np.uintp(first + column - way)
+        offer = (x[np.uintp(column)] - sx[other]) ** 2 + (y - sy[other]) ** 2
+        if max(squares[other], offer) < squares[at]:
+            squares[at], sx[at], sy[at] = offer, sx[other], sy[other]

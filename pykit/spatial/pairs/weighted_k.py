@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,11 +15,12 @@ from pykit.core.method import Method, native_engine
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.marks import types_of
 from pykit.spatial.geometry.points import Points
+from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import kde_at_points
 from pykit.spatial.maps.surface import values_near
 from pykit.spatial.neighbours.rasters import eroded_areas
 from pykit.spatial.reference.spatstat import spatstat_engine, too_many
-from pykit.spatial.summaries.close_pairs import CORRECTIONS, PairSums, default_rmax, is_even
+from pykit.spatial.summaries.close_pairs import CORRECTIONS, PairSums, default_rmax, is_even, sizes
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 from pykit.spatial.summaries.missed_crossings import Rerun
 from pykit.spatial.summaries.ripley import Ripley, ripley_k
@@ -40,26 +41,36 @@ def listing_limits(reach: Any) -> dict[str, Any]:
     }
 
 
+def weighted_estimator(
+    window: Window, r: np.ndarray, corrections: Sequence[str], crossed: bool, raster: bool = False
+) -> Callable[[Any, Any], Estimates]:
+    """From centres to others if `crossed`; or among centres weighted by one over the intensity."""
+    quick, area = window.is_rectangle or all("border" in name for name in corrections), window.area
+    pair_sums = PairSums(window, r, corrections, stepwise=not crossed and is_even(r) and quick)
+
+    def estimate(centres: Any, others: Any) -> Estimates:
+        sums, found = pair_sums(centres, others), {}
+        scale = area / (sizes(others) if crossed else centres.total)
+        for name in corrections:
+            divisor = sizes(centres) if crossed else area
+            if name == "border":
+                divisor = sums["centres"]
+            elif name == "modified_border":
+                divisor = divisor * eroded_areas(window, r, raster) / area
+            total = sums[name][..., 0, :].cumsum(-1)
+            found[name] = total * (scale / np.where(divisor > 0, divisor, np.nan))
+            if name in ("isotropic", "translation") and r[-1] >= max(window.sides) / 2:
+                found[name][..., r >= window.diameter / 2] = np.nan
+        return found
+
+    return estimate
+
+
 def _natively(
     centres: Points, others: Points | None, r: np.ndarray, corrections: Sequence[str], raster: bool
 ) -> Estimates:
-    """Among the `centres`, whose weights are one over the intensity; or from them to `others`."""
-    window, area = centres.window, centres.window.area
-    quick = window.is_rectangle or all("border" in name for name in corrections)
-    stepwise = others is None and is_even(r) and quick
-    sums = PairSums(window, r, corrections, stepwise=stepwise)(centres, others)
-    serving, found = sums.pop("centres", None), {}
-    scale = area / centres.total if others is None else area / len(others)
-    for name, table in sums.items():
-        divisor: Any = area if others is None else len(centres)
-        if name == "border":
-            divisor = serving
-        elif name == "modified_border":
-            divisor = divisor * eroded_areas(window, r, raster) / area
-        found[name] = scale * table[0].cumsum() / np.where(divisor > 0, divisor, np.nan)
-        if name in ("isotropic", "translation"):
-            found[name][r >= window.diameter / 2] = np.nan
-    return found
+    estimate = weighted_estimator(centres.window, r, corrections, others is not None, raster)
+    return estimate(centres, others)
 
 
 def _in_r(
@@ -240,12 +251,14 @@ def _rerun(again: Any, points: Points) -> Rerun | None:
     return None if points.window.is_rectangle else Rerun(again, points, 1)
 
 
+def root_of(k: np.ndarray) -> np.ndarray:
+    """L. The root would magnify the rounding that border sums leave where there is no pair."""
+    peak = np.fmax.reduce(k, axis=-1, keepdims=True)
+    return np.sqrt(np.where(k < 1e-12 * peak, 0, k) / np.pi)
+
+
 def _as_l(k: Curves) -> Curves:
-    # The root would magnify the rounding that the border sums leave where there is no pair.
-    roots: dict[str, Any] = {
-        name: np.sqrt(np.where(v < 1e-12 * np.nanmax(v), 0, v) / np.pi)
-        for name, v in k.estimates.items()
-    }
+    roots: dict[str, Any] = {name: root_of(values) for name, values in k.estimates.items()}
     if of_k := getattr(k, "rerun", None):
         roots["rerun"] = Rerun(lambda *a, **kw: _as_l(of_k.run(*a, **kw)), of_k.points, 2)
     return replace(k, function=k.function.replace("K", "L"), theoretical=k.r, **roots)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,16 +14,16 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
-from pykit.core.threads import run_each
+from pykit.core.threads import run_each, thread_count
+from pykit.spatial.geometry.batch import Batch
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
 from pykit.spatial.pairs.correlation import NEAR_ZERO, pair_correlation
 from pykit.spatial.reference.spatstat import image_for_r
-from pykit.spatial.simulation.patterns import in_r, poisson, relabel, uniform
-from pykit.spatial.summaries.close_pairs import k_estimator
+from pykit.spatial.simulation.patterns import in_r, poisson, uniform
+from pykit.spatial.simulation.quick import quick_curves
 from pykit.spatial.summaries.curves import Curves
-from pykit.spatial.summaries.ripley import ripley_k, ripley_l
 
 _IN_R = {"ripley_k": "Kest", "ripley_l": "Lest", "g_function": "Gest", "f_function": "Fest"}
 _IN_R |= {"j_function": "Jest", "cross_k": "Kcross", "cross_l": "Lcross", "pair_correlation": "pcf"}
@@ -32,6 +33,9 @@ _OPTIONS |= {"sigma": "sigma", "stoyan": "stoyan"}
 _CORRECTIONS = {"translation": "translate", "kaplan_meier": "km", "hanisch": "han"}
 _CORRECTIONS |= {"chiu_stoyan": "cs", "modified_border": "bord.modif"}
 NULLS = ("poisson", "uniform", "relabel")
+_POINTS_A_BATCH = 10_000
+_LARGEST_IN_A_BATCH = 200_000  # a larger one is counted in parts, between which Ctrl-C can stop it
+_NO_ROWS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,49 +65,56 @@ class Trials:
 
     def simulated(self, count: int) -> np.ndarray:
         """A row for each pattern. One that is too small for the function has a row of NaN."""
-        r, window, quick = self.observed.r, self.points.window, None
+        points, r, quick, size = self.points, self.observed.r, None, 1
         options = {**self._options, "r": r, "rmax": None}
         if self.function is pair_correlation:  # its default depends on the number of points
             options["near_zero"] = self.observed.settings["near_zero"]
-        if self.function in (ripley_k, ripley_l) and not r[0]:  # set up once, for all patterns
-            best = next(iter(self.observed.estimates)).replace("uncorrected", "none")
-            quick = k_estimator(window, r, [best])
-
-        def curve(pattern: Points) -> np.ndarray:
-            if len(pattern) < 2:
-                return np.full(len(r), np.nan)
-            if not quick or pattern.window is not window or pattern.weights is not None:
-                return self.function(pattern, **options, engine="native").values
-            k = quick(pattern)[best]
-            return k if self.function is ripley_k else np.sqrt(k / np.pi)
-
-        self._pattern()  # spatstat draws one to see that it can, and drops it
-        rows, turns, drawing = np.empty((count, len(r))), iter(range(count)), threading.Lock()
+        if not callable(self.null) and len(points) <= _LARGEST_IN_A_BATCH:
+            quick = quick_curves(self.function, points, self.observed)
+        if quick:
+            rounds = max(2, math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH))
+            size = math.ceil(count / thread_count() / rounds)
+        draw = self._locations if quick else self._pattern
+        draw()  # spatstat draws one to see that it can, and drops it
+        starts, curves = range(0, count, size), np.full((count, len(r)), np.nan)
+        turns, drawing = iter(starts), threading.Lock()
 
         def work(_: int) -> None:
             with drawing:  # in turn, so that threads do not change the result
-                turn, pattern = next(turns), self._pattern()
-            rows[turn] = curve(pattern)
+                start = next(turns)
+                drawn: list[Any] = [draw() for _ in range(start, min(start + size, count))]
+            if quick:
+                x, y, rows = zip(*drawn, strict=True)
+                batch = Batch.joined(x, y, points)
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    found = quick(batch, np.concatenate(rows))
+                np.copyto(curves[start : start + size], found, where=batch.sizes > 1)
+            elif len(drawn[0]) > 1:
+                curves[start] = self.function(drawn[0], **options, engine="native").values
 
-        run_each(work, range(count), "Simulating")
-        return rows
+        run_each(work, starts, "Simulating")
+        return curves
+
+    def _locations(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """x, y and the rows of the data's marks, if it has any, under a named null."""
+        points, stream, window = self.points, self.stream, self.points.window
+        if self.null == "relabel":
+            return points.x, points.y, stream.sample(len(points))
+        if self.null == "uniform":
+            x, y = uniform(len(points), window, stream)
+        else:
+            x, y = poisson(len(points) / window.area, window, stream)
+        if points.marks is None:
+            return x, y, _NO_ROWS
+        return x, y, stream.sample(len(points), len(x), replace=True)
 
     def _pattern(self) -> Points:
-        points, stream, window = self.points, self.stream, self.points.window
-        if callable(self.null):
-            if not isinstance(drawn := self.null(seed=stream), Points):
-                raise InputError(f"null must give Points, got {type(drawn).__name__}")
-            return drawn
-        if self.null == "relabel":
-            return relabel(points, seed=stream, engine="native")
-        if self.null == "uniform":
-            drawn = points.with_locations(*uniform(len(points), window, stream))
-        else:
-            drawn = points.with_locations(*poisson(len(points) / window.area, window, stream))
-        if points.marks is None:
-            return drawn
-        rows = stream.sample(len(points), len(drawn), replace=True)
-        return drawn.with_marks(marks_at(self._marks, rows))
+        if not callable(self.null):
+            x, y, rows = self._locations()
+            return self.points.with_locations(x, y).with_marks(marks_at(self._marks, rows))
+        if not isinstance(drawn := self.null(seed=self.stream), Points):
+            raise InputError(f"null must give Points, got {type(drawn).__name__}")
+        return drawn
 
     @cached_property
     def _marks(self) -> Any:

@@ -9,14 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from pykit.core.arguments import read_only
 from pykit.core.errors import InputError
 from pykit.core.threads import run_split
+from pykit.spatial.geometry.batch import Batch
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.spatstat import too_many
 from pykit.spatial.summaries import ripley_kernels as rows
-from pykit.spatial.summaries.strip_kernels import in_strips
+from pykit.spatial.summaries.strip_kernels import Strips
+
+Patterns = Points | Batch
 
 # Each with spatstat's name for it, best first.
 CORRECTIONS = {
@@ -28,7 +32,6 @@ CORRECTIONS = {
 _GOOD_BELOW = {"isotropic": 1000, "translation": 3000, "border": 100_000, "none": math.inf}
 MAX_PAIRS = 200_000_000_000
 _EXPECTED_NEIGHBOURS = 1000
-_NEIGHBOURS_A_STRIP = 40
 _PAIRS_WORTH_A_THREAD = 300_000
 _ROWS = {"none": rows.UNCORRECTED, "isotropic": rows.ISOTROPIC, "translation": rows.TRANSLATION}
 _ROWS |= {"border": rows.BORDER, "modified_border": rows.BORDER}
@@ -66,6 +69,7 @@ class PairSums:
     """Sums over ordered pairs by distance and correction, made ready for patterns in one window.
 
     `stepwise` picks between spatstat's two ways of placing a pair that lies exactly on a break.
+    Coordinates are taken from `origin`, which is at (0, 0) in `window`.
     """
 
     def __init__(
@@ -77,12 +81,15 @@ class PairSums:
         reach: float | None = None,
         powers: int = 1,
         stepwise: bool = False,
+        origin: tuple[float, float] = (0, 0),
     ) -> None:
         self.corrections, self._shape = corrections, (5, powers, len(breaks) + 1)
         self._reach = reach = float(breaks[-1] if reach is None else reach)
-        self._share = math.pi * reach**2 / window.area
+        self._area, self._origin = float(window.area), origin
+        steps = (breaks - breaks[0]) * ((len(breaks) - 1) / (breaks[-1] - breaks[0]))
+        doubt = float(np.abs(steps - np.arange(len(steps))).max()) + 1e-9 * len(steps)
         starts = np.linspace(0, breaks[-1], 0 if stepwise else 4 * len(breaks)) * (1 - 1e-9)
-        self._bins = np.array(breaks), np.searchsorted(breaks[:-1], starts), reach
+        self._bins = np.array(breaks), np.searchsorted(breaks[:-1], starts), reach, doubt
         border = any("border" in name for name in corrections)
         self._wanted = "isotropic" in corrections, "translation" in corrections, border
         by_raster = self._wanted[1] and not window.is_rectangle
@@ -91,42 +98,62 @@ class PairSums:
         edges = np.empty((0, 6)) if is_simple else directed_edges(window)
         self._geometry = edges, np.array(window.bounds, float), overlap
 
-    def __call__(self, centres: Points, others: Points | None = None) -> dict[str, np.ndarray]:
+    def __call__(self, centres: Patterns, others: Any = None) -> dict[str, np.ndarray]:
         """By correction, a row for each power; with no `others`, among the `centres`.
 
         "centres" has the weight of those that count at each break under the border correction.
+        For batches, each has a first axis for the patterns.
         """
-        targets, reach = centres if others is None else others, self._reach
-        larger = max(centres, targets, key=len)
+        targets = centres if others is None else others
+        summed = self._of_batch if isinstance(centres, Batch) else self._of_one
+        table = summed(centres, targets, others is None)  # type: ignore[arg-type]
+        found, plain = {}, table[..., rows.UNCORRECTED, :, :-1]
+        for name in self.corrections:
+            own = table[..., _ROWS[name], :, :-1]
+            found[name] = own if name in ("none", "translation") else own + plain
+        if self._wanted[2]:
+            found["centres"] = table[..., rows.CENTRES, 0, ::-1].cumsum(-1)[..., -2::-1]
+        return found
+
+    def _of_batch(self, centres: Batch, targets: Batch, same: bool) -> np.ndarray:
+        tables = np.zeros((len(centres), *self._shape))
+        sides = [(*self._moved(side), side.ends) for side in (centres, targets)]
+        rows.sum_patterns(
+            *sides, same, self._area, self._bins, self._wanted, self._geometry, tables
+        )
+        return tables
+
+    def _of_one(self, centres: Points, targets: Points, same: bool) -> np.ndarray:
+        larger, reach = max(centres, targets, key=len), self._reach
         if len(larger) ** 2 > MAX_PAIRS and (pairs := larger.pairs_within(reach)) > MAX_PAIRS:
             raise InputError(
                 f"about {pairs:,.0f} pairs of points are within {reach:g} of each other, above "
                 f"the limit of {MAX_PAIRS:,}. Use shorter distances or a sample of the points"
             )
-        neighbours = len(targets) * min(self._share, 1)
-        height = reach / max(1, math.sqrt(neighbours / _NEIGHBOURS_A_STRIP))
-        strips = in_strips(targets.x, targets.y, targets.weights, height)[0]
-        own = (
-            strips
-            if others is None
-            else in_strips(centres.x, centres.y, centres.weights, height)[0]
-        )
+        strips = self._in_strips(targets)
+        places, starts, _ = strips if same else self._in_strips(centres)
 
         def summed(start: int, stop: int) -> np.ndarray:
-            room, table = len(targets) + rows.PAIRS_AT_A_TIME + 2, np.zeros(self._shape)
-            work = np.empty((4, room)), np.empty(room, np.uint32), np.empty_like(self._geometry[0])
-            job = self._bins, self._wanted, self._geometry, work, table
-            rows.sum_pairs(start, stop, own[0], strips, others is None, *job)
+            table, job = np.zeros(self._shape), (self._bins, self._wanted, self._geometry)
+            rows.sum_pairs(start, stop, places, strips, same, *job, table)
             return table
 
+        neighbours = len(targets) * min(math.pi * reach**2 / self._area, 1)
         grain = 1 + int(_PAIRS_WORTH_A_THREAD / (10 + neighbours + len(self._geometry[0])))
-        table = reduce(np.add, run_split(summed, own[0].shape[1], grain=grain))
-        table[rows.ISOTROPIC] += table[rows.UNCORRECTED]
-        table[rows.BORDER] += table[rows.UNCORRECTED]
-        found = {name: table[_ROWS[name], :, :-1] for name in self.corrections}
-        if self._wanted[2]:
-            found["centres"] = table[rows.CENTRES, 0, ::-1].cumsum()[-2::-1]
-        return found
+        return reduce(np.add, run_split(summed, int(starts[-1]), grain=grain))
+
+    def _in_strips(self, points: Points) -> Strips:
+        weights = points.x[:0] if points.weights is None else points.weights
+        return rows.strips_for(*self._moved(points), weights, self._reach, self._area)
+
+    def _moved(self, points: Patterns) -> tuple[np.ndarray, np.ndarray]:
+        if not any(self._origin):
+            return points.x, points.y
+        return read_only(points.x - self._origin[0]), read_only(points.y - self._origin[1])
+
+
+def sizes(points: Patterns) -> Any:
+    return points.sizes if isinstance(points, Batch) else len(points)
 
 
 def is_even(r: np.ndarray) -> bool:
@@ -136,14 +163,14 @@ def is_even(r: np.ndarray) -> bool:
 
 def k_estimator(
     window: Window, r: np.ndarray, corrections: Collection[str]
-) -> Callable[[Points], dict[str, np.ndarray]]:
+) -> Callable[[Patterns], dict[str, np.ndarray]]:
     """For a pattern in this window, K at each of `r`, which ascends from 0, by correction."""
     weighted, area = {"isotropic", "translation"} & set(corrections), window.area
     stepwise = is_even(r) and (window.is_rectangle or not weighted)
     # spatstat measures from the rectangle's corner here, which decides ties.
     corner = window.bounds[:2] if stepwise and weighted else (0, 0)
     moved = Window.rectangle((0, 0, *window.sides)) if any(corner) else window
-    pair_sums, limits = PairSums(moved, r, corrections, stepwise=stepwise), {}
+    pair_sums, limits = PairSums(moved, r, corrections, stepwise=stepwise, origin=corner), {}
     for name in weighted:
         if stepwise:
             limits[name] = math.hypot(*window.sides) / 2
@@ -152,17 +179,15 @@ def k_estimator(
         else:
             limits[name] = min(window.sides) if window.is_rectangle else _parting_shift(window)
 
-    def estimate(points: Points) -> dict[str, np.ndarray]:
-        if any(corner):
-            points = points.with_locations(points.x - corner[0], points.y - corner[1], None, moved)
-        sums, n, k = pair_sums(points), len(points), {}
+    def estimate(points: Patterns) -> dict[str, np.ndarray]:
+        sums, n, k = pair_sums(points), sizes(points), {}
         for name in corrections:
             centres = (
                 n - 1 if name != "border" else np.where(sums["centres"], sums["centres"], np.nan)
             )
-            k[name] = sums[name][0].cumsum() * (area / n / centres)
+            k[name] = sums[name][..., 0, :].cumsum(-1) * (area / n / centres)
             if r[-1] >= limits.get(name, np.inf):
-                k[name][r >= limits[name]] = np.nan
+                k[name][..., r >= limits[name]] = np.nan
         return k
 
     return estimate

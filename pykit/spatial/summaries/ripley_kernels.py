@@ -6,21 +6,36 @@ No fast arithmetic here: on lattice data a distance often falls exactly on a bre
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
-from pykit.core.threads import kernel
-from pykit.spatial.summaries.strip_kernels import Strips, first_above, gap_to, stretch, strip_of
+from pykit.core.threads import kernel, lanes
+from pykit.core.threads.lanes import LANES
+from pykit.spatial.summaries.strip_kernels import (
+    Strips,
+    first_above,
+    gap_to,
+    in_strips,
+    stretch,
+    strip_of,
+)
 
 Centre = tuple[float, float, float]  # x, y and weight
+# The breaks, the first bin for each of some even steps, the reach, and how far in steps a break may
+# be from its even place.
+Bins = tuple[np.ndarray, np.ndarray, float, float]
+# Room for the pairs, their bins, a stretch of each strip, and the near edges.
+Work = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 # The rows of `sum_pairs`' table. The isotropic and border rows hold what they add to the first, and
 # the last has the centres' weight by the number of breaks that they serve at the border.
 UNCORRECTED, ISOTROPIC, TRANSLATION, BORDER, CENTRES = range(5)
-PAIRS_AT_A_TIME = 512
+_PAIRS_AT_A_TIME = 512
+_NEIGHBOURS_A_STRIP = 40
 # acos(1 − t) / √t from 0 to 1, to 1e-13. Unlike the library's acos, a polynomial is vectorised.
 _ARC_TERMS = (
     np.polynomial.Chebyshev.interpolate(
-        lambda t: 2 * np.arcsin((t / 2) ** 0.5) / t**0.5, 14, (0, 1)
+        lambda t: 2 * np.arcsin((t / 2) ** 0.5) / t**0.5, 15, (0, 1)
     )
     .convert(kind=np.polynomial.Polynomial)
     .coef[::-1]
@@ -110,7 +125,7 @@ def _list_pairs(
     after: int,
     ring: tuple[float, float, float],
     shifts: bool,
-    pairs: np.ndarray,
+    work: Work,
     count: int,
 ) -> int:
     """Append the centre's pairs with the places from `after` on, and give the new count.
@@ -118,46 +133,56 @@ def _list_pairs(
     `ring` has the least and greatest squared distances, and the reach with some slack.
     """
     (px, py, own), (least, most, slack) = centre, ring
-    places, _, layout = strips
-    x, y, weights, at = places[0], places[1], places[2], np.uintp(count)
-    squares, products = pairs[0], pairs[1]
-    for strip in range(
-        strip_of(py if after else py - slack, layout), strip_of(py + slack, layout) + 1
-    ):
-        half = math.sqrt(max(slack * slack - gap_to(py, strip, layout) ** 2, 0.0))
-        lo, hi = stretch(strips, strip, px - half, px + half)
-        for j in range(np.uintp(max(lo, after)), np.uintp(hi)):
-            dx, dy = x[j] - px, y[j] - py
-            square = dx * dx + dy * dy
-            squares[at], products[at] = square, own * weights[j]
+    (places, _, layout), (pairs, _, spans, _) = strips, work
+    x, y, weights = places[0], places[1], places[2]
+    lowest = strip_of(py if after else py - slack, layout)
+    rows = strip_of(py + slack, layout) + 1 - lowest
+    for row in range(rows):  # apart, so that their roots overlap
+        half = math.sqrt(max(slack * slack - gap_to(py, lowest + row, layout) ** 2, 0.0))
+        spans[row, 0], spans[row, 1] = stretch(strips, lowest + row, px - half, px + half)
+    for row in range(rows):
+        at, hi = max(spans[row, 0], after), spans[row, 1]
+        left = lanes.counting(at - hi)
+        while at < hi:
+            dx, dy = lanes.load(x, at) - px, lanes.load(y, at) - py
+            squares = dx * dx + dy * dy
+            close = (squares >= least) & (squares <= most) & (left < 0)
+            lanes.store_flagged(pairs[0], count, squares, close)
+            lanes.store_flagged(pairs[1], count, own * lanes.load(weights, at), close)
             if shifts:
-                pairs[2, at], pairs[3, at] = dx, dy
-            at += np.uintp((square >= least) & (square <= most))  # no branch to mispredict
-    return np.intp(at)  # type: ignore[return-value]
+                lanes.store_flagged(pairs[2], count, dx, close)
+                lanes.store_flagged(pairs[3], count, dy, close)
+            count, at, left = count + lanes.flagged(close), at + LANES, left + LANES
+    return count
 
 
-@kernel(refcounts=False)
-def _place(squares: np.ndarray, breaks: np.ndarray, guesses: np.ndarray, bins: np.ndarray) -> None:
+@kernel(forceinline=True, refcounts=False)
+def _place(squares: np.ndarray, bins_by: Bins, bins: np.ndarray) -> None:
     """Turn squares into distances, and find their bins: with no `guesses`, by even steps."""
+    breaks, guesses, _, doubt = bins_by
     last = len(breaks) - 1
-    step, scale = breaks[-1] / last, (len(guesses) - 1) / breaks[-1]
-    if not len(guesses):
-        for k in range(len(squares)):
-            squares[k] = math.sqrt(squares[k])
-            bins[k] = np.int32(np.ceil(squares[k] / step))
-        return
-    for k in range(len(squares)):
-        squares[k] = math.sqrt(squares[k])
-        bins[k] = np.int32(min(squares[k] * scale, len(guesses) - 1.0))
-    for k in range(len(squares)):
-        at = guesses[bins[k]]
-        at += (at < last) & (breaks[at] <= squares[k])
-        while (at < last) & (breaks[at] <= squares[k]):
-            at += 1
-        bins[k] = at
+    first, step, scale = breaks[0], breaks[-1] / last, (len(guesses) - 1) / breaks[-1]
+    per_length = last / (breaks[-1] - first)
+    for start in range(0, len(squares), LANES):
+        distances = lanes.root(lanes.load(squares, start))
+        lanes.store(squares, start, distances)
+        steps = (distances - first) * per_length
+        whole = lanes.floor(steps)
+        lanes.store_whole(bins, start, lanes.lesser(whole + 1, last))
+        if not lanes.flagged(lanes.size(steps - whole - 0.5) >= 0.5 - doubt):
+            continue
+        for k in range(np.uintp(start), np.uintp(min(start + LANES, len(squares)))):
+            if not len(guesses):
+                bins[k] = np.int32(np.ceil(squares[k] / step))
+                continue
+            at = guesses[np.uint32(min(squares[k] * scale, len(guesses) - 1.0))]
+            at += (at < last) & (breaks[at] <= squares[k])
+            while (at < last) & (breaks[at] <= squares[k]):
+                at += 1
+            bins[k] = at
 
 
-@kernel(refcounts=False)
+@kernel(forceinline=True, refcounts=False)
 def _add(
     sums: np.ndarray, distances: np.ndarray, weights: np.ndarray, bins: np.ndarray, ends: np.ndarray
 ) -> None:
@@ -173,35 +198,73 @@ def _add(
 
 
 @kernel(forceinline=True, refcounts=False, fastmath={"contract"})
-def _arc(share: float) -> float:
+def _arcs(shares: Any) -> Any:
     """acos(1 − share), or 0 for a negative share."""
-    share, value = max(share, 0.0), 0.0
-    for term in _ARC_TERMS:
-        value = value * share + term
-    return value * math.sqrt(share)
+    shares = lanes.greater(shares, 0.0)
+    squares, odd, even = shares * shares, lanes.spread(_ARC_TERMS[0]), lanes.spread(_ARC_TERMS[1])
+    for k in range(2, len(_ARC_TERMS), 2):
+        odd, even = odd * squares + _ARC_TERMS[k], even * squares + _ARC_TERMS[k + 1]
+    return (odd * shares + even) * lanes.root(shares)
 
 
 @kernel(refcounts=False, fastmath={"contract"})
-def _surplus_in_corner(distances: np.ndarray, weights: np.ndarray, near: float, far: float) -> None:
+def _surplus_in_corner(
+    distances: np.ndarray, weights: np.ndarray, near: float, far: float, reach: float
+) -> None:
     """Scale by the isotropic weight less 1, for circles that meet two adjacent sides at most."""
-    for k in range(len(distances)):
-        inverse = 1 / distances[k]
-        arcs = _arc((distances[k] - near) * inverse) + _arc((distances[k] - far) * inverse)
-        outside = arcs + min(arcs, math.pi / 2)
-        weights[k] *= outside / (2 * math.pi - outside)
+    for k in range(0, len(distances), LANES):
+        radii = lanes.load(distances, k)
+        if far < reach:
+            inverses = 1 / radii
+            arcs = _arcs((radii - near) * inverses) + _arcs((radii - far) * inverses)
+            half_outside = (arcs + lanes.lesser(arcs, math.pi / 2)) * 0.5
+        else:
+            half_outside = _arcs((radii - near) / radii)
+        lanes.store(weights, k, lanes.load(weights, k) * half_outside / (math.pi - half_outside))
 
 
-@kernel(refcounts=False)
+@kernel
+def strips_for(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, reach: float, area: float
+) -> Strips:
+    neighbours = len(x) * min(math.pi * reach**2 / area, 1.0)
+    return in_strips(x, y, weights, reach / max(1.0, math.sqrt(neighbours / _NEIGHBOURS_A_STRIP)))[
+        0
+    ]
+
+
+@kernel
+def sum_patterns(
+    centres: tuple[np.ndarray, np.ndarray, np.ndarray],
+    targets: tuple[np.ndarray, np.ndarray, np.ndarray],
+    same: bool,
+    area: float,
+    bins_by: Bins,
+    wanted: tuple[bool, bool, bool],
+    geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
+    tables: np.ndarray,
+) -> None:
+    """`sum_pairs` for each pattern of a batch, which is given as x, y and ends."""
+    (x, y, ends), (to_x, to_y, to_ends), reach = centres, targets, bins_by[2]
+    for k in range(len(tables)):
+        own, theirs = slice(ends[k], ends[k + 1]), slice(to_ends[k], to_ends[k + 1])
+        if len(x[own]) and len(to_x[theirs]):
+            strips = strips_for(to_x[theirs], to_y[theirs], x[:0], reach, area)
+            places = strips[0] if same else strips_for(x[own], y[own], x[:0], reach, area)[0]
+            count = places.shape[1] - LANES
+            sum_pairs(0, count, places, strips, same, bins_by, wanted, geometry, tables[k])
+
+
+@kernel
 def sum_pairs(
     start: int,
     stop: int,
     centres: np.ndarray,
     strips: Strips,
     same: bool,
-    bins_by: tuple[np.ndarray, np.ndarray, float],
+    bins_by: Bins,
     wanted: tuple[bool, bool, bool],
     geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
-    work: tuple[np.ndarray, np.ndarray, np.ndarray],
     table: np.ndarray,
 ) -> None:
     """Add up, by row, power and bin, weight × (distance − bin's end) ** power over ordered pairs.
@@ -209,7 +272,28 @@ def sum_pairs(
     With `same`, the centres are the strips' own places, and each pair is listed once. `wanted`
     flags the isotropic, translation and border rows.
     """
-    (breaks, guesses, reach), (_, frame, overlap), (pairs, bins, _) = bins_by, geometry, work
+    room = strips[0].shape[1] + _PAIRS_AT_A_TIME + LANES
+    bins, spans = np.empty(room, np.uint32), np.empty((strips[2][5], 2), np.intp)
+    work = np.zeros((4, room)), bins, spans, np.empty_like(geometry[0])
+    _all_pairs(start, stop, centres, strips, same, bins_by, wanted, geometry, work, table)
+    if wanted[0] or wanted[2]:
+        _at_the_edge(start, stop, centres, strips, same, bins_by, wanted, geometry, work, table)
+
+
+@kernel(refcounts=False)
+def _all_pairs(
+    start: int,
+    stop: int,
+    centres: np.ndarray,
+    strips: Strips,
+    same: bool,
+    bins_by: Bins,
+    wanted: tuple[bool, bool, bool],
+    geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: Work,
+    table: np.ndarray,
+) -> None:
+    (breaks, guesses, reach, _), (_, frame, overlap), (pairs, bins, _, _) = bins_by, geometry, work
     width, height, count = frame[2] - frame[0], frame[3] - frame[1], 0
     most = reach * reach if len(guesses) else np.nextafter(reach * reach, 0.0)
     ring = 0.0, most, reach * (1 + 1e-6)
@@ -219,13 +303,13 @@ def sum_pairs(
             pairs[0, count] = pairs[2, count] = pairs[3, count] = 0.0
             pairs[1, count], count = centres[2, i] ** 2 - centres[3, i], count + 1
         if wanted[1]:
-            count = _list_pairs(strips, centre, same * (i + 1), ring, True, pairs, count)
+            count = _list_pairs(strips, centre, same * (i + 1), ring, True, work, count)
         else:
-            count = _list_pairs(strips, centre, same * (i + 1), ring, False, pairs, count)
-        if count < PAIRS_AT_A_TIME and i < stop - 1:
+            count = _list_pairs(strips, centre, same * (i + 1), ring, False, work, count)
+        if count < _PAIRS_AT_A_TIME and i < stop - 1:
             continue
         distances, weights, across, up = pairs[0, :count], pairs[1], pairs[2], pairs[3]
-        _place(distances, breaks, guesses, bins)
+        _place(distances, bins_by, bins)
         _add(table[UNCORRECTED], distances, weights, bins, breaks)
         if wanted[1]:
             if overlap.size:
@@ -239,8 +323,6 @@ def sum_pairs(
                     weights[k] *= width * height / max(shared, width * height / _HEAVIEST)
             _add(table[TRANSLATION], distances, weights, bins, breaks)
         count = 0
-    if wanted[0] or wanted[2]:
-        _at_the_edge(start, stop, centres, strips, same, bins_by, wanted, geometry, work, table)
 
 
 @kernel(refcounts=False)
@@ -250,14 +332,14 @@ def _at_the_edge(
     centres: np.ndarray,
     strips: Strips,
     same: bool,
-    bins_by: tuple[np.ndarray, np.ndarray, float],
+    bins_by: Bins,
     wanted: tuple[bool, bool, bool],
     geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
-    work: tuple[np.ndarray, np.ndarray, np.ndarray],
+    work: Work,
     table: np.ndarray,
 ) -> None:
     """What the isotropic and border corrections change, for centres in reach of the edge."""
-    (breaks, guesses, reach), (edges, frame, _), (pairs, bins, near) = bins_by, geometry, work
+    (breaks, guesses, reach, _), (edges, frame, _), (pairs, bins, _, near) = bins_by, geometry, work
     size, stepwise, slack = len(breaks), not len(guesses), reach * (1 + 1e-6)
     most = np.nextafter(reach * reach, 0.0) if stepwise else reach * reach
     for i in range(start, stop):
@@ -270,9 +352,9 @@ def _at_the_edge(
             table[CENTRES, 0, size] += own
             continue
         least = 0.0 if wanted[2] else max(margin * margin * (1 - 1e-9), 1e-300)
-        count = _list_pairs(strips, centre, 0, (least, most, slack), False, pairs, 0)
+        count = _list_pairs(strips, centre, 0, (least, most, slack), False, work, 0)
         distances, weights = pairs[0, :count], pairs[1]
-        _place(distances, breaks, guesses, bins)
+        _place(distances, bins_by, bins)
         if wanted[2]:
             # This point is a centre for the first `serves` breaks.
             serves = math.ceil(margin / (breaks[-1] / (size - 1)))
@@ -292,7 +374,7 @@ def _at_the_edge(
                 share = isotropic_weight(distances[k], near, listed, opening)
                 weights[k] *= share - 1 if distances[k] > margin else 0.0
         else:
-            _surplus_in_corner(distances, weights, across, up)
+            _surplus_in_corner(distances, weights, margin, max(across, up), slack)
         _add(table[ISOTROPIC], distances, weights, bins, breaks)
         if stepwise and same and across == up == 0:  # spatstat weighs duplicates in a corner by 4/3
             table[ISOTROPIC, 0, 0] += (own * own - centres[3, i]) / 3
