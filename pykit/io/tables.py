@@ -19,6 +19,7 @@ from pykit.io.text import reading
 
 Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 BATCH_ROWS = 1_000_000
+_MOST_BYTES_A_BATCH = 1 << 27
 
 
 def read_table(
@@ -117,7 +118,7 @@ def read_batches(
     Text files and Parquet are streamed in bounded memory. A table with no rows yields one empty
     frame. A column of numbers comes as text in a batch where a cell is no number, so take
     columns through `values.to_numbers` and `times.to_times`. Summary rows are known by the whole
-    of their columns, so a text file of more than one block keeps them.
+    of their columns, so a text file of more than one batch keeps them.
     """
     with reading(source):
         opened = open_source(source, given := Options(**options))
@@ -125,7 +126,7 @@ def read_batches(
         wanted = list(dict.fromkeys(find_column(opened.headers, name) for name in names))
         frames = parts = opened.parts(wanted, rows)
         if opened.written:
-            first = list(itertools.islice(parts, 2))
+            first = list(itertools.islice(parts := _gathered(parts, rows), 2))
             cells = CellReader(given.decimal, opened.delimiter)
             frames = (cells.read(part, wanted) for part in itertools.chain(first, parts))
             if len(first) == 1:
@@ -147,6 +148,19 @@ def count_rows(source: Table) -> int | None:
         with reading(source):
             return open_source(source, Options()).rows
     return None
+
+
+def _gathered(blocks: Iterator[pa.Table], rows: int) -> Iterator[pa.Table]:
+    """Blocks joined up to `rows`, since each batch has a cost of its own."""
+    held: list[pa.Table] = []
+    count = size = 0
+    for block in blocks:
+        if held and (count + len(block) > rows or size > _MOST_BYTES_A_BATCH):
+            yield pa.concat_tables(held)
+            held, count, size = [], 0, 0
+        held.append(block)
+        count, size = count + len(block), size + block.get_total_buffer_size()
+    yield pa.concat_tables(held)
 
 
 def _typed_whole(table: pa.Table, wanted: list[str], of: Source, options: Options) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from pykit.core.threads import thread_count
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import kde
@@ -13,6 +14,7 @@ from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.neighbours.distances import distance_map
 from pykit.spatial.neighbours.functions import g_function
 from pykit.spatial.pairs.correlation import pair_correlation
+from pykit.spatial.simulation.envelope import envelope
 from pykit.spatial.summaries.ripley import ripley_k
 
 
@@ -25,8 +27,8 @@ def warm() -> None:
     wide.at(*np.repeat(xy / 100, 25, axis=0).T)
     kde(points, method="binned", shape=8, engine="native")
     smooth_marks(points.with_marks(points.x), sigma=100, shape=8, engine="native")
-    ripley_k(points, engine="native")
-    g_function(points, engine="native")
+    for function in (ripley_k, g_function):
+        envelope(points, function, simulations=4 * thread_count(), engine="native")
     pair_correlation(points, engine="native")
     distance_map(points, shape=8, swept=True, engine="native")
     Window.from_rings([[(0, 0), (2, 0), (0, 2)]]).to_edge(np.ones(1), np.ones(1))

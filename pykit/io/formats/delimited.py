@@ -6,6 +6,7 @@ import codecs
 import csv
 import io
 import itertools
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from pykit.core.cores import thread_count
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 from pykit.core.options import option
@@ -26,7 +28,7 @@ from pykit.io.values import may_be_padded, raw_bytes
 
 _SAMPLED_BYTES = 1 << 22
 _SAMPLED_CHARACTERS = 131_000  # the csv module refuses a longer cell
-_BLOCK_CHARACTERS = 1 << 23
+_BLOCK_CHARACTERS = 1 << 21
 _LONGEST_CELL_LINES = 1000
 
 
@@ -80,16 +82,12 @@ class DelimitedFile:
         """The data rows. One whose cells cannot be matched to the columns is empty, not lost."""
         done = 0
         broken: list[int] = []
-        with ThreadPoolExecutor(1) as helper:
-            # Arrow parses one block while the next is read and the last is typed.
-            jobs = (helper.submit(self._parse, block) for block in self._read_blocks())
-            for job, _ in itertools.pairwise(itertools.chain(jobs, [None])):
-                table, is_broken, spread = job.result()  # type: ignore[union-attr]
-                self._require_closed_quotes(table, spread, done)
-                broken += (done + 1 + np.flatnonzero(is_broken)).tolist()
-                done += len(table)
-                if len(table):
-                    yield table.rename_columns(self.headers)
+        for table, is_broken, spread in self._parsed_blocks():
+            self._require_closed_quotes(table, spread, done)
+            broken += (done + 1 + np.flatnonzero(is_broken)).tolist()
+            done += len(table)
+            if len(table):
+                yield table.rename_columns(self.headers)
         if not done:
             yield pa.schema(dict.fromkeys(self.headers, pa.large_string())).empty_table()
         if broken:
@@ -98,6 +96,15 @@ class DelimitedFile:
                 f"{self.name}: the cells of row {', '.join(map(str, broken[:5]))}{more} do not "
                 f"line up with the {len(self.headers)} columns, so they are read as missing"
             )
+
+    def _parsed_blocks(self) -> Iterator[tuple[pa.Table, np.ndarray, np.ndarray]]:
+        """A block on each thread: Arrow's own threads would first search it for the rows' ends."""
+        with ThreadPoolExecutor(threads := thread_count()) as pool:
+            jobs = (pool.submit(self._parse, block) for block in self._read_blocks())
+            running = deque(itertools.islice(jobs, 2 * threads))
+            while running:
+                yield running.popleft().result()
+                running.extend(itertools.islice(jobs, 1))
 
     def _read_blocks(self) -> Iterator[bytes]:
         """Pieces of the rows, in UTF-8, that end with a row and not within a quoted cell."""
@@ -142,9 +149,9 @@ class DelimitedFile:
         self, block: bytes, quoted: bool, set_aside: Callable[..., str] | None = None
     ) -> pa.Table:
         names = list(map(str, range(len(self._header))))
-        reading = pyarrow.csv.ReadOptions(column_names=names)
-        if set_aside:  # only one thread knows the numbers of rows
-            reading.use_threads, reading.block_size = False, len(block) + 1
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=len(block) + 1, column_names=names
+        )
         return pyarrow.csv.read_csv(
             pa.BufferReader(block),
             reading,

@@ -24,8 +24,7 @@ class Batch:
     @classmethod
     def joined(cls, x: Sequence[np.ndarray], y: Sequence[np.ndarray], like: Points) -> Batch:
         ends = np.array([0, *itertools.accumulate(map(len, x))])
-        whole = (read_only(np.concatenate(v) if len(v) > 1 else v[0]) for v in (x, y))
-        return cls(*whole, ends, like)  # type: ignore[call-arg, arg-type]
+        return cls(read_only(np.concatenate(x)), read_only(np.concatenate(y)), ends, like)
 
     @classmethod
     def of(cls, points: Points) -> Batch:
@@ -45,10 +44,8 @@ class Batch:
         return len(self.ends) - 1
 
     def __iter__(self) -> Iterator[Points]:
+        if len(self) == 1 and self.x is self.like.x:
+            yield self.like
+            return
         for start, stop in itertools.pairwise(self.ends):
-            own = self.x is self.like.x and len(self) == 1
-            yield (
-                self.like
-                if own
-                else self.like.with_locations(self.x[start:stop], self.y[start:stop])
-            )
+            yield self.like.with_locations(self.x[start:stop], self.y[start:stop])

@@ -44,6 +44,7 @@ class Curves(Result):
     r: np.ndarray
     theoretical: np.ndarray
     reliable_to: float = np.inf
+    unit: str = ""  # of r, as it follows an axis's name
     isotropic: np.ndarray | None = None
     translation: np.ndarray | None = None
     kaplan_meier: np.ndarray | None = None
@@ -94,7 +95,7 @@ class Curves(Result):
         shown = self.r <= self.reliable_to
         with drawing(ax, 6.4, 4.2) as axes:
             self._draw(axes, shown)
-            axes.set(title=self.title, xlabel="distance r", ylabel=f"{self.function}(r)")
+            axes.set(title=self.title, xlabel=f"distance r{self.unit}", ylabel=f"{self.function}(r)")
             axes.spines[["top", "right"]].set_visible(False)
             axes.legend()
         return axes

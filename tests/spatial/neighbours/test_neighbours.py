@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
@@ -93,3 +94,11 @@ def test_the_nearest_are_found_however_the_points_lie(name):
     np.testing.assert_allclose(
         pk.nearest_neighbours(others, points, engine="native").values, across
     )
+
+
+@pytest.mark.r
+def test_j_of_a_typed_pattern_reaches_as_far_as_its_commonest_type_needs():
+    cells = data_set("amacrine")
+    typed = cells.with_marks(pd.Categorical(["on"] * 152 + ["off"] * 142))
+    assert pk.j_function(typed, engine="native").r[-1] == pytest.approx(0.196480771)
+    assert pk.j_function(cells, engine="native").r[-1] < 0.15

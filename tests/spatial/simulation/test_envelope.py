@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import pykit as pk
-from tests.spatial.patterns import assert_engines_agree, data_set, random_points
+from pykit.spatial.simulation.trials import Trials
+from tests.spatial.patterns import assert_close, assert_engines_agree, data_set, random_points
 
 FEW = {"simulations": 5, "seed": 1}
 
@@ -105,3 +106,34 @@ def test_missed_crossings_in_the_curves_are_a_known_defect_and_excuse_nothing_el
     ours_off, theirs_off = (replace(x, **{name: getattr(x, name) * 1.001}) for x in (ours, theirs))
     assert ours_off.known_defect(theirs.quantities()) is None
     assert ours.known_defect(theirs_off.quantities()) is None
+
+
+@pytest.mark.parametrize("null", ["poisson", "relabel"])
+@pytest.mark.parametrize("polygon", [False, True])
+@pytest.mark.parametrize(
+    ("function", "corrections"),
+    [
+        (pk.ripley_l, "isotropic translation border none"),
+        (pk.cross_l, "isotropic translation border modified_border none"),
+        (pk.g_function, "kaplan_meier border hanisch none"),
+        (pk.f_function, "kaplan_meier chiu_stoyan"),
+        (pk.j_function, "border hanisch"),
+    ],
+)
+def test_a_batch_gives_each_pattern_s_own_curve(function, corrections, polygon, null):
+    drawn = random_points(4, 90, polygon=polygon)
+    moved = drawn if polygon else pk.Points(drawn.x + 3, drawn.y - 7, window=(3, -7, 29, 13))
+    points = moved.select(np.arange(len(moved)) % 40).with_marks(np.resize(list("bca"), len(moved)))
+
+    def curves(called, correction):
+        return Trials(points, called, {"correction": correction}, null, 9, pk.RandomStream(1))
+
+    for correction in corrections.split():
+        one_by_one = curves(lambda *given, **options: function(*given, **options), correction)
+        assert_close(curves(function, correction).simulated(9), one_by_one.simulated(9), 1e-12)
+
+
+def test_a_simulated_pattern_that_lacks_a_type_is_left_out_of_the_band():
+    points = random_points(1, 40).with_marks(["rare"] + ["common"] * 39)
+    band = pk.envelope(points, pk.cross_k, simulations=19, seed=1, engine="native")
+    assert np.isfinite(band.upper).all() and (band.lower <= band.upper).all()
