@@ -43,16 +43,12 @@ def beside_spatstat(points: pk.Points, few: bool) -> Iterator[Case]:
     if few:
         risk = pk.relative_risk(*typed.split().values(), **pixels, engine="native")
         jobs.append((pk.deviation_test, points, 30, draws))
-        for function in (pk.g_function, pk.cross_l, pk.pair_correlation):
-            binned = {"binned": True} if function is pk.pair_correlation else {}
-            jobs.append(
-                (
-                    pk.envelope,
-                    typed,
-                    30,
-                    {**draws, "simulations": 19, "function": function, **binned},
-                )
-            )
+        own: dict[Any, dict[str, Any]] = {pk.g_function: {}, pk.cross_l: {}}
+        own |= {pk.f_function: {"swept": True}, pk.j_function: {"swept": True}}
+        own |= {pk.pair_correlation: {"binned": True}, pk.inhomogeneous_k: {"sigma": 5000}}
+        for function, options in own.items():
+            options |= {**draws, "simulations": 19, "function": function}
+            jobs.append((pk.envelope, typed, 30, options))
         jobs.append(
             (
                 pk.envelope,

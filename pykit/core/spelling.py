@@ -11,6 +11,7 @@ from typing import Any
 
 from pykit.core.progress import as_task
 
+_ORIGINALS: dict[int, tuple[Any, Callable[..., Any]]] = {}
 # Names in R or SciPy that look nothing like pykit's, in lower case and without punctuation.
 # The first counterpart that the call allows is suggested.
 _COUNTERPARTS = {
@@ -111,8 +112,14 @@ def exported(value: Any, name: str) -> Any:
         wrapped = as_task(suggesting(value), name)
         # Pickle finds a function by these two.
         wrapped.__module__, wrapped.__qualname__ = "pykit", name
+        _ORIGINALS[id(wrapped)] = wrapped, value
         return wrapped
     return value
+
+
+def original(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function behind one that `exported` made; any other, itself."""
+    return _ORIGINALS.get(id(function), (None, function))[1]
 
 
 def _plain(name: str) -> str:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Any
 
 from llvmlite import ir
@@ -77,9 +78,10 @@ def _define(name: Any, build: Callable[..., Any], answer: Any, kinds: Any, given
             values.append(value)
         return build(builder, *values) or context.get_dummy_value()
 
-    typers = (lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c))
-    typers += (lambda a, b, c, d: typer(a, b, c, d),)
-    extending.type_callable(name)(lambda _: typers[len(kinds) - 1])
+    # numba counts the typer's arguments.
+    names = [Parameter(f"value{k}", Parameter.POSITIONAL_OR_KEYWORD) for k in range(len(kinds))]
+    typer.__signature__ = Signature(names)  # type: ignore[attr-defined]
+    extending.type_callable(name)(lambda _: typer)
     extending.lower_builtin(name, *given)(lower)
 
 

@@ -254,6 +254,7 @@ def _curves(
     return Curves(
         **ran.record(correction=corrections, rmax=float(asked[-1]), distances=len(asked), **pixels),
         function=function,
+        unit=window.unit.on_axis(points.crs),
         r=asked,
         theoretical=np.ones(len(asked)) if function == "J" else poisson,
         reliable_to=float(asked[found.pop("reach") <= _RELIABLE_SHARE].max()),

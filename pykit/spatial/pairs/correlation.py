@@ -219,6 +219,7 @@ def _estimate(points: Points, job: _Smoothing, engine: str) -> PairCorrelation:
         **ran.record(**settings, near_zero=job.near_zero, binned=job.binned),
         **by_field(found),
         function="g",
+        unit=points.window.unit.on_axis(points.crs),
         r=job.r,
         theoretical=np.ones(len(job.r)),
         points=points,

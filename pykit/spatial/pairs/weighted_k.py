@@ -137,6 +137,7 @@ def inhomogeneous_k(
     1.0
     """
     points = unweighted(as_points(points), "inhomogeneous_k", at_least=2)
+    refuse_degrees(points)
     if intensity is None:
         options = {
             "sigma": sigma,
@@ -193,6 +194,7 @@ def cross_k(
     array([  0.,  50., 100.])
     """
     points = unweighted(as_points(points), "cross_k")
+    refuse_degrees(points)
     parts = points.with_marks(None).split(types_of(points.marks, "cross_k"))
     if len(parts) == len(points) > 2:
         raise InputError("cross_k needs types as marks, but each point has a mark of its own")
@@ -275,7 +277,6 @@ def _curves(
     r: np.ndarray,
     correction: Any,
 ) -> Ripley:
-    refuse_degrees(centres)
     corrections = corrections_in(correction, IN_R)
     found, ran = method.run(
         engine, centres, others, np.append(0, r) if r[0] else r, corrections, raster
@@ -283,6 +284,7 @@ def _curves(
     return Ripley(
         **ran.record(correction=corrections, rmax=float(r[-1]), distances=len(r)),
         function=name,
+        unit=centres.window.unit.on_axis(centres.crs),
         between=(centres, others),
         r=r,
         theoretical=np.pi * r**2,

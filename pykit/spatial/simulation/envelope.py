@@ -16,6 +16,7 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import resolve_seed
 from pykit.core.result import Excuse, Quantity, Result
+from pykit.core.spelling import original
 from pykit.spatial.geometry.checks import as_points, unweighted
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
@@ -192,6 +193,7 @@ def envelope(
     record = ran.record(**settings, rank=rank, simultaneous=bool(simultaneous))
     observed = trials.observed
     about: dict[str, Any] = {"function": observed.function, "reliable_to": observed.reliable_to}
+    about["unit"] = observed.unit
     return Envelope(**record, **band, **about, replay=replay)
 
 
@@ -298,6 +300,6 @@ def _trials(
         whole("simulations", count, maximum=MAX_SIMULATIONS),
         resolve_seed(seed),
     )
-    trials = Trials(points, function, options, null, count, stream)
+    trials = Trials(points, original(function), options, null, count, stream)
     types = {key: value for key, value in trials.observed.settings.items() if key == "types"}
     return trials, {**types, "null": name, "simulations": count, "seed": recorded}

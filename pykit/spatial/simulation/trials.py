@@ -111,9 +111,12 @@ class Trials:
     def _pattern(self) -> Points:
         if not callable(self.null):
             x, y, rows = self._locations()
-            return self.points.with_locations(x, y).with_marks(marks_at(self._marks, rows))
-        if not isinstance(drawn := self.null(seed=self.stream), Points):
-            raise InputError(f"null must give Points, got {type(drawn).__name__}")
+            drawn = self.points.with_locations(x, y).with_marks(marks_at(self._marks, rows))
+        elif isinstance(given := self.null(seed=self.stream), Points):
+            drawn = given.with_marks(given.marks)
+        else:
+            raise InputError(f"null must give Points, got {type(given).__name__}")
+        vars(drawn)["planar"] = True  # the data passed for planar, whatever these may look like
         return drawn
 
     @cached_property

@@ -95,7 +95,9 @@ class Curves(Result):
         shown = self.r <= self.reliable_to
         with drawing(ax, 6.4, 4.2) as axes:
             self._draw(axes, shown)
-            axes.set(title=self.title, xlabel=f"distance r{self.unit}", ylabel=f"{self.function}(r)")
+            axes.set(
+                title=self.title, xlabel=f"distance r{self.unit}", ylabel=f"{self.function}(r)"
+            )
             axes.spines[["top", "right"]].set_visible(False)
             axes.legend()
         return axes

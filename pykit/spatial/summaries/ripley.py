@@ -173,6 +173,7 @@ def _estimate(
     return Ripley(
         **ran.record(correction=corrections, rmax=float(asked[-1]), distances=len(asked)),
         function="L" if is_l else "K",
+        unit=points.window.unit.on_axis(points.crs),
         r=asked,
         theoretical=asked if is_l else np.pi * asked**2,
         rerun=Rerun(again, points, 2 if is_l else 1) if at_risk else None,

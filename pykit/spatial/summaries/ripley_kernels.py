@@ -168,7 +168,7 @@ def _place(squares: np.ndarray, bins_by: Bins, bins: np.ndarray) -> None:
         lanes.store(squares, start, distances)
         steps = (distances - first) * per_length
         whole = lanes.floor(steps)
-        lanes.store_whole(bins, start, lanes.lesser(whole + 1, last))
+        lanes.store_whole(bins, start, lanes.lesser(lanes.greater(whole + 1, 0), last))
         if not lanes.flagged(lanes.size(steps - whole - 0.5) >= 0.5 - doubt):
             continue
         for k in range(np.uintp(start), np.uintp(min(start + LANES, len(squares)))):

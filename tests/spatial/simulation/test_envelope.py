@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pykit as pk
+from pykit.core.spelling import original
 from pykit.spatial.simulation.trials import Trials
 from tests.spatial.patterns import assert_close, assert_engines_agree, data_set, random_points
 
@@ -121,12 +122,14 @@ def test_missed_crossings_in_the_curves_are_a_known_defect_and_excuse_nothing_el
     ],
 )
 def test_a_batch_gives_each_pattern_s_own_curve(function, corrections, polygon, null):
-    drawn = random_points(4, 90, polygon=polygon)
-    moved = drawn if polygon else pk.Points(drawn.x + 3, drawn.y - 7, window=(3, -7, 29, 13))
-    points = moved.select(np.arange(len(moved)) % 40).with_marks(np.resize(list("bca"), len(moved)))
+    drawn = random_points(2, 150, polygon=polygon)
+    moved = drawn if polygon else pk.Points(drawn.x + 900, drawn.y, window=(900, 0, 926, 20))
+    points = moved.select(np.arange(len(moved)) % 60).with_marks(np.resize(list("bca"), len(moved)))
 
     def curves(called, correction):
-        return Trials(points, called, {"correction": correction}, null, 9, pk.RandomStream(1))
+        return Trials(
+            points, original(called), {"correction": correction}, null, 9, pk.RandomStream(1)
+        )
 
     for correction in corrections.split():
         one_by_one = curves(lambda *given, **options: function(*given, **options), correction)
