@@ -16,10 +16,17 @@ from pykit.migration.record.syntax import (
     is_call,
     word,
 )
-from pykit.migration.rules.base.control import in_base
-from pykit.migration.rules.base.loops import as_elements, elements, samples
-from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way, whole
+from pykit.migration.rules.base.loops import elements, samples
 from pykit.migration.rules.base.vectors.making import with_its_name
+from pykit.migration.rules.shared.calls import of_base
+from pykit.migration.rules.shared.operands import (
+    as_elements,
+    is_numeric,
+    is_plain,
+    is_two_way,
+    whole,
+)
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -38,18 +45,12 @@ from pykit.migration.translate.flow import note
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import Effect, Given, rule
-from pykit.migration.translate.scope import (
-    current,
-    named,
-    spare,
-    translate,
-    value,
-)
+from pykit.migration.translate.scope import current, named, spare, translate, value
 
 Dots = Sequence[tuple[str | None, Any]]
 
 
-def called(
+def call_on_elements(
     function: Syntax,
     sources: Sequence[Code],
     dots: Dots = (),
@@ -99,7 +100,7 @@ def as_callable(
     function: Syntax, sources: Sequence[Code], dots: Dots = (), fallback: str = "x"
 ) -> Code:
     """A Python function of an element of each source: its name if it has one, else a lambda."""
-    variables, body, _ = called(function, sources, dots, fallback=fallback)
+    variables, body, _ = call_on_elements(function, sources, dots, fallback=fallback)
     names = list(map(repr, variables))
     match node_of(body):
         case ast.Call(callee, given, []) if list(map(ast.unparse, given)) == names:
@@ -135,7 +136,7 @@ def _mapped(
     if needs_names and current().before is not None and not kinds.is_complete(held):
         held, items = _sequence(Given(named(held, "items")))
     fallback = "column" if held is not None and kinds.is_frame(held) else "item"
-    (one,), body, sample = called(FUN, [items], dots, fallback=fallback)
+    (one,), body, sample = call_on_elements(FUN, [items], dots, fallback=fallback)
     if is_keyed and use_names:
         key = spare("name")
         return for_each(body, (key, one), held.items(), key=key), None, sample  # type: ignore[union-attr]
@@ -190,7 +191,7 @@ def vapply(
 
 @rule("base::replicate")
 def replicate(n: Code, expr: Syntax, simplify: Code | bool = True) -> Code | None:
-    _, body, sample = called(Definition((), expr), [])
+    _, body, sample = call_on_elements(Definition((), expr), [])
     results = for_each(body, variable("_"), py.range(whole(n)))
     return (
         None
@@ -217,7 +218,7 @@ def mapply(
         return None
     more = list(getattr(MoreArgs, "arguments", ()))
     sources = [base.elements(x) for x in values]
-    variables, body, sample = called(FUN, sources, more, keys=[key for key, _ in dots])
+    variables, body, sample = call_on_elements(FUN, sources, more, keys=[key for key, _ in dots])
     results, first = for_each(body, tuple(variables), base.zipped(*values)), values[0]
     has_names = not kinds.is_known(first) or value(base.names_for(first)) is not None
     names = base.names_for(first) if USE_NAMES and has_names else None
@@ -252,7 +253,7 @@ def apply(X: Code, MARGIN: Code, FUN: Syntax, dots: Dots) -> Code | None:
     margin, name = literal(MARGIN), Function(FUN).name if word(FUN) else None
     is_total = name in ("sum", "mean") and all(tag == "na.rm" for tag, _ in dots)
     if name and is_total and margin in (1, 2) and is_two_way(X) and is_numeric(X):
-        total = in_base(f"{'row' if margin == 1 else 'col'}{name.title()}s")
+        total = of_base(f"{'row' if margin == 1 else 'col'}{name.title()}s")
         return Function(total.function)(X, dots=dots)
     if isinstance(margin, list):
         cells = base.elements(base.as_vector(X)) if is_two_way(X) else code([X])
@@ -276,7 +277,7 @@ def reorder(
         return None
     if FUN is None and not dots:
         return base.reorder(x, X, decreasing=decreasing)
-    mean = in_base("mean").function
+    mean = of_base("mean").function
     return base.reorder(
         x,
         X,
@@ -300,7 +301,7 @@ def outer(X: Code, Y: Code, FUN: Syntax | None = None, dots: Dots = ()) -> Code 
 def sweep(x: Code, MARGIN: Code, STATS: Code, FUN: Syntax | None = None) -> Code | None:
     if not is_two_way(x) or literal(MARGIN) not in (1, 2):
         return None
-    function = Function(FUN or in_base("-").function)
+    function = Function(FUN or of_base("-").function)
     return function(x, base.spread_along(STATS, x, MARGIN))
 
 
@@ -308,7 +309,7 @@ def sweep(x: Code, MARGIN: Code, STATS: Code, FUN: Syntax | None = None) -> Code
 def combn(x: Code, m: Code, FUN: Syntax | None = None, simplify: Code | bool = True) -> Code:
     results = base.combinations(x, m)
     if FUN is not None:
-        (one,), body, _ = called(FUN, [results])
+        (one,), body, _ = call_on_elements(FUN, [results])
         results = for_each(body, one, results)
     return base.simplify(results) if simplify else results
 
@@ -317,7 +318,7 @@ def combn(x: Code, m: Code, FUN: Syntax | None = None, simplify: Code | bool = T
 def negate(f: Syntax) -> Code:
     names = ("x", "table") if word(f) == "%in%" else ("x",)
     asked = Call(Function(f).syntax, tuple((None, Name(name)) for name in names))
-    negated = Definition(tuple((name, LEFT_OUT) for name in names), in_base("!", (None, asked)))
+    negated = Definition(tuple((name, LEFT_OUT) for name in names), of_base("!", asked))
     return Function(negated).as_value()
 
 

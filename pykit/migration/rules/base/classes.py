@@ -8,7 +8,7 @@ from typing import Any
 
 from pykit.base.vectors.classes import Classed
 from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, call, word
-from pykit.migration.rules.base.control import SyntaxPairs, in_base
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.definitions import own_function
@@ -49,7 +49,7 @@ def use_method(dispatching: Call, **how: Any) -> list[ast.stmt]:
     scope.bind(repr(chosen), "")
     scope.script.complete.add(repr(chosen))
     for name, method in reversed(cases.items()):
-        otherwise = in_base("if", (None, Given(chosen == name)), (None, method), (None, otherwise))
+        otherwise = of_base("if", chosen == name, method, otherwise)
     return statement(otherwise, **how)
 
 

@@ -6,34 +6,16 @@ import ast
 import functools
 from typing import Any
 
-from pykit.migration.record.syntax import (
-    Call,
-    Constant,
-    Definition,
-    Syntax,
-    assigned_in,
-    is_call,
-    walk,
-    word,
-)
-from pykit.migration.rules.base.control import SyntaxPairs, in_base
+from pykit.migration.record.syntax import Call, Definition, Syntax, assigned_in, is_call, walk, word
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    NONE,
-    Code,
-    node_of,
-)
+from pykit.migration.translate.code import NONE, Code, node_of
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import InnerCall, with_dots
 from pykit.migration.translate.names import base, np, py, sys, warnings
 from pykit.migration.translate.rule import Effect, Given, match, rule
 from pykit.migration.translate.scope import current, entered, spare, translate, value
-from pykit.migration.translate.statements import (
-    alternatives,
-    construct,
-    statement,
-    suite,
-)
+from pykit.migration.translate.statements import alternatives, construct, statement, suite
 
 _HEEDING = "<warnings>"
 # These warn in a port just where they do in R. Of other functions that is not known.
@@ -59,7 +41,7 @@ def _message(parts: SyntaxPairs) -> Code:
         if kinds.is_string(text) or isinstance(value(text), Exception):
             return text
         given = [(None, Given(text))]
-    return translate(in_base("paste0", *given, ("collapse", Constant("", "character"))))
+    return translate(of_base("paste0", dots=given, collapse=""))
 
 
 @construct("stop")

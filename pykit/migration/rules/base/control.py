@@ -5,16 +5,10 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from pykit.migration.record.syntax import (
-    LEFT_OUT,
-    Call,
-    Name,
-    Syntax,
-    call,
-    word,
-)
-from pykit.migration.rules.base.operands import whole
+from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, call, word
 from pykit.migration.rules.base.operators import as_condition
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules, of_base
+from pykit.migration.rules.shared.operands import whole
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     NONE,
@@ -28,7 +22,7 @@ from pykit.migration.translate.code import (
     literal,
     node_of,
 )
-from pykit.migration.translate.expressions import by_rule, with_dots
+from pykit.migration.translate.expressions import with_dots
 from pykit.migration.translate.kinds import is_complete, is_scalar
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, Given, rule
@@ -42,13 +36,7 @@ from pykit.migration.translate.statements import (
     statement,
 )
 
-SyntaxPairs = list[tuple[str | None, Syntax]]
 _QUIET = ("invisible", "suppressWarnings", "suppressMessages", "suppressPackageStartupMessages")
-
-
-def in_base(name: str, *arguments: tuple[str | None, Syntax]) -> Call:
-    """A call of one of base R's functions, which the script itself need not name."""
-    return Call(call("::", Name("base"), Name(name)), arguments)
 
 
 @rule(CONDITION)
@@ -69,7 +57,7 @@ def show(x: Code) -> Effect:
 
 @rule("methods::show")
 def show_object(object: Code) -> Code | Effect:
-    return by_rule(SHOW, (), [(None, Given(object))])
+    return by_rules(SHOW, object)
 
 
 @rule("base::(", opaque=True)
@@ -133,9 +121,7 @@ def _branches(dots: SyntaxPairs) -> Syntax:
                 tags = []
         chain = next((body for tag, body in cases if not tag and body != LEFT_OUT), None)
     for test, body in reversed(tests):
-        chain = in_base(
-            "if", (None, Given(test)), (None, body), *([] if chain is None else [(None, chain)])
-        )
+        chain = of_base("if", test, body, *([] if chain is None else [chain]))
     return chain or Given(NONE)
 
 

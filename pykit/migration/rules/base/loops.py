@@ -27,8 +27,8 @@ from pykit.migration.record.syntax import (
     walk,
     word,
 )
-from pykit.migration.rules.base.operands import is_cautious, is_numeric, is_plain
 from pykit.migration.rules.base.vectors.making import counts_up
+from pykit.migration.rules.shared.operands import as_elements, is_cautious, is_numeric, is_plain
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, NoRule, as_list, as_target, node_of, plus, store
@@ -81,11 +81,6 @@ def elements(sequence: Syntax) -> Code:
     if not is_plain(values):
         raise InnerCall("it loops over a value of a kind that has no rule")
     return base.elements(as_elements(values))
-
-
-def as_elements(x: Code) -> Code:
-    """R goes through a matrix cell by cell, and through a data frame by its columns."""
-    return base.as_vector(x) if kinds.is_named_matrix(x) else x
 
 
 def samples(items: Code) -> list[Any]:

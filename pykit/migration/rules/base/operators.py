@@ -11,7 +11,8 @@ from typing import Any
 import numpy
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.operands import (
+from pykit.migration.rules.base.vectors.integers import may_overflow
+from pykit.migration.rules.shared.operands import (
     bare,
     is_cautious,
     is_numeric,
@@ -28,6 +29,7 @@ from pykit.migration.translate.code import (
     code,
     in_,
     is_literal,
+    lambda_,
     literal,
     node_of,
     not_,
@@ -59,7 +61,6 @@ _COMPARISONS = {
 _OPPOSITES = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 # Code with one of these gives floats, even on data that are all whole numbers.
 _FRACTIONS = re.compile(r" / |\d\.\d|\b(mean|median|std|sd|var|log|exp|sqrt|resid|predict)\b")
-_ALL = slice(None)
 
 
 def by_position(a: Code, b: Code) -> tuple[Code, Code] | None:
@@ -80,9 +81,9 @@ def by_position(a: Code, b: Code) -> tuple[Code, Code] | None:
             return a, b
         return (bare(a), b) if kinds.is_named(b) and not kinds.is_named(a) else (a, bare(b))
     if is_two_way(a) and shapes[1] == shapes[0][:1] and is_numeric(b):
-        return a, bare(b)[_ALL, None]
+        return a, bare(b)[:, None]
     if is_two_way(b) and shapes[0] == shapes[1][:1] and is_numeric(a):
-        return bare(a)[_ALL, None], b
+        return bare(a)[:, None], b
     return None
 
 
@@ -102,6 +103,8 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
             return None if not usable else as_number(e1) if sign == "+" else -as_number(e1)
         if not all(is_plain(x) and not holds(x, "TCMm") for x in (e1, e2)):
             return None
+        if may_overflow(e1, sign, e2):
+            return (base.multiply_integers if sign == "*" else base.add_integers)(e1, e2)
         a, b = as_number(e1), as_number(e2)
         for one, other in ((a, b), (b, a)):
             plain = sign != "^" or (one is b and _is_literal_number(b) and literal(b) > 0)
@@ -215,12 +218,11 @@ def _short_circuit(join: Callable[..., Code], general: Code) -> Callable[..., Co
         with entered(current().within(before=None)):
             b = translate(y)
         plain = all(holds(side, "b") and is_complete(side) for side in (a, b))
-        return join(a, b) if plain else general(a, Code(ast.Lambda(_NO_ARGUMENTS, node_of(b))))
+        return join(a, b) if plain else general(a, lambda_([], b))
 
     return translated
 
 
-_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 rule("base::&&")(_short_circuit(and_, base.and_then))
 rule("base::||")(_short_circuit(or_, base.or_else))
 

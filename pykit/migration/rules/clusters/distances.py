@@ -7,14 +7,9 @@ from typing import Any
 import numpy
 
 from pykit.migration.record.syntax import Call, Syntax
-from pykit.migration.rules.clusters.operands import (
-    choice_of,
-    chosen,
-    is_a,
-    rows_of,
-    seen_as,
-)
-from pykit.migration.rules.frames.arguments import unless
+from pykit.migration.rules.clusters.operands import as_rows, seen_as
+from pykit.migration.rules.shared.arguments import choice_of, chosen, unless
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, literal
 from pykit.migration.translate.names import base, pd, pk
@@ -59,7 +54,7 @@ def dist(
 ) -> Code:
     """`diag` and `upper` change only the print-out."""
     method = None if repr(method) == "'euclidian'" else method  # R forgives this spelling
-    x = base.distance_matrix(x) if is_a(x, "Distance") else rows_of(x)
+    x = base.distance_matrix(x) if is_a(x, "Distance") else as_rows(x)
     metric = choice_of(method, _METRICS)
     if p is not None and isinstance(metric, Code):
         raise NoRule("it is given p, and a method that is computed")

@@ -7,23 +7,15 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call
-from pykit.migration.rules.base.operands import is_cautious
 from pykit.migration.rules.clusters.distances import dist
 from pykit.migration.rules.clusters.gap import RULES, clustering, method_options
-from pykit.migration.rules.clusters.operands import chosen, is_a, rows_of
-from pykit.migration.rules.frames.arguments import unless
+from pykit.migration.rules.clusters.operands import as_rows
 from pykit.migration.rules.ggplots.arguments import gg, is_from, p9, pair
 from pykit.migration.rules.graphics.arguments import Options, Passed
+from pykit.migration.rules.shared.arguments import chosen, unless
+from pykit.migration.rules.shared.operands import is_a, is_cautious
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    NONE,
-    Code,
-    NoRule,
-    as_list,
-    is_literal,
-    literal,
-    node_of,
-)
+from pykit.migration.translate.code import NONE, Code, NoRule, as_list, is_literal, literal, node_of
 from pykit.migration.translate.names import base, pk, rng
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import named, value
@@ -135,7 +127,7 @@ def cluster_plot(passed: Passed) -> Code | None:
 
 @fviz("fviz_nbclust", formals="x FUNcluster method diss k.max nboot verbose")
 def number_of_clusters(passed: Passed) -> Code | None:
-    x, k_max, references = rows_of(passed.need("x")), passed.take("k.max"), passed.take("nboot")
+    x, k_max, references = as_rows(passed.need("x")), passed.take("k.max"), passed.take("nboot")
     method = chosen(passed.take("method"), ("silhouette", "wss", "gap_stat"))
     function = next((passed.named.pop(n) for n in ("FUNcluster", "FUN") if n in passed), None)
     color = passed.take("linecolor")

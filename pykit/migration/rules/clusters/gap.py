@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from pykit.migration.record.syntax import Name, Syntax, call, is_call
-from pykit.migration.rules.clusters.operands import choice_of, chosen, is_a, rows_of
+from pykit.migration.rules.clusters.operands import as_rows
 from pykit.migration.rules.clusters.partitions import ALGORITHMS, R_ITERATIONS
-from pykit.migration.rules.frames.arguments import unless
+from pykit.migration.rules.shared.arguments import choice_of, chosen, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate.code import Code, NoRule, lambda_, node_of
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import meaning
@@ -71,12 +73,12 @@ def gap_statistic(
     d_power: Code | None = None,
     spaceH0: Code | None = None,
     verbose: Code | None = None,
-    dots: Sequence[tuple[str | None, Syntax]] = (),
+    dots: SyntaxPairs = (),
 ) -> Code:
     if verbose:
         raise NoRule("its rule does not print its progress")
     return pk.gap_statistic(
-        rows_of(x),
+        as_rows(x),
         K_max,
         references=unless(B, 100),
         power=unless(d_power, 1),

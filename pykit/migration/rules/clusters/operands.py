@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import LEFT_OUT
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, is_literal, literal
+from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.names import base, np, pk
 from pykit.migration.translate.rule import Given, rule
 from pykit.migration.translate.scope import named, value
-
-
-def is_a(x: Any, *names: str) -> bool:
-    """By the names of pykit's classes, so that other scripts load no kernels."""
-    classes = type(value(x)).__mro__
-    return any(c.__name__ in names and c.__module__.startswith("pykit.") for c in classes)
 
 
 def is_nameless(result: Code) -> bool:
@@ -26,31 +21,7 @@ def is_nameless(result: Code) -> bool:
     return kinds.is_known(result) and (index is None or index.dtype.kind == "i")
 
 
-def chosen(given: Any, choices: Sequence[str]) -> str:
-    """The choice that a written name, or its start, stands for. None stands for the first."""
-    name = literal(given)
-    if name is None or name == list(choices) or name in choices:
-        return name if isinstance(name, str) else choices[0]
-    fits = [choice for choice in choices if isinstance(name, str) and choice.startswith(name)]
-    if len(fits) != 1:
-        raise NoRule(f"its rule does not cover {name!r}")
-    return fits[0]
-
-
-def choice_of(given: Any, choices: Sequence[str], default: str | None = None) -> Any:
-    """As `chosen`, but None for the default, and the code itself for a name that is computed."""
-    if not is_literal(given):
-        return given
-    name = chosen(given, choices)
-    return None if name == (default or choices[0]) else name
-
-
-def only(given: Any, name: str, *allowed: Any) -> None:
-    if given is not None and literal(given) not in allowed:
-        raise NoRule(f"its rule does not take {name} = {given!r}")
-
-
-def rows_of(x: Code, *, coded: bool = False) -> Code:
+def as_rows(x: Code, *, coded: bool = False) -> Code:
     """The data as pykit's methods take them. With `coded`, factors count as their codes."""
     if not kinds.is_known(x):
         return x

@@ -5,16 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.clusters.operands import (
-    choice_of,
-    chosen,
-    distances_in,
-    is_a,
-    looks_like_distances,
-    only,
-    rows_of,
-)
-from pykit.migration.rules.frames.arguments import unless
+from pykit.migration.rules.clusters.operands import as_rows, distances_in, looks_like_distances
+from pykit.migration.rules.shared.arguments import choice_of, chosen, only, unless
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, items, plus
 from pykit.migration.translate.names import base, np, pk, rng
@@ -37,7 +30,7 @@ def kmeans(
 ) -> Code:
     only(trace, "trace", False)
     if not is_a(x, "Distance"):
-        x = pk.distance(x, "precomputed") if looks_like_distances(x) else rows_of(x)
+        x = pk.distance(x, "precomputed") if looks_like_distances(x) else as_rows(x)
     options = {"algorithm": choice_of(algorithm, ALGORITHMS), "max_iter": iter_max}
     if kinds.is_scalar(centers) or not kinds.is_known(centers):
         return pk.kmeans(x, centers, nstart=unless(nstart, 1), **options, seed=rng)
@@ -59,7 +52,7 @@ def rows_or_distances(
     options = {"metric": choice_of(metric, METRICS), "stand": unless(stand, False)}
     if looks_like_distances(x):
         return pk.distance(x, **options), {}
-    return rows_of(x, coded=True), options
+    return as_rows(x, coded=True), options
 
 
 @rule("cluster::pam")
@@ -112,7 +105,7 @@ def clara(
     only(trace, "trace", 0)
     only(correct_d, "correct.d", True)
     fit = pk.kmedoids(
-        rows_of(x, coded=True),
+        as_rows(x, coded=True),
         k,
         method="clara",
         metric=choice_of(metric, METRICS),
@@ -132,7 +125,7 @@ def points_of(x: Code, search: Code | None = None) -> Code:
     if is_a(x, "Distance"):
         return x
     by_matrix = chosen(search, ("kdtree", "linear", "dist")) == "dist"
-    return pk.distance(x) if by_matrix or looks_like_distances(x) else rows_of(x)
+    return pk.distance(x) if by_matrix or looks_like_distances(x) else as_rows(x)
 
 
 @rule("dbscan::dbscan")
@@ -176,7 +169,7 @@ def fpc_dbscan(
     if chosen(method, ("hybrid", "raw", "dist")) == "dist" or is_a(data, "Distance"):
         data = distances_in(data)
     else:
-        data = rows_of(base.scale(data) if scale else data)
+        data = as_rows(base.scale(data) if scale else data)
     return pk.dbscan(data, eps, min_points=MinPts)
 
 

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from pykit.migration.record.syntax import LEFT_OUT, Constant, Syntax, word
-from pykit.migration.rules.clusters.operands import is_a, is_nameless, seen_as
+from pykit.migration.rules.clusters.operands import is_nameless, seen_as
+from pykit.migration.rules.shared.arguments import Part, part_of
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    NONE,
-    Code,
-    NoRule,
-    is_literal,
-    is_variable,
-    literal,
-    store,
-)
-from pykit.migration.translate.expressions import by_rule
+from pykit.migration.translate.code import NONE, Code, is_literal, is_variable, literal, store
 from pykit.migration.translate.names import base, py
-from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import value
 from pykit.migration.translate.statements import SHOW
-
-Part = Callable[[Code], Any] | None
 
 kinds.CLASSES_MADE |= dict.fromkeys(
     (
@@ -115,11 +106,7 @@ def _part(x: Code, name: str | None, *, shortened: bool) -> Code | None:
     owner = next((c.__name__ for c in type(value(x)).__mro__ if c.__name__ in PARTS), None)
     if owner is None or not name or not is_a(x, owner) or is_a(x, "Dendrogram"):
         return None
-    parts = PARTS[owner]
-    fits = [name] if name in parts else [n for n in parts if shortened and n.startswith(name)]
-    if len(fits) != 1 or (take := parts[fits[0]]) is None:
-        raise NoRule(f"its rule does not cover the part {name}")
-    return take(x)
+    return part_of(x, name, PARTS[owner], shortened=shortened)
 
 
 @rule("base::$", first=True)
@@ -182,14 +169,14 @@ seen_as("base::names base::length", "KMeans", base.kmeans_parts)
 
 
 @rule("base::[", first=True)
-def subset(x: Code, dots: Sequence[tuple[str | None, Syntax]]) -> Any:
+def subset(x: Code, dots: SyntaxPairs) -> Any:
     if not is_a(x, "Silhouette", "Distance"):
         return None
     match [item for _, item in dots]:
         case [rows, Constant("sil_width" | 3)] if rows == LEFT_OUT and value(x).index is None:
             return x.widths
     plain = x.values if is_a(x, "Distance") else base.silhouette_matrix(x)
-    return by_rule("base::[", (), [(None, Given(plain)), *dots])
+    return by_rules("base::[", plain, dots=dots)
 
 
 @rule("base::as.data.frame", "base::data.frame")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.rules.clusters.operands import distances_in, is_a, rows_of
+from pykit.migration.rules.clusters.operands import as_rows, distances_in
 from pykit.migration.rules.clusters.partitions import points_of
 from pykit.migration.rules.graphics.arguments import (
     AXES,
@@ -18,6 +18,7 @@ from pykit.migration.rules.graphics.arguments import (
     nothing,
 )
 from pykit.migration.rules.graphics.plots import PLOT
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, literal, plus
 from pykit.migration.translate.names import base
@@ -145,7 +146,7 @@ def clusplot(passed: Passed) -> Any:
     x = passed.need("x")
     if is_a(x, "KMedoids"):
         return nothing(_map_of_medoids(passed, named(x, "fit")))
-    rows = distances_in(x) if passed.flag("diss") else rows_of(x, coded=True)
+    rows = distances_in(x) if passed.flag("diss") else as_rows(x, coded=True)
     return nothing(base.clusplot(rows, passed.need("clus"), **_map_options(passed)))
 
 

@@ -6,8 +6,10 @@ import re
 from typing import Any
 
 from pykit.migration.record.syntax import Constant, Syntax
-from pykit.migration.rules.clusters.operands import choice_of, distances_in, is_a, is_nameless
+from pykit.migration.rules.clusters.operands import distances_in, is_nameless
 from pykit.migration.rules.clusters.partitions import rows_or_distances
+from pykit.migration.rules.shared.arguments import choice_of
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
 from pykit.migration.translate.names import base, pk

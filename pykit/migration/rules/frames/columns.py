@@ -14,15 +14,16 @@ from pykit.migration.record.syntax import (
     is_call,
     word,
 )
-from pykit.migration.rules.base.operands import rows_of
 from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.base.parts.replacing import column_for
-from pykit.migration.rules.frames.arguments import operand
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules
+from pykit.migration.rules.shared.operands import rows_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, store
-from pykit.migration.translate.expressions import by_rule, evaluated
+from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base, np
-from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import (
     current,
     define,
@@ -88,13 +89,8 @@ def subset(
         if not (kinds.is_vector(test) and kinds.holds(test, "b")):
             raise NoRule("its condition does not give a logical for each row")
         mask = where_true(test)
-        mask = (
-            mask
-            if rows_of(test) == rows_of(x)
-            else mask.to_numpy()
-            if kinds.is_series(mask)
-            else mask
-        )
+        if kinds.is_series(mask) and rows_of(test) != rows_of(x):
+            mask = mask.to_numpy()
         chosen = x[mask]
     if select is None:
         return chosen
@@ -103,8 +99,8 @@ def subset(
     except LookupError:
         places = {name: code(at + 1) for at, name in enumerate(_names(x))}
         with entered(current().within(aliases=current().aliases | places)):
-            which = Given(operand(select))
-        return by_rule("base::[", (), [(None, Given(chosen)), (None, which)])  # type: ignore[return-value]
+            which = operand(select)
+        return by_rules("base::[", chosen, which)
     if dropped:
         return chosen.drop(columns=names)
     return x.loc[mask, names] if subset else x[names]
@@ -129,7 +125,7 @@ def _selection(syntax: Syntax, names: list[str]) -> tuple[bool, list[str]]:
 
 
 @rule("base::transform")
-def transform(dots: list[tuple[str | None, Syntax]]) -> Code | None:
+def transform(dots: SyntaxPairs) -> Code | None:
     (tag, first), *changes = dots
     data = operand(first)
     data = held(base.table_rows(data) if kinds.is_table(data) else data)

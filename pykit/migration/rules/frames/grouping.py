@@ -7,39 +7,32 @@ from typing import Any
 import pandas
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call
-from pykit.migration.rules.frames.arguments import operand, passes, spelling
 from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.frames.columns import subset as rows_where
+from pykit.migration.rules.shared.arguments import formula_terms, operand
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, same
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import UNKNOWN, kind_of, value
 
-Dots = list[tuple[str | None, Syntax]]
 _DOT = Name(".")
-
-
-def terms(side: Syntax) -> list[Syntax]:
-    """The variables on one side of a formula."""
-    if isinstance(side, Call) and side.name in ("+", "*", ":", "("):
-        return list(dict.fromkeys(term for part in side.operands for term in terms(part)))
-    if is_call(side, "-", "/", "^", "|", "%in%"):
-        raise NoRule("its formula is more than a list of variables")
-    return [] if isinstance(side, Constant) else [side]
 
 
 def _sides(formula: Call, data: Code | None) -> tuple[dict[str, Code], dict[str, Code]]:
     """The columns on the left and on the right by name. A dot is those not on the other side."""
     *response, right = formula.operands
-    left: Dots = [(None, item) for item in response]
+    left: SyntaxPairs = [(None, item) for item in response]
     if response and isinstance(response[0], Call) and response[0].name == "cbind":
         left = [
             (name or (None if isinstance(item, Name) else f"V{at + 1}"), item)
             for at, (name, item) in enumerate(response[0].arguments)
         ]
-    sides: list[Dots] = [left, [(None, item) for item in terms(right)]]
+    sides: list[SyntaxPairs] = [left, [(None, item) for item in formula_terms(right)]]
     a, b = ({n or spelling(i): operand(i, data) for n, i in side if i != _DOT} for side in sides)
     for side, found in zip(sides, (a, b), strict=True):
         if (None, _DOT) in side and data is not None:
@@ -56,7 +49,7 @@ def _together(columns: dict[str, Code], data: Code | None) -> Code:
     return data[list(columns)] if own and data is not None else code(columns)
 
 
-def sample_of(columns: Any) -> Any:
+def group_sample(columns: Any) -> Any:
     """A group's values, as a function of them gets them."""
     found = [pandas.Series(getattr(c, "array", c)) for _, c in value(columns).items()]
     sorts = {kind_of(c).replace(" i ", " f ") for c in found}
@@ -77,7 +70,7 @@ def aggregate(
     x: Syntax | None = None,
     by: Syntax | None = None,
     FUN: Function | None = None,
-    dots: list[tuple[str | None, Syntax]] = [],  # noqa: B006
+    dots: SyntaxPairs = (),
 ) -> Code | None:
     options = dict(dots)
     x, data, subset = (
@@ -110,7 +103,7 @@ def aggregate(
     else:
         return None
     return base.aggregate(
-        values, groups, FUN.taking(sample_of(values), dots=further), complete=complete
+        values, groups, FUN.taking(group_sample(values), dots=further), complete=complete
     )
 
 
@@ -124,12 +117,10 @@ def _groups(by: Syntax) -> Code:
 
 
 @rule("base::by")
-def by(
-    data: Code, INDICES: Code, FUN: Function, dots: list[tuple[str | None, Syntax]]
-) -> Code | None:
+def by(data: Code, INDICES: Code, FUN: Function, dots: SyntaxPairs) -> Code | None:
     if not (kinds.is_data_frame(data) or kinds.is_vector(data)):
         return None
-    sample = data if kinds.is_frame(data) else sample_of({"x": value(data)})
+    sample = data if kinds.is_frame(data) else group_sample({"x": value(data)})
     return base.by(data, INDICES, FUN.taking(sample, dots=dots))
 
 
@@ -137,7 +128,7 @@ def by(
 def ave(x: Code, *groups: Code, FUN: Function | None = None) -> Code | None:
     if not all(map(kinds.is_vector, (x, *groups))):
         return None
-    return base.ave(x, *groups, function=FUN and FUN.taking(sample_of({"x": value(x)})))
+    return base.ave(x, *groups, function=FUN and FUN.taking(group_sample({"x": value(x)})))
 
 
 @rule("stats::xtabs")
@@ -151,13 +142,13 @@ def xtabs(formula: Syntax, data: Syntax | None = None, subset: Syntax | None = N
     return base.table(_together(factors, table), weights=next(iter(weights.values()), None))
 
 
-passes("utils::stack", "stack", "x", when=lambda x: kinds.is_data_frame(x) or kinds.is_dict(x))
+twin("utils::stack", "stack", "x", applies=lambda x: kinds.is_data_frame(x) or kinds.is_dict(x))
 kinds.CLASSES_MADE["stack"] = ("data.frame",)
 
-passes(
+twin(
     "base::rowsum",
     "group_sums",
-    "x group * na.rm",
-    leading=2,
-    when=lambda x, _: kinds.holds(x, "iuf"),
+    "x group * na_rm",
+    unnamed=2,
+    applies=lambda x: kinds.holds(x, "iuf"),
 )

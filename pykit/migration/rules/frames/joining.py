@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.frames.arguments import looked_at, unless
 from pykit.migration.rules.frames.making import parts_of
+from pykit.migration.rules.shared.arguments import looked_at, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.names import base
@@ -14,16 +14,12 @@ HOW = {(False, False): None, (True, False): "left", (False, True): "right", (Tru
 
 
 @rule("base::cbind.data.frame")
-def columns_as_frame(
-    dots: list[tuple[str | None, Syntax]], *, stringsAsFactors: Code | None = None
-) -> Code:
+def columns_as_frame(dots: SyntaxPairs, *, stringsAsFactors: Code | None = None) -> Code:
     return base.bind_columns(*parts_of(dots), strings_as_factors=unless(stringsAsFactors, False))
 
 
 @rule("base::cbind", first=True)
-def bind_columns(
-    dots: list[tuple[str | None, Syntax]], *, stringsAsFactors: Code | None = None
-) -> Code | None:
+def bind_columns(dots: SyntaxPairs, *, stringsAsFactors: Code | None = None) -> Code | None:
     with_frame = any(kinds.is_data_frame(looked_at(item)) for _, item in dots)
     return columns_as_frame(dots, stringsAsFactors=stringsAsFactors) if with_frame else None
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Syntax, is_call
-from pykit.migration.rules.base.operands import whole
-from pykit.migration.rules.frames.arguments import is_assigned, passes
+from pykit.migration.rules.shared.arguments import is_assigned
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules
+from pykit.migration.rules.shared.operands import whole
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, as_list, is_literal, literal
-from pykit.migration.translate.expressions import by_rule, evaluated
+from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, rule
 
@@ -77,7 +79,7 @@ def summary(object: Code, *, maxsum: Code | None = None, digits: Code | None = N
 @rule("base::summary")
 def summary_with_data(object: Syntax, *, data: Syntax) -> Code | Effect:
     """No summary heeds `data`, which scripts give it by a misplaced bracket."""
-    return by_rule("base::summary", (), [(None, object)])
+    return by_rules("base::summary", object)
 
 
 @rule("knitr::kable", "kableExtra::kbl")
@@ -101,16 +103,16 @@ _STYLES = ("kable_styling", "kable_classic", "kable_paper", "kable_minimal", "sc
 
 
 @rule("base::print", *(f"kableExtra::{name}" for name in _STYLES), first=True)
-def styled(dots: list[tuple[str | None, Syntax]]) -> Code | Effect | None:
+def styled(dots: SyntaxPairs) -> Code | Effect | None:
     """A table of text has no styles."""
     return evaluated(dots[0][1]) if is_call(dots[0][1], "kable", "kbl", *_STYLES) else None
 
 
-passes("psych::describe", "describe", "x * skew ranges", when=lambda x: kinds.holds(x, "iufTC"))
+twin("psych::describe", "describe", "x * skew ranges", applies=lambda x: kinds.holds(x, "iufTC"))
 kinds.CLASSES_MADE["describe"] = ("data.frame",)
 
-passes("moments::skewness", "skewness", "x na.rm", when=lambda x: kinds.holds(x, "iuf"))
-passes("moments::kurtosis", "kurtosis", "x na.rm", when=lambda x: kinds.holds(x, "iuf"))
+twin("moments::skewness", "skewness", "x na_rm", applies=lambda x: kinds.holds(x, "iuf"))
+twin("moments::kurtosis", "kurtosis", "x na_rm", applies=lambda x: kinds.holds(x, "iuf"))
 
 
 @rule("e1071::skewness")

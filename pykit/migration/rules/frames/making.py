@@ -6,17 +6,18 @@ from typing import Any
 
 from pykit.base.frames.columns import make_names
 from pykit.migration.record.syntax import Syntax, is_call
-from pykit.migration.rules.frames.arguments import looked_at, operand, passes, spelling, unless
+from pykit.migration.rules.shared.arguments import looked_at, operand, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, items
 from pykit.migration.translate.names import base, pd
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
 
-Dots = list[tuple[str | None, Syntax]]
 
-
-def parts_of(dots: Dots) -> list[Any]:
+def parts_of(dots: SyntaxPairs) -> list[Any]:
     """Arguments for `base.data_frame`: tables as they are, and each run of columns as a dict."""
     parts: list[Any] = []
     for name, syntax in dots:
@@ -54,7 +55,7 @@ def _is_plain(columns: dict[str, Code]) -> bool:
 
 @rule("base::data.frame")
 def data_frame(
-    dots: list[tuple[str | None, Syntax]],
+    dots: SyntaxPairs,
     *,
     row_names: Code | None = None,
     check_names: Code | None = None,
@@ -106,10 +107,15 @@ def _is_plain_data(x: Code) -> bool:
     return kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x)
 
 
-passes("base::as.data.frame.matrix", "as_frame", "x * stringsAsFactors", when=_is_plain_data)
-passes("base::data.matrix", "data_matrix", "frame", when=kinds.is_frame)
-passes("base::make.names", "make_names", "names unique")
-passes("base::make.unique", "make_unique", "names sep")
+twin(
+    "base::as.data.frame.matrix",
+    "as_frame",
+    "x * stringsAsFactors:strings_as_factors",
+    applies=_is_plain_data,
+)
+twin("base::data.matrix", "data_matrix", "frame", applies=kinds.is_frame)
+twin("base::make.names", "make_names", "names unique")
+twin("base::make.unique", "make_unique", "names sep")
 
 
 @rule("base::as.matrix", "Matrix::as.matrix")

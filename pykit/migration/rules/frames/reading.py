@@ -6,15 +6,17 @@ from typing import Any
 
 from pykit.bridge.values import RObject
 from pykit.migration.record.syntax import Call, Constant, Syntax
-from pykit.migration.rules.frames.arguments import is_whole_value, operand, passes, unless
+from pykit.migration.rules.shared.arguments import is_whole_value, operand, unless
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, code, variable
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import UNKNOWN, current, define, named, value
 
-_OPTIONS = """row.names col.names na.strings colClasses nrows skip check.names fill strip.white
-    blank.lines.skip comment.char stringsAsFactors fileEncoding encoding text"""
+_READING = """file header sep quote dec * row_names col_names na_strings colClasses:col_classes
+    nrows skip check_names fill strip_white blank_lines_skip comment_char fileEncoding:encoding
+    stringsAsFactors:strings_as_factors encoding text as_is"""
 _CSV = {"header": True, "sep": ",", "quote": '"', "dec": ".", "fill": True, "comment_char": ""}
 _CSV |= {"strings_as_factors": False, "na_strings": "NA", "check_names": True}
 _TIDY_OPTIONS = {"delim": "sep", "escape_double": "double_quotes"} | {
@@ -40,16 +42,10 @@ for _name, _usual in {
     "csv2": _CSV | {"sep": ";", "dec": ","},
     "delim": _CSV | {"sep": "\t"},
 }.items():
-    passes(
-        f"utils::read.{_name}",
-        f"read_{_name}",
-        f"file header sep quote dec * {_OPTIONS} as.is",
-        usual=_usual | {"as_is": True},
-        renamed={"fileEncoding": "encoding"},
-    )
+    twin(f"utils::read.{_name}", f"read_{_name}", _READING, usual=_usual | {"as_is": True})
 
-passes("base::readLines", "read_lines", "con n * encoding", idle="warn")
-passes("utils::type.convert", "type_convert", "x * as.is na.strings dec")
+twin("base::readLines", "read_lines", "con n * encoding warn=*")
+twin("utils::type.convert", "type_convert", "x * as_is na_strings dec")
 
 
 @rule("base::scan")
@@ -151,15 +147,14 @@ def _column_types(types: Syntax) -> Any:
     raise NoRule("its column types have formats or are computed")
 
 
-passes(
+twin(
     "readxl::read_excel readxl::read_xlsx readxl::read_xls",
     "read_excel",
-    "path sheet range col_names col_types na trim_ws skip n_max guess_max",
-    idle="progress",
+    "path sheet range col_names col_types na trim_ws skip n_max guess_max * progress=*",
 )
-passes("openxlsx::read.xlsx", "read_workbook", "xlsxFile sheet startRow colNames")
-passes("readxl::excel_sheets", "excel_sheets", "path")
-passes("readr::read_lines", "read_lines", "file * n_max", renamed={"n_max": "n"})
+twin("openxlsx::read.xlsx", "read_workbook", "xlsxFile sheet startRow:start_row colNames:col_names")
+twin("readxl::excel_sheets", "excel_sheets", "path")
+twin("readr::read_lines", "read_lines", "file * n_max:n")
 
 
 def _labelled_reader(names: str, kind: str) -> None:
@@ -189,13 +184,12 @@ def read_spss(
     )
 
 
-passes(
+twin(
     "data.table::fread",
     "fread",
-    """input * sep header dec nrows skip na.strings select drop col.names check.names
-    stringsAsFactors encoding""",
-    idle="data.table showProgress nThread",
-    when=kinds.is_string,
+    "input * sep header dec nrows skip na_strings select drop col_names check_names "
+    "stringsAsFactors:strings_as_factors encoding data_table=* showProgress=* nThread=*",
+    applies=kinds.is_string,
 )
 kinds.CLASSES_MADE |= dict.fromkeys(("read_tidy", "read_excel"), ("tbl_df", "tbl", "data.frame"))
 

@@ -8,9 +8,11 @@ import pandas
 
 from pykit.base.frames.columns import listed
 from pykit.migration.record.syntax import LEFT_OUT, Name, Syntax
-from pykit.migration.rules.frames.arguments import operand, passes, unless
+from pykit.migration.rules.shared.arguments import chosen, operand, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, as_list, literal
+from pykit.migration.translate.code import Code, as_list, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import rule
 
@@ -19,7 +21,7 @@ kinds.CLASSES_MADE |= {"as_table": ("table",), "table_rows": ("data.frame",)}
 
 @rule("base::table")
 def table(
-    dots: list[tuple[str | None, Syntax]],
+    dots: SyntaxPairs,
     *,
     useNA: Code | None = None,
     exclude: Code | None = None,
@@ -35,7 +37,7 @@ def table(
         factors = [x.to_numpy() if kinds.is_frame(x) else x for x in factors]
     if dnn is None and names and all(names) and len(set(names)) == len(names):
         factors, names = [dict(zip(names, factors, strict=True))], []
-    use_na = None if useNA is None else _whole_word(literal(useNA), "no", "ifany", "always")
+    use_na = None if useNA is None else chosen(useNA, ("no", "ifany", "always"))
     left_out = None if exclude is None else listed(literal(exclude))
     if left_out is not None and use_na is None and not pandas.isna(left_out).any():
         use_na = "ifany"
@@ -49,33 +51,27 @@ def table(
     )
 
 
-def _whole_word(start: str, *words: str) -> str:
-    if found := [word for word in words if word.startswith(start)]:
-        return found[0]
-    raise NoRule(f"{start!r} is none of {words}")
-
-
-def _is_counts(x: Code) -> bool:
+def _is_numbers(x: Code) -> bool:
     return kinds.holds(x, "iuf")
 
 
-passes("base::prop.table base::proportions", "proportions", "x margin", when=_is_counts)
-passes("base::margin.table base::marginSums", "margin_sums", "x margin", when=_is_counts)
-passes("stats::addmargins", "add_margins", "A margin", when=_is_counts)
-passes("base::as.table", "as_table", "x", when=_is_counts)
-passes(
+twin("base::prop.table base::proportions", "proportions", "x margin", applies=_is_numbers)
+twin("base::margin.table base::marginSums", "margin_sums", "x margin", applies=_is_numbers)
+twin("stats::addmargins", "add_margins", "A margin", applies=_is_numbers)
+twin("base::as.table", "as_table", "x", applies=_is_numbers)
+twin(
     "base::cut",
     "cut",
-    "x breaks labels include.lowest right dig.lab ordered_result",
-    leading=2,
-    when=lambda x, breaks: _is_counts(x) and _is_counts(breaks),
+    "x breaks labels include_lowest right dig_lab ordered_result",
+    unnamed=2,
+    applies=(_is_numbers, _is_numbers),
 )
-passes(
+twin(
     "base::findInterval",
     "find_interval",
-    "x vec rightmost.closed all.inside left.open",
-    leading=2,
-    when=lambda x, vec: _is_counts(x),
+    "x vec rightmost_closed all_inside left_open",
+    unnamed=2,
+    applies=_is_numbers,
 )
 
 

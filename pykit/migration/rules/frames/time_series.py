@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call
-from pykit.migration.rules.base.operands import rows_of
+from pykit.migration.record.syntax import Constant, Syntax
 from pykit.migration.rules.base.parts.taking import of_vector
-from pykit.migration.rules.frames.arguments import looked_at, spelling, unless
 from pykit.migration.rules.frames.columns import held
+from pykit.migration.rules.shared.arguments import looked_at, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules, call_of, of_base
+from pykit.migration.rules.shared.operands import rows_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, code
-from pykit.migration.translate.expressions import by_rule, evaluated
+from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base
-from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.quoting import spelling
+from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate, value
-
-SyntaxPairs = list[tuple[str | None, Syntax]]
 
 
 @rule("stats::ts")
@@ -42,6 +43,10 @@ def is_ts(x: Code) -> bool | None:
     return kinds.is_ts(x) if kinds.is_known(x) else None
 
 
+def _on_values(function: str, x: Code) -> Any:
+    return by_rules(function, x.to_numpy())
+
+
 def _of_series(name: str, build: Callable[[Code], Any]) -> None:
     rule(name, first=True)(lambda x: build(x) if kinds.is_ts(x) else None)
 
@@ -53,10 +58,7 @@ _of_series("stats::end", lambda x: base.period_at(x, -1))
 _of_series("stats::deltat", lambda x: 1 / base.frequency(x))
 _of_series("base::class", lambda x: code("ts"))
 for _name in ("cumsum", "cumprod", "cummax", "cummin", "rev", "sort", "c"):
-    _of_series(
-        f"base::{_name}",
-        lambda x, name=_name: by_rule(f"base::{name}", (), [(None, Given(x.to_numpy()))]),  # type: ignore[misc]
-    )
+    _of_series(f"base::{_name}", functools.partial(_on_values, f"base::{_name}"))
 
 
 @rule("stats::window")
@@ -73,7 +75,7 @@ def lag(x: Code, k: Code | int = 1) -> Code | None:
 def aggregate(x: Syntax, nfrequency: Syntax | None = None, FUN: Syntax | None = None) -> Any:
     if not kinds.is_ts(series := looked_at(x)):
         return None
-    function = Function(FUN or call("::", Name("base"), Name("sum"))).taking(series.to_numpy())
+    function = Function(FUN or of_base("sum").function).taking(series.to_numpy())
     return base.coarser(translate(x), function, per_unit=nfrequency and translate(nfrequency))
 
 
@@ -89,7 +91,7 @@ def _in_common(sign: str) -> Callable[..., Any]:
         if not (kinds.is_ts(e1) and kinds.is_ts(e2)) or rows_of(e1) == rows_of(e2):
             return None
         sides = base.overlap(e1, e2), base.overlap(e2, e1).to_numpy()
-        return by_rule(f"base::{sign}", (), [(None, Given(side)) for side in sides])
+        return by_rules(f"base::{sign}", *sides)
 
     return translated
 
@@ -107,9 +109,8 @@ def _drawing(function: str, *labelled: str) -> Callable[..., Any]:
         usual = {"type": "l", "xlab": "Time", "ylab": spelling(x)}
         styles = {name: Constant(usual[name], "character") for name in labelled} | dict(dots)
         series = held(translate(x), "series")
-        sides = [(None, Given(side.to_numpy())) for side in (series.index, series)]
-        package, name = map(Name, function.split("::"))
-        return evaluated(Call(call("::", package, name), (*sides, *styles.items())))
+        sides = series.index.to_numpy(), series.to_numpy()
+        return evaluated(call_of(function, *sides, dots=list(styles.items())))
 
     return translated
 

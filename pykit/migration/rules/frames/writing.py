@@ -3,54 +3,49 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Name, Syntax, word
-from pykit.migration.rules.frames.arguments import operand, passes
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
 
 
-def _is_written(x: Code, file: Code | None) -> bool:
-    data = kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x) or kinds.is_scalar(x)
-    return data and _is_path(file)
+def _is_data(x: Code) -> bool:
+    return kinds.is_frame(x) or kinds.is_matrix(x) or kinds.is_vector(x) or kinds.is_scalar(x)
 
 
 def _is_path(file: Code | None) -> bool:
     return file is None or kinds.is_string(file)
 
 
-for _name, _formals in {
-    "table": "append quote sep eol na dec row.names col.names qmethod",
-    "csv": "* quote eol na row.names",
-    "csv2": "* quote eol na row.names",
-}.items():
-    passes(
+# For CSV, R overrules some arguments, with a warning.
+_CSV = "* quote eol na row_names append=* sep=* dec=* col_names=*"
+_TABLE = "append quote sep eol na dec row_names col_names qmethod"
+for _name, _formals in {"table": _TABLE, "csv": _CSV, "csv2": _CSV}.items():
+    twin(
         f"utils::write.{_name}",
         f"write_{_name}",
-        f"x file {_formals} fileEncoding",
-        leading=2,
-        # R overrules these, with a warning.
-        idle="" if _name == "table" else "append sep dec col.names",
-        renamed={"fileEncoding": "encoding"},
-        when=_is_written,
+        f"x file {_formals} fileEncoding:encoding",
+        unnamed=2,
+        applies=(_is_data, _is_path),
         effect=True,
     )
 
-passes(
+twin(
     "base::writeLines",
     "write_lines",
-    "text con sep",
-    leading=2,
-    idle="useBytes",
-    when=lambda text, con: kinds.holds(text, "T") and _is_path(con),
+    "text con sep * useBytes=*",
+    unnamed=2,
+    applies=(lambda text: kinds.holds(text, "T"), _is_path),
     effect=True,
 )
-passes(
+twin(
     "writexl::write_xlsx",
     "write_excel",
     "x path col_names",
-    leading=2,
-    when=lambda x, path: path is not None and (kinds.is_data_frame(x) or kinds.is_dict(x)),
+    unnamed=2,
+    applies=(lambda x: kinds.is_data_frame(x) or kinds.is_dict(x), kinds.is_string),
     effect=True,
 )
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import pykit.base
 from pykit.base.text.elements import texts_of
 from pykit.migration.record.syntax import Call, Constant, Syntax, is_call
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -52,7 +54,7 @@ def is_from(x: Any, *classes: str) -> bool:
 
 
 def is_plot(x: Any) -> bool:
-    return is_from(x, "ggplot", "Compose") or type(value(x)).__name__ == "PairPlots"
+    return is_from(x, "ggplot", "Compose") or is_a(x, "PairPlots")
 
 
 def aesthetic(name: str) -> str:
@@ -66,7 +68,7 @@ def gg(*names: str, formals: str, passing_over: str = "") -> Callable[[Any], Any
     """
 
     def register(function: Callable[[Passed], Any]) -> Any:
-        def apply(dots: Sequence[tuple[str | None, Syntax]]) -> Any:
+        def apply(dots: SyntaxPairs) -> Any:
             passed = Passed(dots, formals)
             found = function(passed)
             passed.ignore(*passing_over.split())

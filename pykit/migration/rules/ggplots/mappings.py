@@ -24,6 +24,7 @@ from pykit.migration.record.syntax import (
     word,
 )
 from pykit.migration.rules.ggplots.arguments import aesthetic, p9
+from pykit.migration.rules.shared.calls import SyntaxPairs
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
@@ -157,12 +158,12 @@ def _aes(dots: Sequence[Argument], how: Any) -> Code:
 
 
 @rule("ggplot2::aes")
-def aes(dots: Sequence[tuple[str | None, Syntax]]) -> Code:
+def aes(dots: SyntaxPairs) -> Code:
     return _aes(dots, mapped)
 
 
 @rule("ggplot2::aes_string")
-def aes_string(dots: Sequence[tuple[str | None, Syntax]]) -> Code:
+def aes_string(dots: SyntaxPairs) -> Code:
     def named(syntax: Syntax) -> Code:
         name = translate(syntax)
         if not kinds.is_string(name) or value(name) not in columns():

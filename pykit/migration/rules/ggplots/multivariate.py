@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pykit.migration.rules.ggplots.arguments import aesthetic, converted, gg, p9
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, literal
 from pykit.migration.translate.names import base
@@ -32,7 +33,7 @@ def ggcorrplot(passed: Passed) -> Code | None:
 )
 def autoplot(passed: Passed) -> Code | None:
     components, data = passed.need("object"), passed.take("data")
-    if type(value(components)).__name__ != "Components":
+    if not is_a(components, "Components"):
         return None
     columns = [literal(passed.need(n)) for n in list(passed.named) if aesthetic(n) == "color"]
     if columns and (not kinds.is_frame(data) or columns[0] not in value(data)):

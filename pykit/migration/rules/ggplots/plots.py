@@ -12,14 +12,7 @@ from pykit.migration.rules.ggplots.layers import frame
 from pykit.migration.rules.ggplots.mappings import on_data
 from pykit.migration.rules.graphics.arguments import Passed
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    Code,
-    NoRule,
-    as_list,
-    is_variable,
-    node_of,
-    starred,
-)
+from pykit.migration.translate.code import Code, NoRule, as_list, is_variable, node_of, starred
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.names import Path, base, rng
 from pykit.migration.translate.rule import Effect, rule

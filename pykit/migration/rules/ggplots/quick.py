@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, word
+from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, Syntax, is_call, word
 from pykit.migration.rules.ggplots.arguments import NULL, aesthetic, arguments_of, gg, p9
 from pykit.migration.rules.ggplots.layers import frame
 from pykit.migration.rules.ggplots.plots import add_written
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.calls import call_of, of_base
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, code, literal
 from pykit.migration.translate.names import base, pd
@@ -21,14 +22,15 @@ _AESTHETICS = ("x", "y", *_STYLES, "group", "label", "weight", "sample")
 _PUBR_STYLING = "palette ggtheme legend legend.title font.x font.y font.label add.params repel"
 _PUBR_GEOMS = {"ggscatter": "point", "ggboxplot": "boxplot", "ggviolin": "violin"}
 _PUBR_GEOMS |= {"ggdensity": "density", "gghistogram": "histogram", "ggbarplot": "col"}
+_PUBR_OPTIONS: dict[str, dict[str, Any]] = {
+    "histogram": {"position": "identity"},
+    "violin": {"trim": False},
+    "col": {"width": 0.7},
+}
 
 
-def _ggplot2(name: str, *operands: Syntax, **named: Syntax) -> Call:
-    return Call(call("::", Name("ggplot2"), Name(name)), call(name, *operands, **named).arguments)
-
-
-def _written(item: Any) -> Given:
-    return Given(code(item))
+def _ggplot2(name: str, /, *operands: Any, **named: Any) -> Call:
+    return call_of(f"ggplot2::{name}", *operands, **named)
 
 
 def _labels(given: dict[str, Syntax]) -> list[Call]:
@@ -80,14 +82,11 @@ def _additions(passed: Passed, geom: str, mapping: dict[str, Syntax]) -> list[Ca
     coloured = {"fill": mapping["color"]} if band and "color" in mapping else {}
     if added in ("reg.line", "loess") and geom == "point":
         method = Name("lm" if added == "reg.line" else "loess")
-        return [
-            _ggplot2("geom_smooth", _ggplot2("aes", **coloured), method=method, se=_written(band))
-        ]
+        return [_ggplot2("geom_smooth", _ggplot2("aes", **coloured), method=method, se=band)]
     if added == "jitter" and geom in ("boxplot", "violin"):
         return [
             _ggplot2(
-                "geom_point",
-                position=Given(p9.position_jitterdodge(dodge_width=0.8, random_state=1)),
+                "geom_point", position=p9.position_jitterdodge(dodge_width=0.8, random_state=1)
             )
         ]
     if added != "none":
@@ -118,21 +117,17 @@ def _pubr(passed: Passed, geom: str) -> Code:
             rows = rows.assign(**{name: levels})
     after = [*_additions(passed, geom, mapping), *_labels(passed.named)]
     if geom == "point" and (text := mapping.pop("label", None) or passed.named.pop("label", None)):
-        after.append(_ggplot2("geom_text", _ggplot2("aes", label=text), vjust=_written(0)))
+        after.append(_ggplot2("geom_text", _ggplot2("aes", label=text), vjust=0))
     if (facets := passed.named.pop("facet.by", None)) is not None:
         after.append(_ggplot2("facet_wrap", facets))
-    fixed = {
+    fixed: dict[str, Any] = {
         n: passed.named.pop(n)
         for n in ("color", "fill", "shape", "size", "alpha", "bins", "binwidth")
         if n in passed
     }
     if geom in ("boxplot", "violin"):
-        fixed["position"] = Given(p9.position_dodge(0.8))
-    fixed |= {
-        "histogram": {"position": _written("identity")},
-        "violin": {"trim": _written(False)},
-        "col": {"width": _written(0.7)},
-    }.get(geom, {})
+        fixed["position"] = p9.position_dodge(0.8)
+    fixed |= _PUBR_OPTIONS.get(geom, {})
     layer = _ggplot2(f"geom_{geom}", **fixed)
     return _together(_started(rows, mapping), [layer, *after, _ggplot2("theme_classic")])
 
@@ -165,10 +160,5 @@ def ggpairs(passed: Passed) -> Code | None:
     if mapping.named or mapping.unnamed:
         raise NoRule("its rule maps only a colour")
     if (wanted := passed.named.pop("columns", None)) is not None:
-        data = translate(
-            Call(
-                call("::", Name("base"), Name("[")),
-                ((None, Given(data)), (None, Name("")), (None, wanted)),
-            )
-        )
+        data = translate(of_base("[", data, LEFT_OUT, wanted))
     return base.ggpairs(data, color=colours[0] if colours else None, title=passed.text("title"))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from pykit.base.styles.palettes import brewer_kind
-from pykit.migration.record.syntax import Call, Constant, Syntax, call, is_call, word
+from pykit.migration.record.syntax import Call, Constant, Syntax, is_call, word
 from pykit.migration.rules.ggplots.arguments import (
     CONVERTERS,
     NULL,
@@ -25,6 +25,7 @@ from pykit.migration.rules.ggplots.arguments import (
     title,
 )
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.calls import of_base
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, is_literal, literal
 from pykit.migration.translate.functions import Function
@@ -132,12 +133,7 @@ def limits_on(axis: str, limits: Code) -> Code | None:
 def _limit(passed: Passed, axis: str) -> Code | None:
     ends, passed.unnamed = [*passed.unnamed, *passed.named.values()], []
     passed.named.clear()
-    joined = Call(call("::", *map(_text, ("base", "c"))), tuple((None, end) for end in ends))
-    return limits_on(axis, passed.code(ends[0] if len(ends) == 1 else joined))
-
-
-def _text(name: str) -> Constant:
-    return Constant(name, "character")
+    return limits_on(axis, passed.code(ends[0] if len(ends) == 1 else of_base("c", *ends)))
 
 
 gg("xlim", formals="...")(functools.partial(_limit, axis="x"))

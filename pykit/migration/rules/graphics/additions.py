@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
-from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, words_in
+from pykit.migration.record.syntax import LEFT_OUT, Call, Name, words_in
 from pykit.migration.rules.graphics.arguments import (
     FILL,
     FONT,
@@ -17,20 +16,21 @@ from pykit.migration.rules.graphics.arguments import (
     Passed,
     drawing,
     for_pyplot,
-    is_plain,
+    is_written_out,
     nothing,
     turned,
 )
-from pykit.migration.rules.graphics.formulas import is_formula, sides
+from pykit.migration.rules.graphics.formulas import has_formula, sides
 from pykit.migration.rules.graphics.plotmath import label
 from pykit.migration.rules.graphics.plots import (
     ecdf,
     has_positions,
     histogram_options,
-    is_a,
     is_data,
     is_histogram,
 )
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.names import base, plt
@@ -56,7 +56,7 @@ _SHAPE = {**LINE, **FILL}
 
 
 def _positions(passed: Passed) -> list[Code]:
-    if is_formula(passed, "x"):
+    if has_formula(passed, "x"):
         response, terms = sides(passed, "x", "y")
         if response is None or len(terms) != 1:
             raise NoRule("its formula must have one term on each side")
@@ -87,7 +87,7 @@ def _series(passed: Passed, usual: str) -> Any:
     if kinds.is_table(x) and len(given) == 1:
         return base.plot_table(x, **options, add=True)
     kind = options.pop("kind", usual)
-    simple = is_plain(options) and not options.keys() & {"symbol", "markerfacecolor"}
+    simple = is_written_out(options) and not options.keys() & {"symbol", "markerfacecolor"}
     if not (
         simple and len(given) == 2 and _are_numbers(given) and kind in ("points", "line", "both")
     ):
@@ -124,7 +124,7 @@ def abline(passed: Passed) -> Any:
         return None
     options, straight = passed.options(LINE), {"axhline": h, "axvline": v}
     straight = {name: at for name, at in straight.items() if at is not None}
-    if line is None and is_plain(options) and all(map(kinds.is_number, straight.values())):
+    if line is None and is_written_out(options) and all(map(kinds.is_number, straight.values())):
         return nothing(
             *(getattr(plt, name)(at, **for_pyplot(options)) for name, at in straight.items())
         )
@@ -168,7 +168,7 @@ def polygon(passed: Passed) -> Code:
 
 
 def _side(given: Code) -> Options:
-    return {"side": _BESIDE.get(literal(given)) if is_plain({"": given}) else given}
+    return {"side": _BESIDE.get(literal(given)) if is_written_out({"": given}) else given}
 
 
 def _alignment(given: Code) -> Options:
@@ -181,7 +181,7 @@ def _alignment(given: Code) -> Options:
 
 @drawing("graphics::text", formals="x y labels adj pos offset vfont cex col font")
 def text(passed: Passed) -> Any:
-    if "y" in passed and "labels" not in passed and not is_formula(passed, "x"):
+    if "y" in passed and "labels" not in passed and not has_formula(passed, "x"):
         # With one argument for the positions, the second is the labels.
         first = passed.code(passed.named["x"])
         if not (kinds.is_vector(first) or kinds.is_scalar(first)):
@@ -198,7 +198,7 @@ def text(passed: Passed) -> Any:
         len(given) == 2
         and all(map(kinds.is_number, given))
         and kinds.is_string(labels)
-        and is_plain(options)
+        and is_written_out(options)
     ):
         return nothing(
             plt.text(*given, labels, **{"ha": "center", "va": "center"} | for_pyplot(options))
@@ -293,7 +293,7 @@ def rug(passed: Passed) -> Any:
 
 
 def _stored_label(name: str) -> Any:
-    def stored(dots: Sequence[tuple[str | None, Syntax]]) -> Code | None:
+    def stored(dots: SyntaxPairs) -> Code | None:
         """A formula that is kept in a variable is a label, unless the script computes with code."""
         script = current().script
         if (script.used_later | words_in(script.whole_statement or LEFT_OUT)) & _EVALUATORS:

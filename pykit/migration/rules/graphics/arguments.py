@@ -13,9 +13,10 @@ from typing import Any
 
 from pykit.base.styles.colors import colors
 from pykit.base.styles.symbols import FIRST_BORDERED, FIRST_SOLID, line_styles, marker_of
-from pykit.bridge.values import RObject
 from pykit.migration.record.syntax import LEFT_OUT, Argument, Call, Constant, Name, Syntax
 from pykit.migration.rules.graphics.plotmath import label
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.calls import SyntaxPairs
 from pykit.migration.translate.code import (
     Code,
     NoRule,
@@ -27,11 +28,10 @@ from pykit.migration.translate.code import (
     node_of,
 )
 from pykit.migration.translate.definitions import own_function
-from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.kinds import is_series, is_string
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import DOTS, Effect, match, rule
-from pykit.migration.translate.scope import current, translate, value
+from pykit.migration.translate.scope import current, value
 
 # Graphical parameters that change only how a plot looks.
 STYLING = re.compile(
@@ -76,10 +76,7 @@ class Passed:
         ):
             # Only near R's colours, so these have no rule outside a plot.
             return base.shades(self.code(syntax.operands[0]), _SHADES[syntax.name])
-        found = translate(syntax, columns_of=self.data)
-        if isinstance(held := value(found), RObject):
-            raise NoRule(f"its argument is an R {held.classes[0]}, which only R can compute with")
-        return found
+        return operand(syntax, self.data)
 
     def take(self, name: str) -> Code | None:
         """None if it is not given, or NULL."""
@@ -122,7 +119,7 @@ class Passed:
         found: Options = {}
         for name in [name for name in self.named if name in known]:
             how = known[name]
-            given = self.label(name) if how in _LABELS else listed(self.take(name))
+            given = self.label(name) if how in _LABELS else short_list(self.take(name))
             if given is not None:
                 found |= {how: given} if isinstance(how, str) else how(given)
         return found
@@ -141,7 +138,7 @@ def drawing(
     """Make a function of `Passed` the rule for these. What it returns is unseen, or `shown`."""
 
     def register(function: Callable[[Passed], Any]) -> Any:
-        def apply(dots: Sequence[tuple[str | None, Syntax]]) -> Effect | Code | None:
+        def apply(dots: SyntaxPairs) -> Effect | Code | None:
             before, result = current().before, None
             count = len(before or ())
             try:
@@ -161,19 +158,12 @@ def drawing(
     return register
 
 
-def listed(given: Code | None) -> Any:
+def short_list(given: Code | None) -> Any:
     """A short vector that is written out, as a list."""
     if given is not None and (ends := re.fullmatch(r"np\.arange\((\d+), (\d+)\)", repr(given))):
         numbers = list(range(int(ends[1]), int(ends[2])))
         return code(numbers) if len(numbers) <= 5 else given
     return as_list(given)
-
-
-def applied(name: str, *arguments: Argument) -> Code:
-    """The code for a call that the script does not itself make."""
-    found = by_rule(name, (), arguments)
-    assert isinstance(found, Code)
-    return found
 
 
 def nothing(*steps: Code | None) -> Effect:
@@ -217,7 +207,7 @@ def _is_column(given: Code) -> bool:
     )
 
 
-def is_plain(options: Options) -> bool:
+def is_written_out(options: Options) -> bool:
     """Whether each option is one value that is written out."""
     return all(is_literal(v) and not isinstance(literal(v), list) for v in options.values())
 

@@ -14,12 +14,12 @@ from pykit.migration.rules.graphics.arguments import (
     Names,
     Options,
     Passed,
-    applied,
     drawing,
     turned,
 )
-from pykit.migration.rules.graphics.formulas import is_formula, sides, term
+from pykit.migration.rules.graphics.formulas import has_formula, sides, term
 from pykit.migration.rules.graphics.plots import histogram_options, is_data, mosaic, with_captions
+from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.names import base, rng
@@ -95,7 +95,7 @@ def _legend_options(passed: Passed) -> Options:
 @drawing("graphics::barplot", formals=_BARPLOT)
 def barplot(passed: Passed) -> Code | None:
     by = None
-    if is_formula(passed, "height"):
+    if has_formula(passed, "height"):
         response, terms = sides(passed, "height", "width")
         if response is None or len(terms) != 1 or not kinds.is_vector(response.code):
             return None
@@ -121,7 +121,7 @@ def barplot(passed: Passed) -> Code | None:
 
 def _samples(passed: Passed, horizontal: bool) -> tuple[list[Code], Options] | None:
     """What is to be drawn, from a formula or from samples, with the options that this implies."""
-    if not is_formula(passed, "x"):
+    if not has_formula(passed, "x"):
         x = term(passed, passed.named.pop("x"))
         if not (is_data(x.code) or kinds.is_list(x.code) or kinds.is_dict(x.code)):
             return None
@@ -207,7 +207,7 @@ def dotchart(passed: Passed) -> Code | None:
 
 @drawing("graphics::mosaicplot", formals="x main sub xlab ylab sort off dir color shade")
 def mosaicplot(passed: Passed) -> Code | None:
-    if not is_formula(passed, "x"):
+    if not has_formula(passed, "x"):
         return mosaic(passed, passed.need("x"))
     if "main" in passed and "data" not in passed:
         passed.named["data"] = passed.named.pop("main")
@@ -216,7 +216,7 @@ def mosaicplot(passed: Passed) -> Code | None:
     if len(both) != 2:
         return None
     named = [(each.caption or value(each.code).name, Given(each.code)) for each in both]
-    return mosaic(passed, applied("base::table", *named))
+    return mosaic(passed, by_rules("base::table", dots=named))
 
 
 @rule("base::jitter")

@@ -16,11 +16,12 @@ from pykit.migration.rules.graphics.arguments import (
     SERIES,
     Passed,
     drawing,
-    listed,
     nothing,
+    short_list,
 )
 from pykit.migration.rules.graphics.formulas import term
-from pykit.migration.rules.graphics.plots import PLOT, is_a, is_data, with_captions
+from pykit.migration.rules.graphics.plots import PLOT, is_data, with_captions
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate.code import Code, NoRule, lambda_, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Given, rule
@@ -81,7 +82,7 @@ def plot_result(passed: Passed) -> Any:
         return base.plot_intervals(x, **passed.options(LINE))
     if not is_a(x, "Fit"):
         return None
-    which = listed(passed.take("which"))
+    which = short_list(passed.take("which"))
     if which is not None and 6 in numpy.ravel(literal(which)):
         raise NoRule("there is no rule for the sixth plot of a fit")
     passed.ignore("sub.caption", "caption", "sub")
@@ -102,7 +103,7 @@ def screeplot(passed: Passed) -> Any:
 
 @drawing("stats::biplot", formals="x choices scale pc.biplot")
 def biplot(passed: Passed) -> Code | None:
-    x, choices = passed.need("x"), listed(passed.take("choices"))
+    x, choices = passed.need("x"), short_list(passed.take("choices"))
     options = passed.options({"scale": "scale", "xlabs": "labels"}, FONT, AXES)
     passed.ignore("expand", "arrow.len")
     return base.biplot(x, choices=choices, **options) if is_a(x, "Components") else None

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pykit.migration.record.syntax import Call, Name, Syntax, is_call
-from pykit.migration.rules.graphics.arguments import Passed, applied, caption
+from pykit.migration.rules.graphics.arguments import Passed, caption
+from pykit.migration.rules.shared.arguments import formula_terms
+from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.kinds import is_frame
-from pykit.migration.translate.rule import Given
 from pykit.migration.translate.scope import named, value
 
 
@@ -18,7 +19,7 @@ class Term:
     caption: str | None
 
 
-def is_formula(passed: Passed, name: str) -> bool:
+def has_formula(passed: Passed, name: str) -> bool:
     """Whether this argument, or one called `formula`, is a formula that is written out."""
     if "formula" in passed:
         if name in passed:
@@ -42,20 +43,12 @@ def sides(passed: Passed, name: str, second: str = "data") -> tuple[Term | None,
     if "subset" in passed:
         if data is None:
             raise NoRule("its rule takes a subset only of a data frame")
-        data = applied("base::subset", (None, Given(data)), (None, passed.named.pop("subset")))
+        data = by_rules("base::subset", data, passed.named.pop("subset"))
     passed.data = None if data is None else named(data, "shown")
     *left, right = formula.operands
-    terms = _terms(right)
+    terms = formula_terms(right)
     if Name(".") in terms:
         if not is_frame(passed.data):
             raise NoRule("the columns of the table are not known")
         terms = [Name(column) for column in value(passed.data) if Name(column) not in left]
     return term(passed, left[0]) if left else None, [term(passed, each) for each in terms]
-
-
-def _terms(syntax: Syntax) -> list[Syntax]:
-    if isinstance(syntax, Call) and is_call(syntax, "+", "*", ":"):
-        return list(dict.fromkeys(each for part in syntax.operands for each in _terms(part)))
-    if is_call(syntax, "-", "/", "^", "|", "%in%"):
-        raise NoRule("its formula has an operator that its rule does not cover")
-    return [syntax]

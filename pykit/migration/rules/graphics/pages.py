@@ -8,7 +8,7 @@ from typing import Any
 from pykit.base.styles.colors import colors
 from pykit.migration.record.syntax import Syntax, word
 from pykit.migration.rules.graphics.arguments import Passed, drawing, nothing
-from pykit.migration.rules.graphics.plots import is_a
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,

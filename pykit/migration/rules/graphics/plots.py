@@ -32,7 +32,8 @@ from pykit.migration.rules.graphics.arguments import (
     drawing,
     nothing,
 )
-from pykit.migration.rules.graphics.formulas import Term, is_formula, sides, term
+from pykit.migration.rules.graphics.formulas import Term, has_formula, sides, term
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     NONE,
@@ -51,10 +52,6 @@ from pykit.migration.translate.scope import UNKNOWN, current, holding, translate
 
 PLOT = ("base::plot", "graphics::plot", "graphics::plot.default")
 _SAMPLE = numpy.linspace(0.1, 0.9, 5)
-
-
-def is_a(x: Any, name: str) -> bool:
-    return any(kind.__name__ == name for kind in type(value(x)).__mro__)
 
 
 def is_data(x: Any) -> bool:
@@ -132,7 +129,7 @@ def _is_function(syntax: Syntax) -> bool:
 
 @drawing(*PLOT, formals="x y type xlim ylim log main sub xlab ylab ann axes frame.plot")
 def plot(passed: Passed) -> Any:
-    if is_formula(passed, "x"):
+    if has_formula(passed, "x"):
         return _formula(passed)
     if "x" not in passed:
         return None
@@ -277,7 +274,7 @@ def _pairs(passed: Passed, terms: list[Term]) -> Code:
 
 @drawing("graphics::pairs", formals="x labels panel")
 def pairs(passed: Passed) -> Code | None:
-    if is_formula(passed, "x"):
+    if has_formula(passed, "x"):
         response, terms = sides(passed, "x", "labels")
         return _pairs(passed, [response, *terms] if response else terms)
     x = passed.need("x")

@@ -7,6 +7,7 @@ from typing import Any
 
 from pykit.migration.rules.graphics.arguments import ADD, AXES, FILL, LINE, TITLES, Passed, drawing
 from pykit.migration.rules.graphics.plots import is_data
+from pykit.migration.rules.shared.arguments import choice_of, chosen
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.names import base
@@ -70,13 +71,19 @@ def persp(passed: Passed) -> Any:
 
 
 _GLYPHS = {"square": "circle", "pie": "circle", "shade": "color"}
-
-
-def _chosen(given: str, *choices: str) -> str:
-    """R takes the start of a choice for the whole."""
-    if found := [choice for choice in choices if choice.startswith(given)]:
-        return found[0]
-    raise NoRule(f"its rule does not take {given!r}")
+_ORDERS = ("original", "AOE", "FPC", "hclust", "alphabet")
+_LOOKS = (
+    "tl.",
+    "cl.",
+    "number.",
+    "addCoef.",
+    "addgrid.",
+    "outline",
+    "shade.",
+    "rect.",
+    "insig",
+    "sig.level",
+)
 
 
 @drawing(
@@ -85,34 +92,15 @@ def _chosen(given: str, *choices: str) -> str:
 )
 def corrplot(passed: Passed) -> Effect:
     matrix = passed.need("corr")
-    method = _chosen(
-        passed.flag("method", "circle"), "circle", "ellipse", "number", "color", *_GLYPHS
-    )
+    method = chosen(passed.take("method"), ("circle", "ellipse", "number", "color", *_GLYPHS))
     method = _GLYPHS.get(method, method)
-    part = _chosen(passed.flag("type", "full"), "full", "upper", "lower")
-    options = {
-        "part": None if part == "full" else part,
-        "annotated": "addCoef.col" in passed or None,
-    }
+    part = choice_of(passed.flag("type", None), ("full", "upper", "lower"))
+    options = {"part": part, "annotated": "addCoef.col" in passed or None}
     if "order" in passed:
-        options["order"] = _chosen(
-            passed.flag("order"), "original", "AOE", "FPC", "hclust", "alphabet"
-        )
+        options["order"] = chosen(passed.take("order"), _ORDERS)
     own = {"hclust.method": "linkage", "diag": "diagonal", "is.corr": "bounded", "col": "color"}
     options |= passed.options(own, {"title": "title", "main": "title"})
-    styling = (
-        "tl.",
-        "cl.",
-        "number.",
-        "addCoef.",
-        "addgrid.",
-        "outline",
-        "shade.",
-        "rect.",
-        "insig",
-        "sig.level",
-    )
-    passed.ignore(*(name for name in list(passed.named) if name.startswith(styling)))
+    passed.ignore(*(name for name in list(passed.named) if name.startswith(_LOOKS)))
     return Effect(base.corrplot(matrix, *([] if method == "circle" else [method]), **options))
 
 
@@ -129,7 +117,7 @@ def heatmap(passed: Passed) -> Effect:
             options[option] = False
     passed.ignore("margins", "cexRow", "cexCol")
     if "scale" in passed:
-        options["scale"] = _chosen(passed.flag("scale"), "row", "column", "none")
+        options["scale"] = chosen(passed.take("scale"), ("row", "column", "none"))
     own = {"labRow": "row_labels", "labCol": "column_labels", "col": "color"}
     return Effect(base.heatmap(passed.need("x"), **options, **passed.options(own, TITLES)))
 

@@ -16,7 +16,8 @@ from pykit.migration.rules.graphics.arguments import (
 )
 from pykit.migration.rules.graphics.plots import PLOT
 from pykit.migration.rules.models.formulas import is_formula, variables_of
-from pykit.migration.rules.models.twins import chosen, is_a
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, literal
 from pykit.migration.translate.names import base, rng

@@ -11,8 +11,9 @@ from pykit.migration.rules.graphics.arguments import AXES, POINT, Passed, drawin
 from pykit.migration.rules.graphics.formulas import term
 from pykit.migration.rules.graphics.plots import is_data, with_captions
 from pykit.migration.rules.models.fits import is_linear
-from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.rules.models.formulas import data_of, is_formula, on_formula, variables_of
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, code, is_literal
 from pykit.migration.translate.names import base, rng
@@ -81,11 +82,10 @@ def boxcox(
 def loess(
     formula: Code, data: Code | None = None, *, span: Code | None = None, degree: Code | None = None
 ) -> Code | None:
-    variables = variables_of(formula, data := data_of(data))
+    fit = on_formula(base.loess, formula, data, span=span, degree=degree)
     if len(terms_of(value(formula), tuple(value(data)) if kinds.is_frame(data) else ()).terms) != 1:
         return None
-    given = (variables, None) if data is None else (data, variables or None)
-    return base.loess(formula, given[0], variables=given[1], span=span, degree=degree)
+    return fit
 
 
 @rule("stats::predict")

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy
 
-from pykit.migration.rules.models.twins import chosen, is_a
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, literal
 from pykit.migration.translate.functions import Function

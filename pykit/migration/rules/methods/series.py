@@ -6,7 +6,8 @@ from typing import Any
 
 from pykit.migration.rules.graphics.arguments import AXES, LINE, Passed, drawing, nothing
 from pykit.migration.rules.graphics.plots import PLOT
-from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect

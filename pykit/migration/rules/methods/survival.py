@@ -7,8 +7,8 @@ from typing import Any
 
 from pykit.migration.rules.graphics.arguments import AXES, LINE, Passed, drawing
 from pykit.migration.rules.graphics.plots import PLOT
-from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.models.twins import is_a
+from pykit.migration.rules.models.formulas import is_formula, on_formula
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.names import base
@@ -32,10 +32,7 @@ def _model(function: Code) -> Any:
     def fit(formula: Code, data: Code | None = None) -> Code | None:
         if not is_formula(formula) or _SPECIAL.search(value(formula)):
             return None
-        variables = variables_of(formula, data := data_of(data))
-        if data is None:
-            return function(formula, variables)
-        return function(formula, data, variables=variables or None)
+        return on_formula(function, formula, data)
 
     return fit
 

@@ -7,7 +7,8 @@ from typing import Any
 from pykit.migration.record.syntax import Call, Syntax, is_call, word
 from pykit.migration.rules.graphics.arguments import Passed, drawing
 from pykit.migration.rules.models.formulas import variables_of
-from pykit.migration.rules.models.twins import chosen, is_a
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.names import base, rng

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.base.operands import is_cautious
-from pykit.migration.rules.models.twins import twin, with_parameters
+from pykit.migration.rules.shared.operands import in_loop, is_cautious
+from pykit.migration.rules.shared.twins import twin, with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.names import base, np, pd, stats
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import current, named
+from pykit.migration.translate.scope import named
 
 # SciPy's name for a distribution, its arguments after the first, and those that go by name.
 Law = tuple[str, list[Any], dict[str, Any]]
@@ -77,9 +77,9 @@ _LAWS: dict[str, tuple[str, Callable[..., Law]]] = {
 }
 
 
-def _in_loop(name: str, x: Code, parameters: Any, upper: bool, log: Any) -> Code | None:
-    scope, count = current(), _QUICK.get(name)
-    if (scope.at_top and not scope.in_function) or is_cautious() or not count:
+def _in_base(name: str, x: Code, parameters: Any, upper: bool, log: Any) -> Code | None:
+    count = _QUICK.get(name)
+    if not in_loop() or is_cautious() or not count:
         return None
     if any(p is not None for p in parameters[count:]) or (log and name[0] != "d"):
         return None
@@ -115,7 +115,7 @@ def _function(kind: str, name: str) -> Callable[..., Code | None]:
         upper = bool(tail) and tail[0] is not None and not tail[0]
         if kinds.is_named(x) or kinds.is_frame(x):
             x = named(x, "values")
-        found = _in_loop(kind + name, x, parameters, upper, log)
+        found = _in_base(kind + name, x, parameters, upper, log)
         if found is None:
             found = _in_scipy(kind, name, x, parameters, upper, log)
         if kinds.is_frame(x):

@@ -6,8 +6,8 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.base.operands import whole
-from pykit.migration.rules.models.twins import with_parameters
+from pykit.migration.rules.shared.operands import whole
+from pykit.migration.rules.shared.twins import with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     NONE,

@@ -8,7 +8,9 @@ from typing import Any
 from pykit.migration.record.syntax import Syntax, word
 from pykit.migration.rules.models.fitting import test_of
 from pykit.migration.rules.models.parts import coefficients_of, fit_of
-from pykit.migration.rules.models.twins import chosen, is_a, twin
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
 from pykit.migration.translate.names import base, np

@@ -7,8 +7,9 @@ from typing import Any
 
 from pykit.base.models.formulas.terms import update_formula
 from pykit.migration.record.syntax import Call, Name, Syntax, is_call, word
-from pykit.migration.rules.models.formulas import data_of, variables_of
-from pykit.migration.rules.models.twins import chosen, is_a
+from pykit.migration.rules.models.formulas import data_of, on_formula, variables_of
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, code
 from pykit.migration.translate.names import base
@@ -37,7 +38,6 @@ def _fitted(function: Code, formula: Code, data: Syntax | None, **options: Any) 
     table = None if data is None else data_of(translate(data))
     if table is not None and any(isinstance(item, Syntax) for item in options.values()):
         table = named(table, "rows")
-    variables = variables_of(formula, table)
     statement, script = current().script.whole_statement, current().script
     if (
         isinstance(statement, Call)
@@ -47,10 +47,7 @@ def _fitted(function: Code, formula: Code, data: Syntax | None, **options: Any) 
         name = script.names(word(statement.operands[0]) or "")
         direct = isinstance(data, Name) and is_call(statement.operands[1], "lm", "glm", "aov")
         _data_notes()[name] = data if direct else None  # type: ignore[assignment]
-    options = _among_columns(options, table)
-    if table is None:
-        return function(formula, variables, **options)
-    return function(formula, table, variables=variables or None, **options)
+    return on_formula(function, formula, table, **_among_columns(options, table))
 
 
 def _among_columns(options: dict[str, Any], table: Code | None) -> dict[str, Any]:

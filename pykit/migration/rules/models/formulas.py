@@ -10,7 +10,8 @@ from pykit.base.models.formulas.terms import terms_of
 from pykit.base.models.formulas.variables import CONSTANTS, KNOWN
 from pykit.core.errors import InputError
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, word
-from pykit.migration.rules.models.twins import is_a, twin
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code
 from pykit.migration.translate.definitions import own_function
@@ -115,12 +116,15 @@ def is_formula(x: Code | None) -> bool:
 def model_matrix(object: Code, data: Code | None = None) -> Code | None:
     if is_a(object, "Fit"):
         return object.design_matrix if data is None else None
-    variables = variables_of(object, data := data_of(data))
-    return base.model_matrix(
-        object,
-        variables if data is None else data,
-        variables=None if data is None else variables or None,
-    )
+    return on_formula(base.model_matrix, object, data)
 
 
 kinds.CLASSES_MADE |= dict.fromkeys(("model_matrix", "design_matrix"), ())
+
+
+def on_formula(function: Code, formula: Code, data: Code | None, **options: Any) -> Code:
+    """The call of a function of a formula, its data, and the variables that are not among those."""
+    variables = variables_of(formula, data := data_of(data))
+    if data is None:
+        return function(formula, variables, **options)
+    return function(formula, data, variables=variables or None, **options)

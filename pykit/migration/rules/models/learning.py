@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.models.twins import chosen, is_a, twin
+from pykit.migration.rules.models.formulas import data_of, is_formula, on_formula, variables_of
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, literal
 from pykit.migration.translate.names import base, rng
@@ -98,10 +100,7 @@ rule("MASS::qda")(_discriminant(base.qda))
 
 @rule("stats::manova")
 def manova(formula: Code, data: Code | None = None) -> Code:
-    variables = variables_of(formula, data := data_of(data))
-    if data is None:
-        return base.manova(formula, variables)
-    return base.manova(formula, data, variables=variables or None)
+    return on_formula(base.manova, formula, data)
 
 
 @rule("base::summary", "stats::summary.manova", first=True)
@@ -118,11 +117,7 @@ rule("stats::summary.aov")(
 
 @rule("psych::principal")
 def principal(
-    r: Code,
-    nfactors: Code | int = 1,
-    *,
-    rotate: Code | None = None,
-    scores: Code | bool = True,
+    r: Code, nfactors: Code | int = 1, *, rotate: Code | None = None, scores: Code | bool = True
 ) -> Code | None:
     rotated = chosen(rotate, ("varimax", "none")) == "varimax"
     return base.principal(r, nfactors, rotate=None if rotated else False) if scores else None

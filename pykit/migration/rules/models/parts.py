@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from pykit.base.models.formulas.design import NAMED_BY_ROW
 from pykit.base.models.outlines import outline_of
 from pykit.migration.record.syntax import Constant, Syntax, read_by, word
-from pykit.migration.rules.models.twins import is_a
+from pykit.migration.rules.shared.arguments import Part, part_of
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, is_literal, literal, node_of
+from pykit.migration.translate.code import Code, is_literal, literal, node_of
 from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import named, translate, value
-
-Part = Callable[[Code], Any] | None
 
 
 def _parts(listed: str, **computed: Part) -> dict[str, Part]:
@@ -104,10 +102,7 @@ def _part(x: Code, name: str | None, *, shortened: bool) -> Code | None:
         parts, name = _parts(" ".join(value(x).parts)), name.lower().replace(".", "_")
     if parts is None or not name:
         return None
-    fits = [name] if name in parts else [n for n in parts if shortened and n.startswith(name)]
-    if len(fits) != 1 or (take := parts[fits[0]]) is None:
-        raise NoRule(f"its rule does not cover the part {name}")
-    return take(x)
+    return part_of(x, name, parts, shortened=shortened)
 
 
 @rule("base::$", first=True)

@@ -6,7 +6,9 @@ from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.models.twins import Arguments, chosen, is_a, twin
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.shared.twins import Arguments, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.functions import Function

@@ -9,7 +9,8 @@ from typing import Any
 import numpy
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.clusters.operands import is_a, seen_as
+from pykit.migration.rules.clusters.operands import seen_as
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import (
     is_function,
     is_image,

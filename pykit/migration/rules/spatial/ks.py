@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.rules.clusters.operands import chosen, is_a, only, seen_as
+from pykit.migration.rules.clusters.operands import seen_as
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.arguments import chosen, only
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import NATIVE, reading
 from pykit.migration.rules.spatial.smoothing import AS_NUMBERS
 from pykit.migration.translate import kinds

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.frames.arguments import looked_at
 from pykit.migration.rules.frames.packages.sf import has_shapes
 from pykit.migration.rules.graphics.arguments import ADD, FILL, POINT, Passed, nothing
+from pykit.migration.rules.shared.arguments import looked_at
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NoRule
 from pykit.migration.translate.names import base

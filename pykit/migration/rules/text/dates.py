@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from pykit.migration.record.syntax import Syntax, word
-from pykit.migration.rules.base.operands import rows_of
-from pykit.migration.rules.frames.arguments import looked_at
+from pykit.migration.rules.shared.arguments import chosen, looked_at
+from pykit.migration.rules.shared.operands import rows_of
 from pykit.migration.translate import kinds, names
 from pykit.migration.translate.code import Code, NoRule, code, literal, node_of, plus
 from pykit.migration.translate.kinds import holds, is_number, is_scalar, is_series
@@ -125,17 +125,13 @@ def earlier(e1: Code, e2: Code) -> Code | None:
     return e1 - _span(e1, e2) if is_time(e1) and holds(e2, "iuf") else None
 
 
-def _unit(units: Code) -> str:
-    return next(unit for unit in _UNITS if unit.startswith(literal(units)))
-
-
 @rule("base::difftime")
 def difftime(time1: Code, time2: Code, *, units: Code | None = None) -> Code | None:
     """A duration does not remember its unit, so the script's last one is taken for it."""
     notes = current().script.notes
     notes.pop("time unit", None)
     if units is not None and literal(units) != "auto":
-        notes["time unit"] = _unit(units)
+        notes["time unit"] = chosen(units, tuple(_UNITS))
     if not (is_time(time1) and is_time(time2)):
         return None
     apart = is_series(time1) and is_series(time2) and rows_of(time1) != rows_of(time2)
@@ -148,7 +144,9 @@ def as_number(x: Code, *, units: Code | None = None) -> Code | None:
         return base.difftime(x, names.pd.Timestamp(0))
     if not _is_duration(x):
         return None
-    unit = current().script.notes.get("time unit") if units is None else _unit(units)
+    unit = (
+        current().script.notes.get("time unit") if units is None else chosen(units, tuple(_UNITS))
+    )
     if unit is None and (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
         if not isinstance(node_of(x), ast.BinOp):
             raise NoRule("R chooses the unit of a time difference by its size")

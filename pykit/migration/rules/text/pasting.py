@@ -6,7 +6,9 @@ import ast
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Syntax
-from pykit.migration.rules.base.operands import is_cautious
+from pykit.migration.rules.shared.arguments import unless
+from pykit.migration.rules.shared.calls import by_rules
+from pykit.migration.rules.shared.operands import is_cautious
 from pykit.migration.translate.code import (
     Code,
     NoRule,
@@ -16,10 +18,9 @@ from pykit.migration.translate.code import (
     literal,
     node_of,
 )
-from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.kinds import is_complete, is_frame, is_number, is_string, is_whole
 from pykit.migration.translate.names import base, py, sys
-from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import translate, value
 from pykit.migration.translate.statements import SHOW
 
@@ -53,17 +54,13 @@ def _as_f_string(parts: tuple[Code, ...], sep: Any) -> Code | None:
     return code("".join(joined)) if all(isinstance(x, str) for x in joined) else f_string(*joined)
 
 
-def _unless(given: Any, default: Any) -> Any:
-    return None if is_literal(given) and literal(given) == default else given
-
-
 @rule("base::paste")
 def paste(*parts: Code, sep: Any = " ", collapse: Code | None = None) -> Code:
     if (plain := _as_f_string(parts, sep)) is not None:
         return plain
-    if _unless(sep, "") is None:
+    if unless(sep, "") is None:
         return base.paste0(*parts, collapse=collapse)
-    return base.paste(*parts, sep=_unless(sep, " "), collapse=collapse)
+    return base.paste(*parts, sep=unless(sep, " "), collapse=collapse)
 
 
 @rule("base::paste0")
@@ -96,7 +93,7 @@ def cat(
     plain = _as_f_string(parts, sep)
     if plain is not None and file is None and "\n" not in literal(sep):
         return Effect(_printed(plain))
-    return Effect(base.cat(*parts, sep=_unless(sep, " "), file=file, append=append))
+    return Effect(base.cat(*parts, sep=unless(sep, " "), file=file, append=append))
 
 
 def _printed(text: Code) -> Code:
@@ -212,7 +209,7 @@ def print_in_a_layout(
     width: Syntax | None = None,
 ) -> Effect:
     """A printed value is the same value in any layout."""
-    shown = by_rule(SHOW, (), [(None, Given(x))])
+    shown = by_rules(SHOW, x)
     return Effect(*(shown.statements if isinstance(shown, Effect) else [shown]), value=x)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Call, Definition, Name, Syntax, call, is_call, walk
+from pykit.migration.rules.shared.calls import call_of
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.expressions import evaluated
 from pykit.migration.translate.rule import Effect, Given, rule
@@ -44,12 +45,9 @@ def _dots_in(syntax: Syntax) -> int:
 
 @rule("magrittr::%<>%")
 def pipe_back(lhs: Syntax, rhs: Syntax) -> Effect:
-    return Effect(*statements_of(call("<-", lhs, Call(_PIPE, ((None, lhs), (None, rhs))))))
+    return Effect(*statements_of(call("<-", lhs, call_of("magrittr::%>%", lhs, rhs))))
 
 
 @rule("magrittr::%$%")
 def expose(lhs: Code, rhs: Syntax) -> Code:
     return translate(rhs, columns_of=lhs)
-
-
-_PIPE = call("::", Name("magrittr"), Name("%>%"))

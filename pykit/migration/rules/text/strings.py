@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Syntax, is_call
+from pykit.migration.rules.shared.operands import REGEX_SIGNS, is_text_column
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, plus
-from pykit.migration.translate.kinds import holds, is_named, is_series, is_string
+from pykit.migration.translate.kinds import is_string
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import match, rule
-from pykit.migration.translate.scope import translate, value
-
-_SIGNS = re.compile(r"[\\.^$*+?{}\[\]|()]")
-
-
-def _is_text_column(x: Code) -> bool:
-    return is_series(x) and not is_named(x) and holds(x, "T") and value(x).dtype == "str"
+from pykit.migration.translate.scope import translate
 
 
 def _how(pattern: Code, fixed: Any, ignore_case: Any, perl: Any) -> dict[str, Any]:
@@ -31,12 +25,12 @@ def _is_plain(pattern: Code, fixed: Any) -> bool:
     return (
         is_literal(pattern)
         and bool(pattern)
-        and (bool(fixed) or not _SIGNS.search(literal(pattern)))
+        and (bool(fixed) or not REGEX_SIGNS.search(literal(pattern)))
     )
 
 
 def _simple(method: str, function: Code) -> Callable[..., Code]:
-    return lambda x: getattr(x.str, method)() if _is_text_column(x) else function(x)
+    return lambda x: getattr(x.str, method)() if is_text_column(x) else function(x)
 
 
 rule("base::tolower")(_simple("lower", base.tolower))
@@ -56,7 +50,7 @@ rule("base::substring")(lambda text, first, last=None: base.substring(text, firs
 @rule("base::substr")
 def substr(x: Code, start: Code, stop: Code) -> Code:
     bounds = [literal(n) for n in (start, stop) if is_literal(n)]
-    if _is_text_column(x) and len(bounds) == 2 and all(type(n) is int and n > 0 for n in bounds):
+    if is_text_column(x) and len(bounds) == 2 and all(type(n) is int and n > 0 for n in bounds):
         return x.str[plus(start, -1) if bounds[0] > 1 else None : stop]
     return base.substr(x, start, stop)
 
@@ -65,7 +59,7 @@ def substr(x: Code, start: Code, stop: Code) -> Code:
 def grepl(
     pattern: Code, x: Code, ignore_case: Any = False, perl: Any = False, fixed: Any = False
 ) -> Code:
-    if _is_text_column(x) and _is_plain(pattern, fixed) and not ignore_case:
+    if is_text_column(x) and _is_plain(pattern, fixed) and not ignore_case:
         return x.str.contains(pattern, regex=False)
     return base.grepl(pattern, x, **_how(pattern, fixed, ignore_case, perl))
 
@@ -98,7 +92,7 @@ def _replacing(function: Code, count: int | None) -> Callable[..., Code]:
         plain = (
             is_literal(replacement) and is_string(replacement) and "\\" not in literal(replacement)
         )
-        if _is_text_column(x) and _is_plain(pattern, fixed) and plain and not ignore_case:
+        if is_text_column(x) and _is_plain(pattern, fixed) and plain and not ignore_case:
             return x.str.replace(pattern, replacement, n=count)
         return function(pattern, replacement, x, **_how(pattern, fixed, ignore_case, perl))
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from pykit.base.tidy.tables.groups import across_name
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     called,
     exported,
     groups_of,
@@ -78,7 +78,7 @@ def _counting(syntax: Syntax) -> Syntax:
     if not isinstance(syntax, Call):
         return syntax
     if syntax.name == "n":
-        return Call(call("::", Name("base"), Name("length")), ((None, Name(".x")),))
+        return of_base("length", Name(".x"))
     return Call(syntax.function, tuple((name, _counting(one)) for name, one in syntax.arguments))
 
 

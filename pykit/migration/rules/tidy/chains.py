@@ -15,13 +15,13 @@ from typing import Any
 
 from pykit.base.frames.columns import has_names
 from pykit.bridge.values import RObject
-from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, Syntax, call, walk
+from pykit.migration.record.syntax import LEFT_OUT, Call, Constant, Name, Syntax, walk
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
     Computed,
     NoRule,
-    code,
     is_literal,
     is_variable,
     lambda_,
@@ -31,10 +31,9 @@ from pykit.migration.translate.code import (
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.names import py
-from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import current, holding, spare, translate, value
 
-SyntaxPairs = Sequence[tuple[str | None, Syntax]]
 TIBBLE = ("tbl_df", "tbl", "data.frame")
 # The alias under which n() and its kin find the rows in hand.
 ROWS = "<rows>"
@@ -155,13 +154,6 @@ def called(syntax: Syntax) -> str:
     with contextlib.suppress(NoRule):
         return meaning(syntax.function)[0]
     return ""
-
-
-def of_base(name: str, *operands: Any, **named: Any) -> Call:
-    """A call of one of R's own functions, on syntax, code or plain values."""
-    pairs = [*((None, one) for one in operands), *named.items()]
-    arguments = ((key, one if isinstance(one, Syntax) else Given(code(one))) for key, one in pairs)
-    return Call(call("::", Name("base"), Name(name)), tuple(arguments))
 
 
 def as_dict(x: Code) -> Code:

@@ -14,7 +14,7 @@ from pykit.migration.record.syntax import (
     is_call,
     words_in,
 )
-from pykit.migration.rules.tidy.chains import of_base
+from pykit.migration.rules.shared.calls import of_base
 from pykit.migration.translate.code import Code
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.scope import UNKNOWN

@@ -17,7 +17,8 @@ from pykit.migration.record.syntax import (
     is_call,
 )
 from pykit.migration.rules.frames.columns import held
-from pykit.migration.rules.tidy.chains import SyntaxPairs, exported, of_base
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
+from pykit.migration.rules.tidy.chains import exported
 from pykit.migration.rules.tidy.functions import as_function
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, node_of
@@ -52,12 +53,8 @@ def _function(syntax: Syntax, count: int = 1) -> Syntax:
     return as_function(syntax, count)
 
 
-def _with(found: Call, dots: SyntaxPairs) -> Code:
-    return translate(Call(found.function, (*found.arguments, *dots)))
-
-
 def _each(x: Syntax, function: Syntax, dots: SyntaxPairs) -> Code:
-    return _with(of_base("lapply", x, _function(function)), dots)
+    return translate(of_base("lapply", x, _function(function), dots=dots))
 
 
 def _each_pair(x: Any, y: Any, function: Syntax, dots: SyntaxPairs) -> Code:
@@ -77,7 +74,7 @@ def _in_parallel(lists: Syntax, function: Syntax) -> Code:
     is_formula, first = is_call(function, "~"), parts[0][1]
     given = [(None if is_formula else name, Given(part)) for name, part in parts]
     options = {"SIMPLIFY": False, "USE.NAMES": kinds.is_dict(first) or kinds.is_named(first)}
-    return _with(of_base("mapply", as_function(function, len(parts)), **options), given)
+    return translate(of_base("mapply", as_function(function, len(parts)), dots=given, **options))
 
 
 def _rules(ending: str, finish: Callable[..., Any], verb: str = "map") -> None:
@@ -186,7 +183,7 @@ def pluck(_x: Code, *parts: Code) -> Code:
 
 def _operator(sign: str) -> Callable[..., Any]:
     def translated(dots: SyntaxPairs) -> Any:
-        return evaluated(Call(of_base(sign).function, tuple(dots)))
+        return evaluated(of_base(sign, dots=dots))
 
     return translated
 

@@ -9,15 +9,9 @@ from typing import Any
 import pykit.base
 from pykit.core.errors import InputError
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, word
-from pykit.migration.rules.base.operands import whole
-from pykit.migration.rules.tidy.chains import (
-    Groups,
-    SyntaxPairs,
-    column_in_data,
-    columns_of,
-    groups_of,
-    written,
-)
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import whole
+from pykit.migration.rules.tidy.chains import Groups, column_in_data, columns_of, groups_of, written
 from pykit.migration.rules.tidy.functions import for_all, function_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk, word
-from pykit.migration.rules.base.operands import ROW_FOR_ROW, is_numeric
+from pykit.migration.rules.base.vectors.integers import is_integer
+from pykit.migration.rules.shared.operands import ROW_FOR_ROW, is_numeric
 from pykit.migration.rules.tidy.chains import (
     Groups,
     called,
@@ -143,7 +144,7 @@ def _window(syntax: Call, frame: Code, groups: Groups) -> Code | None:
         return None
     if name in _RANKS:
         return each[column].rank(method=_RANKS[name], ascending=False if falling else None)
-    if name in _RUNNING:
+    if name in _RUNNING and not (name == "base::cumsum" and is_integer(frame[column])):
         return getattr(each[column], _RUNNING[name])(skipna=False)
     shifts = {"dplyr::lag": each[column].shift(), "dplyr::lead": each[column].shift(-1)}
     shifts["data.table::shift"] = shifts["dplyr::lag"]

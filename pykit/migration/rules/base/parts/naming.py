@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from pykit.migration.rules.base.operands import direct, is_plain, is_two_way, whole
+from pykit.migration.rules.shared.operands import is_plain, is_two_way, whole
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds, scope
 from pykit.migration.translate.code import (
     NONE,

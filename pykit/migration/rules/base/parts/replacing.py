@@ -6,7 +6,9 @@ import ast
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, word
-from pykit.migration.rules.base.operands import (
+from pykit.migration.rules.base.operators import where_true
+from pykit.migration.rules.base.parts.taking import as_index, is_one, matrix_keys, position
+from pykit.migration.rules.shared.operands import (
     bare,
     is_cautious,
     is_numeric,
@@ -14,8 +16,6 @@ from pykit.migration.rules.base.operands import (
     is_two_way,
     rows_of,
 )
-from pykit.migration.rules.base.operators import where_true
-from pykit.migration.rules.base.parts.taking import given, is_one, matrix_keys, position
 from pykit.migration.translate import kinds, scope
 from pykit.migration.translate.code import (
     Code,
@@ -134,7 +134,7 @@ def _of_vector(x: Code, index: Code | None, value: Code) -> Code | Effect:
         alike |= holds(x, "T") and kinds.is_string(value) and is_complete(value)
         if alike and (test := _mask(index, x, value)) is not None:
             return x.mask(test, value)
-    return base.replaced(x, given(index), value)
+    return base.replaced(x, as_index(index), value)
 
 
 @rule("base::[<-")
@@ -157,7 +157,7 @@ def set_subset(x: Code, *indices: Code | None, value: Code) -> Code | Effect | N
     if kinds.is_series(x):
         return None
     general = base.replaced_cells if is_two_way(x) else base.with_part
-    return general(x, *map(given, indices), value=value)
+    return general(x, *map(as_index, indices), value=value)
 
 
 def _cell_keys(x: Code, i: Code | None, j: Code | None) -> Any:
@@ -183,7 +183,7 @@ def _of_frame(x: Code, i: Code | None, j: Code | None, value: Code) -> Code | Ef
         if same_rows and kinds.is_series(x[j]) and is_variable(x):
             changed = _of_vector(x[j], i, value)
             return Effect(store(x[j], changed))
-    return base.with_cells(x, given(i), given(j), value)
+    return base.with_cells(x, as_index(i), as_index(j), value)
 
 
 @rule("base::replace")

@@ -6,7 +6,7 @@ import ast
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, word
-from pykit.migration.rules.base.operands import bare, is_cautious, is_plain, rows_of, whole
+from pykit.migration.rules.shared.operands import bare, is_cautious, is_plain, rows_of, whole
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import (
@@ -26,7 +26,7 @@ from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
 
 ALL = slice(None)
-LEFT_OUT = Code(ast.Constant(...))
+WHOLE_AXIS = Code(ast.Constant(...))
 
 
 def position(index: Code | None, size: Code | None = None, *, trusting: bool = False) -> Any:
@@ -99,12 +99,12 @@ def is_one(key: Any) -> bool:
     return isinstance(key, Code) and is_scalar(key)
 
 
-def given(index: Code | None) -> Any:
+def as_index(index: Code | None) -> Any:
     """An index as the functions of `base` take it."""
     match index is not None and node_of(index):
         case ast.Call(ast.Attribute(ast.Name("np"), "arange"), ends, []):
             return py.range(*map(Code, ends))
-    return LEFT_OUT if index is None else as_list(index)
+    return WHOLE_AXIS if index is None else as_list(index)
 
 
 @rule("base::$")
@@ -136,7 +136,7 @@ def element(x: Code, i: Code, j: Code | None = None) -> Code | None:
         return x[i]
     if is_one(at := position(i, py.len(x))):
         if kinds.is_data_frame(x):
-            return x.iloc[ALL, at]
+            return x.iloc[:, at]
         if kinds.is_series(x) and not kinds.is_factor(x):
             return x.iloc[at]
         if kinds.is_list(x) or kinds.is_array(x):
@@ -162,10 +162,10 @@ def subset(x: Code, *indices: Code | None, drop: Code | None = None) -> Code | N
         return _of_frame(x, *indices, not kinds.is_tibble(x) if drop is None else bool(drop))
     if len(indices) == 2 and (kinds.is_matrix(x) or kinds.is_frame(x)):
         found = _of_matrix(x, *indices) if drop is None or drop else None
-        return base.cells(x, *map(given, indices), drop=drop) if found is None else found
+        return base.cells(x, *map(as_index, indices), drop=drop) if found is None else found
     if kinds.is_series(x):
         return None
-    return base.part(x, *map(given, indices), drop=drop)
+    return base.part(x, *map(as_index, indices), drop=drop)
 
 
 def _is_itself(x: Code, index: Code) -> bool:
@@ -189,12 +189,12 @@ def of_vector(x: Code, index: Any) -> Code:
             and items(at if isinstance(at, Code) else 0) is None
         ):
             return x.iloc[at] if kinds.is_series(x) else x[at]
-    return base.take(x, given(index))
+    return base.take(x, as_index(index))
 
 
 def _columns(x: Code, index: Code | None, drop: bool) -> Code:
     if index is None:
-        return base.columns(x, LEFT_OUT, drop=True) if drop and value(x).shape[1] == 1 else x
+        return base.columns(x, WHOLE_AXIS, drop=True) if drop and value(x).shape[1] == 1 else x
     is_single = is_scalar(index)
     if is_single and kinds.is_string(index):
         return x[index] if drop else x[[index]]
@@ -204,10 +204,10 @@ def _columns(x: Code, index: Code | None, drop: bool) -> Code:
         return x[as_list(index)]
     at = stretch(index) or position(index, x.shape[1])
     if at is not None and is_one(at):
-        return x.iloc[ALL, at if drop else [at]]
-    if at is not None and not (drop and getattr(value(x.iloc[ALL, at]), "shape", (0, 1))[1] == 1):
-        return x.iloc[ALL, at]
-    return base.columns(x, given(index), drop=drop or None)
+        return x.iloc[:, at if drop else [at]]
+    if at is not None and not (drop and getattr(value(x.iloc[:, at]), "shape", (0, 1))[1] == 1):
+        return x.iloc[:, at]
+    return base.columns(x, as_index(index), drop=drop or None)
 
 
 def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
@@ -217,12 +217,12 @@ def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
     chosen = _columns(x, j, drop)
     if kinds.is_series(chosen):
         if holds(i, "T"):
-            return base.rows(_columns(x, j, False), given(i)).iloc[ALL, 0]
+            return base.rows(_columns(x, j, False), as_index(i)).iloc[:, 0]
         if is_one(at) and is_one(place := position(j, x.shape[1])) and not kinds.is_factor(chosen):
             return x.iloc[at, place]
         return of_vector(chosen, i)
     if not kinds.is_frame(chosen):
-        return base.part(x, given(i), given(j), drop=None if drop else False)
+        return base.part(x, as_index(i), as_index(j), drop=None if drop else False)
     if (kept := mask(i, x)) is not None:
         return (
             x[kept]
@@ -235,7 +235,7 @@ def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
     if at is None or (
         isinstance(at, Code) and not is_one(at) and (repeats or items(at) is not None)
     ):
-        return base.rows(chosen, given(i))
+        return base.rows(chosen, as_index(i))
     return chosen.iloc[[at] if is_one(at) else at]
 
 

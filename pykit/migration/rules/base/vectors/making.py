@@ -6,8 +6,9 @@ import ast
 import math
 from typing import Any
 
-from pykit.migration.rules.base.operands import direct, is_cautious, is_plain, whole
 from pykit.migration.rules.base.parts.naming import length
+from pykit.migration.rules.shared.operands import is_cautious, is_plain, whole
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import (

@@ -6,15 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.operands import (
-    direct,
+from pykit.migration.rules.base.operators import as_number, by_position, where_true
+from pykit.migration.rules.base.vectors.integers import is_integer
+from pykit.migration.rules.shared.operands import (
     is_cautious,
     is_numeric,
     is_plain,
     is_two_way,
     needs_last_digit,
 )
-from pykit.migration.rules.base.operators import as_number, by_position, where_true
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, as_list, is_literal, literal
@@ -105,6 +106,8 @@ def round_(x: Code, digits: Code | None = None) -> Code | None:
 
 def _running(name: str, step: Code) -> Callable[..., Code | None]:
     def translated(x: Code) -> Code | None:
+        if name == "cumsum" and kinds.is_vector(x) and is_numeric(x) and is_integer(x):
+            return base.cumsum_integers(x)
         if name == "cumsum" and is_numeric(x) and kinds.is_array(x):
             return np.cumsum(x)
         if kinds.is_series(x) and is_numeric(x) and name != "cumprod":

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, word
-from pykit.migration.rules.base.operands import (
-    direct,
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import (
     is_cautious,
     is_numeric,
     is_plain,
@@ -16,14 +16,13 @@ from pykit.migration.rules.base.operands import (
     needs_last_digit,
     whole,
 )
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, is_literal, items, literal, node_of
 from pykit.migration.translate.kinds import is_array, is_matrix
 from pykit.migration.translate.names import base, np, py
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate, value
-
-_ALL = slice(None)
 
 
 def _is_bare(x: Code | None) -> bool:
@@ -78,9 +77,9 @@ def matmul(x: Code, y: Code) -> Code | None:
         ):
             return x @ y
         if is_matrix(x) and is_array(y) and value(x).shape[1] == len(value(y)):
-            return x @ y[_ALL, None]
+            return x @ y[:, None]
         if is_array(x) and is_matrix(y) and len(value(x)) == len(value(y)):
-            return x[None, _ALL] @ y
+            return x[None, :] @ y
     if not (is_plain(x) and is_plain(y)):
         return None
     match node_of(x):
@@ -105,7 +104,7 @@ def diag(x: Code | None = None, nrow: Code | None = None, ncol: Code | None = No
 
 
 def _binding(function: Code) -> Callable[..., Code | None]:
-    def translated(dots: list[tuple[str | None, Syntax]]) -> Code | None:
+    def translated(dots: SyntaxPairs) -> Code | None:
         values = [translate(item) for _, item in dots]
         if not all(
             is_plain(x) and not (kinds.is_data_frame(x) or kinds.is_list(x) or kinds.is_dict(x))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from pykit.migration.rules.base.operands import direct, is_numeric, is_plain, is_two_way
 from pykit.migration.rules.base.operators import as_condition, by_position, where_true
+from pykit.migration.rules.shared.operands import is_numeric, is_plain, is_two_way
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, choice, literal
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar

@@ -9,18 +9,14 @@ from typing import Any
 
 from pykit.base.frames.columns import listed
 from pykit.migration.record.syntax import Name, Syntax, word
-from pykit.migration.rules.base.operands import (
-    direct,
-    is_cautious,
-    is_numeric,
-    is_plain,
-)
+from pykit.migration.rules.shared.calls import by_rules
+from pykit.migration.rules.shared.operands import as_elements, is_cautious, is_numeric, is_plain
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, in_, is_, literal, node_of
-from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, np, pd, py, sys
-from pykit.migration.translate.rule import Effect, Given, rule
+from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import value
 
 _MACHINE = {
@@ -75,7 +71,7 @@ def _has_mode(*modes: str) -> Callable[..., Code | None]:
     def translated(x: Code) -> Code | None:
         if not is_plain(x):
             return None
-        mode = base.mode_of(base.as_vector(x) if kinds.is_named_matrix(x) else x)
+        mode = base.mode_of(as_elements(x))
         return mode == modes[0] if len(modes) == 1 else in_(mode, modes)
 
     return translated
@@ -200,7 +196,7 @@ _ATTRIBUTES = {
 def attribute(x: Code, which: Code) -> Code | Effect | None:
     if literal(which) not in ("names", "dim", "dimnames", "levels") or not is_plain(x):
         return None
-    return by_rule(f"base::{literal(which)}", (), [(None, Given(x))])
+    return by_rules(f"base::{literal(which)}", x)
 
 
 @rule("base::structure")
@@ -218,7 +214,7 @@ def structure(_Data: Code, **attributes: Code) -> Code | Effect | None:
     for name in sorted(given):
         if name not in ("names", "dim", "dimnames"):
             return None
-        x = by_rule(f"base::{name}<-", (), [(None, Given(x)), ("value", Given(given[name]))])  # type: ignore[assignment]
+        x = by_rules(f"base::{name}<-", x, value=given[name])
         if not isinstance(x, Code):
             return None
     if "data.frame" in classes and kinds.is_dict(x):
@@ -233,7 +229,7 @@ def structure(_Data: Code, **attributes: Code) -> Code | Effect | None:
 def mode(x: Code) -> Code | None:
     if not is_plain(x):
         return None
-    return base.mode(base.as_vector(x) if kinds.is_named_matrix(x) else x)
+    return base.mode(as_elements(x))
 
 
 @rule("base::as.numeric", "base::as.double")
@@ -261,9 +257,7 @@ def as_vector(x: Code) -> Code | None:
 
 @rule("base::as.list")
 def as_list(x: Code) -> Code | None:
-    return (
-        base.as_list(base.as_vector(x) if kinds.is_named_matrix(x) else x) if is_plain(x) else None
-    )
+    return base.as_list(as_elements(x)) if is_plain(x) else None
 
 
 @rule("base::identity", "base::force")

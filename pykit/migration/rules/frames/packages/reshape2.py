@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Call, Name, Syntax
-from pykit.migration.rules.frames.arguments import passes
-from pykit.migration.rules.frames.grouping import sample_of, terms
+from pykit.migration.rules.frames.grouping import group_sample
+from pykit.migration.rules.shared.arguments import formula_terms
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, literal
 from pykit.migration.translate.functions import Function
@@ -12,17 +14,17 @@ from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
 
-passes(
+twin(
     "reshape2::melt reshape::melt data.table::melt",
     "melt",
-    "data id.vars measure.vars variable.name * value.name na.rm",
-    when=kinds.is_data_frame,
+    "data id_vars measure_vars variable_name * value_name na_rm",
+    applies=kinds.is_data_frame,
 )
-passes(
+twin(
     "reshape2::melt",
     "melt_cells",
-    "data varnames * value.name na.rm",
-    when=lambda x: kinds.is_matrix(x) or kinds.is_named_matrix(x) or kinds.is_table(x),
+    "data varnames * value_name na_rm",
+    applies=lambda x: kinds.is_matrix(x) or kinds.is_named_matrix(x) or kinds.is_table(x),
 )
 kinds.CLASSES_MADE |= dict.fromkeys(("melt", "melt_cells", "dcast"), ("data.frame",))
 
@@ -32,7 +34,7 @@ def dcast(
     data: Code,
     formula: Syntax,
     fun_aggregate: Function | None = None,
-    dots: list[tuple[str | None, Syntax]] = [],  # noqa: B006
+    dots: SyntaxPairs = (),
     *,
     fill: Code | None = None,
     value_var: Code | None = None,
@@ -41,7 +43,9 @@ def dcast(
         return None
     names = list(value(data))
     cell = literal(value_var) or ("value" if "value" in names else names[-1])
-    sides = [[t.name if isinstance(t, Name) else "" for t in terms(s)] for s in formula.operands]
+    sides = [
+        [t.name if isinstance(t, Name) else "" for t in formula_terms(s)] for s in formula.operands
+    ]
     used = {name for side in sides for name in side}
     if (
         len(sides) != 2
@@ -51,7 +55,7 @@ def dcast(
         return None
     spread = {".": [], "...": [name for name in names if name not in {*used, cell}]}
     rows, columns = ([n for name in side for n in spread.get(name, [name])] for side in sides)
-    function = fun_aggregate and fun_aggregate.taking(sample_of(data[[cell]]), dots=dots)
+    function = fun_aggregate and fun_aggregate.taking(group_sample(data[[cell]]), dots=dots)
     # data.table puts NA first, and orders text by its code points.
     raw = "data.table" in (kinds.r_classes(data) or ())
     return base.dcast(

@@ -7,13 +7,14 @@ from typing import Any
 
 from pykit.migration.record.syntax import Syntax, is_call, word
 from pykit.migration.rules.base.parts.taking import subset
-from pykit.migration.rules.frames.arguments import is_whole_value, passes, unless
 from pykit.migration.rules.frames.columns import held
+from pykit.migration.rules.shared.arguments import is_whole_value, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs, by_rules
+from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code
-from pykit.migration.translate.expressions import by_rule
 from pykit.migration.translate.names import base, pd
-from pykit.migration.translate.rule import Given, rule
+from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import translate, value
 
 _PREDICATES = ("intersects", "within", "contains", "touches", "overlaps", "crosses", "covers")
@@ -43,8 +44,8 @@ def _reshaped(x: Code, change: Callable[[Code], Code]) -> Code:
     return base.with_shapes(x, change(_planar(x)))
 
 
-passes("sf::st_read", "read_features", "dsn layer", idle="quiet")
-passes("sf::st_as_sf", "point_features", "x * coords crs remove", when=kinds.is_data_frame)
+twin("sf::st_read", "read_features", "dsn layer * quiet=*")
+twin("sf::st_as_sf", "point_features", "x * coords crs remove", applies=kinds.is_data_frame)
 
 
 @rule("sf::read_sf")
@@ -193,12 +194,12 @@ def _with_shapes(made: Any, x: Code) -> Code:
 def _sticking(name: str) -> None:
     """The shapes come last in whatever is made of a table's columns."""
 
-    def translated(x: Code, dots: list[tuple[str | None, Syntax]]) -> Code | None:
+    def translated(x: Code, dots: SyntaxPairs) -> Code | None:
         if not (has_shapes(x) and kinds.is_frame(x)):
             return None
         x = held(x)
         plain = kinds.of_classes(pd.DataFrame(x), ("data.frame",))
-        return _with_shapes(by_rule(name, (), [(None, Given(plain)), *dots]), x)
+        return _with_shapes(by_rules(name, plain, dots=dots), x)
 
     rule(name, first=True)(translated)
 

@@ -5,30 +5,25 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, walk
-from pykit.migration.rules.frames.arguments import spelling
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.rules.tidy.across import as_across
 from pykit.migration.rules.tidy.chains import (
     ROWS,
     Groups,
-    SyntaxPairs,
     called,
     columns_of,
     grouped,
     inside,
     mentioned,
-    of_base,
     stand_in,
     uses,
 )
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.within import OF_EACH_ROW, SUMMARIES, aggregate, for_all_rows
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    Code,
-    lambda_,
-)
+from pykit.migration.translate.code import Code, lambda_
 from pykit.migration.translate.names import base, rng
-from pykit.migration.translate.quoting import rewritten
+from pykit.migration.translate.quoting import rewritten, spelling
 from pykit.migration.translate.scope import translate
 
 # What `base.agg` takes in place of pandas' summaries, which pass over missing values.

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
-from pykit.migration.rules.base.operands import is_plain
 from pykit.migration.rules.base.parts.replacing import column_for
-from pykit.migration.rules.frames.arguments import spelling
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_plain
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     column_in_data,
     columns_of,
     exported,
@@ -48,6 +46,7 @@ from pykit.migration.translate.code import (
     same,
 )
 from pykit.migration.translate.names import base, np, rng
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.scope import translate, value
 
 _NULL = Constant(None, "NULL")
@@ -251,7 +250,7 @@ class Assignments:
             self._one(name, item)
 
 
-def assigned(x: Code, dots: Sequence[tuple[str | None, Syntax]], groups: Groups) -> Assignments:
+def assigned(x: Code, dots: SyntaxPairs, groups: Groups) -> Assignments:
     columns_of(x)
     made = Assignments(x, groups)
     for name, item in written(list(dots)):

@@ -13,17 +13,17 @@ from pykit.migration.record.syntax import (
     Constant,
     Name,
     Syntax,
-    call,
     is_call,
     word,
     words_in,
 )
 from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.base.parts.replacing import column_for
-from pykit.migration.rules.frames.arguments import looked_at, operand, unless
 from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.frames.joining import HOW
 from pykit.migration.rules.frames.making import parts_of
+from pykit.migration.rules.shared.arguments import looked_at, operand, unless
+from pykit.migration.rules.shared.calls import SyntaxPairs, call_of
 from pykit.migration.rules.tidy.chains import Groups, inside
 from pykit.migration.rules.tidy.functions import substituted
 from pykit.migration.rules.tidy.tables.aggregating import aggregated
@@ -45,7 +45,6 @@ from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, match, rule
 from pykit.migration.translate.scope import current, loop_variables, translate, value
 
-Dots = list[tuple[str | None, Syntax]]
 _CLASSES = ("data.table", "data.frame")
 _NA = Constant(None, "logical")
 _FORMALS = ("i", "j", "by", "keyby", "with", ".SDcols", "on", "nomatch", "allow.cartesian")
@@ -57,7 +56,7 @@ def is_data_table(x: Any) -> bool:
 
 
 @rule("data.table::data.table")
-def data_table(dots: list[tuple[str | None, Syntax]]) -> Code | None:
+def data_table(dots: SyntaxPairs) -> Code | None:
     if {"key", "keep.rownames", "check.names", "stringsAsFactors"} & dict(dots).keys():
         return None
     return base.data_table(*parts_of(dots))
@@ -175,7 +174,7 @@ def _is_column_of(key: Syntax, x: Code) -> bool:
 
 
 @rule("base::[", first=True)
-def query(x: Code, dots: list[tuple[str | None, Syntax]]) -> Code | Effect | None:
+def query(x: Code, dots: SyntaxPairs) -> Code | Effect | None:
     if not is_data_table(x):
         return None
     try:
@@ -233,7 +232,7 @@ def _in_dplyr(syntax: Syntax) -> Syntax | None:
     """The same code for dplyr's rules, which compute all groups at once where pandas can."""
     if any(name.startswith(".") and name != ".N" for name in words_in(syntax) - {"."}):
         return None
-    return substituted(syntax, {".N": Call(call("::", Name("dplyr"), Name("n")), ())})
+    return substituted(syntax, {".N": call_of("dplyr::n")})
 
 
 def _aggregated(x: Code, j: Syntax, keys: Any) -> Code | None:

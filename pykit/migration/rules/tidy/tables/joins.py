@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Constant, Syntax, is_call
-from pykit.migration.rules.base.operands import is_numeric, is_plain
+from pykit.migration.rules.shared.operands import is_numeric, is_plain
 from pykit.migration.rules.tidy.chains import (
     TIBBLE,
     columns_of,

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, call
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.rules.tidy.chains import (
-    SyntaxPairs,
     columns_of,
     exported,
     grouped,
     groups_of,
-    of_base,
     piped,
     written,
 )

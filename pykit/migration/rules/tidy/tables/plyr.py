@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from pykit.migration.record.syntax import Call, Name, Syntax, walk
 from pykit.migration.rules.base.applying import as_callable
-from pykit.migration.rules.frames.arguments import operand
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     as_dict,
     called,
     columns_of,
     exported,
     inside,
     like,
-    of_base,
     of_frame,
     piped,
     written,

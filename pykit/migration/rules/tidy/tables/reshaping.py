@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
-from pykit.migration.rules.base.operands import is_numeric, is_plain
-from pykit.migration.rules.frames.arguments import spelling
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_numeric, is_plain
 from pykit.migration.rules.tidy.across import Across, applied
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     columns_of,
     exported,
     grouped,
@@ -30,6 +29,7 @@ from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, code, is_variable, literal
 from pykit.migration.translate.names import base, np, py
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.scope import translate, value
 
 _KEY, _NAME, _VALUE = map(Name, ("key", "name", "value"))

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, call
-from pykit.migration.rules.base.operands import is_numeric, whole
 from pykit.migration.rules.base.operators import where_true
 from pykit.migration.rules.base.parts.replacing import column_for
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
+from pykit.migration.rules.shared.operands import is_numeric, whole
 from pykit.migration.rules.tidy.across import applied, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     called,
     column_in_data,
     columns_of,
@@ -23,7 +23,6 @@ from pykit.migration.rules.tidy.chains import (
     has_row_names,
     inside,
     like,
-    of_base,
     of_frame,
     piped,
     renumbered,

@@ -7,13 +7,12 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call
-from pykit.migration.rules.base.operands import is_plain
-from pykit.migration.rules.frames.arguments import spelling
+from pykit.migration.record.syntax import Constant, Name, Syntax
+from pykit.migration.rules.shared.calls import SyntaxPairs, call_of, of_base
+from pykit.migration.rules.shared.operands import is_plain
 from pykit.migration.rules.tidy.across import Across, as_across, older_verbs
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     columns_of,
     exported,
     grouped,
@@ -36,15 +35,9 @@ from pykit.migration.rules.tidy.tables.aggregating import aggregated, one_method
 from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.rules.tidy.tables.rows import sorted_by
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import (
-    Code,
-    NoRule,
-    as_target,
-    is_identifier,
-    literal,
-    node_of,
-)
+from pykit.migration.translate.code import Code, NoRule, as_target, is_identifier, literal, node_of
 from pykit.migration.translate.names import base, py
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.scope import translate
 
 
@@ -186,9 +179,8 @@ def group_modify(_data: Code, _f: Syntax) -> Code:
 
 def _count_of(wt: Syntax | None) -> Syntax:
     if wt is None or wt == Constant(None, "NULL"):
-        return Call(call("::", Name("dplyr"), Name("n")), ())
-    total = call("::", Name("base"), Name("sum"))
-    return Call(total, ((None, wt), ("na.rm", Constant(True, "logical"))))
+        return call_of("dplyr::n")
+    return of_base("sum", wt, dots=[("na.rm", Constant(True, "logical"))])
 
 
 def _free_name(name: Code | None, taken: Any) -> str:

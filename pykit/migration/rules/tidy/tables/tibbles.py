@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Syntax
-from pykit.migration.rules.base.operands import is_plain
-from pykit.migration.rules.frames.arguments import spelling
 from pykit.migration.rules.frames.columns import held
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import is_plain
 from pykit.migration.rules.tidy.chains import (
     Groups,
-    SyntaxPairs,
     columns_of,
     exported,
     grouped,
@@ -25,6 +24,7 @@ from pykit.migration.rules.tidy.tables.columns import assigned
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, items
 from pykit.migration.translate.names import base, pd
+from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.scope import translate, value
 
 _HOMES = ("tibble", "dplyr", "tidyr")

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 
 from pykit.migration.record.syntax import Call, Constant, Syntax
-from pykit.migration.rules.base.operands import LIKE_ANY, direct
-from pykit.migration.rules.frames.arguments import operand
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.operands import LIKE_ANY
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.rules.text.dates import is_time
 from pykit.migration.rules.tidy.chains import called, exported
 from pykit.migration.translate import kinds

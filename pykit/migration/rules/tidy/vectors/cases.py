@@ -7,18 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax
-from pykit.migration.rules.base.operands import LIKE_ANY, ROW_FOR_ROW, is_numeric, is_plain
 from pykit.migration.rules.base.operators import where_true
+from pykit.migration.rules.shared.calls import SyntaxPairs, of_base
+from pykit.migration.rules.shared.operands import LIKE_ANY, ROW_FOR_ROW, is_numeric, is_plain
 from pykit.migration.rules.tidy.across import as_across
-from pykit.migration.rules.tidy.chains import (
-    Groups,
-    SyntaxPairs,
-    exported,
-    of_base,
-    rows_in_hand,
-    uses,
-    written,
-)
+from pykit.migration.rules.tidy.chains import Groups, exported, rows_in_hand, uses, written
 from pykit.migration.rules.tidy.selection import EVERYTHING, selection
 from pykit.migration.rules.tidy.tables.columns import taken
 from pykit.migration.translate import kinds

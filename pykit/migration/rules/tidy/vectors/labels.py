@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from pykit.migration.rules.base.operands import ROW_FOR_ROW, direct
+from pykit.migration.rules.shared.operands import ROW_FOR_ROW
+from pykit.migration.rules.shared.twins import direct
 
 for _name in ("number", "percent", "comma", "dollar"):
     direct(f"scales::{_name}", f"{_name}_label")

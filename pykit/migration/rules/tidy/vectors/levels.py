@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.operands import ROW_FOR_ROW, direct
-from pykit.migration.rules.tidy.chains import SyntaxPairs, exported
+from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import ROW_FOR_ROW
+from pykit.migration.rules.shared.twins import direct
+from pykit.migration.rules.tidy.chains import exported
 from pykit.migration.rules.tidy.functions import function_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, literal, starred

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Syntax
-from pykit.migration.rules.base.operands import LIKE_ANY, direct
-from pykit.migration.rules.frames.arguments import operand
-from pykit.migration.rules.tidy.chains import as_dict, called, exported, of_base
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.calls import of_base
+from pykit.migration.rules.shared.operands import LIKE_ANY, REGEX_SIGNS, is_text_column
+from pykit.migration.rules.shared.twins import direct
+from pykit.migration.rules.tidy.chains import as_dict, called, exported
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, is_literal, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import match
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.scope import translate
 
-_SIGNS = re.compile(r"[\\.^$*+?{}\[\]|()]")
 LIKE_ANY |= {"str_detect", "str_count", "str_extract", "str_replace", "str_replace_all", "str_sub"}
 LIKE_ANY |= {"str_c", "str_pad", "str_trim", "str_squish", "str_to_title", "str_to_sentence"}
 LIKE_ANY |= {"str_split_i", "str_trunc", "word", "nchar", "toupper", "tolower"}
@@ -30,7 +30,7 @@ def _pattern(syntax: Syntax) -> Code:
     given, _ = match(syntax.arguments, ["pattern", "ignore_case"], ["pattern", "ignore_case"])
     text = operand(given["pattern"])
     if syntax.name != "regex":
-        text = code(_SIGNS.sub(r"\\\g<0>", literal(text)))
+        text = code(REGEX_SIGNS.sub(r"\\\g<0>", literal(text)))
     return (
         _around("(?i)", text) if "ignore_case" in given and operand(given["ignore_case"]) else text
     )
@@ -46,11 +46,11 @@ def _around(before: str, pattern: Code, after: str = "") -> Code:
 
 def _is_words(pattern: Any) -> bool:
     """Text that is written out, and means the same as a pattern and as a replacement."""
-    return is_literal(pattern) and kinds.is_string(pattern) and not _SIGNS.search(literal(pattern))
-
-
-def _is_text_column(x: Code) -> bool:
-    return kinds.is_series(x) and not kinds.is_named(x) and value(x).dtype == "str"
+    return (
+        is_literal(pattern)
+        and kinds.is_string(pattern)
+        and not REGEX_SIGNS.search(literal(pattern))
+    )
 
 
 @exported("str_detect", "stringr")
@@ -109,7 +109,7 @@ def _replaced(string: Code, pattern: Syntax, replacement: Any, count: int | None
         return base.str_replace_all(string, as_dict(found))
     if not kinds.holds(replacement, "Tf") and not kinds.is_scalar(replacement):
         raise NoRule("its replacement is not text")
-    if _is_text_column(string) and _is_words(found) and _is_words(replacement):
+    if is_text_column(string) and _is_words(found) and _is_words(replacement):
         return string.str.replace(found, replacement, n=count)
     return (base.str_replace if count else base.str_replace_all)(string, found, replacement)
 

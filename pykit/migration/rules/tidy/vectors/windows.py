@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.operands import ROW_FOR_ROW, direct, is_numeric, is_plain, whole
-from pykit.migration.rules.frames.arguments import operand
+from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.operands import ROW_FOR_ROW, is_numeric, is_plain, whole
+from pykit.migration.rules.shared.twins import direct
 from pykit.migration.rules.tidy.chains import called, exported, rows_in_hand
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, literal

@@ -1,53 +1,33 @@
-"""What the rules of the language's core ask about their operands, and a builder of plain rules."""
+"""What rules ask about their operands."""
 
 from __future__ import annotations
 
 import ast
-import inspect
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import pykit.base
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, code, is_literal, literal, node_of
+from pykit.migration.translate.code import Code, code, is_literal, literal, node_of
 from pykit.migration.translate.names import base, py
-from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
+REGEX_SIGNS = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # These give a value for each row of their first operand, under the same index.
 ROW_FOR_ROW = {
     *("abs", "sqrt", "exp", "log", "log2", "log10", "log1p", "floor", "ceil", "sin", "cos"),
     *("round", "astype", "isna", "notna", "isin", "mask", "cumsum", "nullable", "is_true"),
     *("as_numeric", "as_integer", "zero_one", "factor", "as_factor", "with_levels", "relevel"),
-    *(
-        "ifelse",
-        "replaced",
-        "float_power",
-        "rank",
-        "not_",
-        "droplevels",
-        "reorder",
-        "signif",
-        "copy",
-    ),
+    *("ifelse", "replaced", "float_power", "rank", "not_", "droplevels", "reorder", "signif"),
+    *("copy", "cumsum_integers"),
 }
 # These give their result the index of whichever operands have one.
 LIKE_ANY = {
-    *(
-        "paste",
-        "paste0",
-        "sprintf",
-        "gsub",
-        "sub",
-        "grepl",
-        "substr",
-        "trimws",
-        "as_text",
-        "as_date",
-    ),
-    *("as_time", "compare", "calculate", "both", "either", "minimum", "maximum", "cut", "is_na"),
+    *("paste", "paste0", "sprintf", "gsub", "sub", "grepl", "substr", "trimws", "as_text"),
+    *("as_date", "as_time", "compare", "calculate", "both", "either", "cut", "is_na"),
+    *("minimum", "maximum", "add_integers", "multiply_integers"),
 }
 
 
@@ -135,39 +115,21 @@ def bare(x: Code) -> Code:
     return x.to_numpy() if is_numeric(x) or kinds.is_frame(x) else x.array
 
 
-def direct(name: str, function: str, *, unnamed: int = 1, **renamed: str) -> None:
-    """Let the R function `name` be the function of `pykit.base` that has the same arguments.
+def is_a(x: Any, *names: str) -> bool:
+    """By the names of pykit's classes, so that other scripts load no kernels."""
+    classes = type(value(x)).__mro__
+    return any(c.__name__ in names and c.__module__.startswith("pykit.") for c in classes)
 
-    The first `unnamed` are written without their names. `renamed` maps Python's names to R's.
-    """
-    own = list(inspect.signature(getattr(pykit.base, function)).parameters.values())
-    listed = [
-        inspect.Parameter(
-            renamed.get(p.name, p.name), p.kind, default=p.empty if p.default is p.empty else None
-        )
-        for p in own
-    ]
-    signature = inspect.Signature(listed)
 
-    def translated(*args: Any, **kwargs: Any) -> Code | None:
-        given = signature.bind(*args, **kwargs).arguments
-        leading: list[Any] = []
-        options: dict[str, Any] = {}
-        for at, (ours, theirs) in enumerate(zip(own, listed, strict=True)):
-            item = given.get(theirs.name)
-            if item is None:
-                continue
-            if ours.kind is ours.VAR_POSITIONAL:
-                leading += item
-            elif ours.kind is ours.VAR_KEYWORD:
-                options |= item
-            elif len(leading) == at and (at < unnamed or ours.default is ours.empty):
-                leading.append(item)
-            else:
-                options[ours.name] = item
-        if not all(map(is_plain, [*leading, *options.values()])):
-            return None
-        return getattr(base, function)(*leading, **{k: as_list(v) for k, v in options.items()})
+def is_text_column(x: Code) -> bool:
+    return kinds.is_series(x) and not kinds.is_named(x) and value(x).dtype == "str"
 
-    translated.__signature__ = signature  # type: ignore[attr-defined]
-    rule(name)(translated)
+
+def as_elements(x: Code) -> Code:
+    """R goes through a matrix cell by cell, and through a data frame by its columns."""
+    return base.as_vector(x) if kinds.is_named_matrix(x) else x
+
+
+def in_loop() -> bool:
+    """Whether the code may run many times, so that its speed on single numbers counts."""
+    return current().in_function or not current().at_top

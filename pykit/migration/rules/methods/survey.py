@@ -9,6 +9,7 @@ from pykit.migration.record.syntax import Call, Name, Syntax, is_call, word
 from pykit.migration.rules.graphics.arguments import Passed, drawing
 from pykit.migration.rules.graphics.plots import histogram_options
 from pykit.migration.rules.models.formulas import is_formula, variables_of
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, literal
 from pykit.migration.translate.names import base, np
@@ -16,10 +17,6 @@ from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import current, translate, value
 
 _LONELY = "survey.lonely.psu"
-
-
-def _is(x: Any, *names: str) -> bool:
-    return type(value(x)).__name__ in names
 
 
 def _outside(frame: Code, *formulas: Code | None) -> dict[str, Code] | None:
@@ -72,12 +69,12 @@ def svydesign(
 
 @rule("base::subset", first=True)
 def domain(x: Code, subset: Syntax) -> Code | None:
-    return x.subset(translate(subset, columns_of=x.frame)) if _is(x, "SurveyDesign") else None
+    return x.subset(translate(subset, columns_of=x.frame)) if is_a(x, "SurveyDesign") else None
 
 
 @rule("stats::update", "base::transform", first=True)
 def with_columns(object: Code, **named: Syntax) -> Code | None:
-    if not _is(object, "SurveyDesign"):
+    if not is_a(object, "SurveyDesign"):
         return None
     for name, syntax in named.items():
         object = object.assign(**{name: translate(syntax, columns_of=object.frame)})
@@ -128,7 +125,7 @@ def trim(
 
 
 rule("stats::weights", first=True)(
-    lambda object: base.sampling_weights(object) if _is(object, "SurveyDesign") else None
+    lambda object: base.sampling_weights(object) if is_a(object, "SurveyDesign") else None
 )
 rule("survey::degf")(lambda design: design.degrees_of_freedom())
 
@@ -231,9 +228,9 @@ def svyglm(formula: Code, design: Code, *, family: Syntax = Name("gaussian")) ->
 
 def _part(of_estimates: str, of_fit: str | None = None) -> Callable[..., Code | None]:
     def part(object: Code) -> Code | None:
-        if _is(object, "SurveyEstimates"):
+        if is_a(object, "SurveyEstimates"):
             return base.survey_figures(object, *[of_estimates] * (of_estimates != "estimates"))
-        return getattr(object, of_fit) if of_fit and _is(object, "SurveyFit") else None
+        return getattr(object, of_fit) if of_fit and is_a(object, "SurveyFit") else None
 
     return part
 
@@ -243,19 +240,19 @@ rule("survey::SE")(_part("std_errors", "std_errors"))
 rule("survey::deff")(_part("design_effects"))
 rule("survey::cv")(
     lambda object: (
-        object.std_errors / base.survey_figures(object) if _is(object, "SurveyEstimates") else None
+        object.std_errors / base.survey_figures(object) if is_a(object, "SurveyEstimates") else None
     )
 )
 rule("base::as.numeric", "base::as.vector", first=True)(
-    lambda x: np.array(x.estimates) if _is(x, "SurveyEstimates") else None
+    lambda x: np.array(x.estimates) if is_a(x, "SurveyEstimates") else None
 )
 rule("base::summary", first=True)(
-    lambda object: object if _is(object, "SurveyFit", "SurveyDesign") else None
+    lambda object: object if is_a(object, "SurveyFit", "SurveyDesign") else None
 )
 
 
 def _estimates(x: Code, *statistics: str) -> bool:
-    return _is(x, "SurveyEstimates") and value(x).statistic in statistics
+    return is_a(x, "SurveyEstimates") and value(x).statistic in statistics
 
 
 rule("stats::vcov")(
@@ -279,7 +276,7 @@ def svyhist(passed: Passed) -> Effect:
 def confint(object: Code, *, level: Code | None = None, df: Code | None = None) -> Code | None:
     return (
         base.survey_intervals(object, level=level, df=df)
-        if _is(object, "SurveyEstimates", "SurveyFit")
+        if is_a(object, "SurveyEstimates", "SurveyFit")
         else None
     )
 
@@ -289,7 +286,7 @@ def field(x: Code, name: Syntax) -> Code | None:
     fields = {"p.value": "p_value", "statistic": "statistic"}
     return (
         getattr(x, fields[word(name) or ""])
-        if _is(x, "SurveyTest") and word(name) in fields
+        if is_a(x, "SurveyTest") and word(name) in fields
         else None
     )
 
