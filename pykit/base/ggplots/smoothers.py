@@ -8,15 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
-from scipy.interpolate import CubicSpline
 
 from pykit import base
 from pykit.core.arguments import one_of
 
 # From this many points in a group, the default is a spline and not loess.
 LARGE_GROUP = 1000
-_KNOTS, _SHRINKAGE, _FARTHEST = 10, 0.1, 25
 
 
 def smoothed(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> pd.DataFrame:
@@ -68,52 +65,11 @@ def _loess(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tup
 
 
 def _spline(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tuple[Any, ...]:
-    """A cubic regression spline with shrinkage, smoothed by REML (Wood 2017, sections 5.3, 6.2)."""
-    x, y = data["x"].to_numpy(), data["y"].to_numpy()
-    weights = data["weight"].to_numpy() if "weight" in data else np.ones(len(x))
-    if len(distinct := np.unique(x)) < _KNOTS:
-        raise ValueError(f"a spline needs {_KNOTS} distinct values of x")
-    knots = np.quantile(distinct, np.linspace(0, 1, _KNOTS))
-    basis = CubicSpline(knots, np.eye(_KNOTS), bc_type="natural")
-    gaps, bends = np.diff(knots), basis(knots[1:-1], 2)
-    inner = (
-        np.diag(gaps[:-1] + gaps[1:]) / 3 + (np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)) / 6
-    )
-    sizes, directions = scipy.linalg.eigh(bends.T @ inner @ bends)
-    sizes[:2] = sizes[2] * np.array([_SHRINKAGE**2, _SHRINKAGE])
-    centred = scipy.linalg.null_space(basis(x).sum(axis=0)[None])
-    penalty = scipy.linalg.block_diag(0, centred.T @ (directions * sizes) @ directions.T @ centred)
+    from pykit.base.methods.splines import shrunk_spline
 
-    def design(values: np.ndarray) -> np.ndarray:
-        inside = values.clip(knots[0], knots[-1])
-        curves = basis(inside) + (values - inside)[:, None] * basis(inside, 1)
-        return np.column_stack([np.ones(len(values)), curves @ centred])
-
-    X = design(x)
-    square, moments = X.T * weights @ X, X.T @ (weights * y)
-    penalty *= np.trace(square) / np.trace(penalty)
-
-    def fitted(level: float) -> tuple[np.ndarray, np.ndarray, float]:
-        whole = square + np.exp(level) * penalty
-        slopes = np.linalg.solve(whole, moments)
-        return whole, slopes, weights @ (y - X @ slopes) ** 2
-
-    def criterion(level: float) -> float:
-        whole, slopes, rss = fitted(level)
-        misfit = (len(y) - 1) * np.log(rss + np.exp(level) * slopes @ penalty @ slopes)
-        return misfit + np.linalg.slogdet(whole)[1] - (_KNOTS - 1) * level
-
-    # Where there are two optima, R finds the one that lies downhill from moderate smoothing.
-    start, step = 0, 1 if criterion(1) < criterion(0) else -1
-    while abs(start) < _FARTHEST and criterion(start + step) < criterion(start):
-        start += step
-    level = scipy.optimize.minimize_scalar(
-        criterion, bounds=(start - 1, start + 1), method="bounded"
-    ).x
-    whole, slopes, rss = fitted(level)
-    inverse, new = np.linalg.inv(whole), design(at)
-    variance = rss / (len(y) - np.trace(inverse @ square))
-    return new @ slopes, np.sqrt(variance * np.sum(new @ inverse * new, axis=1)), np.inf, np.asarray
+    x, y = data["x"].to_numpy(float), data["y"].to_numpy(float)
+    weights = data["weight"].to_numpy(float) if "weight" in data else np.ones(len(x))
+    return *shrunk_spline(x, y, weights, at), np.inf, np.asarray
 
 
 _METHODS = {"lm": _linear, "glm": _generalised, "loess": _loess, "gam": _spline}

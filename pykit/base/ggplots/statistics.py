@@ -18,8 +18,6 @@ from pykit.core.errors import InputError
 _BINS, _GRID = 30, 512
 _MOST_BINS = 1e6
 _FUZZ = 1e-8
-# How near a fit comes to R's, where R stops its search early.
-_ITERATED = 1e-3
 
 
 def resolution(x: Any) -> float:
@@ -217,8 +215,6 @@ class Smooths(ByGroup, p9.stat_smooth):
         if self.params["method"] == "auto":
             largest = data.groupby(["group", "PANEL"], observed=True).size().max()
             self.params["method"] = "loess" if largest < LARGE_GROUP else "gam"
-        if self.params["method"] == "gam":
-            self.tolerance = _ITERATED
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         if data["x"].nunique() < 2:

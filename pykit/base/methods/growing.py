@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -82,8 +83,8 @@ class Grower:
 
     def leaf(self, rows: np.ndarray) -> Node:
         y = self.y[rows]
-        mean = y.mean(axis=0)
-        risk = len(y) - y.sum(axis=0).max() if y.shape[1] > 1 else np.sum((y - mean) ** 2)
+        mean = _total(y) / len(y)
+        risk = len(y) - y.sum(axis=0).max() if y.shape[1] > 1 else _total((y - mean) ** 2)[0]
         return Node(len(rows), mean, risk)
 
     def grow(
@@ -97,7 +98,8 @@ class Grower:
         found = [s for at in range(len(self.levels)) if (s := self._best(rows, at))]
         if not found:
             return node, node.risk, 0
-        x, split = self.x[rows], found[_first_best(np.array([s.gain for s in found]))]
+        unit = node.risk if self.y.shape[1] == 1 else 1
+        x, split = self.x[rows], max(found, key=lambda split: split.gain / unit)
         primary = split.sides(x)
         node.splits = [split, *self._surrogates(x, primary, split.column)]
         sides = node.sides(x, UNKNOWN)
@@ -117,36 +119,61 @@ class Grower:
         node.children = [left[0], right[0]]
         return node, parts[0][1] + parts[1][1], parts[0][2] + parts[1][2] + 1
 
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """Each class's altered prior over its share, which is 1 but for rounding."""
+        shares, others = self.y.mean(axis=0), self.y.shape[1] - 1
+        altered = others * shares / _total(shares.repeat(others))
+        return np.divide(altered, shares, np.zeros(len(shares)), where=shares > 0)
+
     def _best(self, rows: np.ndarray, column: int) -> Split | None:
-        rows = rows[~np.isnan(self.x[rows, column])]
+        """Rounding settles ties, so each sum runs in the order that gives R's gain to the bit."""
+        rows, is_factor = rows[~np.isnan(self.x[rows, column])], self.levels[column] > 0
+        rows = rows if is_factor else rows[self.x[rows, column].argsort(kind="stable")]
         distinct, which, counts = np.unique(
             self.x[rows, column], return_inverse=True, return_counts=True
         )
         if len(distinct) < 2:
             return None
-        y = self.y[rows] - self.y[rows].mean(axis=0)
-        sums = np.column_stack([np.bincount(which, part) for part in y.T])
-        if not self.levels[column]:
-            totals, sizes = sums.cumsum(axis=0)[:-1], counts.cumsum()[:-1]
+        y, is_number = self.y[rows], self.y.shape[1] == 1
+        # A row's amounts are its centred response, or else its class and its weight.
+        amounts = y - _total(y) / len(y) if is_number else np.column_stack([y, y @ self._weights])
+        if is_factor:
+            sums = np.column_stack([np.bincount(which, part) for part in amounts.T])
+            groups = _groupings(sums[:, : y.shape[1]] / counts[:, None])
+            # From one set to the next, one level changes its side.
+            moves = np.diff(groups.astype(int), axis=0, prepend=0) @ sums
+            sizes, ends = groups @ counts, np.arange(len(groups))
         else:
-            groups = _groupings(sums / counts[:, None])
-            totals, sizes = groups @ sums, groups @ counts
-        gains = np.sum(totals**2, axis=1) * len(y) / (sizes * (len(y) - sizes))
-        if self.information and y.shape[1] > 1:
-            whole = self.y[rows].sum(axis=0)
-            left = np.round(totals + np.outer(sizes, whole) / len(y))
-            gains = _entropy(whole) - _entropy(left) - _entropy(whole - left)
-        gains[np.minimum(sizes, len(y) - sizes) < self.minbucket] = 0
-        if gains.max() <= _ROUNDING * np.sum(y**2):
+            moves, sizes, ends = amounts, counts.cumsum()[:-1], counts.cumsum()[:-1] - 1
+        left = moves.cumsum(axis=0)[ends]
+        if is_number:
+            losses = -(left[:, 0] ** 2 / sizes + left[:, 0] ** 2 / (len(y) - sizes))
+            before, least, is_lower = 0, _ROUNDING * np.sum(amounts**2), left[:, 0] < 0
+        else:
+            right = np.vstack([_total(amounts), -moves]).cumsum(axis=0)[1:][ends]
+            sides = np.stack([left, right], axis=1)
+            losses = _total(self._impurities(sides).T.reshape(-1, len(sides)))
+            before, least = _total(self._impurities(_total(amounts))), _ROUNDING
+            is_lower = np.less(*_total((self._shares(sides) * np.arange(y.shape[1])).T))
+        losses[np.minimum(sizes, len(y) - sizes) < self.minbucket] = np.inf
+        if (gain := before - losses[at := losses.argmin()]) <= least:
             return None
-        at = _first_best(gains)
         # The side with the lower mean, or the earlier classes, goes left.
-        way = LEFT if totals[at] @ np.arange(1, y.shape[1] + 1) < 0 else RIGHT
-        if not self.levels[column]:
-            return Split(column, distinct[at : at + 2].mean(), way, gains[at])
+        way = LEFT if is_lower[at] else RIGHT
+        if not is_factor:
+            return Split(column, distinct[at : at + 2].mean(), way, gain)
         ways = np.zeros(self.levels[column], int)
         ways[distinct.astype(int)] = np.where(groups[at], way, -way)
-        return Split(column, None, ways, gains[at])
+        return Split(column, None, ways, gain)
+
+    def _shares(self, amounts: np.ndarray) -> np.ndarray:
+        return self._weights * amounts[..., :-1] / amounts[..., -1:]
+
+    def _impurities(self, amounts: np.ndarray) -> np.ndarray:
+        """Each class's part of the impurity."""
+        p = self._shares(amounts)
+        return amounts[..., -1:] * (special.entr(p) if self.information else p * (1 - p))
 
     def _surrogates(self, x: np.ndarray, primary: np.ndarray, own: int) -> list[Split]:
         """Splits that agree with `primary` more than its majority. Each gains a share of it."""
@@ -192,12 +219,9 @@ def _groupings(means: np.ndarray) -> np.ndarray:
     return ((codes ^ codes >> 1)[:, None] >> np.arange(len(means)) & 1).astype(bool)
 
 
-def _entropy(counts: np.ndarray) -> np.ndarray:
-    return special.entr(counts).sum(axis=-1) - special.entr(counts.sum(axis=-1))
-
-
-def _first_best(gains: np.ndarray) -> int:
-    return int(np.argmax(gains >= gains.max() * (1 - _ROUNDING)))
+def _total(values: np.ndarray) -> Any:
+    """The sum from first to last. NumPy's own goes by pairs."""
+    return values.cumsum(axis=0)[-1] if len(values) else values.sum(axis=0)
 
 
 def _saving(node: Node, parts: list[tuple[Node, float, int]]) -> float:

@@ -35,9 +35,10 @@ def rpart(
 ) -> DecisionTree:
     """R's ``rpart``, by the `method` "class" or "anova".
 
-    Classes are split by Gini's index, or by `information`. Of equally good splits the first is
-    taken, where R's rounding may take another. The tree is not cross-validated, but unless `xval`
-    is 0, `rng` moves on as R's does when it draws the folds.
+    Classes are split by Gini's index, or by `information`. Equally good splits are told apart by
+    R's rounding, which is followed but for the order in which R adds rows with equal predictors.
+    The tree is not cross-validated, but unless `xval` is 0, `rng` moves on as R's does when it
+    draws the folds.
     """
     minsplit = minsplit or (3 * minbucket if minbucket else 20)
     limits = int(minsplit), int(minbucket or round(minsplit / 3)), int(maxdepth), information

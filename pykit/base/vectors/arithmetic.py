@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,7 @@ _SIGNS: dict[str, Any] = {
     "%/%": np.floor_divide,
 }
 _DIGITS = 15
+LARGEST_INTEGER = 2**31 - 1
 
 
 def calculate(a: Any, sign: str, b: Any) -> Any:
@@ -30,6 +32,38 @@ def calculate(a: Any, sign: str, b: Any) -> Any:
     (left, right), shape = in_step(a, b)
     read = numbers if sign in "+-*" else floats
     return like(_SIGNS[sign](read(left), read(right)), shape)
+
+
+def multiply_integers(a: Any, b: Any) -> Any:
+    """``a * b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
+    if isinstance(a, int | np.integer) and isinstance(b, int | np.integer):
+        return a * b if abs(int(a) * int(b)) <= LARGEST_INTEGER else _overflowed(a * float(b), a, b)
+    return _overflowed(calculate(a, "*", b), a, b)
+
+
+def add_integers(a: Any, b: Any) -> Any:
+    """``a + b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
+    return _overflowed(calculate(a, "+", b), a, b)
+
+
+def cumsum_integers(x: Any) -> Any:
+    """Running sums, which for R's integers are NA from the first beyond 2³¹ − 1."""
+    return _overflowed(accumulate(x, np.add), x, onward=True)
+
+
+def _are_integers(values: np.ndarray) -> bool:
+    """Whether R would read these numbers as integers. A port holds those as floats beside an NA."""
+    whole = values.dtype.kind == "i" or (np.isnan(values).any() and not (values % 1 > 0).any())
+    return bool(whole and not (np.abs(values) > LARGEST_INTEGER).any())
+
+
+def _overflowed(result: Any, *operands: Any, onward: bool = False) -> Any:
+    beyond = np.abs(flat(result)) > LARGEST_INTEGER
+    if not (beyond.any() and all(_are_integers(numbers(x)) for x in operands)):
+        return result
+    warnings.warn("NAs produced by integer overflow", stacklevel=3)
+    beyond = np.logical_or.accumulate(beyond) if onward else beyond
+    return like(np.where(beyond, np.nan, flat(result)), result)
 
 
 def _by_column(x: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from pykit.base.values import (
     sort_of,
     vector_of,
 )
+from pykit.base.vectors.arithmetic import LARGEST_INTEGER
 from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.joining import without_levels
 
@@ -29,7 +30,6 @@ _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|inf(inity)?)", re.
 _HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]+")
 _TRUTHS = dict.fromkeys(("TRUE", "true", "True", "T"), 1.0)
 _TRUTHS |= dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)
-_LARGEST_INTEGER = 2**31 - 1
 _SECONDS_A_DAY = 86400
 
 
@@ -66,7 +66,7 @@ def as_numeric(x: Any) -> Any:
 def as_integer(x: Any) -> Any:
     """Whole numbers, cut towards zero. They are floats if one is NA."""
     values = np.trunc(flat(as_numeric(x)))
-    values[np.abs(values) > _LARGEST_INTEGER] = np.nan
+    values[np.abs(values) > LARGEST_INTEGER] = np.nan
     return _vector_like(values if np.isnan(values).any() else values.astype(int), x)
 
 

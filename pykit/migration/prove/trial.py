@@ -295,9 +295,16 @@ class Trial:
 
     def _note_classes(self, holder: str, number: int | None) -> None:
         self._script.classes.pop(holder, None)
-        if number is not None and isinstance(self._namespace.get(holder), pd.DataFrame | pd.Series):
+        self._script.types.pop(holder, None)
+        held = self._namespace.get(holder)
+        is_table = isinstance(held, pd.DataFrame | pd.Series)
+        is_whole = isinstance(held, int) or getattr(held, "dtype", None) == np.int64
+        if number is not None and (is_table or is_whole):
             recorded = read_recorded(self.recording.path(number))
-            self._script.classes[holder] = Classes(recorded.classes, groups_in(recorded))
+            parts = recorded.parts() if "data.frame" in recorded.classes else {"": recorded}
+            self._script.types[holder] = {name: part.type for name, part in parts.items()}
+            if is_table:
+                self._script.classes[holder] = Classes(recorded.classes, groups_in(recorded))
 
     def _stand_in(self, piece: Piece) -> None:
         one, surroundings = piece.statement, self._watcher.surroundings

@@ -74,6 +74,8 @@ class Script:
     made: set[str] = field(default_factory=set)
     # R's classes for each Python variable that holds a DataFrame or a Series. A matrix has none.
     classes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # R's type for each Python variable of numbers under "", or for each of its columns.
+    types: dict[str, dict[str, str]] = field(default_factory=dict)
     whole_statement: Syntax | None = None
     # What rules want to remember from one statement to the next, under a key of their own.
     notes: dict[str, Any] = field(default_factory=dict)

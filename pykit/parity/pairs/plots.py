@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.core.result import DEFAULT_TOLERANCE, Quantity
+from pykit.core.result import Quantity
 from pykit.parity.values import labels
 
 PARTS = (
@@ -65,9 +65,8 @@ def plot(given: Any) -> dict[str, Any]:
     for number, layer in enumerate(built.layers, 1):
         kind, columns = _marks(layer)
         kinds.append(kind)
-        tolerance = getattr(layer.stat, "tolerance", DEFAULT_TOLERANCE)
         for name, values in columns.items():
-            found[f"layer {number} {name}"] = Quantity(values, "surface", tolerance)
+            found[f"layer {number} {name}"] = Quantity(values, "surface")
     layout = built.layout
     panels = layout.layout.sort_values("PANEL")
     variables = [

@@ -134,6 +134,8 @@ def cmdscale(distances: Any, k: int = 2, *, eig: bool = False) -> Any:
     """R's ``cmdscale``: points in `k` dimensions whose distances come nearest to those given.
 
     With `eig`, a dict that also has the eigenvalues and the shares of them that are kept.
+    Rounding decides which way an axis points. Beyond 32 points it differs between builds of BLAS,
+    so an axis can be the mirror image of R's, as R's can be of R's on another processor.
     """
     is_condensed = hasattr(distances, "square")
     table = (
