@@ -14,6 +14,7 @@ import shapely
 from pykit.base.parts.taking import take
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
+from pykit.core.random.stream import RandomStream
 from pykit.spatial.geometry.marks import as_marks, marks_at, types_of
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window, unit_of
@@ -112,6 +113,48 @@ def with_unit(x: Any, unit: Any) -> Any:
     return window if isinstance(x, Window) else x.select(np.arange(len(x)), window)
 
 
+def moved(x: Any, by: Any = (0, 0), *, angle: float = 0.0) -> Any:
+    """A window or a pattern, turned anticlockwise about the origin and then shifted."""
+    cos, sin = math.cos(angle), math.sin(angle)
+
+    def move(xy: np.ndarray) -> np.ndarray:
+        return xy @ [[cos, sin], [-sin, cos]] + by
+
+    old = window_of(x)
+    shape = shapely.transform(old.geometry, move)
+    window = Window(shape.bounds, None if old.is_rectangle and not angle else shape, old.unit)
+    if isinstance(x, Window):
+        return window
+    across, up = move(np.column_stack([x.x, x.y])).T
+    return x.with_locations(across, up, x.weights, window).with_marks(x.marks)
+
+
+def distances_between(points: Points, to: Points | None = None) -> np.ndarray:
+    """A row for each point, with its distance to each point, or to each of `to`."""
+    to = points if to is None else to
+    return np.hypot(points.x[:, None] - to.x, points.y[:, None] - to.y)
+
+
+def thinned(points: Points, chance: Any, stream: RandomStream) -> Points:
+    """Each point is kept with one `chance`, or with its own."""
+    chance = np.ravel(chance)
+    if not ((chance >= 0) & (chance <= 1)).all():
+        raise InputError("the chance of keeping a point must be from 0 to 1")
+    if len(chance) != 1:
+        return points.select(stream.runif(len(points)) < chance)
+    # R jumps from one point with the rarer fate to the next.
+    rarer, picked, at = min(chance[0], 1 - chance[0]), np.zeros(len(points), bool), 0
+    while rarer and (at := at + 1 + int(stream.rexp(1)[0] / -math.log(1 - rarer))) <= len(points):
+        picked[at - 1] = True
+    return points.select(picked if chance[0] <= 0.5 else ~picked)
+
+
+def copies_of(points: Points) -> np.ndarray:
+    """For each point, how many have its location and its marks."""
+    table = pattern_table(points)
+    return table.groupby(list(table), observed=True, dropna=False)["x"].transform("size").to_numpy()
+
+
 def take_points(points: Points, index: Any) -> Points:
     """``X[index]``: by a window, by positions from 1, or by a mask, where NA is false."""
     if isinstance(index, Window):
@@ -142,6 +185,8 @@ def pixels_of(x: Any, size: Any) -> tuple[int, int]:
     return math.ceil(height / sides[1]), math.ceil(width / sides[0])
 
 
-def simulations(draw: Callable[[], Points], count: int) -> Any:
-    """One pattern, or several by name."""
-    return draw() if count == 1 else {f"Simulation {at + 1}": draw() for at in range(int(count))}
+def simulations(draw: Callable[[], Points], count: int, *, drop: bool = True) -> Any:
+    """Patterns by name; with `drop`, a single one as it is."""
+    if drop and count == 1:
+        return draw()
+    return {f"Simulation {at + 1}": draw() for at in range(int(count))}

@@ -136,20 +136,3 @@ def nearest_table(points: Points, to: Points | None = None, *, k: int = 1) -> pd
 def risk_with_errors(risk: Any) -> dict[str, Any]:
     """A relative risk and its standard errors, under R's names."""
     return {"estimate": risk, "SE": risk.standard_errors()}
-
-
-def model_coefficients(model: Any) -> pd.DataFrame:
-    """`PoissonModel.to_frame` as R's ``coef(summary(fit))``."""
-    table = model.to_frame().set_index("term").rename_axis(None)
-    stars = pd.cut(
-        table["p_value"], [-1, 0.001, 0.01, 0.05, 1], labels=["***", "**", "*", "  "], ordered=False
-    )
-    table = table.assign(p_value=stars)[["estimate", "std_error", "lower", "upper", "p_value", "z"]]
-    table = table.set_axis(["Estimate", "S.E.", "CI95.lo", "CI95.hi", "Ztest", "Zval"], axis=1)
-    return table if model.covariates else table.set_axis(["log(lambda)"])
-
-
-def model_anova(first: Any, *larger: Any, test: bool = True) -> pd.DataFrame:
-    """`PoissonModel.anova` under R's names for the columns."""
-    table = first.anova(*larger).set_axis(["Npar", "Df", "Deviance", "Pr(>Chi)"], axis=1)
-    return table if test else table.iloc[:, :3]

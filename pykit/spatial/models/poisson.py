@@ -17,7 +17,7 @@ from pykit.core.arguments import whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.random.stream import resolve_seed
-from pykit.core.result import Quantity, Result
+from pykit.core.result import DEFAULT_TOLERANCE, Excuse, Quantity, Result
 from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.marks import types_of
 from pykit.spatial.geometry.patterns import superimpose
@@ -61,20 +61,15 @@ def _information(design: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def _natively(points: Points, scheme: Quadrature, design: np.ndarray) -> dict[str, Any]:
-    # Centred and scaled, so that projected coordinates and their squares stay apart.
-    scaling = np.diag(1 / np.append(1, design[:, 1:].std(axis=0)))
-    scaling[0, 1:] = -design[:, 1:].mean(axis=0) * scaling.diagonal()[1:]
-    standard = (scaling.T @ design.T).T
-    if len(scaling) > 1:
-        beta = _maximise(standard, scheme.weights, scheme.count)
+    if design.shape[1] > 1:
+        beta = _maximise(design, scheme.weights, scheme.count)
     else:
         beta = np.log([scheme.count / scheme.weights.sum()])
-    logs = standard @ beta
+    logs = design @ beta
     expected = scheme.weights * np.exp(logs)
-    covariance = np.linalg.inv(_information(standard, expected))
     return {
-        "coefficients": scaling @ beta,
-        "covariance": scaling @ covariance @ scaling.T,
+        "coefficients": beta,
+        "covariance": np.linalg.inv(_information(design, expected)),
         "log_likelihood": logs[: scheme.count].sum() - expected.sum(),
     }
 
@@ -187,6 +182,34 @@ class PoissonModel(Result):
         names = ("coefficients", "std_errors", "log_likelihood")
         return {name: Quantity(np.asarray(getattr(self, name))) for name in names}
 
+    def known_defect(self, theirs: Mapping[str, Quantity]) -> Excuse | None:
+        if "std_errors" not in theirs or np.size(theirs["std_errors"].values) != len(
+            self.coefficients
+        ):
+            return None
+        scheme, _, design = _design(self.points, self.covariates, self.settings["tiles"])
+        weighted = design.T * np.sqrt(
+            scheme.weights * np.exp(design @ self.coefficients.to_numpy())
+        )
+        lengths = np.linalg.norm(weighted, axis=1)
+        root = np.linalg.qr(weighted.T / lengths, "r")
+        exact = np.linalg.norm(np.linalg.inv(root), axis=1) / lengths
+        native, r = (
+            float(np.abs(np.asarray(errors) / exact - 1).max())
+            for errors in (self.std_errors, theirs["std_errors"].values)
+        )
+        # What summing the information and inverting it can lose, with the covariates not centred.
+        rounding = float(np.finfo(float).eps * np.sqrt(len(design)) * np.linalg.cond(root) ** 2)
+        if not (native <= DEFAULT_TOLERANCE and r <= rounding):
+            return None
+        evidence = {
+            "native against QR": native,
+            "R against QR": r,
+            "R's rounding, at most": rounding,
+        }
+        reason = "ppm's standard errors lose digits when covariates are nearly collinear"
+        return Excuse("known-defect", reason, evidence, covers=("std_errors",))
+
     def headline(self) -> str:
         return (
             f"Poisson model of {len(self.points):,} points: log-likelihood "
@@ -251,6 +274,27 @@ def poisson_model(
     refuse_degrees(points)
     covariates = as_terms(covariates, points)
     tiles = usual_tiles(points) if tiles is None else whole("tiles", tiles, maximum=MAX_TILES)
+    scheme, terms, design = _design(points, covariates, tiles)
+    # Centred and scaled, so that projected coordinates and their squares stay apart.
+    scaling = np.diag(1 / np.append(1, design[:, 1:].std(axis=0)))
+    scaling[0, 1:] = -design[:, 1:].mean(axis=0) * scaling.diagonal()[1:]
+    design = (scaling.T @ design.T).T
+    fit, ran = POISSON_MODEL.run(engine, points, scheme, design)
+    return PoissonModel(
+        **ran.record(tiles=tiles, covariates=list(covariates)),
+        coefficients=pd.Series(scaling @ fit["coefficients"], terms),
+        covariance=pd.DataFrame(scaling @ fit["covariance"] @ scaling.T, terms, terms),
+        log_likelihood=np.asarray(fit["log_likelihood"]).item(),
+        points=points,
+        covariates=covariates,
+        types=None if scheme.types is None else scheme.types.categories,
+    )
+
+
+def _design(
+    points: Points, covariates: Mapping[str, Any], tiles: int
+) -> tuple[Quadrature, pd.Index, np.ndarray]:
+    """The quadrature, the coefficients' names, and a column for each over the quadrature."""
     scheme = quadrature(points, tiles)
     if _is_flat(covariates):  # the integral is then known exactly
         scheme = replace(scheme, weights=scheme.weights * points.window.area / scheme.weights.sum())
@@ -266,17 +310,7 @@ def poisson_model(
     columns = columns_of(covariates, scheme.x, scheme.y, scheme.types, scheme.count)
     check_design(columns, scheme.count)
     design = np.array([np.ones(len(scheme.x)), *columns.values()]).T
-    fit, ran = POISSON_MODEL.run(engine, points, scheme, design)
-    terms = pd.Index(["(Intercept)", *columns])
-    return PoissonModel(
-        **ran.record(tiles=tiles, covariates=list(covariates)),
-        coefficients=pd.Series(fit["coefficients"], terms),
-        covariance=pd.DataFrame(fit["covariance"], terms, terms),
-        log_likelihood=np.asarray(fit["log_likelihood"]).item(),
-        points=points,
-        covariates=covariates,
-        types=None if scheme.types is None else scheme.types.categories,
-    )
+    return scheme, pd.Index(["(Intercept)", *columns]), design
 
 
 def _is_flat(terms: Mapping[str, Any]) -> bool:

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 import shapely
 
 import pykit as pk
-from tests.spatial.patterns import assert_engines_agree, random_points
+from tests.spatial.patterns import assert_engines_agree, data_set, random_points, verdict
 
 model = partial(pk.poisson_model, engine="native")
 risk_of = partial(pk.relative_risk, sigma=0.15, shape=12, engine="native")
@@ -167,3 +168,24 @@ def test_a_model_s_memory_is_a_few_columns_of_its_quadrature():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * 8 * (len(points) + fit.settings["tiles"] ** 2)
+
+
+@pytest.mark.r
+def test_both_engines_fit_projected_coordinates():
+    near = random_points(2)
+    far = pk.Points(near.x + 5e6, near.y, window=(5e6, 0, 5e6 + 26, 20))
+    assert_engines_agree(pk.poisson_model, far, ["x", "y"])
+
+
+@pytest.mark.r
+def test_only_ppm_s_rounding_of_collinear_covariates_is_excused():
+    trees, height = data_set("bei"), pk.r.run("spatstat.data::bei.extra$elev")
+    ours = model(trees, {"z": height, "square": height**2})
+    code = "sqrt(diag(vcov(spatstat.model::ppm.ppp(X, ~ z + I(z^2), covariates = list(z = z)))))"
+    errors = np.asarray(pk.r.run(code, X=trees, z=height))
+    assert verdict(ours, std_errors=errors) != "different"
+    errors = ours.std_errors.to_numpy() * (1 + 1e-8)  # as far off as R is with the slope added
+    assert verdict(ours, std_errors=errors) == "known-defect"
+    assert verdict(ours, std_errors=errors * 1.0001) == "different"
+    wrong = replace(ours, covariance=ours.covariance * 1.000001)
+    assert verdict(wrong, std_errors=errors) == "different"

@@ -35,7 +35,9 @@ PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".
 _TEXT_TABLES = (".csv", ".tsv", ".tab")
 _PACKED_TABLES = (".xlsx", ".rds", ".parquet", ".sav", ".dta", ".gz", ".rda", ".rdata")
 # spatstat counts its simulations aloud.
-_PROGRESS = re.compile(r"Generating \d+ simulat.*?\nDone\.\n", re.DOTALL)
+_PROGRESS = re.compile(
+    r"Generating (\d+) simulat(?:ed patterns \.\.\..*?\b\1\.\n+|.*?\nDone\.\n)", re.DOTALL
+)
 _NOTE_LENGTH = 300
 
 

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Any
 
 import numpy
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, walk
-from pykit.migration.rules.clusters.operands import chosen, is_a, only
 from pykit.migration.rules.graphics.arguments import spelled
-from pykit.migration.rules.spatial.operands import NATIVE, is_image, pattern, shape, spatstat
+from pykit.migration.rules.shared.arguments import choice_of, chosen, only
+from pykit.migration.rules.shared.operands import is_a
+from pykit.migration.rules.spatial.operands import (
+    NATIVE,
+    is_image,
+    is_unmarked_model,
+    pattern,
+    shape,
+    spatstat,
+)
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, lambda_
-from pykit.migration.translate.names import base, pk, rng
-from pykit.migration.translate.scope import holding, translate, value
+from pykit.migration.translate.names import base, np, pk, py, rng
+from pykit.migration.translate.scope import current, holding, named, translate, value
 
 _SAMPLE = numpy.linspace(0.1, 0.9, 5)
 _COORDINATES = {Name("x"), Name("y")}
-_MARKS = Name("marks")
+_MARKS, _DOT, _ONE = Name("marks"), Name("."), Constant(1.0, "double")
 Term = tuple[Syntax, ...]
 
 
 def _terms(syntax: Syntax) -> list[Term]:
     """Each term as the variables whose product it is."""
-    if syntax == Constant(1.0, "double"):
+    if syntax == _ONE:
         return []
     if not isinstance(syntax, Call) or syntax.name in ("I", "log", "sqrt", "exp"):
         return [(syntax,)]
@@ -31,6 +40,8 @@ def _terms(syntax: Syntax) -> list[Term]:
         return [(term,) for term in _monomials(list(syntax.operands[:-1]), int(degree.value))]
     if syntax.name == "(":
         return _terms(syntax.operands[0])
+    if syntax.name == "-" and len(syntax.operands) == 2 and (dropped := _terms(syntax.operands[1])):
+        return [term for term in _terms(syntax.operands[0]) if set(term) not in map(set, dropped)]
     if syntax.name not in ("+", ":", "*") or len(syntax.operands) != 2:
         raise NoRule(f"its rule does not take {syntax.name} in a trend")
     left, right = map(_terms, syntax.operands)
@@ -91,30 +102,76 @@ def poisson_model(
     trend: Syntax | None = None,
     interaction: Syntax | None = None,
     *,
-    data: Code | None = None,
-    covariates: Code | None = None,
+    data: Syntax | None = None,
+    covariates: Syntax | None = None,
     nd: Code | None = None,
 ) -> Code:
     data = covariates if data is None else data
     if isinstance(Q, Call) and Q.name == "~" and len(Q.operands) == 2 and trend is None:
         trend, Q = call("~", Q.operands[1]), Q.operands[0]
-    trend = trend or call("~", Constant(1.0, "double"))
+    trend = trend or call("~", _ONE)
     if not isinstance(trend, Call) or trend.name != "~":
         raise NoRule("its rule needs the trend written out, and takes no interaction")
     if interaction is not None and not is_call(interaction, "Poisson"):
         raise NoRule("its rule takes no interaction between points")
-    terms = sorted(_terms(trend.operands[-1]), key=len)
+    table = None if data is None else translate(data)
+    return _fitted(translate(Q, columns_of=table), _terms(trend.operands[-1]), data, nd)
+
+
+def _trends() -> dict[str, tuple[list[Term], Syntax | None]]:
+    """For each model's Python name, its terms and how the script wrote its data."""
+    return current().script.notes.setdefault("trends of ppm", {})
+
+
+def _remember(terms: list[Term], data: Syntax | None) -> None:
+    script = current().script
+    match script.whole_statement:
+        case Call(name="<-" | "=", operands=[Name(name=target), Call(name="ppm" | "update")]):
+            _trends()[script.names(target)] = terms, data
+        case Call(name="for" | "while" | "repeat" | "if" | "{"):  # it may replace any model
+            _trends().clear()
+
+
+@spatstat("stats::update update.ppm")
+def update(object: Code, change: Syntax) -> Code | None:
+    if not is_a(object, "PoissonModel") or not isinstance(change, Call) or change.name != "~":
+        return None
+    terms, data = _trends().get(repr(object), (None, None))
+    if terms is None or list(map(_label, terms)) != list(value(object).covariates):
+        raise NoRule("its rule needs a model that ppm made outside any loop, branch or function")
+    *left, right = change.operands
+    if left not in ([], [_DOT]):
+        raise NoRule("its rule changes only the trend")
+    old: Syntax = _ONE
+    for term in terms:
+        old = call("+", old, reduce(lambda a, b: call(":", a, b), term))
+    return _fitted(object.points, _terms(_with_dot(right, old)), data, object.settings["tiles"])
+
+
+def _with_dot(syntax: Syntax, old: Syntax) -> Syntax:
+    if isinstance(syntax, Call) and syntax.name in ("+", "-", ":", "*", "("):
+        return call(syntax.name, *(_with_dot(part, old) for part in syntax.operands))
+    return old if syntax == _DOT else syntax
+
+
+def _label(term: Term) -> str:
+    return ":".join(map(spelled, term))
+
+
+def _fitted(x: Code, terms: list[Term], written: Syntax | None, tiles: Code | None) -> Code:
+    terms = sorted(dict.fromkeys(terms), key=len)
+    data = None if written is None else translate(written)
     for term in terms:
         for at, part in enumerate(term):
             rest = term[:at] + term[at + 1 :]
             if rest and _is_factor(part, data) and rest not in terms:  # R then codes every level
                 raise NoRule("its rule takes a factor's interaction only with its main effects")
-    named = {":".join(map(spelled, term)): _covariate(term, data) for term in terms}
-    given: Any = list(named) if all(isinstance(z, str) for z in named.values()) else named
-    x = pattern(translate(Q, columns_of=data))
-    if value(x).marks is not None and (_MARKS,) not in terms:
+    sources = {_label(term): _covariate(term, data) for term in terms}
+    given: Any = list(sources) if all(isinstance(z, str) for z in sources.values()) else sources
+    if value(pattern(x)).marks is not None and (_MARKS,) not in terms:
         raise NoRule("its rule covers a marked pattern only with the marks in the trend")
-    return pk.poisson_model(x, *([given] if given else []), tiles=nd, **NATIVE)
+    _remember(terms, written)
+    return pk.poisson_model(x, *([given] if given else []), tiles=tiles, **NATIVE)
 
 
 def _of_model(names: str, translation: Any) -> None:
@@ -125,9 +182,15 @@ def _coefficients(fit: Code) -> Code:
     return fit.coefficients if value(fit).covariates else fit.coefficients.set_axis(["log(lambda)"])
 
 
+def _bic(fit: Code) -> Code:
+    fit = named(fit, "fit")
+    return np.log(py.len(fit.points)) * py.len(fit.coefficients) - 2 * fit.log_likelihood
+
+
 _of_model("stats::coef stats::coefficients", _coefficients)
 _of_model("stats::vcov", lambda fit: fit.covariance if value(fit).covariates else None)
 _of_model("stats::AIC", lambda fit: fit.aic)
+_of_model("stats::BIC", _bic)
 _of_model("stats::logLik", lambda fit: fit.log_likelihood)
 _of_model("base::summary", lambda fit: fit)
 kinds.CLASSES_MADE |= {"covariance": ()}
@@ -142,16 +205,47 @@ def coefficient_table(object: Syntax) -> Code | None:
     return None
 
 
+@spatstat("stats::confint")
+def limits(object: Code, *, level: Code | None = None) -> Code | None:
+    return base.model_limits(object, level=level) if is_a(object, "PoissonModel") else None
+
+
 @spatstat("stats::predict predict.ppm")
 def predict(
-    object: Code, *, type: Code | None = None, dimyx: Code | None = None, eps: Code | None = None
+    object: Code,
+    *,
+    type: Code | None = None,
+    dimyx: Code | None = None,
+    eps: Code | None = None,
+    ngrid: Code | None = None,
+    se: Code | bool = False,
 ) -> Code | None:
-    if is_a(object, "CovariateEffect") and type is None and dimyx is None and eps is None:
-        return object.predict()
-    if not is_a(object, "PoissonModel") or value(object).types is not None:
+    if not is_unmarked_model(object):
         return None
     chosen(type, ("trend", "intensity", "cif"))  # all one for a Poisson model
-    return object.predict(shape=shape(object.points, eps, dimyx))
+    pixels = shape(object.points, eps, ngrid if dimyx is None else dimyx)
+    return base.intensity_with_errors(object, shape=pixels) if se else object.predict(shape=pixels)
+
+
+@spatstat("stats::predict predict.ppm")
+def predict_at(object: Code, *, locations: Code) -> Code | None:
+    if not is_unmarked_model(object) or not is_a(locations, "Points"):
+        return None
+    locations = named(locations, "locations")
+    return object.at(locations.x, locations.y)
+
+
+@spatstat("stats::fitted fitted.ppm")
+def fitted(object: Code, *, dataonly: Code) -> Code | None:
+    only(dataonly, "dataonly", True)
+    return predict_at(fit := named(object, "fit"), locations=fit.points)
+
+
+@spatstat("intensity")
+def fitted_intensity(X: Code) -> Code | None:
+    if not is_unmarked_model(X):
+        return None
+    return X.predict() if value(X).covariates else X.points.intensity
 
 
 @spatstat("stats::anova anova.ppm")
@@ -162,12 +256,22 @@ def anova(*models: Code, test: Code | None = None) -> Code | None:
     return base.model_anova(*models, test=False if test is None else None)
 
 
+def _is_covariate(z: Code) -> bool:
+    return is_image(z) or kinds.is_string(z) or _is_distance(z)
+
+
 @spatstat("rhohat rhohat.ppp")
-def covariate_effect(object: Code, covariate: Code, *, jitter: Code | bool = True) -> Code | None:
-    if not is_image(covariate):
+def covariate_effect(
+    object: Code, covariate: Code, *, bw: Code | None = None, jitter: Code | bool = True
+) -> Code | None:
+    if not _is_covariate(covariate) or not (bw is None or kinds.is_number(bw)):
         return None
-    noise = {"jitter": True, "seed": rng} if jitter else {}
-    return pk.covariate_effect(pattern(object), covariate, **noise, binned=True, **NATIVE)
+    options = {"sigma": bw} | ({"jitter": True, "seed": rng} if jitter else {})
+    return pk.covariate_effect(pattern(object), covariate, **options, binned=True, **NATIVE)
+
+
+def _is_testable(x: Code, covariate: Code) -> bool:
+    return _is_covariate(covariate) and value(pattern(x)).marks is None
 
 
 @spatstat("cdf.test cdf.test.ppp")
@@ -175,10 +279,24 @@ def cdf_test(
     X: Code, covariate: Code, test: Code | None = None, *, jitter: Code | bool = True
 ) -> Code | None:
     only(test, "test", "ks")
-    fits = is_image(covariate) or kinds.is_string(covariate)
-    if not fits or value(pattern(X)).marks is not None:
-        return None
-    return base.cdf_test(X, covariate, *([rng] if jitter else []))
+    noise = [rng] if jitter else []
+    return base.cdf_test(X, covariate, *noise) if _is_testable(X, covariate) else None
 
 
+@spatstat("berman.test berman.test.ppp")
+def berman_test(
+    X: Code, covariate: Code, which: Code | None = None, *, jitter: Code | bool = True
+) -> Code | None:
+    noise, test = [rng] if jitter else [], choice_of(which, ("Z1", "Z2"))
+    return (
+        base.berman_test(X, covariate, *noise, which=test) if _is_testable(X, covariate) else None
+    )
+
+
+spatstat("auc")(
+    lambda X, covariate: base.area_under_roc(X, covariate) if _is_testable(X, covariate) else None
+)
+spatstat("stats::predict")(
+    lambda object: object.predict() if is_a(object, "CovariateEffect") else None
+)
 spatstat("base::as.function")(lambda x: x.at if is_a(x, "CovariateEffect") else None)

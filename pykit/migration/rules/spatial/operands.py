@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pykit.migration.record.syntax import Definition, Name, Syntax
-from pykit.migration.rules.clusters.operands import chosen, is_a
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, code, is_literal, literal
 from pykit.migration.translate.functions import own_function
@@ -77,6 +78,10 @@ def pattern(x: Code) -> Code:
 
 def is_image(x: Any) -> bool:
     return is_a(x, "Surface") and not is_a(x, "KsDensity")
+
+
+def is_unmarked_model(x: Code) -> bool:
+    return is_a(x, "PoissonModel") and value(x).types is None
 
 
 def is_function(syntax: Syntax) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, word
-from pykit.migration.rules.clusters.operands import is_a, seen_as
+from pykit.migration.rules.clusters.operands import seen_as
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import is_image, spatstat
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal
 from pykit.migration.translate.names import base, np, pd, py
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import named, translate, value
 
 Part = Callable[[Code], Any]
 CURVES = {"r": "r", "theo": "theoretical", "mmean": "theoretical", "iso": "isotropic"}
@@ -111,6 +112,20 @@ def element(x: Code, i: Code) -> Code | None:
 @spatstat("base::$<-")
 def set_marks(x: Code, name: Syntax, value: Code) -> Code | None:
     return x.with_marks(value) if is_a(x, "Points") and word(name) == "marks" else None
+
+
+@spatstat("base::with with.fv")
+def among_columns(data: Code, expr: Syntax) -> Code | None:
+    if not is_a(data, "Curves"):
+        return None
+    data = named(data, "curves")
+    return translate(expr, **curves_in(data))
+
+
+def curves_in(x: Code) -> dict[str, Code]:
+    """The columns of a summary function, by R's names."""
+    known = {name: own for name, own in CURVES.items() if getattr(value(x), own, None) is not None}
+    return {name: getattr(x, own) for name, own in known.items()}
 
 
 @spatstat("base::attr")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.operators import where_true
-from pykit.migration.rules.clusters.operands import is_a
+from pykit.migration.record.syntax import Syntax, is_call, word
+from pykit.migration.rules.base.operators import negation, where_true
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import given, pattern, spatstat, window
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import NONE, Code, as_list, literal, starred
-from pykit.migration.translate.names import base, pk, py
+from pykit.migration.translate.code import NONE, Code, NoRule, as_list, is_, literal, starred
+from pykit.migration.translate.names import base, np, pd, pk, py
 from pykit.migration.translate.scope import named, translate, value
 
 kinds.CLASSES_MADE |= dict.fromkeys(
@@ -114,14 +114,46 @@ def subset(x: Code, i: Code) -> Code | None:
 
 
 @spatstat("base::subset subset.ppp")
-def subset_by(x: Code, subset: Syntax) -> Code | None:
+def subset_by(x: Code, subset: Syntax | None = None, select: Syntax | None = None) -> Code | None:
     if not is_a(x, "Points"):
         return None
     x = named(x, "pattern")
     columns = {"x": x.x, "y": x.y, "marks": x.marks}
     if kinds.is_frame(x.marks):
         columns = {name: x.marks[name] for name in value(x).marks} | columns
-    return x.select(where_true(translate(subset, **columns)))
+    if select is not None:
+        picked = select.operands if is_call(select, "c") else [select]  # type: ignore[attr-defined]
+        names = [word(name) for name in picked]
+        if not (kinds.is_frame(x.marks) and set(names) <= set(value(x).marks)):
+            raise NoRule("its rule selects only columns of the marks, by name")
+        x = x.with_marks(x.marks[names])
+    return x if subset is None else x.select(where_true(translate(subset, **columns)))
+
+
+@spatstat("base::cut cut.ppp")
+def cut_marks(x: Code, *, breaks: Code, labels: Code | None = None) -> Code | None:
+    if not is_a(x, "Points") or not kinds.is_array(x.marks):
+        return None
+    x = named(x, "pattern")
+    return x.with_marks(base.cut(x.marks, breaks, labels=labels))
+
+
+@spatstat("shift")
+def shift(X: Code, vec: Code) -> Code | None:
+    fits = is_a(X, "Points", "Window") and kinds.is_array(vec)
+    return base.moved(X, as_list(vec)) if fits else None
+
+
+@spatstat("rotate")
+def rotate(X: Code, angle: Code | None = None) -> Code | None:
+    turn = np.pi / 2 if angle is None else angle
+    return base.moved(X, angle=turn) if is_a(X, "Points", "Window") else None
+
+
+@spatstat("centroid.owin")
+def centroid(w: Code) -> Any:
+    middle = named(window(w).geometry.centroid, "centroid")
+    return {"x": middle.x, "y": middle.y}
 
 
 @spatstat("marks<- setmarks %mark%")
@@ -147,7 +179,10 @@ def inside(x: Code, y: Code | None = None, w: Code | None = None) -> Code | None
 
 
 @spatstat("intensity")
-def intensity(X: Code) -> Code | None:
+def intensity(X: Code, *, weights: Code | None = None) -> Code | None:
+    if weights is not None:  # which may be negative
+        fits = is_a(X, "Points") and kinds.is_vector(weights) and not kinds.is_factor(X.marks)
+        return np.asarray(weights).sum() / X.window.area if fits else None
     if is_a(X, "QuadratCounts"):
         return base.quadrat_table(X, "intensity")
     return pattern(X).intensity
@@ -172,8 +207,15 @@ _of_one("perimeter", lambda x: window(x).geometry.length)
 _of_one("diameter", lambda x: window(x).diameter)
 _of_one("Frame as.rectangle", base.frame_of)
 _of_one("convexhull", base.convex_hull, "Points")
+_of_one("sidelengths", lambda x: np.array(window(x).sides))
+_of_one("is.marked", lambda x: negation(is_(pattern(x).marks, None)))
+_of_one("is.multitype", lambda x: py.isinstance(pattern(x).marks, pd.Categorical))
+_of_one("multiplicity", base.copies_of, "Points")
+_of_one("pairdist", base.distances_between, "Points")
 _of_one("unitname", lambda x: window(x).unit)
 _of_one("bdist.points", lambda x: pattern(x).window.to_edge(x.x, x.y))
 _of_one("base::as.data.frame base::data.frame", base.pattern_table, "Points")
 _of_one("base::duplicated", lambda x: base.pattern_table(x).duplicated().to_numpy(), "Points")
 _of_one("base::unique", lambda x: x.select(~base.pattern_table(x).duplicated()), "Points")
+_of_one("base::anyDuplicated", lambda x: base.pattern_table(x).duplicated().any(), "Points")
+spatstat("crossdist")(lambda X, Y: base.distances_between(pattern(X), pattern(Y)))

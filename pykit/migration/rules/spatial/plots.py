@@ -7,7 +7,6 @@ from typing import Any
 import numpy
 
 from pykit.migration.record.syntax import Call, Name, is_call, walk, word
-from pykit.migration.rules.clusters.operands import is_a
 from pykit.migration.rules.graphics.arguments import (
     ADD,
     AXES,
@@ -22,20 +21,22 @@ from pykit.migration.rules.graphics.arguments import (
     nothing,
 )
 from pykit.migration.rules.graphics.plots import PLOT
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import (
     holds_only,
     is_function,
     is_image,
     names_in_spatstat,
 )
-from pykit.migration.rules.spatial.parts import CURVES
+from pykit.migration.rules.spatial.parts import CURVES, curves_in
 from pykit.migration.translate.code import Code, NoRule, lambda_
 from pykit.migration.translate.names import base
-from pykit.migration.translate.scope import holding, named, translate, value
+from pykit.migration.translate.scope import emit, holding, named, translate, value
 
 _MAP = {"main": "title", **ADD}
 _SYMBOLS = {**POINT, "cols": "color", "chars": POINT["pch"]}
 _COLOURS = {"col": "color", "zlim": "zlim"}
+_MODEL_PIXELS = 40
 
 
 def _pattern(passed: Passed, x: Code) -> Code:
@@ -60,7 +61,7 @@ def _formula(formula: Any, x: Code) -> Options:
         raise NoRule("its rule needs the formula written out")
     left, right = formula.operands
     options: Options = {}
-    columns = {name: getattr(x, own) for name, own in CURVES.items() if hasattr(value(x), own)}
+    columns = curves_in(x)
     if right != Name("r"):
         options["x"] = translate(right, **columns)
     if Name(".") not in list(walk(left)):
@@ -95,12 +96,22 @@ def _line_density(passed: Passed, x: Code) -> Code:
     return base.plot(x.x, x.values, kind="line", **options)
 
 
+def _model(passed: Passed, x: Code) -> Code:
+    if passed.flag("se", True) or value(x).types is not None:
+        raise NoRule("its rule draws one picture, so it needs se = FALSE and no marks")
+    passed.ignore("pause")
+    x = named(x, "fit")
+    emit(_image(passed, x.predict(shape=_MODEL_PIXELS)))
+    return base.plot_pattern(x.points, marks=False, add=True)
+
+
 _PLOTS: dict[str, Any] = {
     "Points": _pattern,
     "Window": lambda passed, x: base.plot_window(x, **passed.options(_MAP, FILL)),
     "KsDensity": _ks_density,
     "LineDensity": _line_density,
     "CovariateEffect": lambda passed, x: x.plot(ax=base.new_panel(**passed.options(AXES))),
+    "PoissonModel": _model,
     "Surface": _image,
     "QuadratCounts": _quadrats,
     "Curves": _curves,

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Name, Syntax, is_call, word
-from pykit.migration.rules.clusters.operands import only
 from pykit.migration.rules.graphics.arguments import Options, Passed
+from pykit.migration.rules.shared.arguments import only
 from pykit.migration.rules.spatial.images import field
 from pykit.migration.rules.spatial.operands import (
     NATIVE,
     is_function,
     is_image,
+    is_unmarked_model,
     pattern,
     reading,
     spatstat,
@@ -92,6 +93,28 @@ def relabel(X: Code, *, nsim: Code | None = None) -> Code:
     return _repeated(pk.relabel(pattern(X), seed=rng), nsim)
 
 
+@spatstat("rthin")
+def thin(X: Code, P: Code) -> Code | None:
+    fits = kinds.is_number(P) or kinds.is_array(P)
+    return base.thinned(pattern(X), P, rng) if fits else None
+
+
+def _drawn_from(fit: Code) -> Code | None:
+    if value(fit).covariates:
+        return pk.poisson_points(fit.predict(), seed=rng)
+    return poisson_like(ex=fit.points)
+
+
+@spatstat("stats::simulate simulate.ppm")
+def simulate(
+    object: Code, nsim: Code | int = 1, *, drop: Code | bool = False, progress: Code | None = None
+) -> Code | None:
+    if not is_unmarked_model(object):
+        return None
+    draw = lambda_([], _drawn_from(named(object, "fit")))
+    return base.simulations(draw, nsim, drop=None if drop else False)
+
+
 def _null(passed: Passed, x: Code) -> Any:
     fixed = passed.flag("fix.n")
     if (recipe := passed.named.pop("simulate", None)) is None:
@@ -110,8 +133,16 @@ def _trials(passed: Passed, x: Code) -> tuple[list[Code], Options]:
         raise NoRule("its rule takes only spatstat's summary functions that pykit has")
     passed.ignore("savefuns", "savepatterns", "Yname")
     only(passed.take("alternative"), "alternative", "two.sided")
-    options = {"simulations": passed.take("nsim"), "null": _null(passed, pattern(x))}
-    options |= function_options(name, passed)
+    null = None
+    if not is_unmarked_model(x):
+        null = _null(passed, pattern(x))
+    else:
+        fit = named(x, "fit")
+        x = fit.points
+        if value(fit).covariates:
+            null = lambda_([variable("seed")], _drawn_from(fit))
+    options = {"simulations": passed.take("nsim"), "null": null}
+    options |= function_options(name, passed, x)
     if name.startswith("pcf"):  # in an envelope, for any number of points
         options["near_zero"] = "jones_foster"
     if isinstance(options["correction"], list):
@@ -119,7 +150,7 @@ def _trials(passed: Passed, x: Code) -> tuple[list[Code], Options]:
     return [x, FUNCTIONS[name][0]], options
 
 
-@reading("envelope envelope.ppp", "Y fun nsim nrank")
+@reading("envelope envelope.ppp envelope.ppm", "Y fun nsim nrank")
 def envelope(passed: Passed, x: Code) -> Code:
     given, options = _trials(passed, x)
     options |= {"rank": passed.take("nrank"), "simultaneous": passed.take("global")}

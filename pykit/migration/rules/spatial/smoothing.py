@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Name
-from pykit.migration.rules.clusters.operands import choice_of, chosen, is_a, only, seen_as
+from pykit.migration.rules.clusters.operands import seen_as
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.arguments import choice_of, chosen, only
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.operands import (
     NATIVE,
     corrections,
@@ -22,7 +24,14 @@ from pykit.migration.translate import kinds
 from pykit.migration.translate.code import NONE, Code, NoRule, as_list, for_each, starred
 from pykit.migration.translate.names import base, pd, pk, py
 from pykit.migration.translate.rule import Given
-from pykit.migration.translate.scope import current, holding, named, translate, value
+from pykit.migration.translate.scope import (
+    current,
+    holding,
+    loop_variables,
+    named,
+    translate,
+    value,
+)
 
 _KERNELS = ("gaussian", "quartic", "epanechnikov", "disc")
 
@@ -57,12 +66,16 @@ def raster(passed: Passed, x: Code) -> Any:
     return shape(x, passed.take("eps"), passed.take("dimyx"))
 
 
+def _is_at_points(passed: Passed) -> bool:
+    return chosen(passed.take("at"), ("pixels", "points")) == "points"
+
+
 def _density(passed: Passed, x: Code) -> Code:
     options, edge, pixels = kernel_options(passed, x), edge_of(passed), raster(passed, x)
     for name in ("se", "positive"):
         only(passed.take(name), name, False)
     leave_out, x = passed.take("leaveoneout"), weighted(passed, x)
-    if chosen(passed.take("at"), ("pixels", "points")) == "pixels":
+    if not _is_at_points(passed):
         return pk.kde(x, **options, shape=pixels, edge=edge, method="binned", **NATIVE)
     pixels = edge and (True if pixels is None else pixels)
     options |= {"edge": edge, "edge_raster": pixels, "leave_one_out": leave_out}
@@ -97,8 +110,18 @@ def density_function(passed: Passed, x: Code) -> Any:
 @reading("relrisk relrisk.ppp", "X sigma")
 def relative_risk(passed: Passed, x: Code) -> Any:
     options = kernel_options(passed, x := _once(passed, pattern(x)))
-    for name, usual in (("at", "pixels"), ("casecontrol", True)):
-        only(passed.take(name), name, usual)
+    only(passed.take("casecontrol"), "casecontrol", True)
+    several = len(getattr(value(x).marks, "categories", ())) > 2
+    if _is_at_points(passed):
+        if several or options["sigma"] is None:
+            raise NoRule("its rule needs two types and a bandwidth at the points")
+        x = named(x, "pattern")
+        return base.marks_at_points(x.with_marks(x.marks.codes), **options)
+    if several:
+        if options["sigma"] is None and options["varcov"] is None:
+            raise NoRule("its rule needs a bandwidth for more than two types")
+        options |= {"shape": raster(passed, x), "edge": edge_of(passed), "method": "binned"}
+        return base.risk_of_each(weighted(passed, x), **options, near=NONE, **NATIVE)
     which = {name: passed.take(name) for name in ("case", "control")}
     both = starred(base.cases_and_controls(weighted(passed, x), **which))
     options |= {"relative": passed.take("relative"), "shape": raster(passed, x)}
@@ -159,14 +182,31 @@ AS_NUMBERS = (
 seen_as(AS_NUMBERS, "Bandwidth", number)
 
 
-@reading("Smooth Smooth.ppp", "X sigma")
+@reading("Smooth Smooth.ppp markmean", "X sigma")
 def smooth(passed: Passed, x: Code) -> Any:
-    if not is_a(x, "Points") or not kinds.is_array(x.marks):
+    if not is_a(x, "Points") or not kinds.holds(x.marks, "iuf"):
         return None
-    if not ("sigma" in passed or "varcov" in passed) and "kernel" in passed:
-        raise NoRule("its rule needs a bandwidth for that kernel")
-    options = kernel_options(passed, x := _once(passed, x)) | {"shape": raster(passed, x)}
-    return pk.smooth_marks(weighted(passed, x), **options, method="binned", **NATIVE)
+    at_points, is_table = _is_at_points(passed), kinds.is_frame(x.marks)
+    needs_one = "kernel" in passed or at_points or is_table
+    if needs_one and not ("sigma" in passed or "varcov" in passed):
+        raise NoRule("its rule needs a bandwidth here")
+    options = kernel_options(passed, x := named(x, "pattern") if is_table else _once(passed, x))
+    if at_points:
+        return None if is_table else base.marks_at_points(weighted(passed, x), **options)
+    options |= {"shape": raster(passed, x), "method": "binned", **NATIVE}
+    if not is_table:
+        return pk.smooth_marks(weighted(passed, x), **options)
+    with loop_variables(column=next(iter(value(x).marks))) as (column,):
+        each = pk.smooth_marks(weighted(passed, x).with_marks(x.marks[column]), **options)
+        return for_each(each, column, x.marks, key=column)
+
+
+@reading("markvar", "X sigma")
+def mark_variance(passed: Passed, x: Code) -> Any:
+    if "sigma" not in passed or not kinds.is_array(pattern(x).marks):
+        return None
+    options = kernel_options(passed, x := _once(passed, x))
+    return base.mark_variance(x, **options, shape=raster(passed, x))
 
 
 @spatstat("bw.smoothppp")

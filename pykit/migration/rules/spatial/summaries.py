@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.clusters.operands import choice_of, chosen, is_a, only
 from pykit.migration.rules.graphics.arguments import Options, Passed
+from pykit.migration.rules.shared.arguments import choice_of, chosen, only
+from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.spatial.images import field
 from pykit.migration.rules.spatial.operands import (
     NATIVE,
     corrections,
     holds_only,
+    is_unmarked_model,
     number,
     pattern,
     reading,
@@ -19,9 +21,12 @@ from pykit.migration.rules.spatial.operands import (
     spatstat,
 )
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule, choice
-from pykit.migration.translate.names import base, pk, py
-from pykit.migration.translate.scope import current, named
+from pykit.migration.translate.code import Code, NoRule, choice, f_string, for_each
+from pykit.migration.translate.names import base, pd, pk, py
+from pykit.migration.translate.scope import current, loop_variables, named, value
+
+_MATRIX = ("matrix", "array")
+kinds.CLASSES_MADE |= dict.fromkeys(("distances_to_types", "model_limits"), _MATRIX)
 
 
 def _quadrats(passed: Passed) -> dict[str, Any]:
@@ -56,6 +61,8 @@ def quadrat_test(passed: Passed, x: Code) -> Any:
     only(passed.take("method"), "method", "Chisq")
     only(passed.take("CR"), "CR", 1)
     side = choice_of(passed.take("alternative"), ("two.sided", "regular", "clustered"))
+    if is_unmarked_model(x) and value(x).covariates:
+        return base.model_quadrat_test(x, **options, alternative=side)
     if holds_only(x, "Points"):
         return pk.pooled_quadrat_test(x, **options, alternative=side, **NATIVE)
     return pk.quadrat_test(pattern(x), **options, alternative=side, **NATIVE)
@@ -115,8 +122,12 @@ FUNCTIONS: dict[str, tuple[Code, str, Callable[[Passed], Options]]] = {
 }
 
 
-def function_options(name: str, passed: Passed) -> Options:
+def function_options(name: str, passed: Passed, x: Code) -> Options:
     options = {own: number(passed.take(own)) for own in ("r", "rmax")} | FUNCTIONS[name][2](passed)
+    if name.endswith("cross") and (options["first"] is None) != (options["second"] is None):
+        # R takes the first or the second type, even if that is the one given.
+        at = int(options["second"] is None)
+        options[("first", "second")[at]] = x.marks.categories[at]
     if options["correction"] == "good" and name not in ("Kest", "Lest"):
         raise NoRule('its rule does not take correction = "good"')
     if current().script.notes.get("npixel") is not None and name not in ("Kest", "Lest"):
@@ -129,7 +140,8 @@ def _summary_function(name: str) -> None:
 
     @reading(name, formals)
     def estimate(passed: Passed, x: Code) -> Code:
-        options, x = function_options(name, passed), pattern(x)
+        x = named(pattern(x), "pattern") if name.endswith("cross") else pattern(x)
+        options = function_options(name, passed, x)
         if name in ("Kest", "Lest") and (most := passed.take("nlarge")) is not None:
             x, usual = named(x, "pattern"), ["isotropic", "translation", "border"]
             options["correction"] = options["correction"] or choice(
@@ -149,7 +161,16 @@ def _one(k: Code | None) -> Code | None:
 
 
 @spatstat("nndist nndist.ppp")
-def neighbour_distances(X: Code, *, k: Code | None = None) -> Code:
+def neighbour_distances(X: Code, *, k: Code | None = None, by: Code | None = None) -> Code | None:
+    if by is not None:
+        return (
+            base.distances_to_types(pattern(X), by) if k is None and kinds.is_factor(by) else None
+        )
+    if k is not None and kinds.is_array(k):
+        X = named(pattern(X), "pattern")
+        with loop_variables(k=1) as (rank,):
+            column, name = neighbour_distances(X, k=rank), f_string("dist.", (rank, ".0f"))
+            return kinds.of_classes(pd.DataFrame(for_each(column, rank, k, key=name)), _MATRIX)
     return pk.nearest_neighbours(pattern(X), k=_one(k), **NATIVE).values
 
 
