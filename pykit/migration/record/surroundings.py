@@ -80,12 +80,11 @@ class Surroundings:
     def after(self, recording: Recording) -> Surroundings:
         """With the files that the script turned out to use, as they were before it did."""
         changed = {path for one in recording.statements for path in one.effects.written}
-        changed |= {
-            f.path for f in recording.files if f.changes or f.existed != os.path.exists(f.path)
-        }
-        for file in (file for file in recording.files if file.outside):
+        for file in recording.files:
             place, real = self.place(file.path), Path(file.path)
-            if os.path.isdir(real.parent) and not os.path.lexists(place):  # noqa: PTH112
+            if file.changes or file.existed != os.path.exists(real):  # noqa: PTH110
+                changed.add(file.path)
+            if file.outside and os.path.isdir(real.parent) and not os.path.lexists(place):  # noqa: PTH112
                 place.parent.mkdir(parents=True, exist_ok=True)
                 if file.before:
                     shutil.copyfile(recording.path(file.before), place)
