@@ -11,9 +11,10 @@ from typing import Any
 import numpy
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.base.vectors.integers import may_overflow
+from pykit.migration.rules.shared.integers import may_overflow
 from pykit.migration.rules.shared.operands import (
     bare,
+    in_loop,
     is_cautious,
     is_numeric,
     is_plain,
@@ -106,6 +107,8 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
         if may_overflow(e1, sign, e2):
             return (base.multiply_integers if sign == "*" else base.add_integers)(e1, e2)
         a, b = as_number(e1), as_number(e2)
+        if sign == "*":
+            a, b = _multiplier(a, b), _multiplier(b, a)
         for one, other in ((a, b), (b, a)):
             plain = sign != "^" or (one is b and _is_literal_number(b) and literal(b) > 0)
             if plain and kinds.is_number(one) and not kinds.is_known(other) and not is_cautious(2):
@@ -131,8 +134,22 @@ def _is_literal_number(x: Code) -> bool:
     return is_literal(x) and kinds.is_number(x)
 
 
+def _multiplier(x: Code, other: Code) -> Code:
+    """A large number as a float, or its product with a column of whole numbers could wrap round."""
+    is_large = _is_literal_number(x) and abs(literal(x)) >= 1e5 and not is_literal(other)
+    return code(float(literal(x))) if is_large else x
+
+
+def _may_be_complex(a: Code, b: Code) -> bool:
+    """To Python the root of one of its own numbers below 0 is complex, where R's is NaN."""
+    is_root = holds(b, "f") and is_scalar(b) and type(value(a)) in (int, float)
+    return is_root and bounds(a)[0] < 0 and not in_loop()
+
+
 def _power(a: Code, b: Code) -> Code:
     """Whole numbers overflow, and NumPy refuses them a negative power. A column may be whole."""
+    if _may_be_complex(a, b):
+        return np.float_power(a, b)
     if _is_literal_number(b):
         is_float = holds(a, "f") and (is_complete(a) or bool(_FRACTIONS.search(repr(a))))
         is_small = 0 <= literal(b) <= 18 and (is_float or is_literal(a) or literal(b) < 2)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, walk, word
-from pykit.migration.rules.base.vectors.integers import is_integer
+from pykit.migration.rules.shared.integers import is_integer
 from pykit.migration.rules.shared.operands import ROW_FOR_ROW, is_numeric
 from pykit.migration.rules.tidy.chains import (
     Groups,
@@ -23,7 +23,7 @@ from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.names import base, rng
-from pykit.migration.translate.rule import Given
+from pykit.migration.translate.rule import Given, match
 from pykit.migration.translate.scope import value
 
 SUMMARIES = {
@@ -32,6 +32,7 @@ SUMMARIES = {
     "stats::sd": "std",
     "stats::var": "var",
 }
+COUNTS = ("dplyr::n", "dplyr::n_distinct", "base::length")
 _RUNNING = {f"base::{name}": name for name in ("cumsum", "cummin", "cummax")}
 _RANKS = {"dplyr::min_rank": "min", "dplyr::dense_rank": "dense", "dplyr::row_number": "first"}
 # Each row of their result depends on that row of their operands alone.
@@ -182,7 +183,24 @@ def for_all_rows(syntax: Syntax, frame: Code, groups: Groups | None) -> Syntax |
         return Given(found)
     if syntax.name not in OF_EACH_ROW or "collapse" in dict(syntax.arguments):
         return None
+    if syntax.name == "ifelse" and _takes_first_row(syntax, frame):
+        return None
     return _with_operands(syntax, frame, groups)
+
+
+def _takes_first_row(choosing: Call, frame: Code) -> bool:
+    """``ifelse`` gives one value for one test, however many its other arguments have."""
+    given, _ = match(choosing.arguments, ["test", "yes", "no"], ["test", "yes", "no"])
+    by_row = {name for name, item in given.items() if _differs_by_row(item, frame)}
+    return bool(by_row) and "test" not in by_row
+
+
+def _differs_by_row(syntax: Syntax, frame: Code) -> bool:
+    if not isinstance(syntax, Call) or column_in_data(syntax):
+        return bool(mentioned(syntax, list(value(frame))))
+    if called(syntax) in (*SUMMARIES, *COUNTS, "dplyr::first", "dplyr::last"):
+        return False
+    return syntax.name == "row_number" or any(_differs_by_row(x, frame) for x in syntax.operands)
 
 
 def _along_row(syntax: Call, frame: Code) -> Code | None:

@@ -7,8 +7,9 @@ from typing import Any
 
 from pykit.migration.record.syntax import Syntax
 from pykit.migration.rules.base.operators import as_number, by_position, where_true
-from pykit.migration.rules.base.vectors.integers import is_integer
+from pykit.migration.rules.shared.integers import is_integer
 from pykit.migration.rules.shared.operands import (
+    in_loop,
     is_cautious,
     is_numeric,
     is_plain,
@@ -52,6 +53,8 @@ def _of_each(function: Code) -> Callable[..., Code | None]:
         # Simulations call these on single numbers, where NumPy is slow.
         name = repr(function).removeprefix("np.")
         is_plain_number = kinds.is_number(x) and is_complete(x) and not is_cautious()
+        # Python's own raise an error where R's give NaN or -Inf.
+        is_plain_number &= name not in ("sqrt", "log") or bounds(x)[0] > 0 or in_loop()
         # A count may be 0, by which Python's own floats refuse to divide.
         if name in _IN_MATH and is_plain_number and bounds(x) != (1, float("inf")):
             return getattr(math, name)(x)
