@@ -57,6 +57,8 @@ estimates.pykit_plots <- function(x) {
   found
 }
 
+estimates.gtable <- function(x) if (!is.null(attr(x, "pykit.plots"))) estimates.pykit_plots(list(x))
+
 estimates.patchwork <- function(x) estimates.pykit_plots(list(x))
 
 flat_plots <- function(plots) {
@@ -106,6 +108,8 @@ layer_marks <- function(layer, data, built) {
   if (mark == "violin" && !is.null(data$quantile)) data <- data[on_grid(data), ]
   if (inherits(layer$stat, "StatQqLine")) mark <- "path"
   if (!nrow(data)) return(structure(list(), kind = "nothing"))
+  # ggpubr's label is a formula, and is judged as it reads.
+  if (inherits(layer$stat, "StatCor")) data$label <- chartr("~", " ", gsub("italic[(]|[)`*]", "", data$label))
   for (axis in c("x", "y")) {
     if (inherits(built$layout[[paste0("panel_scales_", axis)]][[1]], "ScaleContinuousDatetime")) {
       timed <- names(data) %in% paste0(axis, c("", "min", "max", "end", "intercept"))

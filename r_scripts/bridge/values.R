@@ -58,7 +58,8 @@ describe_object <- function(x) {
   seed <- globalenv()$.Random.seed
   if (!is.null(seed)) on.exit(assign(".Random.seed", seed, globalenv()))
   # A plot is slow to write, since it holds the code that draws it, and no part of it is of use.
-  outline <- if (inherits(x, c("gg", "ggmatrix", "pykit_plots"))) list(class = oldClass(x))
+  is_plot <- inherits(x, c("gg", "ggmatrix", "pykit_plots")) || !is.null(attr(x, "pykit.plots"))
+  outline <- if (is_plot) list(class = oldClass(x))
   list(printed = printed_text(x), estimates = estimates_of(x), instead = outline)
 }
 

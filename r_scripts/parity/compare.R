@@ -2,8 +2,9 @@
 # which each last changed. The workspace is left to the script.
 local(envir = new.env(parent = asNamespace("stats")), {
   here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[[1]]))
-  for (part in c("values.R", "estimates.R", "cluster_estimates.R", "survey_estimates.R", "spatial_estimates.R", "plot_estimates.R")) {
-    sys.source(file.path(gsub("~+~", " ", here, fixed = TRUE), "..", "bridge", part), environment())
+  bridge <- file.path(gsub("~+~", " ", here, fixed = TRUE), "..", "bridge")
+  for (part in list.files(bridge, "^(values|.*estimates)[.]R$", full.names = TRUE)) {
+    sys.source(part, environment())
   }
   job <- read_value(commandArgs(trailingOnly = TRUE)[[1]])
   script_file <- job$script

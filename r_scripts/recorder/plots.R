@@ -156,12 +156,16 @@ renew_device <- function() {
 
 display_list <- function() tryCatch(as.list(grDevices::recordPlot()[[1]]), error = function(e) list())
 
+add_mark <- function(routine) {
+  canvas$marks <- c(canvas$marks, list(list(routine = routine, arguments = list())))
+}
+
 # Takes in what is new on the current device, and gives its routines.
 # What the recorder cannot read must not stop the script. Such a plot stays in R.
 harvest <- function() {
   tryCatch(read_new_steps(), error = function(e) {
     canvas$sheets <- c(canvas$sheets, sheet_of(current_device()))
-    canvas$marks <- c(canvas$marks, list(list(routine = "C_unreadable", arguments = list())))
+    add_mark("C_unreadable")
     "other"
   })
 }
@@ -184,7 +188,8 @@ read_new_steps <- function() {
   room <- max(MOST_MARKS - length(canvas$marks), 0L)
   marks <- Map(mark_of, routines[utils::head(kept, room)], fresh[utils::head(kept, room)], USE.NAMES = FALSE)
   cut <- length(kept) > room && length(canvas$marks) <= MOST_MARKS
-  canvas$marks <- c(canvas$marks, marks, if (cut) list(list(routine = "more", arguments = list())))
+  canvas$marks <- c(canvas$marks, marks)
+  if (cut) add_mark("more")
   routines
 }
 

@@ -38,20 +38,27 @@ when_loaded <- function(package, watch) {
 watch_plots <- function() {
   on_page <- function(frame, more) {
     plots <- c(eval(quote(list(...)), frame), more)
-    structure(unname(Filter(function(p) inherits(p, "ggplot"), plots)), class = "pykit_plots")
+    structure(unname(Filter(function(p) inherits(p, "ggplot") || !is.null(attr(p, "pykit.plots")), plots)), class = "pykit_plots")
   }
   by_script <- function(frame) identical(topenv(do.call(parent.frame, list(), envir = frame)), globalenv())
   listen <- function(package, name, note) when_loaded(package, function(...) listen_to(package, name, note))
-  listen("ggplot2", "ggsave", function(frame, saving) show_value(frame$plot, saving))
+  listen("ggplot2", "ggsave", function(frame, saving) {
+    # An arranged page is drawn without turning a page, so its device keeps no display list.
+    if (inherits(frame$plot, "gtable")) add_mark("other")
+    show_value(frame$plot, saving)
+  })
   listen("gridExtra", "grid.arrange", function(frame, drawing) {
     if (!by_script(frame)) return(invisible(drawing))
     show_value(on_page(frame, eval(quote(list(...)$grobs), frame)), drawing)
   })
   with_plots <- function(frame, page) {
     if (!by_script(frame)) return(page)
-    plots <- on_page(frame, frame$plotlist)
-    if (inherits(page, "ggplot")) `attr<-`(page, "pykit.plots", plots) else page
+    # arrangeGrob overwrites its list of plots, so that is read before the page is made.
+    listed <- if (!length(eval(quote(list(...)), frame))) frame$grobs
+    plots <- on_page(frame, c(frame$plotlist, listed))
+    if (inherits(page, c("ggplot", "gtable"))) `attr<-`(page, "pykit.plots", plots) else page
   }
+  listen("gridExtra", "arrangeGrob", with_plots)
   listen("cowplot", "plot_grid", with_plots)
   listen("ggpubr", "ggarrange", with_plots)
 }

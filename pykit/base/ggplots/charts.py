@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import warnings
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,13 @@ from mizani.palettes import hue_pal
 from pykit import base
 from pykit.base.ggplots import aesthetics
 from pykit.base.ggplots.plot import ggplot
-from pykit.base.ggplots.statistics import normal_scores, quartile_line
+from pykit.base.ggplots.statistics import ByGroup, normal_scores, quartile_line
 from pykit.base.graphics.pages import new_page
 from pykit.base.models.kernel_density import density
+from pykit.core.errors import InputError
 from pykit.parity.pairs.registry import Estimated
 
+_LEAST_P = 2.2e-16
 _INK = "#222222"
 _STARS = {"***": 0.001, "**": 0.01, "*": 0.05, ".": 0.1}
 
@@ -42,6 +45,72 @@ def ggqqplot(values: Any, level: float = 0.95) -> ggplot:
         + p9.geom_ribbon(p9.aes(ymin="line - reach", ymax="line + reach"), alpha=0.2)
         + p9.theme_classic()
     )
+
+
+class _Correlations(ByGroup):
+    """Each group's label, and the line below the panel's top on which it stands."""
+
+    REQUIRED_AES = {"x", "y"}  # noqa: RUF012
+    DEFAULT_PARAMS = {  # noqa: RUF012
+        "geom": "text",
+        "position": "identity",
+        "na_rm": False,
+        "method": "pearson",
+        **dict.fromkeys(("label_x", "label_y", "r_accuracy", "p_accuracy")),
+    }
+    CREATES = {"label", "line"}  # noqa: RUF012
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        try:
+            return super().compute_panel(data, scales)
+        except InputError as reason:
+            warnings.warn(f"no correlation is shown: {reason}", stacklevel=2)
+            return data.iloc[:0]
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        if data["x"].nunique() < 2:
+            return pd.DataFrame()
+        line = max(int(data["group"].iloc[0]), 1) - 1
+        found: dict[str, Any] = {"x": scales.x.dimension()[0], "y": scales.y.dimension()[1]}
+        for axis in "xy":
+            if (given := self.params[f"label_{axis}"]) is not None:
+                found[axis] = np.ravel(given)[line if line < np.size(given) else 0]
+        found["line"] = line if self.params["label_y"] is None else 0
+        return pd.DataFrame([found | {"label": self._label(data)}])
+
+    def _label(self, data: pd.DataFrame) -> str:
+        def written(number: float, accuracy: float | None) -> str:
+            if accuracy is None:
+                return base.as_text(base.signif(number, 2))
+            return base.number_label(number, accuracy=accuracy)
+
+        test = base.cor_test(data["x"], data["y"], method=self.params["method"])
+        step = self.params["p_accuracy"]
+        if test.pvalue < (step or _LEAST_P):
+            chance = f" < {base.as_text(step or _LEAST_P)}"
+        elif step and test.pvalue > 1 - step:
+            chance = f">{written(1 - step, step)}"
+        else:
+            chance = f" = {written(test.pvalue, step)}"
+        return f"R = {written(test.estimate, self.params['r_accuracy'])}, p{chance}"
+
+
+class _geom_lines_of_text(p9.geom_text):
+    def draw_layer(self, data: pd.DataFrame, *args: Any) -> None:
+        lowered = [
+            "\n" * int(line) + text for line, text in zip(data["line"], data["label"], strict=True)
+        ]
+        super().draw_layer(data.assign(label=lowered), *args)
+
+
+def stat_cor(mapping: Any = None, data: Any = None, **options: Any) -> Any:
+    """A layer that writes each group's correlation and its p-value at the top left.
+
+    It takes `method`, the places `label_x` and `label_y`, `r_accuracy` and `p_accuracy` in place of
+    two significant digits, and the styles of ``geom_text``.
+    """
+    usual = {"ha": "left", "va": "center" if "label_y" in options else "top", "show_legend": False}
+    return _geom_lines_of_text(mapping, data, stat=_Correlations, **usual | options)
 
 
 def in_order_met(values: Any) -> Any:

@@ -71,43 +71,47 @@ class Counts(ByGroup, p9.stat_count):
         return pd.DataFrame({"count": count, "prop": share, "x": x, "width": self.params["width"]})
 
 
+def _breaks(scale: Any, bins: Any, width: Any, edge: Any, centre: Any = None) -> np.ndarray:
+    low, high = _ends(scale)
+    if width is None:
+        bins = int(bins or _BINS)
+        if low == high:
+            width = 0.1
+        elif bins == 1:
+            width, edge, centre = high - low, low, None
+        else:
+            width = (high - low) / (bins - 1)
+            if centre is None and edge is None:
+                edge = low - width / 2
+            if edge is not None and edge % width in (low % width, high % width):
+                width = (high - low) / bins
+    if edge is None:
+        edge = width / 2 if centre is None else centre - width / 2
+    origin = edge + np.floor((low - edge) / width) * width
+    if not 0 < (count := (high + (1 - _FUZZ) * width - origin) / width) < _MOST_BINS:
+        raise InputError(f"a binwidth of {width:g} does not suit values that span {high - low:g}")
+    return origin + width * np.arange(max(int(count + 1e-10), 1) + 1)
+
+
+def _bin_numbers(x: Any, breaks: np.ndarray, *, right: bool = True) -> np.ndarray:
+    """From 1, with 0 for what lies below the first break."""
+    fuzz = np.full(len(breaks), _FUZZ * np.median(np.diff(breaks)) * (1 if right else -1))
+    fuzz[0 if right else -1] *= -1
+    return np.searchsorted(breaks + fuzz, x, "left" if right else "right")
+
+
 class Bins(ByGroup, p9.stat_bin):
     def setup_params(self, data: pd.DataFrame) -> None:
         if "y" in data or self.on_levels:
             raise InputError("a histogram takes one continuous variable")
 
-    def _breaks(self, scale: Any) -> np.ndarray:
-        if self.params["breaks"] is not None:
-            return np.sort(scale.transform(np.asarray(self.params["breaks"], float)))
-        low, high = _ends(scale)
-        width, edge, centre = (self.params[name] for name in ("binwidth", "boundary", "center"))
-        if width is None:
-            bins = int(self.params["bins"] or _BINS)
-            if low == high:
-                width = 0.1
-            elif bins == 1:
-                width, edge, centre = high - low, low, None
-            else:
-                width = (high - low) / (bins - 1)
-                if centre is None and edge is None:
-                    edge = low - width / 2
-                if edge is not None and edge % width in (low % width, high % width):
-                    width = (high - low) / bins
-        if edge is None:
-            edge = width / 2 if centre is None else centre - width / 2
-        origin = edge + np.floor((low - edge) / width) * width
-        if not 0 < (count := (high + (1 - _FUZZ) * width - origin) / width) < _MOST_BINS:
-            raise InputError(
-                f"a binwidth of {width:g} does not suit values that span {high - low:g}"
-            )
-        return origin + width * np.arange(max(int(count + 1e-10), 1) + 1)
-
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        breaks = self._breaks(scales.x)
-        right = self.params["closed"] == "right"
-        fuzz = np.full(len(breaks), _FUZZ * np.median(np.diff(breaks)) * (1 if right else -1))
-        fuzz[0 if right else -1] *= -1
-        at = np.searchsorted(breaks + fuzz, data["x"], "left" if right else "right")
+        if (breaks := self.params["breaks"]) is not None:
+            breaks = np.sort(scales.x.transform(np.asarray(breaks, float)))
+        else:
+            layout = (self.params[name] for name in ("bins", "binwidth", "boundary", "center"))
+            breaks = _breaks(scales.x, *layout)
+        at = _bin_numbers(data["x"], breaks, right=self.params["closed"] == "right")
         count = np.bincount(at, _weights(data), len(breaks) + 1)[1:-1]
         if self.params["pad"] or self._kwargs.get("geom").__class__ is p9.geom_freqpoly:
             breaks = np.r_[2 * breaks[0] - breaks[1], breaks, 2 * breaks[-1] - breaks[-2]]
@@ -118,6 +122,24 @@ class Bins(ByGroup, p9.stat_bin):
         found["ncount"] = found["count"] / np.abs(count).max()
         found["ndensity"] = found["density"] / found["density"].abs().max()
         return found.assign(xmin=breaks[:-1], xmax=breaks[1:])
+
+
+class Cells(ByGroup, p9.stat_bin_2d):
+    def setup_params(self, data: pd.DataFrame) -> None:
+        pass
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        bins, widths = (np.resize(self.params[name], 2) for name in ("bins", "binwidth"))
+        xs, ys = map(_breaks, (scales.x, scales.y), bins, widths, (0, 0))
+        at = pd.DataFrame({"j": _bin_numbers(data["y"], ys), "i": _bin_numbers(data["x"], xs)})
+        weights = at.assign(weight=np.asarray(data.get("weight", 1), float))
+        counts = weights.groupby(["j", "i"])["weight"].sum(skipna=False)
+        if not self.params["drop"]:
+            counts = counts.reindex(pd.MultiIndex.from_product(counts.index.levels), fill_value=0)
+        j, i = (counts.index.get_level_values(level) for level in (0, 1))
+        edges = {"xmin": xs[i - 1], "xmax": xs[i], "ymin": ys[j - 1], "ymax": ys[j]}
+        found = pd.DataFrame({**edges, "count": counts.to_numpy()})
+        return found.assign(density=found["count"] / found["count"].sum())
 
 
 class Kernels(ByGroup):
@@ -237,8 +259,7 @@ class Functions(ByGroup, p9.stat_function):
 
 
 def normal_scores(n: int) -> np.ndarray:
-    edge = 3 / 8 if n <= 10 else 1 / 2
-    return base.qnorm((np.arange(1, n + 1) - edge) / (n + 1 - 2 * edge))
+    return base.qnorm(base.ppoints(n))
 
 
 def quartile_line(sample: Any) -> np.ndarray:
@@ -330,7 +351,7 @@ class Aligned(ByGroup, p9.stat_identity):
 R_STATS: dict[type, Any] = {
     own.__bases__[-1]: own
     for own in (
-        *(Counts, Bins, Densities, Violins, Boxes, Summaries, Smooths),
+        *(Counts, Bins, Cells, Densities, Violins, Boxes, Summaries, Smooths),
         *(Functions, Quantiles, QuartileLines, Ellipses, Steps, Dots),
     )
 }

@@ -28,9 +28,9 @@ IMPORTS = {
 }
 _FROM_PLOTNINE = {
     "": "aes after_stat annotate arrow expand_limits guides labs theme",
-    "geom_": "abline area bar blank boxplot col count crossbar density dotplot errorbar freqpoly "
-    "histogram hline jitter label line linerange path point pointrange polygon qq qq_line raster "
-    "rect ribbon rug segment smooth step text tile violin vline",
+    "geom_": "abline area bar bin_2d blank boxplot col count crossbar density dotplot errorbar "
+    "freqpoly histogram hline jitter label line linerange path point pointrange polygon qq qq_line "
+    "raster rect ribbon rug segment smooth step text tile violin vline",
     "stat_": "bin boxplot count density ecdf ellipse function qq qq_line smooth summary",
     "position_": "dodge dodge2 fill identity jitter jitterdodge nudge stack",
     **dict.fromkeys(("scale_x_", "scale_y_"), "continuous date discrete log10 reverse sqrt"),

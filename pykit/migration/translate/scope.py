@@ -190,6 +190,14 @@ def sample_of(item: Any) -> Any:
     return _marked(item._value[0], _varies(node, scope))
 
 
+def of_varying_kind(item: Code) -> Code:
+    """The same code, of which rules will not know the kind."""
+    marked = Code(item._node)
+    sample = sample_of(item)
+    marked._value.append(sample if isinstance(sample, Unsettled) else Unsettled(sample))
+    return marked
+
+
 def _marked(sample: Any, varies: bool) -> Any:
     """A fit or the like is of one kind, whatever the data that it was made from."""
     return Unsettled(sample) if varies and (is_data(sample) or sample is UNKNOWN) else sample

@@ -38,6 +38,13 @@ q <- ggcorrplot::ggcorrplot(cor(m[1:3]), "circle", colors = c("red", "gray90", "
 library(ggfortify)
 q <- autoplot(prcomp(m[1:3]), data = m, colour = "g", loadings.label = TRUE)  # not on: one row, empty
 q <- ggpubr::ggscatter(m, "x", "y", label = "g", repel = TRUE)  # not on: empty
+q <- ggpubr::ggscatter(m, "x", "y", add = "reg.line", cor.coef = TRUE, cor.method = "kendall")  # not on: empty
+q <- ggplot(d, aes(x, y, colour = g)) + ggpubr::stat_cor() + facet_wrap(~h) +
+  ggpubr::stat_cor(aes(y = n), method = "spearman", label.x = 0, label.y = 1:4, p.accuracy = 0.001)
+q <- ggplot(d, aes(y, y + x / 9)) + ggpubr::stat_cor(r.accuracy = 0.001)
+q <- ggplot(d, aes(x, y)) + geom_bin2d() + geom_bin_2d(aes(weight = n), binwidth = c(2, 5)) +
+  stat_bin2d(aes(fill = after_stat(density)), bins = c(3, 4), drop = FALSE)
+page <- gridExtra::arrangeGrob(p + geom_point(), gridExtra::arrangeGrob(grobs = list(q, q), nrow = 1))
 names(d)[1:3] <- c("Income..k..", "exit()", "np")
 q <- ggplot(d, aes(Income..k.., `exit()`, colour = "stat(..x..)", alpha = np)) +
   geom_point(aes(size = Income..k.. * `exit()`))

@@ -21,6 +21,7 @@ from pykit.migration.rules.base.vectors.making import with_its_name
 from pykit.migration.rules.shared.calls import of_base
 from pykit.migration.rules.shared.operands import (
     as_elements,
+    is_cautious,
     is_numeric,
     is_plain,
     is_two_way,
@@ -157,7 +158,7 @@ def _simplified(results: Code, names: Code | None, sample: Any) -> Code:
         names is None
         and isinstance(node_of(results), ast.ListComp)
         and kinds.is_number(sample)
-        and not current().script.caution
+        and not is_cautious()
     ):
         return np.array(results)
     return base.simplify(results, names=names)
@@ -193,13 +194,9 @@ def vapply(
 def replicate(n: Code, expr: Syntax, simplify: Code | bool = True) -> Code | None:
     _, body, sample = call_on_elements(Definition((), expr), [])
     results = for_each(body, variable("_"), py.range(whole(n)))
-    return (
-        None
-        if literal(simplify) and getattr(sample, "ndim", 0) > 1
-        else _simplified(results, None, sample)
-        if simplify
-        else results
-    )
+    if not simplify:
+        return results
+    return None if getattr(sample, "ndim", 0) > 1 else _simplified(results, None, sample)
 
 
 @rule("base::mapply")
@@ -334,7 +331,7 @@ def do_call(what: Syntax, args: Syntax) -> Code | Effect | None:
         return function(dots=list(args.arguments))
     name = function.name or getattr(Call(function.syntax, ()), "name", None)
     options: Dots = ()
-    takes_options = name in (*_OF_A_LIST, "paste", "paste0", "order", "pmin", "pmax")
+    takes_options = name in (*_OF_A_LIST, *_SPREADING_WITH_OPTIONS)
     if (
         takes_options
         and isinstance(args, Call)
@@ -345,17 +342,12 @@ def do_call(what: Syntax, args: Syntax) -> Code | Effect | None:
     if name in _OF_A_LIST:
         return evaluated(function.applied([(_OF_A_LIST[name], args), *options]))
     parts = translate(args)
-    spread = _SPREADING.get(name or "")
-    held = value(parts)
-    if spread is None or (not isinstance(held, list | dict) and not kinds.is_frame(parts)):
+    is_list = isinstance(value(parts), list | dict) or kinds.is_frame(parts)
+    if not is_list or name not in (*_SPREADING, *_SPREADING_WITH_OPTIONS):
         return _spread_out(function, parts)
+    spread = getattr(base, name)
     items = [item for item in value(base.elements(parts)) if item is not None]
-    if (
-        items
-        and all(hasattr(item, "columns") for item in items[:1])
-        and name in _OF_FRAMES
-        and not current().script.caution
-    ):
+    if items and hasattr(items[0], "columns") and name in _OF_FRAMES and not is_cautious():
         spread = _OF_FRAMES[name]
     keeps_names = not kinds.is_list(parts) and name in ("rbind", "cbind", "c")
     if keeps_names and repr(spread) != "base.bind_columns":
@@ -372,25 +364,12 @@ def _spread_out(function: Function, parts: Code) -> Code | None:
     return function(dots=[(name, parts[name]) for name in value(parts)])
 
 
-_SPREADING = {
-    name: getattr(base, name)
-    for name in (
-        "rbind",
-        "cbind",
-        "c",
-        "sum",
-        "min",
-        "max",
-        "pmin",
-        "pmax",
-        "order",
-        "paste",
-        "paste0",
-    )
-}
+_SPREADING = ("rbind", "cbind", "c", "sum", "min", "max")
+_SPREADING_WITH_OPTIONS = ("paste", "paste0", "order", "pmin", "pmax")
 # These also take all of their values as one list, by this name.
-_OF_A_LIST = {"grid.arrange": "grobs", "plot_grid": "plotlist", "ggarrange": "plotlist"}
-_OF_A_LIST |= dict.fromkeys(("bind_rows", "bind_cols", "rbind.fill", "data.frame", "expand.grid"))  # type: ignore[arg-type]
+_OF_A_LIST: dict[str, str | None] = {"grid.arrange": "grobs", "arrangeGrob": "grobs"}
+_OF_A_LIST |= {"plot_grid": "plotlist", "ggarrange": "plotlist"}
+_OF_A_LIST |= dict.fromkeys(("bind_rows", "bind_cols", "rbind.fill", "data.frame", "expand.grid"))
 _OF_FRAMES = {"rbind": base.bind_rows, "cbind": base.bind_columns}
 direct("base::split", "split")
 direct("base::rle", "rle")

@@ -26,7 +26,14 @@ from pykit.migration.translate.expressions import with_dots
 from pykit.migration.translate.kinds import is_complete, is_scalar
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.rule import Effect, Given, rule
-from pykit.migration.translate.scope import current, entered, named, translate, value
+from pykit.migration.translate.scope import (
+    current,
+    entered,
+    named,
+    of_varying_kind,
+    translate,
+    value,
+)
 from pykit.migration.translate.statements import (
     ALWAYS,
     CONDITION,
@@ -70,11 +77,17 @@ def if_else(test: Syntax, yes: Syntax, no: Syntax | None = None) -> Any:
     holds = condition(test)
     try:
         with entered(current().within(before=None)):
-            return choice(holds, translate(yes), NONE if no is None else translate(no))
+            return _either(holds, translate(yes), NONE if no is None else translate(no))
     except NoRule:
         if current().before is None:
             raise
     return by_statements(call("if", Given(holds), call("{", yes), *([] if no is None else [no])))
+
+
+def _either(holds: Code, yes: Code, no: Code) -> Code:
+    """If one side is NULL, what the recorded data give says nothing of its kind on others."""
+    found = choice(holds, yes, no)
+    return of_varying_kind(found) if kinds.is_null(yes) != kinds.is_null(no) else found
 
 
 def _as_statements(name: str) -> Any:
@@ -133,6 +146,12 @@ def switch_statement(switching: Call, *, into: Call | None, **how: Any) -> list[
 @rule("base::switch")
 def switch(dots: SyntaxPairs) -> Code:
     return translate(_branches(dots))
+
+
+@rule("base::%||%", "rlang::%||%", "purrr::%||%")
+def or_if_null(x: Code, y: Syntax) -> Any:
+    x = named(x, "given")
+    return if_else(of_base("is.null", x), y, Given(x))
 
 
 @rule("base::missing")

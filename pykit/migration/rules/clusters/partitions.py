@@ -76,7 +76,6 @@ def pam(
     only(pamonce, "pamonce", False)
     only(trace_lev, "trace.lev", 0)
     if kinds.is_string(medoids) or (nstart is not None and medoids is None):
-        only(nstart, "nstart")
         raise NoRule("its rule does not take random medoids")
     x, options = rows_or_distances(x, diss, metric, stand)
     if not kinds.is_null(medoids):

@@ -11,6 +11,7 @@ from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.frames.columns import subset as rows_where
 from pykit.migration.rules.shared.arguments import formula_terms, operand
 from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import are_named_by_data
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, same
@@ -36,6 +37,8 @@ def _sides(formula: Call, data: Code | None) -> tuple[dict[str, Code], dict[str,
     a, b = ({n or spelling(i): operand(i, data) for n, i in side if i != _DOT} for side in sides)
     for side, found in zip(sides, (a, b), strict=True):
         if (None, _DOT) in side and data is not None:
+            if are_named_by_data(value(data)):
+                raise NoRule("its dot stands for columns that other data may name otherwise")
             found |= {name: data[name] for name in value(data) if name not in a | b}
     if not all(map(kinds.is_vector, (a | b).values())):
         raise NoRule("a variable of its formula is not a vector")

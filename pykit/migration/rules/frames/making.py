@@ -41,7 +41,7 @@ def parts_of(dots: SyntaxPairs) -> list[Any]:
     return parts
 
 
-def _is_plain(columns: dict[str, Code]) -> bool:
+def _is_simple(columns: dict[str, Code]) -> bool:
     """Whether pandas makes R's frame of them: there is nothing to align, repeat or rename."""
     vectors = [item for item in columns.values() if not kinds.is_scalar(item)]
     bare = all(kinds.is_array(item) or items(item) is not None for item in vectors)
@@ -74,7 +74,7 @@ def data_frame(
         and all(item is None for item in options.values())
     ):
         return parts[0]
-    simple = len(parts) == 1 and isinstance(parts[0], dict) and _is_plain(parts[0])
+    simple = len(parts) == 1 and isinstance(parts[0], dict) and _is_simple(parts[0])
     if (simple or not parts) and all(item is None for item in options.values()):
         return pd.DataFrame(*parts)
     return base.data_frame(*parts, **options)

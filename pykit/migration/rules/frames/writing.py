@@ -82,6 +82,12 @@ _write_tidy(None)
 _write_tidy("\t")
 
 
+@rule("readr::write_lines")
+def write_lines(x: Code, file: Code) -> Effect | None:
+    fits = kinds.holds(x, "T") and not kinds.is_frame(x) and kinds.is_string(file)
+    return Effect(base.write_lines(x, file), value=x) if fits else None
+
+
 @rule("readr::write_delim")
 def write_delim(
     x: Code, file: Code, delim: Code | str = " ", na: Code | None = None

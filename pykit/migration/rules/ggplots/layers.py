@@ -25,10 +25,11 @@ from pykit.migration.rules.ggplots.arguments import (
 )
 from pykit.migration.rules.ggplots.mappings import on_data
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.arguments import choice_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
 from pykit.migration.translate.functions import Function
-from pykit.migration.translate.names import IMPORTS, np
+from pykit.migration.translate.names import IMPORTS, base, np
 from pykit.migration.translate.scope import value
 
 _PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
@@ -39,6 +40,7 @@ _STATS = {
     "count": "width",
     "sum": "",
     "bin": "bins binwidth breaks center boundary closed pad",
+    "bin_2d": "bins binwidth drop",
     "bindot": "binwidth binaxis stackdir stackratio dotsize",
     "density": "bw adjust kernel n trim",
     "ydensity": "bw adjust kernel trim scale",
@@ -221,6 +223,7 @@ def _layer(passed: Passed, name: str) -> Code:
 
 
 _RENAMED = {"geom_errorbarh": "geom_errorbar", "geom_function": "stat_function"}
+_RENAMED |= dict.fromkeys(("geom_bin2d", "stat_bin2d", "stat_bin_2d"), "geom_bin_2d")
 _RENAMED |= {"geom_text_repel": "geom_text", "geom_label_repel": "geom_label"}
 for _name in [*(name for name in IMPORTS if name.startswith(("geom_", "stat_"))), *_RENAMED]:
     _package = "ggrepel" if _name.endswith("repel") else "ggplot2"
@@ -241,6 +244,20 @@ def annotate(passed: Passed) -> Code:
         if x is not None
     }
     return p9.annotate(geom, **places, label=passed.label("label"), **_style(passed, geom))
+
+
+@gg("ggpubr::stat_cor", formals="mapping data method", passing_over=_PASSED_OVER)
+def stat_cor(passed: Passed) -> Code:
+    data = frame(passed.take("data"))
+    with on_data(value(data)):
+        mapping = passed.take("mapping")
+    if mapping is not None and "label=" in repr(mapping):
+        raise NoRule("its rule writes only the usual label")
+    passed.ignore("show.legend")
+    method = choice_of(passed.take("method"), ("pearson", "kendall", "spearman"))
+    options = taken(passed, ("label.x", "label.y", "p.accuracy", "r.accuracy"))
+    leading = [] if mapping is None else [mapping]
+    return base.stat_cor(*leading, data=data, method=method, **options, **_style(passed, "text"))
 
 
 @gg("expand_limits", formals="...")

@@ -11,6 +11,7 @@ from pykit.migration.rules.ggplots.arguments import NULL, gg, is_from, is_plot, 
 from pykit.migration.rules.ggplots.layers import frame
 from pykit.migration.rules.ggplots.mappings import on_data
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.shared.arguments import is_assigned, is_whole_value
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_variable, node_of, starred
 from pykit.migration.translate.expressions import meaning
@@ -20,7 +21,7 @@ from pykit.migration.translate.scope import translate, value
 from pykit.migration.translate.statements import SHOW
 from pykit.parity.pairs.plots import PARTS
 
-_PACKAGES = ("ggplot2", "ggthemes", "ggrepel", "ggsci", "viridis")
+_PACKAGES = ("ggplot2", "ggpubr", "ggthemes", "ggrepel", "ggsci", "viridis")
 _ARRANGING = (
     "labels label_size align axis rel_widths rel_heights widths heights common.legend legend "
     "font.label scale hjust vjust"
@@ -124,6 +125,8 @@ def _grid(passed: Passed, listed: str, **usual: int) -> Code:
     if not all(is_plot(plot) or kinds.is_null(plot) for plot in plots):
         raise NoRule("its rule takes only the plots of ggplot2")
     if (more := passed.take(listed)) is not None:
+        if kinds.is_list(more) and not all(is_plot(one) or one is None for one in value(more)):
+            raise NoRule("its rule takes only the plots of ggplot2")
         plots.append(starred(more.values() if kinds.is_dict(more) else more))
     if not (shape := taken(passed, ("nrow", "ncol"))) and len(plots) <= 3 and more is None:
         shape = usual
@@ -143,6 +146,13 @@ gg("patchwork::wrap_plots", formals="...", passing_over="guides widths heights")
 @gg("gridExtra::grid.arrange", formals="...", passing_over="widths heights")
 def grid_arrange(passed: Passed) -> Effect | None:
     return show(_grid(passed, "grobs", ncol=1))
+
+
+@gg("gridExtra::arrangeGrob", formals="...", passing_over="widths heights")
+def arrange_grob(passed: Passed) -> Code | None:
+    """R prints such a page as a table of its parts."""
+    is_printed = is_whole_value("arrangeGrob") and not is_assigned("arrangeGrob")
+    return None if is_printed else _grid(passed, "grobs", ncol=1)
 
 
 def _stream(plot: Code) -> Code | None:

@@ -118,6 +118,9 @@ def _pubr(passed: Passed, geom: str) -> Code:
     after = [*_additions(passed, geom, mapping), *_labels(passed.named)]
     if geom == "point" and (text := mapping.pop("label", None) or passed.named.pop("label", None)):
         after.append(_ggplot2("geom_text", _ggplot2("aes", label=text), vjust=0))
+    method = passed.named.pop("cor.method", "pearson") if geom == "point" else None
+    if method and passed.flag("cor.coef"):
+        after.append(call_of("ggpubr::stat_cor", method=method))
     if (facets := passed.named.pop("facet.by", None)) is not None:
         after.append(_ggplot2("facet_wrap", facets))
     fixed: dict[str, Any] = {

@@ -31,7 +31,7 @@ from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.kinds import is_series, is_string
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import DOTS, Effect, match, rule
-from pykit.migration.translate.scope import current, value
+from pykit.migration.translate.scope import value
 
 # Graphical parameters that change only how a plot looks.
 STYLING = re.compile(
@@ -139,18 +139,11 @@ def drawing(
 
     def register(function: Callable[[Passed], Any]) -> Any:
         def apply(dots: SyntaxPairs) -> Effect | Code | None:
-            before, result = current().before, None
-            count = len(before or ())
-            try:
-                passed = Passed(dots, formals)
-                if (found := function(passed)) is not None:
-                    passed.finish()
-                    result = found if shown or isinstance(found, Effect) else Effect.unseen(found)
-            finally:
-                if result is None and before:
-                    # The next rule translates the arguments anew.
-                    del before[count:]
-            return result
+            passed = Passed(dots, formals)
+            if (found := function(passed)) is None:
+                return None
+            passed.finish()
+            return found if shown or isinstance(found, Effect) else Effect.unseen(found)
 
         rule(*names)(apply)
         return function

@@ -25,10 +25,6 @@ def _outside(frame: Code, *formulas: Code | None) -> dict[str, Code] | None:
     return {name: item for one in found for name, item in one.items()} or None
 
 
-def _flag(given: Any) -> bool | None:
-    return True if given else None
-
-
 @rule("base::options", first=True)
 def lonely_clusters(**named: Code) -> Effect | None:
     if set(named) != {_LONELY}:
@@ -134,7 +130,7 @@ def _averaging(function: Code) -> Callable[..., Code]:
     def estimate(x: Code, design: Code, na_rm: Any = False, deff: Any = False) -> Code:
         if literal(deff) not in (True, False):
             raise NoRule("its design effect is against sampling with replacement")
-        return function(x, design, na_rm=_flag(na_rm), variables=_outside(design.frame, x))
+        return function(x, design, na_rm=bool(na_rm) or None, variables=_outside(design.frame, x))
 
     return estimate
 
@@ -146,7 +142,9 @@ rule("survey::svytotal")(_averaging(base.svytotal))
 @rule("survey::svyratio")
 def svyratio(numerator: Code, denominator: Code, design: Code, *, na_rm: Any = False) -> Code:
     variables = _outside(design.frame, numerator, denominator)
-    return base.svyratio(numerator, denominator, design, na_rm=_flag(na_rm), variables=variables)
+    return base.svyratio(
+        numerator, denominator, design, na_rm=bool(na_rm) or None, variables=variables
+    )
 
 
 @rule("survey::svyquantile")
@@ -189,7 +187,7 @@ def svyby(
     name = Call(FUN, ()).name
     if name not in ("svymean", "svytotal"):
         return None
-    how = {"na_rm": _flag(na_rm), "vartype": as_list(vartype), "deff": _flag(deff)}
+    how = {"na_rm": bool(na_rm) or None, "vartype": as_list(vartype), "deff": bool(deff) or None}
     return base.svyby(
         formula, by, design, name[3:], **how, variables=_outside(design.frame, formula, by)
     )

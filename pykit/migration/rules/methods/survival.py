@@ -55,6 +55,6 @@ rule("stats::coef", "stats::coefficients")(
 
 @drawing(*PLOT, formals="x")
 def plot(passed: Passed) -> Any:
-    if not is_a(x := passed.take("x"), "SurvivalCurves") or x is None:
+    if (x := passed.take("x")) is None or not is_a(x, "SurvivalCurves"):
         return None
     return Effect(x.plot(**passed.options({"conf.int": "limits"}, AXES, LINE)))

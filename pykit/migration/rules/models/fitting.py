@@ -57,7 +57,7 @@ def _among_columns(options: dict[str, Any], table: Code | None) -> dict[str, Any
     }
 
 
-def _require_omission(na_action: Syntax | None) -> None:
+def require_omission(na_action: Syntax | None) -> None:
     na_action = na_action or current().script.notes.get("options", {}).get("na.action")
     if na_action is not None and word(na_action) not in ("na.omit", "na.fail"):
         raise NoRule("its rule takes only na.omit as na.action")
@@ -76,7 +76,7 @@ def _linear(function: Code) -> Callable[..., Code]:
         family: Syntax | None = None,
     ) -> Code:
         """`x` and `y` only keep copies of the data, and R disregards a `family`."""
-        _require_omission(na_action)
+        require_omission(na_action)
         if kinds.is_string(formula) and value(formula).startswith("cbind("):
             raise NoRule("its rule covers one response")
         return _fitted(function, formula, data, subset=subset, weights=weights)
@@ -91,14 +91,6 @@ rule("stats::aov")(_linear(base.aov))
 @rule("stats::aov")
 def aov_of_fit(formula: Code) -> Code | None:
     return base.aov(formula) if is_a(formula, "LinearFit") else None
-
-
-@rule("stats::lsfit")
-def line(x: Code, y: Code) -> Code | None:
-    """Only as what ``abline`` draws, since R's own result is a list of other parts."""
-    statement = current().script.whole_statement
-    drawn = statement is not None and is_call(statement, "abline") and kinds.is_vector(x)
-    return base.lm("y ~ x", {"x": x, "y": y}) if drawn else None
 
 
 @rule("stats::glm")
@@ -119,7 +111,7 @@ def glm(
         if not is_call(control, "list", "glm.control") or list(settings) != ["maxit"]:
             raise NoRule("its rule takes only maxit as a control")
         maxit = translate(settings["maxit"])
-    _require_omission(na_action)
+    require_omission(na_action)
     name, link = "gaussian" if family is None else word(family), None
     if isinstance(family, Call) and len(family.arguments) < 2:
         name, link = family.name, next((word(item) or "" for item in family.operands), None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pykit.migration.record.syntax import LEFT_OUT, Call, Syntax, call, is_call, walk, word
+from pykit.migration.rules.models.fitting import require_omission
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
 from pykit.migration.rules.shared.arguments import chosen
 from pykit.migration.rules.shared.operands import is_a
@@ -80,6 +81,9 @@ def _of_formula(name: str) -> None:
     def components(formula: Code, data: Code | None = None, **options: Syntax) -> Code | None:
         if not is_formula(formula) or variables_of(formula, data := data_of(data)):
             return None
+        require_omission(options.pop("na.action", None))
+        if "subset" in options:
+            return None
         columns = Given(base.complete_columns(formula, data))
         return translate(call(name, columns, **options))
 
@@ -104,13 +108,9 @@ def summary(object: Code, loadings: Code | None = None) -> Code | None:
 
 @rule("stats::loadings")
 def loadings(x: Code) -> Code | None:
-    return (
-        x.rotation
-        if is_a(x, "Components")
-        else x.loadings
-        if is_a(x, "RotatedComponents")
-        else None
-    )
+    if is_a(x, "Components"):
+        return x.rotation
+    return x.loadings if is_a(x, "RotatedComponents") else None
 
 
 @rule("stats::predict")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from pykit.migration.translate.code import Code, code, is_literal, literal, node
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
+_NAMED_BY_DATA = "columns that the data name"
 REGEX_SIGNS = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # These give a value for each row of their first operand, under the same index.
 ROW_FOR_ROW = {
@@ -133,3 +135,16 @@ def as_elements(x: Code) -> Code:
 def in_loop() -> bool:
     """Whether the code may run many times, so that its speed on single numbers counts."""
     return current().in_function or not current().at_top
+
+
+def widened(result: Code, x: Code) -> Code:
+    """`result`, whose new columns are noted as named by the values in `x`."""
+    if kinds.is_frame(result):
+        notes, new = current().script.notes, set(value(result)) - set(value(x))
+        notes[_NAMED_BY_DATA] = {*notes.get(_NAMED_BY_DATA, ()), *new}
+    return result
+
+
+def are_named_by_data(columns: Iterable[str]) -> bool:
+    """Whether other data may give other columns than these, so that a port must not list them."""
+    return not set(columns).isdisjoint(current().script.notes.get(_NAMED_BY_DATA, ()))

@@ -29,13 +29,20 @@ def _is_duration(x: Any) -> bool:
     return isinstance(value(x), pd.Timedelta) or holds(x, "m")
 
 
+def _times(x: Code) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex([value(x)] if is_scalar(x) else value(x)).dropna()
+
+
+def zone_of(x: Code) -> str | None:
+    return None if (zone := _times(x).tz) is None else str(zone)
+
+
 def _is_date(x: Code) -> bool:
     """As against a time of day, for which R counts in seconds."""
-    times = pd.DatetimeIndex([value(x)] if is_scalar(x) else value(x)).dropna()
-    return times.tz is None and bool((times == times.normalize()).all())
+    return zone_of(x) is None and bool(_times(x).is_normalized)
 
 
-@rule("base::as.Date")
+@rule("base::as.Date", "zoo::as.Date")
 def as_date(x: Code, format_: Code | None = None, *, origin: Code | None = None) -> Code:
     return base.as_date(x, *([] if format_ is None else [format_]), origin=origin)
 
@@ -68,6 +75,11 @@ def weekdays(x: Code, abbreviate: Any = False) -> Code | None:
 @rule("base::months")
 def months(x: Code, abbreviate: Any = False) -> Code | None:
     return format_time(x, code("%b" if abbreviate else "%B"))
+
+
+@rule("base::quarters")
+def quarters(x: Code) -> Code | None:
+    return base.paste0("Q", base.date_part(x, "quarter")) if is_time(x) else None
 
 
 # The parts of a POSIXlt, each with what R adds to it.
@@ -121,17 +133,15 @@ def later(e1: Code, e2: Code) -> Code | None:
 @rule("base::-", first=True)
 def earlier(e1: Code, e2: Code) -> Code | None:
     if is_time(e1) and is_time(e2):
-        return difftime(e1, e2)
+        return difftime(e1, e2, units=code("days") if _is_date(e1) and _is_date(e2) else None)
     return e1 - _span(e1, e2) if is_time(e1) and holds(e2, "iuf") else None
 
 
 @rule("base::difftime")
 def difftime(time1: Code, time2: Code, *, units: Code | None = None) -> Code | None:
     """A duration does not remember its unit, so the script's last one is taken for it."""
-    notes = current().script.notes
-    notes.pop("time unit", None)
-    if units is not None and literal(units) != "auto":
-        notes["time unit"] = chosen(units, tuple(_UNITS))
+    unit = chosen(units, ("auto", *_UNITS))
+    current().script.notes["time unit"] = unit
     if not (is_time(time1) and is_time(time2)):
         return None
     apart = is_series(time1) and is_series(time2) and rows_of(time1) != rows_of(time2)
@@ -147,11 +157,13 @@ def as_number(x: Code, *, units: Code | None = None) -> Code | None:
     unit = (
         current().script.notes.get("time unit") if units is None else chosen(units, tuple(_UNITS))
     )
-    if unit is None and (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
-        if not isinstance(node_of(x), ast.BinOp):
-            raise NoRule("R chooses the unit of a time difference by its size")
+    if unit in _UNITS:
+        return x / names.pd.Timedelta(**{_UNITS[unit]: 1})
+    if isinstance(node_of(x), ast.BinOp):
         return base.in_own_unit(x)
-    return x / names.pd.Timedelta(**{_UNITS[unit or "days"]: 1})
+    if unit == "auto" or (pd.Series(value(x)).dropna() % pd.Timedelta(days=1)).any():
+        raise NoRule("R chooses the unit of a time difference by its size")
+    return x / names.pd.Timedelta(days=1)
 
 
 @rule("base::as.integer", first=True)
@@ -168,7 +180,13 @@ def sequence(
     found = re.fullmatch(r"(\d+)? ?(day|week|month|year)s?|(\d+)", str(literal(by)))
     if not found:
         return None
-    step = names.pd.DateOffset(**{f"{found[2] or 'day'}s": int(found[1] or found[3] or 1)})
-    if found[2] in ("month", "year") and value(from_).day > 28:
-        raise NoRule("R runs over into the next month from such a day")
-    return names.pd.date_range(from_, end=to, periods=length_out, freq=step)
+    count, unit = int(found[1] or found[3] or 1), found[2]
+    if unit in ("month", "year"):
+        return base.monthly(
+            from_, count * (12 if unit == "year" else 1), end=to, periods=length_out
+        )
+    unit = unit or ("day" if _is_date(from_) else "second")
+    step = names.pd.Timedelta(**{f"{unit}s": count})
+    if zone_of(from_) in (None, "UTC"):
+        return names.pd.date_range(from_, end=to, periods=length_out, freq=step)
+    raise NoRule("its steps may cross a change of the clocks")

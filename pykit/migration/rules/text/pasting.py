@@ -9,6 +9,7 @@ from pykit.migration.record.syntax import Call, Syntax
 from pykit.migration.rules.shared.arguments import unless
 from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.rules.shared.operands import is_cautious
+from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
     Code,
     NoRule,
@@ -76,7 +77,9 @@ def to_string(x: Code, *, collapse: Any = ", ") -> Code:
 
 @rule("base::file.path")
 def file_path(*parts: Code) -> Code:
-    return paste(*parts, sep="/")
+    if all(map(kinds.is_scalar, parts)):
+        return paste(*parts, sep="/")
+    return base.glue(*[piece for part in parts for piece in ("/", part)][1:])  # no files, no paths
 
 
 @rule("base::cat")
@@ -89,6 +92,8 @@ def cat(
 ) -> Effect | None:
     if sep is not None and not is_string(sep):
         return None
+    if fill and not all(map(kinds.is_scalar, parts)):
+        raise NoRule("it breaks its lines by their width")
     parts = (*parts, code("\n")) if fill else parts
     plain = _as_f_string(parts, sep)
     if plain is not None and file is None and "\n" not in literal(sep):

@@ -21,7 +21,7 @@ rule("base::getwd")(lambda: os.getcwd())
 
 @rule("base::basename")
 def basename(path: Code) -> Code:
-    return Path(path).name if is_string(path) else base.sub(".*/", "", path)
+    return Path(path).name if is_string(path) else base.gsub("/+$|.*/(?=[^/])", "", path, perl=True)
 
 
 @rule("base::file.exists")

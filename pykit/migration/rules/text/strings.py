@@ -7,6 +7,7 @@ from typing import Any
 
 from pykit.migration.record.syntax import Call, Syntax, is_call
 from pykit.migration.rules.shared.operands import REGEX_SIGNS, is_text_column
+from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, is_literal, literal, plus
 from pykit.migration.translate.kinds import is_string
 from pykit.migration.translate.names import base
@@ -34,11 +35,13 @@ def _simple(method: str, function: Code) -> Callable[..., Code]:
 
 
 rule("base::tolower")(_simple("lower", base.tolower))
-rule("base::toupper")(_simple("upper", base.toupper))
+# pandas would give a capital to the German sharp s.
+rule("base::toupper")(lambda x: base.toupper(x))
 rule("base::casefold")(lambda x, upper=False: (base.toupper if upper else base.tolower)(x))
 rule("base::nchar")(_simple("len", base.nchar))
 rule("base::nchar")(lambda x, type: base.nchar(x) if "chars".startswith(literal(type)) else None)
 
+rule("base::nzchar")(lambda x: base.not_(base.is_in(x, "")) if kinds.holds(x, "T") else None)
 rule("base::trimws")(lambda x, which=None: base.trimws(x, which=which))
 rule("base::startsWith")(lambda x, prefix: base.starts_with(x, prefix))
 rule("base::endsWith")(lambda x, suffix: base.ends_with(x, suffix))

@@ -10,7 +10,7 @@ import pykit.base
 from pykit.core.errors import InputError
 from pykit.migration.record.syntax import Call, Constant, Name, Syntax, call, is_call, word
 from pykit.migration.rules.shared.calls import SyntaxPairs
-from pykit.migration.rules.shared.operands import whole
+from pykit.migration.rules.shared.operands import are_named_by_data, whole
 from pykit.migration.rules.tidy.chains import Groups, column_in_data, columns_of, groups_of, written
 from pykit.migration.rules.tidy.functions import for_all, function_of
 from pykit.migration.translate import kinds
@@ -62,7 +62,9 @@ class Selection:
 
     @property
     def is_computed(self) -> bool:
-        """Whether it depends on more than the columns' names and types."""
+        """Whether it depends on more than the names and types of columns that are always there."""
+        if not self.is_fixed and are_named_by_data(self.names):
+            return True
         names = (n for n in ast.walk(node_of(self.choices)) if isinstance(n, ast.Name))
         return any(name.id not in ("base", "range") for name in names)
 

@@ -102,10 +102,10 @@ def dimnames(x: Code) -> Code | list[Code] | None:
     return base.dimnames(x) if is_plain(x) else None
 
 
-def _new_columns(x: Code, value: Code) -> Code | Effect | None:
-    """The two usual ways to rename a frame's columns: all of them, and one by its old name."""
+def _renamed(x: Code, value: Code, general: Code) -> Code | Effect:
+    """pandas has its own words for renaming all of a frame's columns, and one by its old name."""
     if not kinds.is_frame(x) or kinds.is_table(x):
-        return None
+        return general(x, as_list(value))
     match node_of(value):
         case ast.Call(
             ast.Attribute(ast.Name("base"), "replaced"),
@@ -122,18 +122,14 @@ def _new_columns(x: Code, value: Code) -> Code | Effect | None:
     is_written = is_literal(value) and kinds.is_array(value) and kinds.holds(value, "T")
     if is_written and is_variable(x) and len(scope.value(value)) == scope.value(x).shape[1]:
         return Effect(store(x.columns, as_list(value)))
-    return None
-
-
-def _either(plain: Code | Effect | None, general: Code) -> Code | Effect:
-    return general if plain is None else plain
+    return general(x, as_list(value))
 
 
 @rule("base::names<-")
 def set_names(x: Code, value: Code) -> Code | Effect | None:
     if kinds.is_named_matrix(x) or kinds.is_matrix(x) or not is_plain(x):
         return None
-    return _either(_new_columns(x, value), base.with_names(x, as_list(value)))
+    return _renamed(x, value, base.with_names)
 
 
 @rule("stats::setNames")
@@ -144,9 +140,7 @@ def with_names(object: Code | None = None, nm: Code | None = None) -> Code | Non
 
 @rule("base::colnames<-")
 def set_colnames(x: Code, value: Code) -> Code | Effect | None:
-    if not is_plain(x):
-        return None
-    return _either(_new_columns(x, value), base.with_colnames(x, as_list(value)))
+    return _renamed(x, value, base.with_colnames) if is_plain(x) else None
 
 
 @rule("base::rownames<-", "base::row.names<-")

@@ -224,14 +224,10 @@ def _of_frame(x: Code, i: Code | None, j: Code | None, drop: bool) -> Code:
     if not kinds.is_frame(chosen):
         return base.part(x, as_index(i), as_index(j), drop=None if drop else False)
     if (kept := mask(i, x)) is not None:
-        return (
-            x[kept]
-            if j is None
-            else x.loc[kept, as_list(j)]
-            if holds(j, "T") and drop and not is_scalar(j)
-            else chosen[kept]
-        )
-    repeats = kinds.is_frame(x) and value(x).index.dtype.kind != "i" and not is_one(at)
+        if holds(j, "T") and drop and not is_scalar(j):
+            return x.loc[kept, as_list(j)]
+        return (x if j is None else chosen)[kept]
+    repeats = value(x).index.dtype.kind != "i" and not is_one(at)
     if at is None or (
         isinstance(at, Code) and not is_one(at) and (repeats or items(at) is not None)
     ):
@@ -259,13 +255,9 @@ def matrix_keys(x: Code, i: Code | None, j: Code | None) -> tuple[Any, Any] | No
 
 def _of_matrix(x: Code, i: Code | None, j: Code | None) -> Code | None:
     if kinds.is_frame(x) and all(index is None or kinds.is_string(index) for index in (i, j)):
-        return (
-            x
-            if i is None and j is None
-            else x[j]
-            if i is None
-            else x.loc[i if j is None else (i, j)]
-        )
+        if i is None:
+            return x if j is None else x[j]
+        return x.loc[i if j is None else (i, j)]
     keys = matrix_keys(x, i, j)
     if keys is None or any(kinds.is_series(key) for key in keys):
         return None

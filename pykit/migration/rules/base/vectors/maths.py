@@ -210,11 +210,8 @@ def _extreme(name: str) -> Callable[..., Code | None]:
             elif len(values) == 1 and is_literal(values[0]) and not is_scalar(values[0]):
                 plain = getattr(py, name)(as_list(values[0]))
             elif len(values) == 1 and (kinds.is_vector(values[0]) or kinds.is_matrix(values[0])):
-                plain = (
-                    None
-                    if is_cautious() or kinds.is_series(values[0])
-                    else getattr(values[0], name)()
-                )
+                is_sure = not (is_cautious() or kinds.is_series(values[0]))
+                plain = getattr(values[0], name)() if is_sure else None
         return _or_general(plain, getattr(base, name), *values, na_rm=na_rm)
 
     return translated
@@ -251,11 +248,12 @@ direct("stats::IQR", "iqr")
 direct("stats::mad", "mad")
 direct("stats::fivenum", "fivenum")
 direct("stats::weighted.mean", "weighted_mean", unnamed=2)
-kinds.KEEPS_COMPLETE |= {f"np.{name}" for name in ("round", "ceil", "trunc", "sign", "sin", "cos")}
-kinds.KEEPS_COMPLETE |= {"np.minimum", "np.maximum", "np.diff", "min", "max", "float"}
-kinds.KEEPS_COMPLETE |= {"base.sum", "base.min", "base.max", "base.round", "base.range"}
 direct("stats::cor", "cor", unnamed=2)
 direct("stats::cov", "cov", unnamed=2)
 direct("stats::cov2cor", "cov2cor")
 direct("stats::mahalanobis", "mahalanobis")
+
+kinds.KEEPS_COMPLETE |= {f"np.{name}" for name in ("round", "ceil", "trunc", "sign", "sin", "cos")}
+kinds.KEEPS_COMPLETE |= {"np.minimum", "np.maximum", "np.diff", "min", "max", "float"}
+kinds.KEEPS_COMPLETE |= {"base.sum", "base.min", "base.max", "base.round", "base.range"}
 kinds.KEEPS_COMPLETE |= {"np.sqrt", "np.log", "np.median", *(f"math.{name}" for name in _IN_MATH)}

@@ -216,13 +216,9 @@ def array(
     found = base.array(
         np.nan if data is None else as_list(data), *([] if dim is None else [as_list(dim)])
     )
-    return (
-        found
-        if dimnames is None
-        else base.with_dimnames(found, dimnames)
-        if getattr(value(found), "ndim", 0) > 1
-        else None
-    )
+    if dimnames is None:
+        return found
+    return base.with_dimnames(found, dimnames) if getattr(value(found), "ndim", 0) > 1 else None
 
 
 direct("base::diag<-", "with_diag")

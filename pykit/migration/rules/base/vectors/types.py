@@ -97,6 +97,9 @@ def is_matrix(x: Code) -> Code | bool | None:
     return np.ndim(x) == 2 if is_plain(x) and not kinds.is_list(x) else None
 
 
+rule("base::is.table")(lambda x: kinds.is_table(x) if kinds.is_known(x) else None)
+
+
 @rule("base::is.vector")
 def is_vector(x: Code) -> Code | bool | None:
     return False if kinds.is_table(x) else base.is_vector(x) if is_plain(x) else None
@@ -120,9 +123,9 @@ def type_of(x: Code) -> Code | None:
 
 @rule("base::is.integer")
 def is_integer(x: Code) -> Code | bool | None:
-    return (
-        False if kinds.is_factor(x) else None if (own := type_of(x)) is None else own == "integer"
-    )
+    if kinds.is_factor(x):
+        return False
+    return None if (own := type_of(x)) is None else own == "integer"
 
 
 @rule("base::is.double")

@@ -6,6 +6,7 @@ from pykit.migration.record.syntax import Call, Name, Syntax
 from pykit.migration.rules.frames.grouping import group_sample
 from pykit.migration.rules.shared.arguments import formula_terms
 from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.operands import widened
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, literal
@@ -58,9 +59,10 @@ def dcast(
     function = fun_aggregate and fun_aggregate.taking(group_sample(data[[cell]]), dots=dots)
     # data.table puts NA first, and orders text by its code points.
     raw = "data.table" in (kinds.r_classes(data) or ())
-    return base.dcast(
+    result = base.dcast(
         data, rows, columns, cell, function=function, fill=fill, raw_order=raw or None
     )
+    return widened(result, data)
 
 
 @rule("reshape::melt")

@@ -19,7 +19,13 @@ from pykit.migration.rules.tidy.chains import (
     uses,
 )
 from pykit.migration.rules.tidy.tables.columns import assigned
-from pykit.migration.rules.tidy.within import OF_EACH_ROW, SUMMARIES, aggregate, for_all_rows
+from pykit.migration.rules.tidy.within import (
+    COUNTS,
+    OF_EACH_ROW,
+    SUMMARIES,
+    aggregate,
+    for_all_rows,
+)
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, lambda_
 from pykit.migration.translate.names import base, rng
@@ -111,7 +117,7 @@ class _Aggregates:
         """`syntax` with a new column's name in place of each summary in it."""
 
         def change(part: Call) -> Syntax | None:
-            if called(part) not in (*SUMMARIES, "dplyr::n", "dplyr::n_distinct", "base::length"):
+            if called(part) not in (*SUMMARIES, *COUNTS):
                 return None
             name = "_".join([part.name or "", *mentioned(part, self._own)[:1]])
             while name in (*taken, *self._own, *self.arguments):

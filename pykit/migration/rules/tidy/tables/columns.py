@@ -258,7 +258,7 @@ def assigned(x: Code, dots: SyntaxPairs, groups: Groups) -> Assignments:
     return made
 
 
-@exported("mutate", "dplyr", "plyr")
+@exported("mutate")
 def mutate(
     _data: Code,
     dots: SyntaxPairs,
@@ -276,11 +276,21 @@ def mutate(
     if keep == "all":
         return result
     used = {name for _, item in dots for name in mentioned(item, old)}
-    unwanted = {"used": set(old) - used, "unused": used, "none": set(old)}[keep]
+    if keep == "unused":
+        return like(
+            result.drop(columns=[n for n in old if n in used - {*made.names, *groups.keys}]), _data
+        )
+    unwanted = set(old) - used if keep == "used" else set(old)
     wanted = [
         n for n in columns_of(result) if n not in unwanted or n in (*made.names, *groups.keys)
     ]
     return like(result[wanted], _data)
+
+
+@exported("mutate", "plyr")
+def mutate_whole(_data: Code, dots: SyntaxPairs) -> Code:
+    """plyr's, which knows nothing of groups."""
+    return assigned(_data, dots, Groups()).result
 
 
 @exported("transmute")

@@ -208,7 +208,7 @@ def _query(x: Code, given: dict[str, Syntax]) -> Code | Effect:
         order = list(map(Name, keys))
         return _sorted(summary, order, na_position="first") if "keyby" in given else summary
     with loop_variables(group=x) as [group]:
-        found = _results(group, j, others, list(keys))
+        found = _results(group, j, others, [key for key in keys if key in value(x)])
         if not (is_call(j, ".", "list", "lapply") or kinds.is_frame(found)):
             found = code({_name(j, 0): found})
     return base.per_group(x, keys, lambda_([group], found), sort="keyby" in given or None)
@@ -291,12 +291,13 @@ def _name(syntax: Syntax, at: int) -> str:
 def _results(x: Code, j: Syntax, others: Syntax | None, keys: list[str]) -> Code:
     data = {}
     if ".SD" in words_in(j):
-        names = (
-            [n for n in value(x) if n not in keys] if others is None else as_list(operand(others))
-        )
-        if others is not None and not kinds.holds(operand(others), "T"):
+        if others is None:
+            columns = x.drop(columns=keys) if keys else x
+        elif kinds.holds(names := operand(others), "T"):
+            columns = x[[names] if kinds.is_string(names) else as_list(names)]
+        else:
             raise NoRule("its .SDcols are not names")
-        data[".SD"] = kinds.of_classes(x[[names] if kinds.is_string(names) else names], _CLASSES)
+        data[".SD"] = kinds.of_classes(columns, _CLASSES)
     if not isinstance(j, Call) or j.name not in (".", "list"):
         return _within(x, j, **data)
     return code({n or _name(v, at): _within(x, v, **data) for at, (n, v) in enumerate(j.arguments)})

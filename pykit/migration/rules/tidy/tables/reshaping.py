@@ -6,7 +6,13 @@ import re
 
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.shared.calls import SyntaxPairs
-from pykit.migration.rules.shared.operands import is_numeric, is_plain
+from pykit.migration.rules.shared.operands import (
+    REGEX_SIGNS,
+    are_named_by_data,
+    is_numeric,
+    is_plain,
+    widened,
+)
 from pykit.migration.rules.tidy.across import Across, applied
 from pykit.migration.rules.tidy.chains import (
     Groups,
@@ -101,7 +107,7 @@ def gather(
     )
     x, kept = unnumbered(data), [] if chosen.is_everything else chosen.left_out
     alike = is_numeric(x[chosen.names]) or all(value(x)[n].dtype == "str" for n in chosen.names)
-    if chosen.is_fixed:
+    if chosen.is_fixed and not are_named_by_data(columns_of(x)):
         kept = [name for name in columns_of(x) if name not in chosen.names]
     if (
         kept is not None
@@ -155,7 +161,7 @@ def pivot_wider(
     )
     if not kinds.is_frame(result):
         raise NoRule("several rows belong in one cell")
-    return _tibble(result, data)
+    return _tibble(widened(result, data), data)
 
 
 @exported("spread", "tidyr")
@@ -163,7 +169,8 @@ def spread(
     data: Code, key: Syntax, value_: Syntax, fill: Code | None = None, *, sep: Code | None = None
 ) -> Code:
     columns = one_column(data, key), one_column(data, value_)
-    return like(piped(unnumbered(data), base.spread, *columns, fill=fill, sep=sep), data)
+    result = piped(unnumbered(data), base.spread, *columns, fill=fill, sep=sep)
+    return like(widened(result, data), data)
 
 
 @exported("separate", "tidyr")
@@ -206,6 +213,12 @@ def separate_rows(
 ) -> Code:
     chosen = selection(data, dots).choice
     return _tibble(piped(data, base.separate_rows, chosen, sep=sep, convert=convert), data)
+
+
+@exported("separate_longer_delim", "tidyr")
+def separate_longer(data: Code, cols: Syntax, delim: Code) -> Code:
+    sep = REGEX_SIGNS.sub(r"\\\g<0>", literal(delim))
+    return like(separate_rows(data, [(None, cols)], sep=code(sep)), data)
 
 
 @exported("unite", "tidyr")

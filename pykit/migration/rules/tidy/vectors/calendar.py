@@ -9,10 +9,10 @@ from pykit.migration.record.syntax import Call, Constant, Syntax
 from pykit.migration.rules.shared.arguments import operand
 from pykit.migration.rules.shared.operands import LIKE_ANY
 from pykit.migration.rules.shared.twins import direct
-from pykit.migration.rules.text.dates import is_time
+from pykit.migration.rules.text.dates import is_time, zone_of
 from pykit.migration.rules.tidy.chains import called, exported
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, code, is_literal, literal
+from pykit.migration.translate.code import Code, NoRule, code, is_literal, literal
 from pykit.migration.translate.names import base, np, pd
 from pykit.migration.translate.rule import match, rule
 
@@ -21,6 +21,7 @@ _FIELDS = {
     "mday": "day",
     "yday": "day_of_year",
 }
+_WEEKLY = ("week", "isoweek", "isoyear")
 _SPANS = ("weeks", "days", "hours", "minutes", "seconds")
 _MONTHS = {"base::months": 1, "lubridate::years": 12}
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
@@ -46,7 +47,7 @@ for _date in ("ymd", "mdy", "dmy"):
 def _field(x: Code, part: str) -> Code | None:
     if not (is_time(x) or kinds.holds(x, "TC")):
         return None
-    plain = is_time(x) and kinds.is_series(x) and part not in ("week", "isoweek", "isoyear")
+    plain = is_time(x) and kinds.is_series(x) and part not in ("second", *_WEEKLY)
     return getattr(x.dt, part) if plain else base.date_part(x, part)
 
 
@@ -54,7 +55,7 @@ def _of_field(part: str) -> Callable[..., Code | None]:
     return lambda x: _field(x, part)
 
 
-for _name, _part in {**_FIELDS, **{n: n for n in ("week", "isoweek", "isoyear")}}.items():
+for _name, _part in (_FIELDS | {name: name for name in _WEEKLY}).items():
     exported(_name, "lubridate")(_of_field(_part))
 for _name in ("year", "month", "mday", "yday", "hour", "minute", "quarter"):
     exported(_name, "data.table")(_of_field(_FIELDS.get(_name, _name)))
@@ -157,6 +158,8 @@ def _moving(sign: str, *, roll_back: bool = False) -> Callable[..., Code | None]
         time, amount = operand(e1), operand(e2.operands[0])
         if not is_time(time) or not kinds.holds(amount, "iuf"):
             return None
+        if zone_of(time) not in (None, "UTC"):
+            raise NoRule("a period goes by the clock, which in this zone may change")
         if unit in _SPANS:
             return time + _span(unit)(amount) if sign == "+" else time - _span(unit)(amount)
         months = (

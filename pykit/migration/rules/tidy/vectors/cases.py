@@ -87,7 +87,7 @@ def recode_factor(
     return base.recode_factor(_x, _replacements(_x, dots), default=_default, ordered=_ordered)
 
 
-@exported("coalesce")
+@rule("dplyr::coalesce", "data.table::fcoalesce")
 def coalesce(*values: Code) -> Code | None:
     if not values or not all(is_plain(x) and not kinds.is_frame(x) for x in values):
         return None

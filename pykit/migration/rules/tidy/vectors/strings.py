@@ -20,6 +20,7 @@ from pykit.migration.translate.scope import translate
 LIKE_ANY |= {"str_detect", "str_count", "str_extract", "str_replace", "str_replace_all", "str_sub"}
 LIKE_ANY |= {"str_c", "str_pad", "str_trim", "str_squish", "str_to_title", "str_to_sentence"}
 LIKE_ANY |= {"str_split_i", "str_trunc", "word", "nchar", "toupper", "tolower"}
+LIKE_ANY |= {"str_to_lower", "str_to_upper"}
 
 
 def _pattern(syntax: Syntax) -> Code:
@@ -160,14 +161,10 @@ def str_flatten(string: Code, collapse: Code | str = "") -> Code:
     return base.str_c(string, collapse=collapse)
 
 
-def _as_in_base(name: str) -> Callable[..., Code]:
-    return lambda string: translate(of_base(name, string))
-
-
-for _name, _own in {"to_lower": "tolower", "to_upper": "toupper", "length": "nchar"}.items():
-    exported(f"str_{_name}", "stringr")(_as_in_base(_own))
-for _name in ("sub", "pad", "trim", "squish", "to_title", "to_sentence"):
+exported("str_length", "stringr")(lambda string: translate(of_base("nchar", string)))
+for _name in ("sub", "pad", "trim", "squish", "to_lower", "to_upper", "to_title", "to_sentence"):
     direct(f"stringr::str_{_name}", f"str_{_name}", unnamed=3, x="string")
+exported("str_dup", "stringr")(lambda string, times: base.strrep(string, times))
 exported("str_trunc", "stringr")(lambda string, width: base.str_trunc(string, width))
 exported("word", "stringr")(
     lambda string, start=None, end=None: base.word(string, start=start, end=end)

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from pykit.migration.record.syntax import Syntax
-from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.arguments import chosen, operand
 from pykit.migration.rules.shared.operands import ROW_FOR_ROW, is_numeric, is_plain, whole
 from pykit.migration.rules.shared.twins import direct
 from pykit.migration.rules.tidy.chains import called, exported, rows_in_hand
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, literal
+from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, pd, py
 from pykit.migration.translate.rule import rule
 
 ROW_FOR_ROW |= {"lag", "lead", "ranks", "percent_rank", "cume_dist", "ntile", "cummean"}
-ROW_FOR_ROW |= {"run_numbers"}
+ROW_FOR_ROW |= {"run_numbers", "ffill", "bfill"}
+# pandas' running variance is left out: it carries rounding from one window to the next.
+_ROLLING = {name: name for name in ("mean", "sum", "min", "max", "median")}
 
 
 def _is_number_column(x: Code) -> bool:
@@ -130,19 +134,56 @@ def shift(
     return _neighbour(literal(type))(x, n, fill)
 
 
-def _rolling(method: str) -> Callable[..., Code | None]:
-    """Only with `fill`, which keeps the length."""
+def _rolled(method: str, x: Code, width: Code, fill: Code | None, align: Any) -> Code | None:
+    """Only with NA for `fill`, which keeps the length."""
+    if not (kinds.is_vector(x) and is_numeric(x) and repr(fill) == "np.nan"):
+        return None
+    size = int(literal(width))
+    found = getattr((x if kinds.is_series(x) else pd.Series(x)).rolling(size), method)()
+    ahead = {"right": None, "center": -(size // 2), "left": 1 - size}
+    steps = ahead[chosen(align, tuple(ahead))]
+    return found if steps is None else found.shift(steps)
 
-    def translated(x: Code, k: Code, fill: Code, *, align: Code | str = "center") -> Code | None:
-        if not (kinds.is_vector(x) and is_numeric(x) and repr(fill) == "np.nan"):
-            return None
-        size = int(literal(k))
-        found = getattr((x if kinds.is_series(x) else pd.Series(x)).rolling(size), method)()
-        ahead = {"right": None, "center": -(size // 2), "left": 1 - size}[literal(align)]
-        return found if ahead is None else found.shift(ahead)
+
+def _rolling(method: str, usual: str) -> Callable[..., Code | None]:
+    return lambda x, k, fill, *, align=usual: _rolled(method, x, k, fill, align)
+
+
+def _applying(usual: str) -> Callable[..., Code | None]:
+    def translated(
+        data: Code, width: Code, FUN: Function, *, fill: Code, align: Code | str = usual
+    ) -> Code | None:
+        method = _ROLLING.get(FUN.name or "")
+        return _rolled(method, data, width, fill, align) if method else None
 
     return translated
 
 
+def _fast_rolling(method: str) -> Callable[..., Code | None]:
+    return lambda x, n, fill=np.nan, *, align="right": _rolled(method, x, n, fill, align)
+
+
+for _ending, _align in {"": "center", "r": "right"}.items():
+    exported(f"rollapply{_ending}", "zoo")(_applying(_align))
+    for _method in ("mean", "sum"):
+        exported(f"roll{_method}{_ending}", "zoo")(_rolling(_method, _align))
 for _method in ("mean", "sum"):
-    exported(f"roll{_method}", "zoo")(_rolling(_method))
+    exported(f"froll{_method}", "data.table")(_fast_rolling(_method))
+
+
+@exported("na.locf", "zoo")
+def carried(object: Code, na_rm: Code | bool = True, fromLast: Code | bool = False) -> Code | None:
+    if not kinds.is_series(object) or kinds.is_ts(object) or kinds.holds(object, "b"):
+        return None
+    filled = object.bfill() if fromLast else object.ffill()
+    return filled.dropna() if na_rm else filled
+
+
+@exported("nafill", "data.table")
+def filled(x: Code, type: Code | None = None, fill: Code | None = None) -> Code | None:
+    how = chosen(type, ("const", "locf", "nocb"))
+    if not _is_number_column(x) or kinds.is_named(x) or (how == "const") == (fill is None):
+        return None
+    if how == "const":  # R truncates a fraction for a column of integers
+        return x.fillna(fill) if kinds.is_whole(fill) else None
+    return x.ffill() if how == "locf" else x.bfill()
