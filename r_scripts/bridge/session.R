@@ -57,7 +57,7 @@ actions <- list(
   part = part_of,
   size = function(x) length(unclass(x)),
   attributes = function(x) attributes_of(x, typeof(x)),
-  estimates = function(x) estimates(x),
+  estimates = estimates_of,
   print = function(x) paste(utils::capture.output(invisible(print_as_user(x))), collapse = "\n")
 )
 

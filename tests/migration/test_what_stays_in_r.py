@@ -68,3 +68,12 @@ def test_only_zero_beside_its_own_terms_is_excused():
     assert sums.beside(np.array([-3e-17, 7e-20])).tolist() == [-3e-17, terms["tiny"].sum()]
     assert sums.beside(np.array([1e-11, 0.0])).tolist() == terms.sum().tolist()
     assert not isinstance(judged_as(terms["tiny"].sum(), terms["tiny"], np.sum), Cancelled)
+
+
+@pytest.mark.r
+def test_an_object_that_r_cannot_describe_does_not_stop_the_proof(migrated):
+    migration = migrated("""
+        total <- sum(1:3)
+        branches <- cut(as.dendrogram(hclust(dist(c(0, 1, 5, 7, 20, 23)))), h = 10)
+    """)
+    assert migration.ok and [step.state for step in migration.steps] == ["python", "r"]

@@ -73,7 +73,7 @@ def confine_to(scratch: Path) -> bool:
     caches = [os.environ.get(name) for name in ("NUMBA_CACHE_DIR", "MPLCONFIGDIR")]
     caches.append(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
     # Compiled kernels are kept beside their source.
-    places = [scratch, "/dev", Path(pykit.__file__).parent, *filter(None, caches)]
+    places: list[str | Path] = [scratch, "/dev", Path(pykit.__file__).parent, *filter(None, caches)]
     return sys.platform == "linux" and _allow_only(Path(place).expanduser() for place in places)
 
 

@@ -80,11 +80,11 @@ class Judge:
 
     def _value(self, name: str, ours: Any, recorded: RValue, in_r: bool) -> list[Finding]:
         if isinstance(ours, Cancelled):
-            found = self._value(name, ours.total, recorded, in_r)
-            if verdict_of(found)[0] != "different":
-                return found
-            found = self._value(name, ours.beside(to_python(recorded)), recorded, in_r)
-            return [*found, Finding(name, "close", 0.0, 0.0)]
+            as_it_is = self._value(name, ours.total, recorded, in_r)
+            if verdict_of(as_it_is)[0] != "different":
+                return as_it_is
+            excused = self._value(name, ours.beside(to_python(recorded)), recorded, in_r)
+            return [*excused, Finding(name, "close", 0.0, 0.0)]
         if isinstance(ours, str):
             ours = self._own_paths(ours)
         if is_sketch(recorded):
