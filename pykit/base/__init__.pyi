@@ -9,7 +9,6 @@ from .arrays.algebra import svd as svd
 from .arrays.algebra import tcrossprod as tcrossprod
 from .arrays.applying import apply as apply
 from .arrays.applying import keep as keep
-from .arrays.applying import match_arg as match_arg
 from .arrays.applying import names_for as names_for
 from .arrays.applying import reduce as reduce
 from .arrays.applying import rle as rle
@@ -161,6 +160,7 @@ from .ggplots.arranging import arrange_plots as arrange_plots
 from .ggplots.charts import ggpairs as ggpairs
 from .ggplots.charts import ggqqplot as ggqqplot
 from .ggplots.charts import in_order_met as in_order_met
+from .ggplots.charts import stat_cor as stat_cor
 from .ggplots.multivariate import ggcorrplot as ggcorrplot
 from .ggplots.multivariate import plot_components as plot_components
 from .ggplots.plot import ggplot as ggplot
@@ -190,7 +190,6 @@ from .graphics.boxes import stripchart as stripchart
 from .graphics.diagnostics import biplot as biplot
 from .graphics.diagnostics import plot_fit as plot_fit
 from .graphics.diagnostics import plot_intervals as plot_intervals
-from .graphics.diagnostics import ppoints as ppoints
 from .graphics.diagnostics import qqline as qqline
 from .graphics.diagnostics import qqnorm as qqnorm
 from .graphics.diagnostics import qqplot as qqplot
@@ -287,6 +286,7 @@ from .models.distributions import dpois as dpois
 from .models.distributions import pchisq as pchisq
 from .models.distributions import pf as pf
 from .models.distributions import pnorm as pnorm
+from .models.distributions import ppoints as ppoints
 from .models.distributions import pt as pt
 from .models.distributions import qchisq as qchisq
 from .models.distributions import qnorm as qnorm
@@ -358,7 +358,6 @@ from .models.significance.fisher import fisher_test as fisher_test
 from .models.significance.means import bartlett_test as bartlett_test
 from .models.significance.means import levene_test as levene_test
 from .models.significance.means import oneway_test as oneway_test
-from .models.significance.means import power_t_test as power_t_test
 from .models.significance.means import t_test as t_test
 from .models.significance.means import var_test as var_test
 from .models.significance.pairwise import p_adjust as p_adjust
@@ -367,6 +366,7 @@ from .models.significance.pairwise import pairwise_wilcox_test as pairwise_wilco
 from .models.significance.power import anova_power as anova_power
 from .models.significance.power import cohens_d as cohens_d
 from .models.significance.power import power_prop_test as power_prop_test
+from .models.significance.power import power_t_test as power_t_test
 from .models.significance.power import t_test_power as t_test_power
 from .models.significance.ranks import fligner_test as fligner_test
 from .models.significance.ranks import friedman_test as friedman_test
@@ -573,7 +573,6 @@ from .tidy.tables.groups import agg as agg
 from .tidy.tables.groups import assign_across as assign_across
 from .tidy.tables.groups import by_group as by_group
 from .tidy.tables.groups import by_row as by_row
-from .tidy.tables.groups import group_numbers as group_numbers
 from .tidy.tables.groups import list_column as list_column
 from .tidy.tables.groups import summarise as summarise
 from .tidy.tables.joins import concat_columns as concat_columns
@@ -618,6 +617,7 @@ from .tidy.vectors.calendar import date_part as date_part
 from .tidy.vectors.calendar import floor_date as floor_date
 from .tidy.vectors.calendar import make_date as make_date
 from .tidy.vectors.calendar import month_label as month_label
+from .tidy.vectors.calendar import monthly as monthly
 from .tidy.vectors.calendar import parse_date as parse_date
 from .tidy.vectors.calendar import weekday as weekday
 from .tidy.vectors.cases import case_match as case_match
@@ -661,8 +661,10 @@ from .tidy.vectors.strings import str_split_i as str_split_i
 from .tidy.vectors.strings import str_squish as str_squish
 from .tidy.vectors.strings import str_sub as str_sub
 from .tidy.vectors.strings import str_subset as str_subset
+from .tidy.vectors.strings import str_to_lower as str_to_lower
 from .tidy.vectors.strings import str_to_sentence as str_to_sentence
 from .tidy.vectors.strings import str_to_title as str_to_title
+from .tidy.vectors.strings import str_to_upper as str_to_upper
 from .tidy.vectors.strings import str_trim as str_trim
 from .tidy.vectors.strings import str_trunc as str_trunc
 from .tidy.vectors.strings import word as word
@@ -735,6 +737,7 @@ from .vectors.ordering import duplicated as duplicated
 from .vectors.ordering import intersect as intersect
 from .vectors.ordering import is_in as is_in
 from .vectors.ordering import match as match
+from .vectors.ordering import match_arg as match_arg
 from .vectors.ordering import na_omit as na_omit
 from .vectors.ordering import order as order
 from .vectors.ordering import random_ranks as random_ranks

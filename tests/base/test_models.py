@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -56,6 +58,22 @@ def test_a_fit_is_statsmodels_own():
     np.testing.assert_allclose(ours.HC3_se, theirs.HC3_se)
     np.testing.assert_allclose(ours.f_test("gb = gc").pvalue, theirs.f_test([0, 1, -1, 0]).pvalue)
     np.testing.assert_allclose(ours.get_influence().cooks_distance[0], base.cooks_distance(ours))
+
+
+@pytest.mark.parametrize("link", ["logit", "probit", "cloglog", "cauchit"])
+def test_a_generalised_fit_agrees_with_its_statsmodels_result(link):
+    fit = base.glm("y > 0 ~ z + g", table(1), "binomial", link)
+    np.testing.assert_allclose(fit.mu, fit.fittedvalues)
+    np.testing.assert_allclose(fit.pearson_chi2, np.sum(fit.resid_pearson**2))
+
+
+def test_common_analyses_import_nothing_slow():
+    code = """import sys; from pykit import base
+d = base.read_csv(text=["x,y", *(f"{i},{i * i % 7}" for i in range(20))])
+repr([base.lm("y ~ x", d).summary(), base.anova(base.glm("y ~ x", d, "poisson")), base.scale(d)])
+repr([base.wilcox_test(d.x, d.y), base.density(d.x), base.p_adjust([0.1, 0.2])])
+print(*{"scipy.stats", "statsmodels", "numba", "matplotlib"} & set(sys.modules))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
 
 
 def test_a_fit_outlives_changes_to_its_data_and_pickling():

@@ -79,16 +79,21 @@ def is_symmetric(x: Any) -> bool:
 
 def eigen(x: Any, symmetric: bool | None = None, only_values: bool = False) -> dict[str, Any]:
     """The eigenvalues from the greatest down, and their vectors as columns."""
-    from scipy import linalg
-
     if is_symmetric(x) if symmetric is None else symmetric:
-        # R's routine, which decides each vector's sign.
-        values, vectors = linalg.eigh(float_matrix(x), driver="evr")
-        order = np.arange(len(values))[::-1]
+        values, vectors = symmetric_eigen(float_matrix(x))
     else:
         values, vectors = np.linalg.eig(float_matrix(x))
         order = np.argsort(-np.abs(values), kind="stable")
-    return {"values": values[order], "vectors": None if only_values else vectors[:, order]}
+        values, vectors = values[order], vectors[:, order]
+    return {"values": values, "vectors": None if only_values else vectors}
+
+
+def symmetric_eigen(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the greatest value down, by R's routine, which decides each vector's sign."""
+    from scipy import linalg
+
+    values, vectors = linalg.eigh(x, driver="evr")
+    return values[::-1].copy(), vectors[:, ::-1].copy(order="F")
 
 
 def svd(x: Any) -> dict[str, np.ndarray]:
@@ -100,10 +105,17 @@ def svd(x: Any) -> dict[str, np.ndarray]:
 def qr_rank(x: Any, tolerance: float = 1e-7) -> int:
     """The number of columns that are not, within `tolerance`, combinations of earlier ones."""
     values = np.asarray(x, float).reshape(len(x), -1)
-    basis = np.empty((len(values), 0))
-    for column in values.T:
-        rest = column - basis @ (basis.T @ column)
-        rest -= basis @ (basis.T @ rest)
-        if (size := np.linalg.norm(rest)) > tolerance * np.linalg.norm(column):
-            basis = np.column_stack([basis, rest / size])
-    return basis.shape[1]
+    return len(independent_columns(values, tolerance * np.linalg.norm(values, axis=0)))
+
+
+def independent_columns(columns: np.ndarray, least: np.ndarray) -> list[int]:
+    """The places of those that lie farther than their `least` from the span of earlier ones."""
+    basis = np.empty((len(columns), 0))
+    found: list[int] = []
+    for at, rest in enumerate(columns.T):
+        for _ in range(2):  # once more for what rounding left
+            rest = rest - basis @ (basis.T @ rest)
+        if (length := np.linalg.norm(rest)) > least[at] and len(found) < len(columns):
+            basis = np.column_stack([basis, rest / length])
+            found.append(at)
+    return found

@@ -164,17 +164,6 @@ def reduce(
     return simplify(steps) if all(length(step) == 1 for step in steps) else steps
 
 
-def match_arg(arg: Any, choices: Sequence[str]) -> str:
-    """The one of `choices` that starts with `arg`; the first if `arg` is all of them, or None."""
-    if arg is None or list(flat(arg)) == list(choices):
-        return choices[0]
-    (given,) = flat(arg)
-    fits = [given] if given in choices else [c for c in choices if c.startswith(given)]
-    if len(fits) != 1:
-        raise ValueError(f"{given!r} should be one of {', '.join(choices)}")
-    return fits[0]
-
-
 def rle(x: Any) -> dict[str, Any]:
     """The `lengths` and the `values` of the runs of equal elements. Each NA is a run of its own."""
     values = flat(x)

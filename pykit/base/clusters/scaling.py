@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import floats, names_of
-from pykit.cluster.distance.standardise import column_means, column_scales, rescaled
+from pykit.base.arrays.matrices import col_means, col_sums
+from pykit.base.values import float_matrix, floats, names_of
 
 CENTRES, SCALES = "scaled:center", "scaled:scale"
 
@@ -19,16 +19,17 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     Missing values are skipped, and a constant column becomes NaN. A DataFrame remembers what was
     applied, for `scaling_of`.
     """
-    values = floats(x).reshape(np.shape(x) if np.ndim(x) == 2 else (-1, 1), order="F")
-    values = np.ascontiguousarray(values)
+    values = np.ascontiguousarray(float_matrix(x))
     applied = {CENTRES: _given("center", center, values)}
     if center is True:
-        applied[CENTRES] = column_means(values)
-    centres = np.zeros(values.shape[1]) if applied[CENTRES] is None else applied[CENTRES]
-    applied[SCALES] = (
-        column_scales(values, centres) if scale is True else _given("scale", scale, values)
-    )
-    values = rescaled(values, centres, 1.0 if applied[SCALES] is None else applied[SCALES])
+        applied[CENTRES] = col_means(values, na_rm=True)
+    values = values - (0.0 if applied[CENTRES] is None else applied[CENTRES])
+    applied[SCALES] = _given("scale", scale, values)
+    if scale is True:
+        counts = np.maximum(np.sum(~np.isnan(values), axis=0) - 1, 1)
+        applied[SCALES] = np.sqrt(col_sums(values**2, na_rm=True) / counts)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values /= 1.0 if applied[SCALES] is None else applied[SCALES]
     if not isinstance(x, pd.DataFrame) and names_of(x) is None:
         return values
     scaled = pd.DataFrame(values, x.index, getattr(x, "columns", None) if x.ndim == 2 else None)

@@ -21,7 +21,8 @@ from pykit.base.frames.columns import (
     text_of,
 )
 from pykit.base.text import pasting
-from pykit.base.values import is_factor
+from pykit.base.values import flat
+from pykit.base.vectors.conversions import as_numeric
 from pykit.core.errors import InputError
 
 
@@ -141,17 +142,8 @@ def _formatted(values: pd.Series) -> pd.Series:
 
 def data_matrix(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame as numbers. Factors and text become the numbers of their levels."""
-
-    def numbers(values: pd.Series) -> Any:
-        if is_factor(values) or is_text(values):
-            codes = as_factor(values).codes
-            return np.where(codes < 0, np.nan, codes + 1.0)
-        if values.dtype.kind == "M":
-            unit = "D" if values.dt.unit == "s" else "s"
-            return (values - pd.Timestamp(0, tz=values.dt.tz)) / pd.Timedelta(1, unit)
-        return values.astype(float)
-
-    return frame_of(list(frame), [numbers(column(c)) for _, c in frame.items()], frame.index)
+    columns = [as_numeric(as_factor(c) if is_text(c) else flat(c)) for _, c in frame.items()]
+    return frame_of(list(frame), columns, frame.index)
 
 
 def expand_grid(columns: Mapping[str, Any], strings_as_factors: bool = True) -> pd.DataFrame:

@@ -13,7 +13,7 @@ import pandas as pd
 from pykit.base.frames.columns import column, has_names, is_text
 from pykit.base.frames.making import data_matrix
 from pykit.base.values import flat, is_factor
-from pykit.base.vectors.statistics import mad, mean
+from pykit.base.vectors.statistics import mad, mean, quantile
 
 _FIGURES = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 _MISSING = "NA's"
@@ -67,18 +67,8 @@ def summary(x: Any, maxsum: int | None = None) -> Any:
         return times.dt.floor("D").dt.as_unit("s") if are_days else times
     else:
         numbers = present.to_numpy(float)
-        found = pd.Series(np.insert(_quartiles(numbers), 3, present.mean()), _FIGURES)
+        found = pd.Series(np.insert(quantile(numbers, names=False), 3, present.mean()), _FIGURES)
     return pd.concat([found, pd.Series({_MISSING: missing})]) if missing else found
-
-
-def _quartiles(numbers: np.ndarray) -> np.ndarray:
-    """NumPy's own interpolation gives NaN beside an infinite value."""
-    if not len(numbers):
-        return np.full(5, np.nan)
-    ordered, places = np.sort(numbers), np.linspace(0, len(numbers) - 1, 5)
-    low, high, share = ordered[places.astype(int)], ordered[np.ceil(places).astype(int)], places % 1
-    with np.errstate(invalid="ignore"):
-        return np.where(low == high, low, (1 - share) * low + share * high)
 
 
 def _level_counts(factor: pd.Series, most: int) -> pd.Series:

@@ -12,8 +12,8 @@ import pandas as pd
 import scipy
 
 from pykit import base
+from pykit.base.graphics.series import texts
 from pykit.base.text.collation import collated
-from pykit.base.text.elements import texts_of
 from pykit.core.errors import InputError
 
 # What an expression may use without the script's importing it.
@@ -59,12 +59,12 @@ def levels_of(columns: Sequence[pd.Series], *, drop: bool = True) -> list[str]:
         if isinstance(values.dtype, pd.CategoricalDtype):
             has_factor = True
             kept = values.cat.remove_unused_categories() if drop else values
-            found |= dict.fromkeys(_texts(kept.cat.categories))
+            found |= dict.fromkeys(texts(kept.cat.categories))
         elif values.dtype.kind in "iufM":
-            found |= dict.fromkeys(_texts(values.dropna().drop_duplicates().sort_values()))
+            found |= dict.fromkeys(texts(values.dropna().drop_duplicates().sort_values()))
             has_factor = True
         else:
-            found |= dict.fromkeys(collated(_texts(values.dropna().drop_duplicates())))
+            found |= dict.fromkeys(collated(texts(values.dropna().drop_duplicates())))
     return list(found) if has_factor else collated(found)
 
 
@@ -73,7 +73,7 @@ def as_levels(values: pd.Series, levels: list[str], *, keep_missing: bool = Fals
     codes, distinct = pd.factorize(values)
     if keep_missing:
         levels = list(dict.fromkeys([*levels, MISSING]))
-    places = pd.Index(levels).get_indexer([*_texts(distinct), MISSING if keep_missing else None])
+    places = pd.Index(levels).get_indexer([*texts(distinct), MISSING if keep_missing else None])
     ordered = getattr(values.dtype, "ordered", False)
     return pd.Series(pd.Categorical.from_codes(places[codes], levels, ordered), values.index)
 
@@ -101,7 +101,3 @@ def recycled(columns: dict[str, pd.Series], rows: int) -> pd.DataFrame:
 def caption(expression: str) -> str:
     """An expression as an axis shows it."""
     return re.sub(r"\b(?:np|base)\.|(?:Q|nullable)\('?([^'()]*)'?\)", r"\1", expression)
-
-
-def _texts(values: Any) -> list[str]:
-    return [text or "" for text in texts_of(values)]

@@ -45,7 +45,7 @@ def _generalised(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) 
     formula, options = params["formula"] or "y ~ x", params["method_args"]
     fit = glm(formula, data[["x", "y"]], weights=data.get("weight"), **options)
     found = fit.predict(pd.DataFrame({"x": at}), which="linear", se=True)
-    return np.asarray(found["fit"]), np.asarray(found["se.fit"]), np.inf, fit.family.link.inverse
+    return np.asarray(found["fit"]), np.asarray(found["se.fit"]), np.inf, fit.link.inverse
 
 
 def _loess(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tuple[Any, ...]:

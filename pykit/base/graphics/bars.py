@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.frames.columns import as_factor
 from pykit.base.graphics import guides
 from pykit.base.graphics.pages import plotting
 from pykit.base.graphics.series import (
@@ -20,7 +21,6 @@ from pykit.base.graphics.series import (
 )
 from pykit.base.styles.colors import colors
 from pykit.base.styles.palettes import gray_colors
-from pykit.base.vectors.factors import as_factor
 from pykit.core.errors import InputError
 
 _PIE_COLOURS = ["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"]
@@ -55,7 +55,7 @@ def barplot(
     `by` gives the name of each bar, and puts them in the order of its levels.
     """
     if by is not None:
-        groups = pd.Categorical(as_factor(by))
+        groups = as_factor(by)
         named = pd.Series(numbers(heights), groups.astype(object))[groups.codes >= 0]
         options = {"xlabel": name_of(by), "ylabel": name_of(heights)} | options
         heights = named.reindex(groups.categories)

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.frames.columns import as_factor
 from pykit.base.graphics.pages import plotting
 from pykit.base.graphics.series import name_of, names_of, numbers, recycled, scatter, texts
 from pykit.base.styles.colors import colors
-from pykit.base.vectors.factors import as_factor
+from pykit.base.vectors.statistics import fivenum
 
 
 def boxplot_stats(x: Any, whis: float = 1.5) -> dict[str, Any]:
@@ -21,12 +22,7 @@ def boxplot_stats(x: Any, whis: float = 1.5) -> dict[str, Any]:
     The whiskers reach the last values within `whis` boxes of the box, or at 0 the extremes.
     """
     values = numbers(x)
-    ordered = np.sort(values[~np.isnan(values)])
-    n, stats, outside = len(ordered), np.full(5, np.nan), np.zeros(len(values), bool)
-    if n:
-        hinge = (n + 3) // 2 / 2
-        depths = np.array([1, hinge, (n + 1) / 2, n + 1 - hinge, n]) - 1
-        stats = (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)]) / 2
+    n, stats, outside = int(np.sum(~np.isnan(values))), fivenum(values), np.zeros(len(values), bool)
     spread = stats[3] - stats[1]
     if n and whis:
         outside = (values < stats[1] - whis * spread) | (values > stats[3] + whis * spread)
@@ -40,7 +36,7 @@ def _groups(samples: tuple[Any, ...], by: Any) -> tuple[list[str], list[Any]]:
     """Names and values: of several vectors, a list, the columns of a table, or `by` factors."""
     x = samples[0]
     if by is not None:
-        factors = [pd.Categorical(as_factor(f)) for f in (by if isinstance(by, list) else [by])]
+        factors = [as_factor(f) for f in (by if isinstance(by, list) else [by])]
         codes, values = np.array([f.codes for f in factors]).T, numbers(x)
         # The first factor changes fastest.
         cells = [

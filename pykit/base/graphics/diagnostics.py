@@ -15,17 +15,11 @@ from pykit.base.graphics.bars import barplot
 from pykit.base.graphics.pages import overlay, plotting
 from pykit.base.graphics.plots import lines, plot, points
 from pykit.base.graphics.series import coordinates, names_of, numbers, recycled, texts
+from pykit.base.models.distributions import ppoints
 from pykit.base.models.smoothing import lowess
 
 _QUARTILES = np.array([0.25, 0.75])
 _GUIDE = {"color": "gray", "linestyle": ":", "linewidth": 1}
-
-
-def ppoints(n: Any, a: float | None = None) -> np.ndarray:
-    """Evenly spread probabilities: `n` of them, or one for each element of a vector."""
-    n = int(numbers(n)[0]) if np.size(n) == 1 else len(n)
-    a = (3 / 8 if n <= 10 else 1 / 2) if a is None else a
-    return (np.arange(1, n + 1) - a) / (n + 1 - 2 * a)
 
 
 def _scores(values: np.ndarray, quantile: Callable[..., Any] = special.ndtri) -> np.ndarray:
@@ -94,7 +88,7 @@ def plot_fit(fit: Any, which: Any = (1, 2, 3, 5), *, labelled: float = 3, **opti
     """
     from pykit.base.models.fits.influence import cooks_distance, hatvalues, rstandard
 
-    is_glm, rows = hasattr(fit, "resid_deviance"), hatvalues(fit).index
+    is_glm, rows = hasattr(type(fit), "resid_deviance"), hatvalues(fit).index
     names = np.array(texts(rows + 1 if rows.dtype.kind == "i" else rows))
     fitted = numbers(fit.predict(which="linear") if is_glm else fit.fittedvalues)
     residuals = numbers(fit.resid_pearson if is_glm else fit.resid)

@@ -13,6 +13,7 @@ from pykit.base.graphics.bars import bar_style, mosaicplot
 from pykit.base.graphics.pages import plotting
 from pykit.base.graphics.series import name_of, numbers, recycled, texts
 from pykit.base.styles.palettes import gray_colors
+from pykit.base.tables.counting import table
 from pykit.base.values import is_factor
 from pykit.core import pretty as rounding
 from pykit.core.arguments import one_of
@@ -128,10 +129,6 @@ def spineplot(x: Any, y: Any, *, bins: Any = "sturges", **options: Any) -> None:
         breaks = histogram(values[down.codes >= 0], bins)["breaks"]
         names = [f"{low:g}–{high:g}" for low, high in itertools.pairwise(breaks)]
         across = pd.cut(values, breaks, labels=names, include_lowest=True)
-    counts = np.zeros((len(across.categories), len(down.categories)))
-    known = (across.codes >= 0) & (down.codes >= 0)
-    np.add.at(counts, (across.codes[known], down.codes[known]), 1)
+    counts = table(across, down, names=[name_of(x), name_of(y)])
     shades = recycled(options.pop("color", gray_colors(counts.shape[1])), counts.shape[1])
-    table = pd.DataFrame(counts, across.categories, down.categories)
-    table = table.rename_axis(index=name_of(x), columns=name_of(y))
-    mosaicplot(table, gap=0, color=shades[::-1], **options)
+    mosaicplot(counts, gap=0, color=shades[::-1], **options)

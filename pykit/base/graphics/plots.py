@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import pyplot as plt
 
+from pykit.base.frames.columns import as_factor
 from pykit.base.graphics.bars import barplot
 from pykit.base.graphics.boxes import boxplot
 from pykit.base.graphics.guides import legend
@@ -28,7 +29,6 @@ from pykit.base.graphics.series import (
     texts,
 )
 from pykit.base.values import is_factor
-from pykit.base.vectors.factors import as_factor
 from pykit.core.errors import InputError
 
 _MOST_DOTTED_STEPS = 1000
@@ -45,12 +45,8 @@ def plot(x: Any, y: Any = None, *, kind: str = "points", **options: Any) -> None
     if y is None and isinstance(x, pd.DataFrame) and x.shape[1] == 2:
         x, y = (as_groups(column) for _, column in x.items())
     if is_factor(x):
-        kept = {name: v for name, v in options.items() if "marker" not in name}
-        kept = {
-            name: v
-            for name, v in kept.items()
-            if name not in ("symbol", "fillstyle", "linestyle", "linewidth")
-        }
+        of_points = ("marker", "symbol", "fillstyle", "linestyle", "linewidth")
+        kept = {name: v for name, v in options.items() if not name.startswith(of_points)}
         if y is None:
             barplot(pd.Series(x).value_counts(sort=False), **kept)
         elif is_factor(y):
@@ -167,7 +163,7 @@ def interaction_plot(
 ) -> None:
     """The mean response at each level of `x`, with a line for each level of `trace`."""
     title, keyed = options.pop("legend_title", name_of(trace)), options.pop("legend", True)
-    across, traces = (pd.Categorical(as_factor(groups)) for groups in (x, trace))
+    across, traces = as_factor(x), as_factor(trace)
     values, cells = (
         numbers(response),
         np.full((len(across.categories), len(traces.categories)), np.nan),

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.colors import BoundaryNorm, ListedColormap, Normalize
-from scipy import linalg
 
+from pykit.base.arrays.algebra import symmetric_eigen
 from pykit.base.graphics.histograms import pretty
 from pykit.base.graphics.pages import layout, panels, plotting
 from pykit.base.graphics.series import first, line_style, names_of, numbers, table_of, texts
@@ -192,7 +192,7 @@ def _correlation_order(values: np.ndarray, names: np.ndarray, order: str, linkag
         return base.order(names.astype(object)) - 1
     if order == "hclust":
         return _tree(base.as_distance(1 - values), linkage).order
-    first, second = linalg.eigh(values, driver="evr")[1].T[::-1][:2]
+    first, second = symmetric_eigen(values)[1].T[:2]
     angles = np.arctan(second / first) + np.pi * (first <= 0)
     return np.argsort(first if order == "FPC" else angles, kind="stable")
 

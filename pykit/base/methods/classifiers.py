@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import bisect
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 from scipy.spatial.distance import cdist
 
+from pykit.base.frames.columns import as_factor
+from pykit.base.models.distributions import dnorm
 from pykit.base.models.formulas.terms import terms_of
 from pykit.base.models.formulas.variables import as_variable, numbers
 from pykit.base.models.multivariate.discriminant import Grouped
 from pykit.base.models.printing import Parts, Tables
 from pykit.base.vectors.factors import factor
 from pykit.core.errors import InputError
-from pykit.core.random.stream import RandomStream
 from pykit.parity.findings import Estimate
+
+if TYPE_CHECKING:
+    from pykit.core.random.stream import RandomStream
 
 _TIED, _LEAST_CHANCE = 1e-4, 1e-3
 
 
 def knn(rng: RandomStream, train: Any, test: Any, classes: Any, k: int = 1) -> pd.Categorical:
     """R's ``knn``: all rows as near as the `k`-th vote, and a tie of votes is drawn."""
-    known, classes = pd.DataFrame(train).to_numpy(float), _classes(classes)
+    known, classes = pd.DataFrame(train).to_numpy(float), as_factor(classes)
     rows = np.asarray(test, float).reshape(-1, known.shape[1])
     if np.isnan(known).any() or np.isnan(rows).any() or (classes.codes < 0).any():
         raise InputError("nearest neighbours need rows and classes with no missing value")
@@ -57,12 +61,6 @@ def _nearest(squares: np.ndarray, k: int) -> np.ndarray:
     return np.intersect1d(near, [at for _, at in kept])
 
 
-def _classes(x: Any) -> pd.Categorical:
-    """A factor keeps its unused levels."""
-    x = as_variable(x)
-    return x if isinstance(x, pd.Categorical) else factor(x)
-
-
 class Centroids(Parts):
     """flexclust's ``kcca`` of a k-means: its `centers`, and the `cluster` of each row."""
 
@@ -93,7 +91,7 @@ class NaiveBayes(Parts):
             values, table = as_variable(data[name]), self.tables[name]
             if name in self._numeric:
                 spread = table[1].mask(table[1] <= 0, _LEAST_CHANCE)
-                found = stats.norm.pdf(numbers(values)[:, None], table[0], spread)
+                found = dnorm(numbers(values)[:, None], table[0], spread)
             else:
                 found = table.T.reindex(np.asarray(factor(values), object)).to_numpy()
             found = np.where(found <= 0, _LEAST_CHANCE, found)
@@ -118,7 +116,7 @@ def naive_bayes(x: Any, y: Any = None, *, data: Any = None, laplace: float = 0) 
     if isinstance(x, str):
         response, *names = (node.name for node in terms_of(x, tuple(data)).variables.values())  # type: ignore[union-attr]
         x, y = data[names], data[response]
-    classes, tables, numeric = _classes(y), {}, set()
+    classes, tables, numeric = as_factor(y), {}, set()
     for name, column in pd.DataFrame(x).items():
         if isinstance(values := as_variable(column), np.ndarray) and values.dtype.kind == "f":
             moments = pd.Series(values).groupby(classes, observed=False).agg(["mean", "std"])
@@ -126,7 +124,7 @@ def naive_bayes(x: Any, y: Any = None, *, data: Any = None, laplace: float = 0) 
             numeric.add(name)
         else:
             is_logical = isinstance(values, pd.arrays.BooleanArray)
-            values = factor(values, [False, True]) if is_logical else _classes(values)
+            values = factor(values, [False, True]) if is_logical else as_factor(values)
             counts = pd.DataFrame({"y": classes, name: values}).groupby(["y", name], observed=False)
             counts = counts.size().unstack() + laplace
             tables[name] = counts.div(counts.sum(axis=1), axis=0)

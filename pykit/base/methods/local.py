@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 from skmisc import loess as routines
 
-from pykit.base.graphics.plots import lines, plot
-from pykit.base.graphics.series import coordinates
 from pykit.base.models.formulas.design import Design
 from pykit.base.models.printing import Parts
 from pykit.core.errors import InputError
@@ -58,6 +56,9 @@ class Loess(Parts):
 
 def scatter_smooth(x: Any, y: Any = None, *, span: float = 2 / 3, **options: Any) -> None:
     """R's ``scatter.smooth``: points, with a robust local line through them."""
+    from pykit.base.graphics.plots import lines, plot
+    from pykit.base.graphics.series import coordinates
+
     plot(x, y, **options)
     x, y, _ = coordinates(x, y)
     fit = loess("y ~ x", {"x": x, "y": y}, span=span, degree=1, family="symmetric")

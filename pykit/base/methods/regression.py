@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot as plt
-from scipy import special, stats
+from scipy import special
 
 from pykit.base.graphics.additions import abline, annotate, polygon
-from pykit.base.graphics.diagnostics import ppoints, qqline
+from pykit.base.graphics.diagnostics import qqline
 from pykit.base.graphics.plots import plot
 from pykit.base.graphics.series import names_of, numbers, texts
 from pykit.base.models.curves import spline
+from pykit.base.models.distributions import dnorm, pf, ppoints, pt
 from pykit.base.models.fits.anova import partial_anova
 from pykit.base.models.fits.influence import rstudent
 from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.formulas.design import NAMED_BY_ROW
 from pykit.base.models.printing import Parts
 from pykit.core.errors import InputError
-from pykit.core.random.stream import RandomStream
+
+if TYPE_CHECKING:
+    from pykit.core.random.stream import RandomStream
 
 _GUIDE = {"color": "black", "linestyle": ":", "linewidth": 1}
 
@@ -34,9 +37,7 @@ def quantile_plot(x: Any, *, line_color: Any = "blue", **options: Any) -> Any:
     z, quartiles = special.ndtri(shares), np.quantile(y, [0.25, 0.75])
     slope = np.diff(quartiles)[0] / (2 * special.ndtri(0.75))
     line = quartiles.mean() + slope * z
-    reach = (
-        special.ndtri(0.975) * slope / stats.norm.pdf(z) * np.sqrt(shares * (1 - shares) / len(y))
-    )
+    reach = special.ndtri(0.975) * slope / dnorm(z) * np.sqrt(shares * (1 - shares) / len(y))
     plot(z, y, **{"xlabel": "norm quantiles"} | options)
     qqline(y, color=line_color, linewidth=2)
     polygon(np.r_[z, z[::-1]], np.r_[line + reach, (line - reach)[::-1]], edgecolor=line_color)
@@ -90,8 +91,16 @@ def linear_hypothesis(fit: LinearFit, hypothesis: Any, values: Any = 0) -> pd.Da
     gaps, count = weights @ fit.params.to_numpy() - np.ravel(values), len(weights)
     f = gaps @ np.linalg.solve(weights @ fit.cov_params().to_numpy() @ weights.T, gaps) / count
     added = f * count * fit.scale
-    columns = {"Res.Df": [fit.df_resid + count, fit.df_resid], "RSS": [fit.ssr + added, fit.ssr]}
-    test = {"Df": count, "Sum of Sq": added, "F": f, "Pr(>F)": stats.f.sf(f, count, fit.df_resid)}
+    columns = {
+        "Res.Df": [fit.df_resid + count, fit.df_resid],
+        "RSS": [fit.deviance + added, fit.deviance],
+    }
+    test = {
+        "Df": count,
+        "Sum of Sq": added,
+        "F": f,
+        "Pr(>F)": pf(f, count, fit.df_resid, upper=True),
+    }
     return pd.DataFrame(columns | {name: [np.nan, x] for name, x in test.items()})
 
 
@@ -117,7 +126,7 @@ def outlier_test(fit: LinearFit) -> Parts:
     if residuals.index.dtype.kind == "i":
         residuals.index = pd.Index(texts(residuals.index + 1))
     residuals = residuals.iloc[np.argsort(-residuals.abs().to_numpy(), kind="stable")]
-    p = pd.Series(2 * stats.t.sf(residuals.abs(), fit.df_resid - 1), residuals.index)
+    p = pd.Series(2 * pt(residuals.abs(), fit.df_resid - 1, upper=True), residuals.index)
     adjusted, count = p * len(p), np.clip(np.sum(p * len(p) <= 0.05), 1, 10)
     return Parts(
         rstudent=residuals[:count], p=p[:count], bonf_p=adjusted.where(adjusted <= 1)[:count]
@@ -142,5 +151,5 @@ def column_vif(fit: LinearFit) -> pd.Series:
 
 def eta_squared(fit: LinearFit) -> pd.DataFrame:
     """lsr's ``etaSquared``: each term's share of all variation, and of its own with the error."""
-    sums = partial_anova(fit)["Sum Sq"].iloc[:-1]
-    return pd.DataFrame({"eta.sq": sums / fit.centered_tss, "eta.sq.part": sums / (sums + fit.ssr)})
+    sums, total = partial_anova(fit)["Sum Sq"].iloc[:-1], fit.explained + fit.deviance
+    return pd.DataFrame({"eta.sq": sums / total, "eta.sq.part": sums / (sums + fit.deviance)})

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot as plt
-from scipy import stats
 
 from pykit.base.graphics.additions import abline, annotate
 from pykit.base.graphics.plots import lines, plot
+from pykit.base.models.distributions import qnorm
 from pykit.base.models.formulas.design import Design
 from pykit.base.models.formulas.variables import as_variable, numbers
 from pykit.base.models.printing import Parts
 from pykit.base.models.significance.samples import groups_of
 from pykit.base.text.elements import texts_of
+from pykit.base.vectors.ordering import rank
 from pykit.core.errors import InputError
 
 
@@ -29,12 +30,12 @@ class Roc(Parts):
     def interval(self, level: float = 0.95) -> np.ndarray:
         """DeLong's limits, with the area between them."""
         sides = (self.cases, self.controls)
-        ranks = np.split(stats.rankdata(np.concatenate(sides)), [len(self.cases)])
+        ranks = np.split(rank(np.concatenate(sides)), [len(self.cases)])
         variance = sum(
-            np.var((rank - stats.rankdata(own)) / len(other), ddof=1) / len(own)
-            for rank, own, other in zip(ranks, sides, sides[::-1], strict=True)
+            np.var((among_all - rank(own)) / len(other), ddof=1) / len(own)
+            for among_all, own, other in zip(ranks, sides, sides[::-1], strict=True)
         )
-        reach = stats.norm.isf((1 - level) / 2) * np.sqrt(variance)
+        reach = qnorm((1 - level) / 2, upper=True) * np.sqrt(variance)
         return np.clip(self.auc + reach * np.array([-1, 0, 1]), 0, 1)
 
     def best(self) -> pd.DataFrame:

@@ -6,19 +6,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
+from pykit.base.models.distributions import pt
 from pykit.base.models.printing import Parts, Tables
 from pykit.base.models.significance.pairwise import p_adjust
 from pykit.base.vectors.covariances import cor
 from pykit.core.errors import InputError
 
 
-def _correlations(x: Any, method: str = "pearson") -> pd.DataFrame:
+def _correlations(x: Any) -> pd.DataFrame:
     """A square table is taken for correlations already."""
     table = pd.DataFrame(x).astype(float)
     if table.shape[0] == table.shape[1]:
         return table.set_axis(table.columns)
+    return _pairwise(table, "pearson")
+
+
+def _pairwise(table: pd.DataFrame, method: str) -> pd.DataFrame:
     found = np.asarray(cor(table, use="pairwise", method=method))
     return pd.DataFrame(found, table.columns, table.columns)
 
@@ -46,13 +51,11 @@ def sphericity_test(x: Any, n: int | None = None) -> dict[str, float]:
 def correlation_tests(x: Any, method: str = "pearson", adjustment: str = "holm") -> Parts:
     """Correlations `r` of `n` pairs, and their `p`, which above the diagonal is adjusted."""
     table = pd.DataFrame(x).astype(float)
-    r = pd.DataFrame(
-        np.asarray(cor(table, use="pairwise", method=method)), table.columns, table.columns
-    )
+    r = _pairwise(table, method)
     known = table.notna().astype(int)
     n = known.T @ known
     t = r * np.sqrt(n - 2) / np.sqrt((1 - r**2).mask(np.eye(len(r), dtype=bool), 0))
-    p, above = 2 * stats.t.sf(t.abs(), n - 2), np.triu_indices(len(r), 1)
+    p, above = 2 * pt(t.abs(), n - 2, upper=True), np.triu_indices(len(r), 1)
     p[above] = p_adjust(p[above], adjustment)
     counts = n.iloc[0, 0] if np.ptp(n.to_numpy()) == 0 else n
     return Parts(r=r, n=counts, p=pd.DataFrame(p, r.index, r.columns))

@@ -39,16 +39,19 @@ class Autocorrelations(Parts):
 
 def acf(x: Any, lags: int | None = None, *, partial: bool = False) -> Autocorrelations:
     """R's ``acf``, or if `partial` its ``pacf``, of one series."""
-    from statsmodels.tsa import stattools
-
     values = floats(x)
     if np.isnan(values).any():
         raise InputError("autocorrelations need a series with no missing value")
     lags = int(min(10 * np.log10(len(values)) if lags is None else lags, len(values) - 1))
-    found = stattools.acf(values, nlags=lags, fft=False)
+    centred, steps = values - values.mean(), np.arange(lags + 1)
+    found = np.array([centred[k:] @ centred[: len(values) - k] for k in steps]) / (
+        centred @ centred
+    )
     if partial:
-        found = stattools.levinson_durbin(found, lags, isacov=True)[2]
-    at = np.arange(lags + 1) / (frequency(x) if is_ts(x) else 1)
+        from scipy.linalg import solve_toeplitz
+
+        found[1:] = [solve_toeplitz(found[:k], found[1 : k + 1])[-1] for k in steps[1:]]
+    at = steps / (frequency(x) if is_ts(x) else 1)
     return Autocorrelations(acf=found[partial:], lag=at[partial:], n_used=len(values))
 
 

@@ -8,9 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pykit.base.graphics.pages import plotting
-from pykit.base.graphics.plots import lines
-from pykit.base.graphics.series import recycled
 from pykit.base.models.formulas.design import Design
 from pykit.base.models.printing import Parts, shown_p, shown_table
 from pykit.base.values import floats
@@ -83,6 +80,10 @@ class SurvivalCurves(Parts):
         self, *, limits: bool | None = None, color: Any = 1, linestyle: Any = "-", **options: Any
     ) -> None:
         """Steps, by default with confidence `limits` if there is only one curve."""
+        from pykit.base.graphics.pages import plotting
+        from pykit.base.graphics.plots import lines
+        from pykit.base.graphics.series import recycled
+
         curves = [curve for _, curve in self._table.groupby(level=0, sort=False)]
         styles = (recycled(style, len(curves)) for style in (color, linestyle))
         with plotting(options, ylim=(0, 1)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.graphics.pages import plotting
+from pykit.base.frames.columns import as_factor
 from pykit.base.methods.growing import LEFT, RIGHT, Grower, Split
 from pykit.base.models.formulas.terms import terms_of
 from pykit.base.models.formulas.variables import Variables, is_labels, numbers
@@ -64,13 +64,13 @@ class DecisionTree(Estimated):
             raise InputError("a tree needs a response, and takes no interactions")
         self.names = [term[0] for term in self._terms.terms]
         y, *columns = self._variables(data, [self._terms.response, *self.names])
-        self._kinds = [_as_factor(x).dtype if is_labels(x) else None for x in columns]
+        self._kinds = [as_factor(x).dtype if is_labels(x) else None for x in columns]
         x, self.classes = self._coded(data), None
         kept = ~np.asarray(pd.isna(y)) & ~np.isnan(x).all(axis=1)
         if not kept.any():
             raise InputError("no row has the response and a predictor")
         if method == "class" or (method is None and is_labels(y)):
-            y = _as_factor(y[kept])
+            y = as_factor(y[kept])
             self.classes, y = y.categories, np.eye(max(len(y.categories), 2))[y.codes]
         else:
             y = numbers(y)[kept, None]
@@ -130,6 +130,8 @@ class DecisionTree(Estimated):
 
     def plot(self, **options: Any) -> None:
         """Each node's prediction and share of the rows. A row that meets a condition goes left."""
+        from pykit.base.graphics.pages import plotting
+
         nodes, places = dict(self.root.walk()), itertools.count()
         x = {number: float(next(places)) for number, node in nodes.items() if not node.children}
         size = min(10, max(60 / len(x), 4))
@@ -183,7 +185,3 @@ class DecisionTree(Estimated):
             figures += "" if self.classes is None else f" {node.value.round(3)}"
             lines.append(f"{'  ' * (number.bit_length() - 1)}{number}) {split} {figures}")
         return "\n".join(lines)
-
-
-def _as_factor(x: Any) -> pd.Categorical:
-    return x if isinstance(x, pd.Categorical) else factor(x)

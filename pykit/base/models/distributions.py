@@ -101,6 +101,13 @@ def dpois(x: Any, mean: Any, *, log: bool = False) -> Any:
     return _density(found, _is_no_count(given, x), log)
 
 
+def ppoints(n: Any, a: float | None = None) -> np.ndarray:
+    """Evenly spread probabilities: `n` of them, or one for each element of a vector."""
+    n = int(np.ravel(n)[0]) if np.size(n) == 1 else len(n)
+    a = (3 / 8 if n <= 10 else 1 / 2) if a is None else a
+    return (np.arange(1, n + 1) - a) / (n + 1 - 2 * a)
+
+
 def _is_no_count(given: Any, nearest: Any) -> Any:
     """R forgives a little rounding."""
     return (given < 0) | (abs(given - nearest) > 1e-9 * np.maximum(nearest, 1))

@@ -59,8 +59,6 @@ def density(
     skipna: bool = False,
 ) -> Density:
     """R's ``density``. `bw` is the kernel's standard deviation, or a rule of `bandwidth`."""
-    from scipy.signal import fftconvolve
-
     x = np.asarray(x, float).ravel("F")
     if (missing := np.isnan(x)).any() and not skipna:
         raise InputError("x has missing values: pass skipna=True to leave them out")
@@ -85,7 +83,8 @@ def density(
     else:
         reach, shape = _KERNELS[kernel]
         heights = np.where(gaps < reach, shape(gaps / reach) / reach, 0)
-    smooth = fftconvolve(masses[1 : size + 1], heights / width, "valid").clip(0)
+    waves = np.fft.rfft(masses[1 : size + 1], 2 * size) * np.fft.rfft(heights / width, 2 * size)
+    smooth = np.fft.irfft(waves)[size - 1 : -1].clip(0)
     at = np.linspace(start, stop, int(n))
     return Density(at, np.interp(at, grid, smooth), width, count)
 

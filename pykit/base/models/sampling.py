@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.arrays.algebra import symmetric_eigen
 from pykit.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,11 +50,7 @@ def _positions(rng: RandomStream, n: int, size: Any, replace: bool, prob: Any) -
 
 def mvrnorm(rng: RandomStream, n: int, mean: Any, covariance: Any) -> Any:
     """MASS's ``mvrnorm``: a row for each of `n` draws from a multivariate normal."""
-    from scipy import linalg
-
-    # The signs of the vectors decide the draws, so this must be the LAPACK routine that R calls.
-    values, vectors = linalg.eigh(np.asarray(covariance, float), driver="evr")
-    values, vectors = values[::-1], vectors[:, ::-1]
+    values, vectors = symmetric_eigen(np.asarray(covariance, float))
     if (values < -1e-6 * abs(values[0])).any():
         raise InputError("the covariance matrix is not positive definite")
     standard = rng.rnorm(n * len(values)).reshape(len(values), n)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import flat, floats
+from pykit.base.values import flat, sort_of
+from pykit.base.vectors.conversions import as_numeric
 from pykit.core.errors import InputError
 
 DEFAULT_PALETTE = (
@@ -82,9 +83,7 @@ def _for_matplotlib(colour: Any) -> str:
 def coded(values: Any) -> np.ndarray:
     """A vector's elements, with a factor's as the numbers of their levels."""
     found = flat(values)
-    if isinstance(found, pd.Categorical):
-        return np.where(found.codes < 0, np.nan, found.codes + 1.0)
-    return floats(found) if found.dtype.kind == "b" else np.asarray(found)
+    return as_numeric(found) if sort_of(found) in ("factor", "logical") else np.asarray(found)
 
 
 def each(convert: Any, values: Any) -> Any:

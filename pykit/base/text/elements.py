@@ -11,24 +11,24 @@ import pandas as pd
 from pykit.base.text.numerals import FULL_DIGITS, text_of
 
 
-def elements(x: Any) -> list[Any]:
-    """In R's order, which runs down a matrix's columns. NumPy's integers stay NumPy's."""
+def leaves(x: Any) -> list[Any]:
+    """The single values within `x` at any depth, in R's order. NumPy's integers stay NumPy's."""
     if x is None:
         return []
     if isinstance(x, str | int | float | np.generic) or pd.api.types.is_scalar(x):
         return [x]
     if isinstance(x, pd.DataFrame):
-        return [item for _, column in x.items() for item in elements(column)]
+        return [item for _, column in x.items() for item in leaves(column)]
     if isinstance(x, list | tuple | dict):
         return [
-            item for part in (x.values() if isinstance(x, dict) else x) for item in elements(part)
+            item for part in (x.values() if isinstance(x, dict) else x) for item in leaves(part)
         ]
     plain = isinstance(getattr(x, "dtype", None), np.dtype) and x.dtype.kind in "biufOU"
     return list(np.ravel(x, order="F") if plain else x)
 
 
 def texts_of(x: Any, digits: int = FULL_DIGITS) -> list[str | None]:
-    return [text_of(item, digits) for item in elements(x)]
+    return [text_of(item, digits) for item in leaves(x)]
 
 
 def shaped_like(x: Any, values: Sequence[Any], *, names: bool = True, kind: Any = object) -> Any:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.text.elements import elements, shaped_like, texts_of
+from pykit.base.text.elements import leaves, shaped_like, texts_of
 from pykit.base.text.numerals import SETTINGS, numerals, special, text_of
-from pykit.base.values import is_factor
+from pykit.base.values import flat, is_factor
+from pykit.base.vectors.joining import without_levels
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(\.\d*)?([disfeEgGxXo%])")
 
@@ -33,13 +34,13 @@ def paste0(*parts: Any, collapse: str | None = None) -> Any:
 
 def glue(*parts: Any) -> Any:
     """`paste0`, but of no text at all if a part is empty."""
-    empty = [part for part in parts if not elements(part)]
+    empty = [part for part in parts if not leaves(part)]
     return _like_longest(empty, []) if empty else paste0(*parts)
 
 
 def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> None:
     """R's ``cat``: print each element, numbers to 7 significant digits, and no line end."""
-    parts = tuple(_codes(p) if is_factor(p) else p for p in parts)
+    parts = tuple(without_levels(flat(p)) if is_factor(p) else p for p in parts)
     items = _spelled(texts_of(list(parts), SETTINGS["digits"]))
     text = sep.join(items) + "\n" * ("\n" in sep and len(items) > 0)
     if not file:
@@ -49,13 +50,9 @@ def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> 
         output.write(text)
 
 
-def _codes(factor: Any) -> list[Any]:
-    return [np.nan if code < 0 else code + 1 for code in pd.Categorical(factor).codes]
-
-
 def sprintf(layout: Any, *values: Any) -> Any:
     """R's ``sprintf``: C's formats element by element, with NA and Inf spelt as in R."""
-    rows = _recycled([elements(part) for part in (layout, *values)])
+    rows = _recycled([leaves(part) for part in (layout, *values)])
     return _like_longest((layout, *values), [_filled(row[0], row[1:]) for row in rows])
 
 
@@ -93,7 +90,7 @@ def format(
     if isinstance(x, pd.DataFrame):
         how = {"nsmall": nsmall, "big_mark": big_mark, "scientific": scientific, "trim": trim}
         return x.apply(lambda column: format(column, digits, **how))  # type: ignore[arg-type]
-    items = elements(x)
+    items = leaves(x)
     known = [item for item in items if not pd.isna(item)]
     if any(isinstance(item, str | pd.Timestamp | np.datetime64) for item in known):
         texts = _spelled(texts_of(x))
@@ -138,7 +135,7 @@ def format_c(
         )
         return text.ljust(width) if "-" in flag else text.rjust(width)
 
-    return shaped_like(x, [one(item) for item in elements(x)])
+    return shaped_like(x, [one(item) for item in leaves(x)])
 
 
 def _marked(text: str, mark: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.text.collation import collated
-from pykit.base.text.elements import each_text, elements, texts_of
+from pykit.base.text.elements import each_text, leaves, texts_of
 
 _LETTERS = "A-Za-z\u00aa\u00b5\u00ba\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\u3040-\ud7ff"
 _CLASSES = {
@@ -28,6 +28,8 @@ _CLASSES = {
     "print": " -~\u00a0-\U0010ffff",
     "graph": "!-~\u00a1-\U0010ffff",
 }
+# Alternatives of plain words that fill the pattern or a group.
+_WORDS = re.compile(r"(?:^|(?<=(?<!\\)\())(?:[\w ,]|\\[^\w|])+(?:\|(?:[\w ,]|\\[^\w|])+)+(?=\)|$)")
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\[^\]]|[^\]])*\]|\$", re.DOTALL)
 
 
@@ -46,8 +48,14 @@ def regex(
         inside = re.sub(r"\[:(\w+):\]", lambda name: _CLASSES[name[1]], inside)
         return f"[{inside}\\]" if inside.endswith("\\") and inside[-2:] != "\\\\" else f"[{inside}]"
 
+    if not (fixed or perl):  # POSIX takes the longest alternative, and Python the first
+        pattern = _WORDS.sub(_longest_first, pattern)
     text = re.escape(pattern) if fixed else _TOKEN.sub(token, pattern)
     return re.compile(text, re.DOTALL | (re.IGNORECASE if ignore_case and not fixed else 0))
+
+
+def _longest_first(words: re.Match[str]) -> str:
+    return "|".join(sorted(words[0].split("|"), key=len, reverse=True))
 
 
 def grepl(pattern: str, x: Any, **how: bool) -> Any:
@@ -110,7 +118,7 @@ def strsplit(x: Any, split: str, **how: bool) -> list[np.ndarray]:
     def pieces(text: str) -> list[str]:
         found = []
         while text:
-            match = compiled.search(text) or None
+            match = compiled.search(text)
             start, end = match.span() if match else (len(text), len(text))
             found.append(text[: start if end else 1])
             text = text[end or 1 :]
@@ -137,7 +145,7 @@ def first_matches(pattern: str, x: Any, **how: bool) -> np.ndarray:
 def all_matches(pattern: str, x: Any, **how: bool) -> list[np.ndarray]:
     """The matches in each element: ``regmatches(x, gregexpr(pattern, x))``."""
     find = regex(pattern, **how).finditer
-    return [np.array([m[0] for m in find(text or "")], object) for text in texts_of(elements(x))]
+    return [np.array([m[0] for m in find(text or "")], object) for text in texts_of(leaves(x))]
 
 
 def list_files(folder: str = ".", *, pattern: str | None = None, full_names: bool = False) -> Any:

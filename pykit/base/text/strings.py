@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.text.elements import each_text, elements, shaped_like, texts_of
+from pykit.base.text.elements import each_text, leaves, shaped_like, texts_of
 
 letters = np.array(list(string.ascii_lowercase), object)
 LETTERS = np.array(list(string.ascii_uppercase), object)
@@ -57,15 +57,15 @@ def _logical(found: Any) -> Any:
 
 def substr(x: Any, start: Any, stop: Any = 1_000_000) -> Any:
     """The characters from `start` to `stop`, both counted from 1 and included."""
-    rows = zip(texts_of(x), *(itertools.cycle(elements(n)) for n in (start, stop)), strict=False)
+    rows = zip(texts_of(x), *(itertools.cycle(leaves(n)) for n in (start, stop)), strict=False)
     return shaped_like(x, [_between(*row) for row in rows])
 
 
 def substring(x: Any, first: Any, last: Any = 1_000_000) -> Any:
-    """`substr`, with one string repeated for each pair of bounds."""
+    """`substr`, with the strings repeated if there are more bounds."""
     count = max(np.size(first), np.size(last))
     return substr(
-        np.repeat(np.array(texts_of(x), object), count) if np.size(x) == 1 < count else x,
+        np.resize(np.array(texts_of(x), object), count) if 0 < np.size(x) < count else x,
         first,
         last,
     )

@@ -52,9 +52,8 @@ def cumsum_integers(x: Any) -> Any:
 
 
 def _are_integers(values: np.ndarray) -> bool:
-    """Whether R would read these numbers as integers. A port holds those as floats beside an NA."""
-    whole = values.dtype.kind == "i" or (np.isnan(values).any() and not (values % 1 > 0).any())
-    return bool(whole and not (np.abs(values) > LARGEST_INTEGER).any())
+    """New data may have made a column of integers one of other numbers."""
+    return not ((values % 1 > 0) | (np.abs(values) > LARGEST_INTEGER)).any()
 
 
 def _overflowed(result: Any, *operands: Any, onward: bool = False) -> Any:
@@ -109,7 +108,10 @@ def accumulate(x: Any, step: np.ufunc) -> Any:
     """The running sums, products or extremes of any vector. All are NA from its first NA on."""
     if isinstance(x, pd.DataFrame):
         return _by_column(x, lambda column: accumulate(column, step))
-    values = step.accumulate(floats(x) if step is np.multiply else numbers(x))
+    values = floats(x) if step is np.multiply else numbers(x)
+    # R keeps the running value in extended precision.
+    exact = np.longdouble if values.dtype.kind == "f" else None
+    values = step.accumulate(values, dtype=exact).astype(values.dtype)
     return like(values, x) if is_one(x) or isinstance(x, pd.Series) else values
 
 

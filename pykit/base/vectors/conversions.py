@@ -121,7 +121,7 @@ def mode(x: Any) -> str:
 
 
 def mode_of(x: Any) -> str:
-    """ "numeric", "character", "logical", "factor", "time", "list", "function" or "NULL"."""
+    """One of "numeric", "character", "logical", "factor", "time", "list", "function", "NULL"."""
     if x is None or callable(x):
         return "NULL" if x is None else "function"
     if isinstance(x, list | dict | pd.DataFrame):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.values import flat, float_matrix, floats, like, matrix_of, sides_of, vector_of
+from pykit.base.vectors.ordering import match_arg
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 # Beyond this many products, extended precision is too slow.
@@ -15,17 +16,7 @@ _MOST_EXTENDED = 10**8
 _METHODS = ("pearson", "kendall", "spearman")
 
 
-def _chosen(given: str, choices: tuple[str, ...]) -> str:
-    fits = [choice for choice in choices if choice.startswith(given)]
-    if len(fits) != 1:
-        raise ValueError(f"{given!r} is not one of {', '.join(choices)}")
-    return fits[0]
-
-
 def _deviations(x: np.ndarray, method: str) -> np.ndarray:
-    if method == "kendall":
-        first, second = np.triu_indices(len(x), 1)
-        return np.sign(x[first] - x[second])
     x = pd.DataFrame(x).rank().to_numpy() if method == "spearman" else x
     # R sums in extended precision, and the last digit can decide the sign of an eigenvector.
     x = x.astype(np.longdouble) if x.size * x.shape[1] < _MOST_EXTENDED else x
@@ -37,18 +28,33 @@ def _deviations(x: np.ndarray, method: str) -> np.ndarray:
 def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndarray:
     if len(x) < 2:
         return np.full((x.shape[1], y.shape[1]), np.nan)
-    a, b = _deviations(x, method), _deviations(y, method)
-    divisor = 0.5 if method == "kendall" else len(x) - 1
-    found = (a.T @ b / divisor).astype(float)
+    if method == "kendall":
+        products, *squares = _concordance(x, y)
+    else:
+        a, b = _deviations(x, method), _deviations(y, method)
+        products, *squares = (
+            (sums / (len(x) - 1)).astype(float)
+            for sums in (a.T @ b, (a * a).sum(0), (b * b).sum(0))
+        )
     if not scaled:
-        return found
-    spreads = (np.sqrt(((side * side).sum(axis=0) / divisor).astype(float)) for side in (a, b))
+        return products
     with np.errstate(invalid="ignore"):
-        return np.clip(found / np.outer(*spreads), -1, 1)
+        return np.clip(products / np.outer(*map(np.sqrt, squares)), -1, 1)
+
+
+def _concordance(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
+    """Sums of products and of squares of the signs of all differences, a row at a time."""
+    x, y = (pd.DataFrame(side).rank().to_numpy() for side in (x, y))
+    totals: list[Any] = [0, 0, 0]
+    for at in range(1, len(x)):
+        a, b = np.sign(x[:at] - x[at]), np.sign(y[:at] - y[at])
+        parts = a.T @ b, (a * a).sum(0), (b * b).sum(0)
+        totals = [total + 2 * part for total, part in zip(totals, parts, strict=True)]
+    return totals
 
 
 def _between(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
-    use, method, alone = _chosen(use, _USES), _chosen(method, _METHODS), y is None
+    use, method, alone = match_arg(use, _USES), match_arg(method, _METHODS), y is None
     y = x if alone else y
     a, b = float_matrix(x), float_matrix(y)
     if len(a) != len(b):

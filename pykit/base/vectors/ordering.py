@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -107,6 +108,17 @@ def match(x: Any, table: Any, nomatch: Any = np.nan) -> Any:
     at = _found(x, table) + 1
     at = at if at.all() else np.where(at, at, nomatch)
     return at[0] if is_one(x) else at
+
+
+def match_arg(arg: Any, choices: Sequence[str]) -> str:
+    """The one of `choices` that starts with `arg`; the first if `arg` is all of them, or None."""
+    if arg is None or list(flat(arg)) == list(choices):
+        return choices[0]
+    (given,) = flat(arg)
+    fits = [given] if given in choices else [c for c in choices if c.startswith(given)]
+    if len(fits) != 1:
+        raise ValueError(f"{given!r} should be one of {', '.join(choices)}")
+    return fits[0]
 
 
 def is_in(x: Any, table: Any) -> Any:

@@ -14,10 +14,9 @@ from pykit.base.vectors.joining import joined
 from pykit.base.vectors.ordering import sort_key
 
 _QUARTILES = (0, 0.25, 0.5, 0.75, 1)
-_QUANTILE_TYPES = (
-    *("inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf"),
-    *("hazen", "weibull", "linear", "median_unbiased", "normal_unbiased"),
-)
+# NumPy's names for R's continuous types of quantile.
+_CONTINUOUS = {4: "interpolated_inverted_cdf", 5: "hazen", 6: "weibull"}
+_CONTINUOUS |= {8: "median_unbiased", 9: "normal_unbiased"}
 
 
 def _known(values: Any, na_rm: bool) -> Any:
@@ -108,8 +107,10 @@ def quantile(
         found = np.full(len(shares), np.nan)
     elif type == 7:
         found = _interpolated(values, shares)
+    elif type in (1, 2, 3):
+        found = _stepped(values, shares, type)
     else:
-        found = np.quantile(values, shares, method=_QUANTILE_TYPES[int(type) - 1])  # type: ignore[call-overload]
+        found = np.quantile(values, shares, method=_CONTINUOUS[type])  # type: ignore[call-overload]
     if is_one(probs):
         return found[0]
     return pd.Series(found, _percentages(tuple(shares)).copy()) if names else found
@@ -127,6 +128,16 @@ def _interpolated(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
     part = place % 1
     with np.errstate(invalid="ignore"):
         return np.where(low == high, low, (1 - part) * low + part * high)
+
+
+def _stepped(values: np.ndarray, shares: np.ndarray, type: int) -> np.ndarray:
+    """A place just short of a whole number counts as on it."""
+    place = len(values) * shares - 0.5 * (type == 3)
+    below = np.floor(place * (1 + 4 * np.finfo(float).eps)).astype(int)
+    low, high = (values[at.clip(0, len(values) - 1)] for at in (below - 1, below))
+    if type == 3:
+        return np.where((place == below) & (below % 2 == 0), low, high)
+    return np.where(place > below, high, low if type == 1 else (low + high) / 2)
 
 
 def iqr(x: Any, na_rm: bool = False, type: int = 7) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from pykit.base.models.distributions import pchisq, pf
 from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.formulas.terms import Term
@@ -45,11 +45,11 @@ def anova(*fits: Any, test: str | None = None) -> pd.DataFrame:
             (spent != 0) & (gained / spent >= 0), gained / spent / largest.scale, np.nan
         )
     if one_of("test", test or TESTS[not largest.has_scale], TESTS) == "Chisq":
-        return table.assign(**{"Pr(>Chi)": stats.chi2.sf(ratio * abs(spent), abs(spent))})
+        return table.assign(**{"Pr(>Chi)": pchisq(ratio * abs(spent), abs(spent), upper=True)})
     if largest.has_scale:
-        p = stats.f.sf(ratio, abs(spent), largest.df_resid)
+        p = pf(ratio, abs(spent), largest.df_resid, upper=True)
     else:
-        p = stats.chi2.sf(ratio * abs(spent), abs(spent))
+        p = pchisq(ratio * abs(spent), abs(spent), upper=True)
     return table.assign(**{"F": ratio, "Pr(>F)": p})
 
 
@@ -74,8 +74,8 @@ def reduced(fit: Any, columns: np.ndarray) -> tuple[int, float]:
     if not isinstance(fit, LinearFit):
         found = fit.score(X)
         return fit.nobs - len(found.solution.kept), found.deviance
-    solution = solve(X, fit.model.endog, weights)
-    residuals = fit.model.endog * np.sqrt(weights) - solution.q @ solution.effects
+    solution = solve(X, fit.y, weights)
+    residuals = fit.y * np.sqrt(weights) - solution.q @ solution.effects
     return fit.nobs - len(solution.kept), residuals @ residuals
 
 
@@ -93,14 +93,14 @@ def partial_anova(fit: Any, kind: int = 2) -> pd.DataFrame:
     df, gain = np.array(list(rows.values())).T
     gain = np.where(df > 0, gain, np.nan)
     if not linear:
-        p = stats.chi2.sf(gain / fit.scale, df)
+        p = pchisq(gain / fit.scale, df, upper=True)
         return pd.DataFrame({"LR Chisq": gain / fit.scale, "Df": df, "Pr(>Chisq)": p}, list(rows))
     ratio = gain / np.maximum(df, 1) / fit.scale
     columns = {
         "Sum Sq": gain,
         "Df": df,
         "F value": ratio,
-        "Pr(>F)": stats.f.sf(ratio, df, fit.df_resid),
+        "Pr(>F)": pf(ratio, df, fit.df_resid, upper=True),
     }
     table = pd.DataFrame(columns, list(rows))
     table.loc["Residuals"] = [fit.deviance, fit.df_resid, np.nan, np.nan]
@@ -121,6 +121,6 @@ def likelihood_ratio_test(*fits: Any) -> pd.DataFrame:
         raise InputError("the models were not fitted to the same number of rows")
     table = pd.DataFrame([(f.n_parameters, f.llf) for f in fits], columns=["#Df", "LogLik"])
     table["Df"], table["Chisq"] = table["#Df"].diff(), 2 * table["LogLik"].diff().abs()
-    p = stats.chi2.sf(table["Chisq"], table["Df"].abs())
+    p = pchisq(table["Chisq"], table["Df"].abs(), upper=True)
     table["Pr(>Chisq)"] = np.where(table["Df"] == 0, table["Chisq"] == 0, p)
     return table

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
+from pykit.base.models.distributions import pnorm, pt
 from pykit.base.models.fits.influence import hatvalues
 from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.fits.linear import LinearFit
@@ -66,8 +67,8 @@ def durbin_watson_test(fit: LinearFit, *, alternative: str = "greater") -> TestR
         inner, twice = steps.T @ steps, np.diff(steps, axis=0, prepend=0, append=0)
         trace, df = 2 * (n - 1) - np.trace(inner), fit.df_resid
         square = 2 * (3 * n - 4) - 2 * np.sum(twice**2) + np.sum(inner**2)
-        law = stats.norm(trace / df, np.sqrt(2 * (square - trace**2 / df) / (df * (df + 2))))
-        below, above = law.cdf(d), law.sf(d)
+        law = trace / df, np.sqrt(2 * (square - trace**2 / df) / (df * (df + 2)))
+        below, above = pnorm(d, *law), pnorm(d, *law, upper=True)
     return (_RoundedResult if _ROUNDED_FROM <= n < _EXACT_BELOW else TestResult)(
         "Durbin-Watson test",
         fit.formula,
@@ -97,14 +98,9 @@ def _pan(weights: np.ndarray) -> float:
 
 def robust_covariance(fit: LinearFit, kind: str = "HC3") -> pd.DataFrame:
     """sandwich's ``vcovHC``."""
-    power = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}[
-        one_of("kind", kind, ("HC0", "HC1", "HC2", "HC3"))
-    ]
-    sizes = (
-        fit.wresid**2
-        / (1 - hatvalues(fit)) ** power
-        * (fit.nobs / fit.df_resid if kind == "HC1" else 1)
-    )
+    powers = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
+    sizes = fit.wresid**2 / (1 - hatvalues(fit)) ** powers[one_of("kind", kind, powers)]
+    sizes *= fit.nobs / fit.df_resid if kind == "HC1" else 1
     weights, names = fit.solution.inverse_r @ fit.solution.q.T, fit.params.index[fit.solution.kept]
     return pd.DataFrame(weights * sizes.to_numpy() @ weights.T, names, names)
 
@@ -114,7 +110,7 @@ def coefficient_tests(fit: Any, covariance: Any = None) -> pd.DataFrame:
     linear, table = isinstance(fit, LinearFit), fit.coefficient_table.iloc[:, :2]
     if covariance is not None:
         table["Std. Error"] = np.sqrt(np.diag(covariance))
-    letter, law = ("t", stats.t(fit.df_resid)) if linear else ("z", stats.norm)
+    letter, df = ("t", fit.df_resid) if linear else ("z", np.inf)
     ratio = table[f"{letter} value"] = table["Estimate"] / table["Std. Error"]
-    table[f"Pr(>|{letter}|)"] = 2 * law.sf(ratio.abs())
+    table[f"Pr(>|{letter}|)"] = 2 * pt(ratio.abs(), df, upper=True)
     return table

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from pykit.base.models.distributions import pt, qnorm
 from pykit.base.models.fits.least_squares import Solution
 from pykit.base.models.formulas.design import NAMED_BY_ROW, Design
 from pykit.base.models.formulas.terms import update_formula
@@ -15,15 +16,18 @@ from pykit.base.models.printing import shown_table
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
 
+# What code asks of any value to tell whether it is data.
+_PROBES = {"ndim", "dtype", "shape", "size", "axes", "index", "name", "attrs", "copy", "fit"}
+
 
 class Fit(Estimated):
-    """A statsmodels result with R's conventions.
+    """A fit with R's conventions, which has the attributes of a statsmodels result too.
 
     Coefficients have R's names and order, and are NaN where aliased. `aic` and `bic` count the
     scale as a parameter. Values for rows have the index of the data's rows that were used.
     """
 
-    _results: Any
+    y: np.ndarray
     design: Design
     solution: Solution
     df_resid: Any
@@ -39,6 +43,18 @@ class Fit(Estimated):
     def report(self) -> list[str]:
         """The lines under the table of coefficients."""
         raise NotImplementedError
+
+    def _in_statsmodels(self) -> Any:
+        raise NotImplementedError
+
+    @cached_property
+    def _results(self) -> Any:
+        return self._in_statsmodels()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in _PROBES:
+            raise AttributeError(f"a fit has no attribute {name!r}")
+        return getattr(self._results, name)
 
     @property
     def formula(self) -> str:
@@ -66,7 +82,7 @@ class Fit(Estimated):
 
     @property
     def params(self) -> pd.Series:
-        return self._by_term(self._results.params)
+        return self._by_term(self.solution.coefficients)
 
     @property
     def bse(self) -> pd.Series:
@@ -78,9 +94,8 @@ class Fit(Estimated):
 
     @property
     def pvalues(self) -> pd.Series:
-        size = self.tvalues.abs()
-        tail = stats.t.sf(size, self.df_resid) if self.has_scale else stats.norm.sf(size)
-        return pd.Series(2 * tail, size.index)
+        size, df = self.tvalues.abs(), self.df_resid if self.has_scale else np.inf
+        return pd.Series(2 * pt(size, df, upper=True), size.index)
 
     @property
     def coefficient_table(self) -> pd.DataFrame:
@@ -97,11 +112,11 @@ class Fit(Estimated):
     def cov_params(self, *args: Any, **kwargs: Any) -> Any:
         if args or kwargs:
             return self._results.cov_params(*args, **kwargs)
-        return self.by_terms(self._results.normalized_cov_params * self.scale)
+        return self.by_terms(self.solution.inverse_r @ self.solution.inverse_r.T * self.scale)
 
     def normal_limits(self, alpha: float = 0.05) -> pd.DataFrame:
         """Wald's confidence limits, by the normal distribution."""
-        reach = stats.norm.isf(alpha / 2) * self.bse
+        reach = qnorm(alpha / 2, upper=True) * self.bse
         return self._limits(self.params - reach, self.params + reach, alpha)
 
     def update(self, formula: str = ". ~ .", **changes: Any) -> Any:
@@ -148,7 +163,7 @@ class Fit(Estimated):
         )
         X = X[:, self.solution.kept]
         errors = np.linalg.norm(X @ self.solution.inverse_r, axis=1) * np.sqrt(self.scale)
-        return self.by_row(X @ self._results.params + offset, index), errors
+        return self.by_row(X @ self.solution.coefficients + offset, index), errors
 
     def _limits(self, lower: Any, upper: Any, alpha: float) -> pd.DataFrame:
         names = [f"{100 * share:.4g} %" for share in (alpha / 2, 1 - alpha / 2)]

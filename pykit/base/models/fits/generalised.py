@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM, GLMResults, GLMResultsWrapper
 
 from pykit.base.models.curves import cubic_spline
-from pykit.base.models.fits.families import EPSILON, family_of, log_likelihood
+from pykit.base.models.distributions import qnorm, qt
+from pykit.base.models.fits.families import EPSILON, FAMILIES, LINKS, Link, log_likelihood
 from pykit.base.models.fits.fit import Fit
 from pykit.base.models.fits.least_squares import Solution, solve
 from pykit.base.models.formulas.design import Design
@@ -56,23 +54,21 @@ class Scoring:
     converged: bool
 
 
-class GeneralisedFit(Fit, GLMResultsWrapper):
+class GeneralisedFit(Fit):
     """A fit by iteratively reweighted least squares."""
 
     def __init__(self, design: Design, family: str, link: str | None, max_iterations: int) -> None:
-        self.design, self.family_name, self._link, self._most = design, family, link, max_iterations
-        self.family = family_of(family, link)
+        self.design, self._most = design, max_iterations
+        self.family_name = one_of("family", family, FAMILIES)
+        self._link = one_of("link", link or FAMILIES[family].usual_link, LINKS)
         self.has_scale = family not in ("binomial", "poisson")
         self.counts_scale = self.has_scale and not family.startswith("quasi")
-        self._y, self._trials = _response(design, self.family)
-        self._prior = design.weights * self._trials
+        self.y, self._trials = _response(design, family)
+        self.prior_weights = design.weights * self._trials
         self.scoring = found = self.score(design.matrix)
-        self.solution, self.deviance, self.converged = (
-            found.solution,
-            found.deviance,
-            found.converged,
-        )
-        self._mu = self.family.link.inverse(found.eta)
+        self.solution, self.deviance = found.solution, found.deviance
+        self.converged = found.converged
+        self._mu = self.link.inverse(found.eta)
         self.df_resid = self.nobs - self.rank
         self.df_null = self.nobs - design.terms.intercept
         self.scale = 1.0
@@ -80,24 +76,26 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
             squares = np.sum(found.weights * self.resid_working.to_numpy() ** 2)
             self.scale = squares / self.df_resid if self.df_resid else np.nan
         self._warn()
-        X, inverse = design.matrix[:, self.solution.kept], self.solution.inverse_r
-        with warnings.catch_warnings(action="ignore"):
-            model = GLM(self._y, X, self.family, offset=design.offset, var_weights=self._prior)
-        model.data.xnames = [design.names[at] for at in self.solution.kept]
-        model.scaletype, model.mu, model.scale = None, self._mu, self.scale
-        estimates = self.solution.coefficients, inverse @ inverse.T, self.scale
-        GLMResultsWrapper.__init__(self, GLMResults(model, *estimates, use_t=self.has_scale))
+
+    def _in_statsmodels(self) -> Any:
+        from pykit.base.models.fits.counterparts import generalised_results
+
+        return generalised_results(self)
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self._link]
 
     def score(self, X: np.ndarray, offset: Any = 0.0, eta: np.ndarray | None = None) -> Scoring:
         """Fit its response to the columns `X`, with a further `offset`, starting from `eta`."""
-        y, prior, link, offset = self._y, self._prior, self.family.link, offset + self.design.offset
+        y, prior, link, offset = self.y, self.prior_weights, self.link, offset + self.design.offset
         if eta is None:
-            eta = link(self._start())
+            eta = link.of_mean(self._start())
         mu, iterations, converged = link.inverse(eta), 0, False
         deviance = self._deviances(mu).sum()
         while iterations < self._most and not converged:
-            slope = link.inverse_deriv(eta)
-            weights = prior * slope**2 / self.family.variance(mu)
+            slope = link.slope(eta)
+            weights = prior * slope**2 / FAMILIES[self.family_name].variance(mu)
             solution = solve(X, eta - offset + (y - mu) / slope, weights, _ALIASED)
             eta = X[:, solution.kept] @ solution.coefficients + offset
             mu, before = link.inverse(eta), deviance
@@ -110,16 +108,16 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
 
     @property
     def _is_binomial(self) -> bool:
-        return isinstance(self.family, families.Binomial)
+        return self.family_name.endswith("binomial")
 
     def _start(self) -> np.ndarray:
         if self._is_binomial:
-            n = self._trials if self.design.response.ndim == 2 else self._prior
-            return (n * self._y + 0.5) / (n + 1)
-        return self._y + 0.1 * isinstance(self.family, families.Poisson)
+            n = self._trials if self.design.response.ndim == 2 else self.prior_weights
+            return (n * self.y + 0.5) / (n + 1)
+        return self.y + 0.1 * self.family_name.endswith("poisson")
 
     def _deviances(self, mu: Any) -> np.ndarray:
-        return self.family.resid_dev(self._y, mu, self._prior) ** 2
+        return self.prior_weights * FAMILIES[self.family_name].deviance(self.y, mu).clip(0)
 
     def _warn(self) -> None:
         if not self.converged:
@@ -133,14 +131,14 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
     @functools.cached_property
     def null_deviance(self) -> float:
         if not self.design.terms.intercept:
-            return self._deviances(self.family.link.inverse(self.design.offset)).sum()
+            return self._deviances(self.link.inverse(self.design.offset)).sum()
         if self.design.offset.any():
             return self.score(np.ones((self.nobs, 1)), eta=self.scoring.eta).deviance
-        return self._deviances(np.average(self._y, weights=self._prior)).sum()
+        return self._deviances(np.average(self.y, weights=self.prior_weights)).sum()
 
     @property
     def llf(self) -> float:
-        observed = self._y, self._mu, self._prior, self._trials
+        observed = self.y, self._mu, self.prior_weights, self._trials
         return log_likelihood(self.family_name, *observed, self.deviance)
 
     @property
@@ -149,26 +147,28 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
 
     @property
     def resid_response(self) -> pd.Series:
-        return self.by_row(self._y - self._mu)
+        return self.by_row(self.y - self._mu)
 
     @property
     def resid_working(self) -> pd.Series:
-        return self.resid_response / self.family.link.inverse_deriv(self.scoring.eta)
+        return self.resid_response / self.link.slope(self.scoring.eta)
 
     @property
     def resid_pearson(self) -> pd.Series:
-        return self.resid_response * np.sqrt(self._prior / self.family.variance(self._mu))
+        return self.resid_response * np.sqrt(
+            self.prior_weights / FAMILIES[self.family_name].variance(self._mu)
+        )
 
     @property
     def resid_deviance(self) -> pd.Series:
-        return self.by_row(self.family.resid_dev(self._y, self._mu, self._prior))
+        return self.by_row(np.sign(self.y - self._mu) * np.sqrt(self._deviances(self._mu)))
 
     def predict(self, data: Any = None, *, which: str = "mean", se: bool = False) -> Any:
         """The "mean" or the "linear" predictor; with `se`, a dict that has its standard errors."""
         fit, errors = self._linear(data)
         if one_of("which", which, ("mean", "linear")) == "mean":
-            errors = errors * np.abs(self.family.link.inverse_deriv(fit.to_numpy()))
-            fit = self.by_row(self.family.link.inverse(fit.to_numpy()), fit.index)
+            errors = errors * np.abs(self.link.slope(fit.to_numpy()))
+            fit = self.by_row(self.link.inverse(fit.to_numpy()), fit.index)
         if not se:
             return fit
         errors = pd.Series(errors, fit.index)
@@ -181,17 +181,14 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
             values, roots = self._profile(at, alpha / 4)
             grid = np.linspace(values[0], values[-1], 3 * len(values))
             curve = cubic_spline(values, roots)(grid)
-            order, wanted = np.argsort(curve), stats.norm.ppf([alpha / 2, 1 - alpha / 2])
+            order, wanted = np.argsort(curve), qnorm([alpha / 2, 1 - alpha / 2])
             limits[at] = np.interp(wanted, curve[order], grid[order], np.nan, np.nan)
         return self._limits(limits[:, 0], limits[:, 1], alpha)
 
     def _profile(self, at: int, alpha: float) -> np.ndarray:
         """Values of one coefficient, and the signed root of the deviance that each costs."""
-        reach = np.sqrt(
-            stats.f.isf(alpha, 1, self.nobs - len(self.design.names))
-            if self.has_scale
-            else stats.chi2.isf(alpha, 1)
-        )
+        df = self.nobs - len(self.design.names) if self.has_scale else np.inf
+        reach = qt(alpha / 2, df, upper=True)
         X, kept = self.design.matrix, self.solution.kept
         estimate, error = self.params.iloc[at], self.bse.iloc[at]
         points = [(estimate, 0.0)]
@@ -201,10 +198,8 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
                 if root < reach:
                     value = estimate + sign * step * reach / 5 * error
                     found = self.score(X[:, kept[kept != at]], X[:, at] * value, eta)
-                    eta, root = (
-                        found.eta,
-                        np.sqrt(max(found.deviance - self.deviance, 0) / self.scale),
-                    )
+                    eta, cost = found.eta, max(found.deviance - self.deviance, 0)
+                    root = np.sqrt(cost / self.scale)
                     points.append((value, sign * root))
         return np.array(sorted(points)).T
 
@@ -224,9 +219,9 @@ class GeneralisedFit(Fit, GLMResultsWrapper):
         return "\n".join([super().__repr__(), "", *self.report()])
 
 
-def _response(design: Design, family: Any) -> tuple[np.ndarray, Any]:
+def _response(design: Design, family: str) -> tuple[np.ndarray, Any]:
     """The response, as a share where it is binomial, and the number of trials."""
-    given, trials, binomial = design.response, 1.0, isinstance(family, families.Binomial)
+    given, trials, binomial = design.response, 1.0, family.endswith("binomial")
     if isinstance(given, pd.Categorical) and (
         binomial or list(given.categories) == ["FALSE", "TRUE"]
     ):
@@ -238,7 +233,7 @@ def _response(design: Design, family: Any) -> tuple[np.ndarray, Any]:
         y = given
     else:
         raise InputError(f"the response {design.terms.response} must be one column of numbers")
-    lowest = 0 if binomial or isinstance(family, families.Poisson) else np.finfo(float).tiny
-    if not isinstance(family, families.Gaussian) and ((y < lowest) | (binomial & (y > 1))).any():
+    lowest = 0 if binomial or family.endswith("poisson") else np.finfo(float).tiny
+    if family != "gaussian" and ((y < lowest) | (binomial & (y > 1))).any():
         raise InputError(f"the response {design.terms.response} is outside its family's range")
     return y, trials

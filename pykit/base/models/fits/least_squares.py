@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
+from pykit.base.arrays.algebra import independent_columns
 from pykit.core.errors import InputError
 
 
@@ -20,7 +21,7 @@ class Solution:
     r: np.ndarray
     effects: np.ndarray
 
-    @property
+    @cached_property
     def coefficients(self) -> np.ndarray:
         return linalg.solve_triangular(self.r, self.effects, check_finite=False)
 
@@ -42,18 +43,6 @@ def solve(X: np.ndarray, y: np.ndarray, weights: np.ndarray, tolerance: float = 
     kept = np.flatnonzero(lengths)
     q, r = np.linalg.qr(X[:, kept])
     if len(kept) > len(y) or (np.abs(np.diag(r)) < tolerance * lengths[kept]).any():
-        kept = kept[_independent(r, tolerance * lengths[kept])]
+        kept = kept[independent_columns(r, tolerance * lengths[kept])]
         q, r = np.linalg.qr(X[:, kept])
     return Solution(kept, q, r, q.T @ y)
-
-
-def _independent(columns: np.ndarray, least: np.ndarray) -> list[int]:
-    basis = np.empty((len(columns), 0))
-    found: list[int] = []
-    for at, rest in enumerate(columns.T):
-        for _ in range(2):  # once more for what rounding left
-            rest = rest - basis @ (basis.T @ rest)
-        if (length := np.linalg.norm(rest)) >= least[at] and len(found) < len(columns):
-            basis = np.column_stack([basis, rest / length])
-            found.append(at)
-    return found

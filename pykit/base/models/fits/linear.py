@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.regression import linear_model
 
-from pykit import base
+from pykit.base.models.distributions import pf, qt
+from pykit.base.models.fits.families import log_likelihood
 from pykit.base.models.fits.fit import Fit, Summary
 from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.formulas.design import Design
@@ -39,8 +38,8 @@ def _design(formula: str | LinearFit, data: Any, options: dict[str, Any]) -> Des
     return formula.design if isinstance(formula, LinearFit) else Design(formula, data, **options)
 
 
-class LinearFit(Fit, linear_model.RegressionResultsWrapper):
-    """A fit by least squares."""
+class LinearFit(Fit):
+    """A fit by least squares. `explained` is the sum of squares beyond the intercept's."""
 
     def __init__(self, design: Design) -> None:
         y = design.response
@@ -50,43 +49,38 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
             raise InputError(f"the response {design.terms.response} must be one column of numbers")
         if design.offset.any():
             raise InputError("subtract the offset from the response of a linear model")
-        self.design, weights = design, design.weights
-        self.solution = solution = solve(design.matrix, numbers(y), weights)
-        X, inverse = design.matrix[:, solution.kept], solution.inverse_r
-        if "(weights)" in design.frame:
-            model = linear_model.WLS(y, X, weights, hasconst=False)
-        else:
-            model = linear_model.OLS(y, X, hasconst=False)
-        model.k_constant = model.data.k_constant = int(design.terms.intercept)
-        model.data.xnames = [design.names[at] for at in solution.kept]
-        model.rank, model.pinv_wexog = self.rank, inverse @ solution.q.T
-        model.df_model, model.df_resid = self.rank - model.k_constant, len(y) - self.rank
-        model.normalized_cov_params = inverse @ inverse.T
-        results = linear_model.OLSResults(model, solution.coefficients, model.normalized_cov_params)
-        linear_model.RegressionResultsWrapper.__init__(self, results)
+        self.design, self.y = design, numbers(y)
+        self.solution = solve(design.matrix, self.y, design.weights)
+        self._fitted = design.matrix[:, self.solution.kept] @ self.solution.coefficients
+        self.df_model, self.df_resid = self.rank - design.terms.intercept, self.nobs - self.rank
+        self.deviance = design.weights @ (self.y - self._fitted) ** 2
+        self.explained = np.sum(self.solution.effects[int(design.terms.intercept) :] ** 2)
+        self.scale = self.deviance / self.df_resid if self.df_resid else np.nan
+
+    def _in_statsmodels(self) -> Any:
+        from pykit.base.models.fits.counterparts import linear_results
+
+        return linear_results(self)
 
     def refit(self, design: Design) -> LinearFit:
         return type(self)(design)
 
     @property
     def fittedvalues(self) -> pd.Series:
-        return self.by_row(self._results.fittedvalues)
+        return self.by_row(self._fitted)
 
     @property
     def resid(self) -> pd.Series:
-        return self.by_row(self._results.resid)
+        return self.by_row(self.y - self._fitted)
 
     @property
     def wresid(self) -> pd.Series:
-        return self.by_row(self._results.wresid)
+        return self.by_row((self.y - self._fitted) * np.sqrt(self.design.weights))
 
     @property
-    def deviance(self) -> float:
-        return self.ssr
-
-    @property
-    def scale(self) -> float:
-        return self.ssr / self.df_resid if self.df_resid else np.nan
+    def llf(self) -> float:
+        weights = self.design.weights
+        return log_likelihood("gaussian", self.y, self._fitted, weights, 1, self.deviance)
 
     @property
     def sigma(self) -> float:
@@ -94,16 +88,16 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
 
     @property
     def rsquared(self) -> float:
-        return self._results.rsquared if self.df_model else 0.0
+        return self.explained / (self.explained + self.deviance) if self.df_model else 0.0
 
     @property
     def rsquared_adj(self) -> float:
-        spent = (self.nobs - self.k_constant) / self.df_resid if self.df_resid else np.nan
+        spent = (self.df_model + self.df_resid) / self.df_resid if self.df_resid else np.nan
         return 1 - (1 - self.rsquared) * spent
 
     @property
     def fvalue(self) -> float:
-        return np.sum(self.solution.effects[self.k_constant :] ** 2) / self.df_model / self.scale
+        return self.explained / self.df_model / self.scale
 
     @property
     def f_statistic(self) -> pd.Series:
@@ -111,7 +105,7 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
         return pd.Series([self.fvalue, self.df_model, self.df_resid], ["value", "numdf", "dendf"])
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
-        reach = stats.t.isf(alpha / 2, self.df_resid) * self.bse
+        reach = qt(alpha / 2, self.df_resid, upper=True) * self.bse
         return self._limits(self.params - reach, self.params + reach, alpha)
 
     def predict(
@@ -134,7 +128,7 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
                 spread = np.sqrt(
                     errors**2 + self.scale / (self.design.weights if data is None else 1)
                 )
-            reach = stats.t.isf((1 - level) / 2, self.df_resid) * spread
+            reach = qt((1 - level) / 2, self.df_resid, upper=True) * spread
             predicted = pd.DataFrame({"fit": fit, "lwr": fit - reach, "upr": fit + reach})
         if not se:
             return predicted
@@ -151,18 +145,18 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
         assign = self.design.assign[self.solution.kept]
         terms = np.unique(assign[assign > 0])
         df = np.append(np.bincount(assign)[terms], self.df_resid)
-        sums = np.append(np.bincount(assign, self.solution.effects**2)[terms], self.ssr)
+        sums = np.append(np.bincount(assign, self.solution.effects**2)[terms], self.deviance)
         rows = [*(self.design.terms.labels[term - 1] for term in terms), "Residuals"]
         with np.errstate(invalid="ignore", divide="ignore"):
             means = sums / df
             f = np.append(means[:-1] / self.scale, np.nan)
-        p = base.pf(f, df, self.df_resid, upper=True)
+        p = pf(f, df, self.df_resid, upper=True)
         columns = {"Df": df, "Sum Sq": sums, "Mean Sq": means, "F value": f, "Pr(>F)": p}
         return pd.DataFrame(columns, rows)
 
     def estimates(self) -> dict[str, Any]:
         return super().estimates() | {
-            "fitted": Estimate(self._results.fittedvalues, scale=self.sigma),
+            "fitted": Estimate(self._fitted, scale=self.sigma),
             "sigma": self.sigma,
             "r_squared": Estimate(self.rsquared, scale=1e-3),
             "adjusted_r_squared": Estimate(self.rsquared_adj, scale=1e-3),
@@ -178,7 +172,7 @@ class LinearFit(Fit, linear_model.RegressionResultsWrapper):
             f"Residual standard error: {self.sigma:.4g} on {self.df_resid} degrees of freedom",
         ]
         if self.df_model:
-            p = shown_p(stats.f.sf(*self.f_statistic))
+            p = shown_p(pf(*self.f_statistic, upper=True))
             lines += [
                 f"R-squared: {self.rsquared:.4g}, adjusted R-squared: {self.rsquared_adj:.4g}",
                 f"F: {self.fvalue:.4g} on {self.df_model} and {self.df_resid} df, p-value: {p}",

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from pykit.base.models.distributions import pchisq, pf
 from pykit.base.models.fits.anova import TESTS, reduced
 from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.formulas.design import Design
@@ -141,12 +141,12 @@ def _tested(fit: Any, table: pd.DataFrame, test: str | None, *, dropping: bool) 
     if one_of("test", test, TESTS) == "F":
         left = fit.df_resid - (0 if dropping else df)
         table["F value"] = (smaller - larger).clip(lower=0) / df / (larger / left)
-        table["Pr(>F)"] = stats.f.sf(table["F value"], df, left)
+        table["Pr(>F)"] = pf(table["F value"], df, left, upper=True)
         return table
     ratio = _likelihood_ratio(fit, smaller, larger).clip(lower=0).where(table["Df"].notna())
     if not isinstance(fit, LinearFit):
         table["scaled dev." if fit.has_scale else "LRT"] = ratio
-    table["Pr(>Chi)"] = stats.chi2.sf(ratio, df)
+    table["Pr(>Chi)"] = pchisq(ratio, df, upper=True)
     return table
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from pykit.base.frames.columns import labels_of
+from pykit.base.models.distributions import pf
 from pykit.base.models.fits.influence import cooks_distance, influence, rstandard
 from pykit.base.models.fits.linear import LinearFit, VarianceFit
 from pykit.base.models.fits.tukey import TukeyIntervals
@@ -68,7 +69,7 @@ def glance(fit: Any) -> pd.DataFrame:
     if isinstance(fit, LinearFit):
         f, df = (fit.fvalue, fit.df_model) if fit.df_model else (np.nan, np.nan)
         row = {"r.squared": fit.rsquared, "adj.r.squared": fit.rsquared_adj, "sigma": fit.sigma}
-        row |= {"statistic": f, "p.value": stats.f.sf(f, df, fit.df_resid), "df": df}
+        row |= {"statistic": f, "p.value": pf(f, df, fit.df_resid, upper=True), "df": df}
     else:
         row = {"null.deviance": fit.null_deviance, "df.null": fit.df_null}
     row |= {"logLik": fit.llf, "AIC": fit.aic, "BIC": fit.bic, "deviance": fit.deviance}
@@ -80,8 +81,7 @@ def augment(fit: Any) -> pd.DataFrame:
     design, linear = fit.design, isinstance(fit, LinearFit)
     table = design.model_frame
     if not design.index.equals(pd.RangeIndex(fit.nobs)):
-        names = design.index + 1 if design.index.dtype.kind == "i" else design.index
-        table.insert(0, ".rownames", names.astype(str))
+        table.insert(0, ".rownames", labels_of(design.index))
     residuals, found = fit.resid if linear else fit.resid_deviance, influence(fit)
     added = {
         ".fitted": fit.fittedvalues if linear else fit.predict(which="linear"),

@@ -15,7 +15,8 @@ import pandas as pd
 
 from pykit.base.models.formulas.bases import LEARNERS
 from pykit.base.models.formulas.notation import Applied, Literal, Node, Symbol
-from pykit.base.vectors.factors import factor
+from pykit.base.vectors.conversions import as_numeric
+from pykit.base.vectors.factors import factor, relevel
 from pykit.core.errors import InputError
 
 CONSTANTS = {"T": True, "F": False, "pi": np.pi}
@@ -34,11 +35,7 @@ def as_variable(value: Any) -> Any:
     if column.dtype.kind == "b":
         return column.astype("boolean").array
     if column.dtype.kind in "Mm":
-        # R counts a date in days, and a time, which has a zone, in seconds.
-        zone = getattr(column.dtype, "tz", None)
-        if column.dtype.kind == "M":
-            column = column - pd.Timestamp(0, tz=zone)
-        column = column / pd.Timedelta(1, "s" if zone else "D")
+        return as_numeric(column.array)
     if column.dtype.kind in "iuf":
         return column.to_numpy(float, na_value=np.nan)
     return column.to_numpy(object, na_value=None)
@@ -47,7 +44,7 @@ def as_variable(value: Any) -> Any:
 def numbers(x: Any) -> np.ndarray:
     """A factor gives its codes from 1."""
     if isinstance(x, pd.Categorical):
-        return np.where(x.codes < 0, np.nan, x.codes + 1.0)
+        return as_numeric(x)
     if isinstance(x, pd.DataFrame | pd.arrays.BooleanArray):
         return x.to_numpy(float, na_value=np.nan)
     is_float = isinstance(x, np.ndarray) and x.dtype == float
@@ -82,11 +79,6 @@ def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]
         return pd.arrays.BooleanArray(compare(left, right), missing)
 
     return apply
-
-
-def _relevel(x: pd.Categorical, ref: Any) -> pd.Categorical:
-    first = ref[0] if isinstance(ref[0], str) else x.categories[int(ref[0]) - 1]
-    return x.reorder_categories([first, *x.categories.drop(first)])
 
 
 def _factor(x: Any, levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
@@ -129,7 +121,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "c": lambda *x: np.concatenate(x),
     ":": lambda first, last: np.linspace(first[0], last[0], int(abs(last[0] - first[0])) + 1),
     "as.numeric": numbers,
-    "relevel": _relevel,
+    "relevel": lambda x, ref: relevel(x, ref[0]),
     "ifelse": _choose,
     "mean": _summary(np.mean),
     "median": _summary(np.median),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pykit.base.models.significance.counts import binom_test, mcnemar_test
 from pykit.base.models.significance.samples import complete_pairs, sample_of
+from pykit.base.tables import counting
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
@@ -98,10 +99,9 @@ def _table(predicted: pd.Categorical, seen: pd.Categorical) -> pd.DataFrame:
     classes = seen.categories
     if len(predicted) != len(seen) or len(predicted.categories.difference(classes)):
         raise InputError("each prediction needs a value that was seen, and one of its levels")
-    rows, counts = predicted.set_categories(classes).codes, np.zeros((len(classes),) * 2, int)
-    both = (rows >= 0) & (seen.codes >= 0)
-    np.add.at(counts, (rows[both], seen.codes[both]), 1)
-    return pd.DataFrame(counts, classes.rename("Prediction"), classes.rename("Reference"))
+    return counting.table(
+        predicted.set_categories(classes), seen, names=["Prediction", "Reference"]
+    )
 
 
 def _by_class(right: np.ndarray, said: np.ndarray, actual: np.ndarray) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from pykit.base.arrays.algebra import symmetric_eigen
 from pykit.base.models.formulas.design import model_matrix
 from pykit.core.errors import InputError
 from pykit.parity.findings import Estimate
@@ -123,7 +124,7 @@ def princomp(x: Any, *, cor: bool = False) -> Components:
         raise InputError("princomp needs as many rows as columns: use prcomp")
     means, sizes = values.mean(axis=0), values.std(axis=0) if cor else np.ones(len(values.T))
     values = _scaled(values - means, sizes)
-    variances, axes = _eigen(values.T @ values / len(values))
+    variances, axes = symmetric_eigen(values.T @ values / len(values))
     sdev = pd.Series(np.sqrt(variances.clip(0)), [f"Comp.{at + 1}" for at in range(len(axes))])
     return _components(
         table, values, sdev, axes * np.where(axes[0] < 0, -1, 1), "Comp.", means, sizes
@@ -147,7 +148,7 @@ def cmdscale(distances: Any, k: int = 2, *, eig: bool = False) -> Any:
     if np.isnan(squares).any() or squares.shape != squares.T.shape or not 0 < k < len(squares):
         raise InputError("cmdscale needs all the distances between more than k points")
     squares = squares - squares.cumsum(axis=1)[:, -1:] / len(squares)
-    values, axes = _eigen((squares.cumsum(axis=0)[-1] / len(squares) - squares) / 2)
+    values, axes = symmetric_eigen((squares.cumsum(axis=0)[-1] / len(squares) - squares) / 2)
     kept = np.flatnonzero(values[:k] > 0)
     points = axes[:, kept] * np.sqrt(values[kept])
     points = points if table.index.dtype.kind == "i" else pd.DataFrame(points, table.index)
@@ -155,11 +156,6 @@ def cmdscale(distances: Any, k: int = 2, *, eig: bool = False) -> Any:
         return points
     shares = values[kept].sum() / np.array([np.abs(values).sum(), values.clip(0).sum()])
     return {"points": points, "eig": values, "x": None, "ac": 0, "GOF": shares}
-
-
-def _eigen(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = linalg.eigh(symmetric, driver="evr")
-    return values[::-1], vectors[:, ::-1]
 
 
 def _numbers(x: Any) -> tuple[pd.DataFrame, np.ndarray]:

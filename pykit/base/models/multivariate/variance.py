@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import linalg
 
+from pykit.base.models.distributions import pf
 from pykit.base.models.fits.least_squares import solve
 from pykit.base.models.fits.linear import LinearFit
 from pykit.base.models.formulas.design import Design
@@ -68,7 +69,7 @@ class MultivariateFit(Estimated):
                 statistic,
                 f,
                 *dfs,
-                stats.f.sf(f, *dfs),
+                pf(f, *dfs, upper=True),
             ]
         rows["Residuals"] = [df, *[np.nan] * 5]
         columns = ["Df", test, "approx F", "num Df", "den Df", "Pr(>F)"]

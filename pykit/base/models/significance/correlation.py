@@ -13,6 +13,7 @@ from scipy import special
 from pykit.base.models.significance.ranks import EXACT_BELOW, tails, tie_sizes
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import complete_pairs, name_of
+from pykit.base.vectors.ordering import rank
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
@@ -52,7 +53,7 @@ def cor_test(
                     (-1, 1),
                 )
         elif method == "spearman":
-            r = np.corrcoef(scipy.stats.rankdata(x), scipy.stats.rankdata(y))[0, 1]
+            r = np.corrcoef(rank(x), rank(y))[0, 1]
             title, names = "Spearman's rank correlation rho", ("S", "rho")
             statistic, (_, below, above) = (n**3 - n) * (1 - r) / 6, _by_t(r, n)
             if exact is not False and untied and n <= _SERIES_UP_TO:

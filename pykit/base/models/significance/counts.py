@@ -14,6 +14,7 @@ from scipy import special
 from pykit.base.models.formulas.variables import as_variable
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import name_of, sample_of
+from pykit.base.tables.counting import table
 from pykit.base.vectors.factors import factor
 from pykit.core.errors import InputError
 
@@ -38,12 +39,10 @@ def counts_of(x: Any, y: Any = None) -> Any:
         if len(x) != len(y):
             raise InputError(f"x and y must have one length, got {len(x)} and {len(y)}")
         both = ~(pd.isna(x) | pd.isna(y))
-        rows, columns = factor(x[both]), factor(y[both])
-        cells = np.zeros((len(rows.categories), len(columns.categories)), int)
-        np.add.at(cells, (rows.codes, columns.codes), 1)
+        cells = table(factor(x[both]), factor(y[both]), names=["x", "y"])
         if min(cells.shape) < 2:
             raise InputError("x and y must each take two or more values")
-        return pd.DataFrame(cells, rows.categories.rename("x"), columns.categories.rename("y"))
+        return cells
     if isinstance(x, pd.Series) and x.index.nlevels > 1:
         raise InputError("the table must have one or two dimensions")
     if not (np.asarray(x, float) >= 0).all():
@@ -126,10 +125,10 @@ def prop_test(
 ) -> TestResult:
     """R's ``prop.test``: `x` successes in `n` trials, or a table of successes and failures."""
     if n is None or np.ndim(x) == 2:
-        table = np.atleast_2d(np.asarray(counts_of(x), float))
-        if table.shape[1] != 2:
+        pairs = np.atleast_2d(np.asarray(counts_of(x), float))
+        if pairs.shape[1] != 2:
             raise InputError("without n, x must hold successes and failures")
-        x, n = table[:, 0], table.sum(axis=1)
+        x, n = pairs[:, 0], pairs.sum(axis=1)
     x, n = sample_of(x), sample_of(n)
     if len(x) != len(n) or not ((x >= 0) & (x <= n) & (n > 0)).all():
         raise InputError("each x needs an n above 0, and must be from 0 to that n")

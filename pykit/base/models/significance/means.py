@@ -9,9 +9,9 @@ import pandas as pd
 import scipy
 from scipy import special
 
+from pykit.base.models.distributions import pf
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import name_of, one_or_two, several_groups
-from pykit.base.models.solving import uniroot
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
@@ -93,7 +93,7 @@ def oneway_test(x: Any, *, data: Any = None, equal_var: bool = False) -> TestRes
         name_of(x),
         "F",
         f,
-        scipy.stats.f.sf(f, k - 1, df),
+        pf(f, k - 1, df, upper=True),
         {"num df": k - 1, "denom df": df},
     )
 
@@ -150,37 +150,3 @@ def levene_test(
     f, p = scipy.stats.levene(*groups, center=one_of("center", center, ("median", "mean")))
     df = [len(groups) - 1, sum(map(len, groups)) - len(groups)]
     return pd.DataFrame({"Df": df, "F value": [f, np.nan], "Pr(>F)": [p, np.nan]}, ["group", " "])
-
-
-def power_t_test(
-    n: Any = None,
-    delta: Any = None,
-    sd: Any = 1,
-    sig_level: Any = 0.05,
-    power: Any = None,
-    *,
-    kind: str = "two.sample",
-    alternative: str = TWO_SIDED,
-) -> dict[str, Any]:
-    """R's ``power.t.test``: finds whichever of `n`, `delta` and `power` is left out."""
-    groups = 1 + (one_of("kind", kind, ("two.sample", "one.sample", "paired")) == "two.sample")
-    tails = 1 + (one_of("alternative", alternative, (TWO_SIDED, "one.sided")) == TWO_SIDED)
-    if sum(x is None for x in (n, delta, power)) != 1:
-        raise InputError("leave out one of n, delta and power")
-    if tails == 2 and delta is not None:
-        delta = abs(delta)
-
-    def reached(n: Any, delta: Any) -> Any:
-        df = np.maximum(1e-7, n - 1) * groups
-        return scipy.stats.nct.sf(
-            scipy.stats.t.isf(sig_level / tails, df), df, np.sqrt(n / groups) * delta / sd
-        )
-
-    if power is None:
-        power = reached(n, delta)
-    elif n is None:
-        n = uniroot(lambda n: reached(n, delta) - power, (2, 1e7))["root"]
-    else:
-        delta = uniroot(lambda delta: reached(n, delta) - power, (sd * 1e-7, sd * 1e7))["root"]
-    found = {"n": n, "delta": delta, "sd": sd, "sig.level": sig_level, "power": power}
-    return {name: x if np.ndim(x) else float(x) for name, x in found.items()}

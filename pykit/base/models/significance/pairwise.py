@@ -22,22 +22,33 @@ from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
 
 ADJUSTMENTS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
-_STATSMODELS = {"hochberg": "simes-hochberg", "BH": "fdr_bh", "fdr": "fdr_bh", "BY": "fdr_by"}
 
 
 def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Any:
     """R's ``p.adjust``, among `n` tests: by default those whose p-value is not missing."""
-    from statsmodels.stats.multitest import multipletests
-
     values = np.array(p, float, ndmin=1)
     known = ~np.isnan(values)
     if one_of("method", method, ADJUSTMENTS) != "none" and known.any():
         count = known.sum()
         padded = np.append(values[known], np.ones(0 if n is None else int(n) - count))
-        values[known] = multipletests(padded, method=_STATSMODELS.get(method, method))[1][:count]
+        order = np.argsort(padded)
+        padded[order] = np.minimum(_adjusted(padded[order], method), 1)
+        values[known] = padded[:count]
     return (
         pd.Series(values, p.index) if isinstance(p, pd.Series) else values.reshape(np.shape(p))[()]
     )
+
+
+def _adjusted(rising: np.ndarray, method: str) -> np.ndarray:
+    if method == "hommel":
+        from statsmodels.stats.multitest import multipletests
+
+        return multipletests(rising, method=method)[1]
+    n, ranks = len(rising), np.arange(1, len(rising) + 1)
+    if method in ("bonferroni", "holm"):
+        return np.maximum.accumulate(rising * (n + 1 - ranks if method == "holm" else n))
+    factors = {"hochberg": n + 1 - ranks, "BY": np.sum(1 / ranks) * n / ranks}
+    return np.minimum.accumulate((rising * factors.get(method, n / ranks))[::-1])[::-1]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from pykit.base.models.distributions import qt
 from pykit.base.models.printing import Parts
 from pykit.base.models.significance.result import TWO_SIDED
 from pykit.base.models.significance.samples import one_or_two
 from pykit.base.models.solving import uniroot
+from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
 _JUST = 1e-10
@@ -25,7 +27,7 @@ def cohens_d(x: Any, y: Any = None, *, data: Any = None) -> Parts:
     sd = np.sqrt((m * a.var() + n * b.var()) / (m + n - 2))
     d = (a.mean() - b.mean()) / sd
     error = np.sqrt((m + n) / (m * n) + d**2 / (2 * (m + n)))
-    limits = pd.Series(d + stats.t.ppf([0.025, 0.975], m + n - 2) * error, ["lower", "upper"])
+    limits = pd.Series(d + qt([0.025, 0.975], m + n - 2) * error, ["lower", "upper"])
     return Parts(estimate=d, sd=sd, conf_int=limits)
 
 
@@ -36,6 +38,40 @@ def _solved(reached: Callable[[Any], Any], n: Any, power: Any, sizes: Any) -> tu
     if power is None:
         return n, reached(n)
     return uniroot(lambda n: reached(n) - power, sizes)["root"], power
+
+
+def power_t_test(
+    n: Any = None,
+    delta: Any = None,
+    sd: Any = 1,
+    sig_level: Any = 0.05,
+    power: Any = None,
+    *,
+    kind: str = "two.sample",
+    alternative: str = TWO_SIDED,
+) -> dict[str, Any]:
+    """R's ``power.t.test``: finds whichever of `n`, `delta` and `power` is left out."""
+    groups = 1 + (one_of("kind", kind, ("two.sample", "one.sample", "paired")) == "two.sample")
+    tails = 1 + (one_of("alternative", alternative, (TWO_SIDED, "one.sided")) == TWO_SIDED)
+    if sum(x is None for x in (n, delta, power)) != 1:
+        raise InputError("leave out one of n, delta and power")
+    if tails == 2 and delta is not None:
+        delta = abs(delta)
+
+    def reached(n: Any, delta: Any) -> Any:
+        df = np.maximum(1e-7, n - 1) * groups
+        return stats.nct.sf(
+            qt(sig_level / tails, df, upper=True), df, np.sqrt(n / groups) * delta / sd
+        )
+
+    if power is None:
+        power = reached(n, delta)
+    elif n is None:
+        n = uniroot(lambda n: reached(n, delta) - power, (2, 1e7))["root"]
+    else:
+        delta = uniroot(lambda delta: reached(n, delta) - power, (sd * 1e-7, sd * 1e7))["root"]
+    found = {"n": n, "delta": delta, "sd": sd, "sig.level": sig_level, "power": power}
+    return {name: x if np.ndim(x) else float(x) for name, x in found.items()}
 
 
 def power_prop_test(
@@ -73,7 +109,7 @@ def t_test_power(
 
     def reached(n: Any) -> Any:
         df, shift = (n - 1) * groups, np.sqrt(n / groups) * (-d if alternative == "less" else d)
-        limit = stats.t.isf(sig_level / tails, df)
+        limit = qt(sig_level / tails, df, upper=True)
         return stats.nct.sf(limit, df, shift) + (tails - 1) * np.nan_to_num(
             stats.nct.sf(limit, df, -shift)
         )

@@ -13,6 +13,7 @@ from scipy import special
 from pykit.base.models.significance.result import TWO_SIDED, TestResult, limits, p_value, side
 from pykit.base.models.significance.samples import name_of, one_or_two, several_groups
 from pykit.base.models.solving import uniroot
+from pykit.base.vectors.ordering import rank
 from pykit.core.errors import InputError
 
 EXACT_BELOW = 50
@@ -53,12 +54,12 @@ def wilcox_test(
     def scored(shift: float, corrected: bool = correct) -> tuple[float, float, np.ndarray]:
         """The statistic, the same as a normal deviate, and the sizes of the ties."""
         if others:
-            ranks = scipy.stats.rankdata(np.concatenate([kept - shift, others[0]]))
+            ranks = rank(np.concatenate([kept - shift, others[0]]))
             total, centre, ties = ranks[:m].sum() - m * (m + 1) / 2, m * n / 2, tie_sizes(ranks)
             variance = m * n / 12 * (m + n + 1 - np.sum(ties**3 - ties) / ((m + n) * (m + n - 1)))
         else:
             signed = kept[kept != shift] - shift
-            ranks, k = scipy.stats.rankdata(abs(signed)), len(signed)
+            ranks, k = rank(abs(signed)), len(signed)
             total, centre, ties = ranks[signed > 0].sum(), k * (k + 1) / 4, tie_sizes(ranks)
             variance = k * (k + 1) * (2 * k + 1) / 24 - np.sum(ties**3 - ties) / 48
         gap = total - centre
@@ -118,8 +119,8 @@ def _shifts(x: np.ndarray, others: list[np.ndarray], counts: Any, scored: Any) -
 def _signed_ranks(n: int) -> np.ndarray:
     counts = np.zeros(n * (n + 1) // 2 + 1)
     counts[0] = 1
-    for rank in range(1, n + 1):
-        counts[rank:] = counts[rank:] + counts[:-rank]
+    for step in range(1, n + 1):
+        counts[step:] = counts[step:] + counts[:-step]
     return counts
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.files.delimited import type_convert
-from pykit.base.frames.columns import column, frame_of, listed, text_of
+from pykit.base.frames.columns import column, frame_of, labels_of, listed, text_of
 from pykit.base.tidy.tables.groups import group_rows
 from pykit.base.tidy.tables.joins import concat_rows, join, tibble
 from pykit.base.tidy.tables.pivots import collated_numbers, crossed
@@ -159,8 +159,7 @@ def complete(
 
 def rownames_to_column(frame: pd.DataFrame, name: str = "rowname") -> pd.DataFrame:
     """The frame with its row names, as text, in a first column."""
-    labels = frame.index + 1 if frame.index.dtype.kind == "i" else frame.index
-    return tibble({name: labels.astype("str")}, frame)
+    return tibble({name: pd.Index(labels_of(frame.index), dtype="str")}, frame)
 
 
 def rowid_to_column(frame: pd.DataFrame, name: str = "rowid") -> pd.DataFrame:

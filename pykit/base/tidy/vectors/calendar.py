@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from pykit.base.text.elements import texts_of
 from pykit.base.text.strings import month_abb, month_name
 from pykit.base.values import flat, floats, in_step, is_one, like, sort_of
+from pykit.core.arguments import one_of
 
 _DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 _MONTHS = {n.lower(): at for names in (month_abb, month_name) for at, n in enumerate(names, 1)}
@@ -84,6 +84,8 @@ def _times(x: Any) -> pd.DatetimeIndex:
 def date_part(x: Any, part: str) -> Any:
     """A field of each date, by pandas' name for it: "year", "day_of_year" and so on."""
     times = _times(x)
+    if part == "second":
+        return like(floats(times.second + times.microsecond / 1e6), x)
     if part == "week":
         return like(floats((times.day_of_year - 1) // 7 + 1), x)
     if part in ("isoweek", "isoyear"):
@@ -113,16 +115,25 @@ def weekday(x: Any, label: bool = False, abbr: bool = True, week_start: int = 7)
 def floor_date(x: Any, unit: str = "second", week_start: int = 7) -> Any:
     """The start of the second, minute, hour, day, week, month, quarter or year of each time."""
     times = _times(x)
-    count, name = re.fullmatch(r"(\d*) *(\w+?)s?", unit).groups()  # type: ignore[union-attr]
-    name, local = {"sec": "second", "min": "minute"}.get(name, name), times.tz_localize(None)
-    if name in _SPANS:
-        starts = local.floor(f"{count}{_SPANS[name]}")
+    name, local = unit.removesuffix("s"), times.tz_localize(None)
+    if one_of("unit", name, (*_SPANS, "week", *_PERIODS)) in _SPANS:
+        starts = local.floor(_SPANS[name])
     elif name == "week":
         starts = local.normalize() - pd.to_timedelta((local.day_of_week + 1 - week_start) % 7, "D")
     else:
         starts = local.to_period(_PERIODS[name]).start_time
     zoned = starts.as_unit(times.unit).tz_localize(times.tz, ambiguous=True, nonexistent="NaT")
     return like(zoned.array, x)
+
+
+def monthly(start: Any, months: int, end: Any = None, periods: Any = None) -> pd.DatetimeIndex:
+    """Dates so many months apart. A day that a month lacks runs over into the next."""
+    start = pd.Timestamp(start)
+    into_month = pd.DateOffset(days=start.day - 1)
+    count = None if periods is None else int(periods)
+    firsts = pd.date_range(start - into_month, end, count, pd.DateOffset(months=months))
+    dates = firsts + into_month
+    return dates if end is None else dates[dates <= end]
 
 
 def add_months(x: Any, months: Any, roll_back: bool = False) -> Any:

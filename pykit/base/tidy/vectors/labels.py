@@ -62,7 +62,7 @@ def dollar_label(
     """Sums of money, with cents if any has them and none is large."""
     amounts = floats(x) * scale
     amounts = amounts[np.isfinite(amounts)]
-    has_cents = (amounts % 1).any() and amounts.max() < 100_000
+    has_cents = (amounts % 1).any() and np.abs(amounts).max() < 100_000
     return number_label(
         x, accuracy or (0.01 if has_cents else 1), scale, prefix, suffix, big_mark=","
     )

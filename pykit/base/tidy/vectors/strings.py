@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.text.elements import each_text, elements, shaped_like, texts_of
+from pykit.base.text.elements import each_text, leaves, shaped_like, texts_of
 from pykit.base.text.patterns import regex
 from pykit.base.values import flat, in_step, is_one, like, names_of
 
@@ -37,7 +37,7 @@ def _each(change: Callable[..., Any], x: Any, *others: Any, kind: Any = object) 
     if all(is_one(other) and not pd.isna(other) for other in others):
         return each_text(x, lambda text: change(text, *others), names=False, kind=kind)
     (texts, *rest), shape = in_step(x, *others)
-    rows = zip(texts_of(texts), *map(elements, rest), strict=True)
+    rows = zip(texts_of(texts), *map(leaves, rest), strict=True)
     done = [None if any(map(pd.isna, row)) else change(*row) for row in rows]
     return shaped_like(shape, done, names=False, kind=kind)
 
@@ -50,9 +50,11 @@ def str_detect(x: Any, pattern: Any, negate: bool = False) -> Any:
     return like(flat(pd.array(np.asarray(found), "boolean")), found)
 
 
-def str_count(x: Any, pattern: Any = "(?s).") -> Any:
+def str_count(x: Any, pattern: Any = "") -> Any:
     """How often each string matches."""
-    return _each(lambda text, one: len(icu(one).findall(text)), x, pattern, kind=int)
+    return _each(
+        lambda text, one: len(icu(one).findall(text) if one else text), x, pattern, kind=int
+    )
 
 
 def str_subset(x: Any, pattern: Any, negate: bool = False) -> np.ndarray:
@@ -181,6 +183,16 @@ def str_trim(x: Any, side: str = "both") -> Any:
 def str_squish(x: Any) -> Any:
     """Each string trimmed, with single blanks inside."""
     return _each(lambda text: " ".join(text.split()), x)
+
+
+def str_to_lower(x: Any) -> Any:
+    """Each element in small letters, by Unicode's full rules."""
+    return _each(str.lower, x)
+
+
+def str_to_upper(x: Any) -> Any:
+    """Each element in capitals, by Unicode's full rules: ß becomes SS."""
+    return _each(str.upper, x)
 
 
 def str_to_title(x: Any) -> Any:

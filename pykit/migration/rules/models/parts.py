@@ -53,7 +53,7 @@ _PARTS = {
         "coefficients:params residuals:resid_working fitted.values:fittedvalues effects: R: rank "
         "family: deviance aic null.deviance:null_deviance iter:scoring.iterations "
         "weights:scoring.weights prior.weights: df.residual:df_resid df.null:df_null "
-        "y:model.endog converged formula call: control: contrasts: data: model:design.model_frame",
+        "y converged formula call: control: contrasts: data: model:design.model_frame",
         **{"linear.predictors": lambda fit: fit.predict(which="linear")},
     ),
     "ChiSquaredResult": _parts(f"{_TEST} observed expected residuals stdres:standard_residuals"),

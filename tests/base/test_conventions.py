@@ -68,3 +68,56 @@ def test_integers_overflow(code, ported, most, odd):
     d = base.read_csv(text=text)
     theirs = pk.r.run(f"z <- as.numeric(with(read.csv(text = text), {code}))", text=text)
     np.testing.assert_array_equal(ported(d["a"], d["b"]), theirs)
+
+
+@pytest.mark.parametrize("kind", range(1, 10))
+def test_quantiles_on_the_steps(kind):
+    rng, p = np.random.default_rng(kind), np.append(base.seq(0, 1, 0.01), np.arange(101) / 100)
+    for x in (rng.normal(size=size) for size in (1, 7, 10, 25, 50, 100, 300)):
+        theirs = pk.r.run("q <- quantile(x, p, names = FALSE, type = kind)", x=x, p=p, kind=kind)
+        np.testing.assert_allclose(base.quantile(x, p, names=False, type=kind), theirs, 0, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("code", "ported"),
+    [
+        ("cumsum(abs(x[-1]))", lambda x: base.accumulate(abs(x[1:]), np.add)),
+        ("cor(1 / x, x, method = 'kendall')", lambda x: base.cor(1 / x, x, method="kendall")),
+        ("cov(x, abs(x), method = 'kendall')", lambda x: base.cov(x, abs(x), method="kendall")),
+        ("sub('1|10|1\\\\.', '', x)", lambda x: base.sub(r"1|10|1\.", "", x)),
+        ("sub('(1|1\\\\.)(.*)', '\\\\2', x)", lambda x: base.sub(r"(1|1\.)(.*)", r"\2", x)),
+        ("substring(x[1:2], 1:4, 3)", lambda x: base.substring(x[:2], np.arange(1, 5), 3)),
+        ("stringr::str_count(x, '')", lambda x: base.str_count(x, "")),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:divide by zero")
+def test_the_very_same_values(code, ported):
+    x = np.random.default_rng(4).normal(0, 5, 200).round(1)
+    np.testing.assert_array_equal(ported(x), pk.r.run(f"z <- {code}", x=x))
+
+
+@pytest.mark.parametrize(
+    ("family", "links"),
+    [
+        ("binomial", "logit probit cloglog cauchit"),
+        ("poisson", "log sqrt identity"),
+        ("Gamma", "inverse log"),
+        ("inverse.gaussian", "1/mu^2"),
+    ],
+)
+def test_a_generalised_fit_takes_rs_steps(family, links):
+    rng = np.random.default_rng(5)
+    d = pd.DataFrame({"x": rng.uniform(size=80)})
+    d["y"] = rng.binomial(1, 0.2 + d["x"] / 2) if family == "binomial" else rng.poisson(9 + d["x"])
+    for link in links.split():
+        fit = base.glm("y ~ x", d, family, link)
+        code = f"f <- glm(y ~ x, {family}('{link}'), d); z <- unname(c(coef(f), f$aic, f$iter))"
+        found = [*fit.params, fit.aic, fit.scoring.iterations]
+        np.testing.assert_allclose(found, pk.r.run(code, d=d), 1e-9)
+
+
+@pytest.mark.parametrize("method", ["holm", "hochberg", "hommel", "bonferroni", "BH", "BY"])
+def test_adjusted_p_values(method):
+    p = np.append(np.random.default_rng(6).beta(1, 30, 20).round(2), np.nan)
+    theirs = pk.r.run("z <- p.adjust(p, method, 25)", p=p, method=method)
+    np.testing.assert_allclose(base.p_adjust(p, method, 25), theirs, 1e-12)
