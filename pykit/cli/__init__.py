@@ -91,6 +91,8 @@ def _end(status: int) -> None:
 
 def main() -> None:
     gc.set_threshold(20_000, 20, 20)  # imports make many objects and no garbage
+    # By default each BLAS thread spins for a tenth of a second, on a core that kernels need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     options.owns_process = True
     warnings.showwarning = _print_warning
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -105,9 +105,9 @@ def run_of_distances(
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         *run, _ = _unpacked(context, builder, signature, arguments)
         if euclidean.literal_value:
-            _run(builder, *run, _square, lambda total: _each(builder, "sqrt", total))
+            _run(builder, run, _square, lambda total: _each(builder, "sqrt", total))
         else:
-            _run(builder, *run, _absolute, lambda total: total)
+            _run(builder, run, _absolute, lambda total: total)
         return context.get_dummy_value()
 
     return types.void(origin, types.intp, columns, types.intp, out, euclidean), build
@@ -127,15 +127,14 @@ def run_of_gower(
             size = _absolute(builder, gap, column)
             return builder.fmul(weight, _lesser(builder, size, _ONES))
 
-        _run(builder, *run, term, lambda total: builder.fdiv(total, _spread(builder, whole)))
+        _run(builder, run, term, lambda total: builder.fdiv(total, _spread(builder, whole)))
         return context.get_dummy_value()
 
     return types.void(origin, types.intp, columns, types.intp, out, weights, types.float64), build
 
 
-def _run(
-    builder: Any, origin: Any, row: Any, columns: Any, start: Any, out: Any, term: Any, finish: Any
-) -> None:
+def _run(builder: Any, arguments: list[Any], term: Any, finish: Any) -> None:
+    origin, row, columns, start, out = arguments
     width, stride = cgutils.unpack_tuple(builder, columns.shape)
     point, step = builder.gep(origin.data, [row]), builder.extract_value(origin.shape, 1)
     others = builder.gep(columns.data, [start])

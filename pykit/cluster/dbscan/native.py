@@ -92,9 +92,10 @@ def _kd_tree(points: np.ndarray, order: np.ndarray, reach: float, *metric: Any) 
     most, width = 2 * len(points), points.shape[1]  # only the part that is used is ever touched
     low, high = np.empty((most, width)), np.empty((most, width))
     start, stop, after = (np.empty(most, np.int64) for _ in range(3))
-    tree = Boxes(low, high, start, stop, after, np.empty(most, bool), *metric)
+    arrays = low, high, start, stop, after, np.empty(most, bool)
+    tree = Boxes(*arrays, *metric)
     nodes = kernels.grow(points, order, tree, min(_LEAF_ROWS_A_COLUMN * width, BLOCK), reach)
-    return Boxes._make([*(array[:nodes] for array in tree[: -len(metric)]), *metric])
+    return Boxes._make([*(array[:nodes] for array in arrays), *metric])
 
 
 def _blocks(size: int) -> Boxes:

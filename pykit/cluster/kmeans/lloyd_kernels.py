@@ -5,6 +5,7 @@ Sums run in R's order, because on tied data the last bit decides where a row goe
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -36,9 +37,8 @@ def clusters_at(centres: np.ndarray) -> Clusters:
     # Spare room keeps the arrays that different threads write off each other's cache lines.
     room = np.zeros((groups * LANES * (width + 1) + 3 * LANES) + k * (width + 2))
     room = room[-room.ctypes.data % 64 // 8 :]
-    panels, squares, own, totals, counts, _ = np.split(
-        room, np.cumsum([groups * LANES * width, groups * LANES, k * width, k, k])
-    )
+    edges = itertools.accumulate([0, groups * LANES * width, groups * LANES, k * width, k, k])
+    panels, squares, own, totals, counts = (room[a:b] for a, b in itertools.pairwise(edges))
     own[:], panels[:] = centres.ravel(), np.inf  # no row is near a lane without a centre
     return Clusters(
         own.reshape(k, width), panels.reshape(groups, width, LANES), squares, totals, counts

@@ -300,7 +300,8 @@ def coded_labels(name: str, labels: Any, rows: int) -> tuple[np.ndarray, np.ndar
         raise InputError(
             f"{name} must have one label for each of {rows} rows, got shape {np.shape(labels)}"
         )
-    codes, found = pd.factorize(pd.Series(labels, copy=False), sort=True)
+    is_array = isinstance(labels, np.ndarray) and labels.dtype.kind == "i"
+    codes, found = pd.factorize(labels if is_array else pd.Series(labels, copy=False), sort=True)
     if codes.min() < 0:
         raise InputError(f"{name} is missing in row {codes.argmin()}; label it -1 to leave it out")
     clusters = np.asarray(found)

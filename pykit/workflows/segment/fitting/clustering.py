@@ -157,7 +157,8 @@ class Clusterer:
     def _fit_medoids(
         self, sample: Sample, ks: list[int], X: Any, measure: dict[str, Any]
     ) -> dict[int, Fit]:
-        algorithm, metric, found = self.options.algorithm, self.options.metric, {}
+        algorithm, metric = self.options.algorithm, self.options.metric
+        found: dict[int, list[int]] = {}
         rows, fits = sample.answers if metric == "gower" else X, {}
         for at, k in enumerate(ks):
             # The first fit shows the engine. The native one finds the other k in one search.

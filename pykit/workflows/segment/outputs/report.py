@@ -111,9 +111,9 @@ def _headed(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _largest(variables: pd.DataFrame, column: str, title: str, form: str) -> charts.Chart:
-    ranked = variables.round({column: 6}).sort_values(column, ascending=False, kind="stable")
-    shown = ranked.head(_MOST_BARS)
-    return charts.bars(shown["variable"].tolist(), {title: shown[column]}, title, form)
+    sizes = variables.set_index("variable")[column].round(6)
+    shown = sizes.sort_values(ascending=False, kind="stable").head(_MOST_BARS)
+    return charts.bars(shown.index.tolist(), {title: shown}, title, form)
 
 
 def _cards(result: Tables) -> list[dict[str, Any]]:
