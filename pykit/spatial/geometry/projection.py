@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,12 +58,7 @@ class Projection:
     @cached_property
     def crs(self) -> pyproj.CRS:
         """The projected CRS. Its `geodetic_crs` is `datum`."""
-        from pyproj.crs import CRS, ProjectedCRS
-        from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
-
-        conversion = LambertAzimuthalEqualAreaConversion(self.lat, self.lon)
-        name = f"Equal-area projection about {self.lon:g}, {self.lat:g}"
-        return CRS(ProjectedCRS(conversion, name, geodetic_crs=to_crs(self.datum).to_2d()))
+        return _equal_area(self.lon, self.lat, to_crs(self.datum))
 
     @cached_property
     def _frame(self) -> tuple[float, float, float, float]:
@@ -90,6 +85,16 @@ class Projection:
     def distortion(metres: float) -> float:
         """The largest relative error of a short distance, this far from the centre."""
         return (metres / _EARTH_RADIUS) ** 2 / 8
+
+
+@lru_cache(maxsize=32)  # PROJ takes 30 ms over each
+def _equal_area(lon: float, lat: float, datum: pyproj.CRS) -> pyproj.CRS:
+    from pyproj.crs import CRS, ProjectedCRS
+    from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
+
+    conversion = LambertAzimuthalEqualAreaConversion(lat, lon)
+    name = f"Equal-area projection about {lon:g}, {lat:g}"
+    return CRS(ProjectedCRS(conversion, name, geodetic_crs=datum.to_2d()))
 
 
 def is_true_to_scale(crs: pyproj.CRS | None, x: float, y: float) -> bool:
