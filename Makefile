@@ -27,7 +27,9 @@ bench: setup  ## Time everything beside its fastest peers
 	$(BIN)/python -m benchmarks.large_survey --no-duplicates
 	$(BIN)/python -m benchmarks
 
+# Where Python writes no bytecode itself, each process would compile every edited file again.
 install: .venv/installed
+	$(BIN)/python -m compileall -q pykit
 
 # Without the reference engines everything still runs natively; CI's tests then fail.
 setup: install
@@ -36,5 +38,4 @@ setup: install
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
-	$(BIN)/python -m compileall -q pykit
 	touch $@

@@ -58,9 +58,15 @@ def _needs_r(item):
     return item.get_closest_marker("r")
 
 
+def pytest_make_collect_report():
+    gc.disable()  # importing the tests makes many objects and no garbage
+
+
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in SLOWEST_FIRST])
     gc.freeze()  # so that no later collection looks through every module and test again
+    gc.set_threshold(20_000, 20, 20)
+    gc.enable()
 
 
 def pytest_runtest_setup(item):
