@@ -1,5 +1,7 @@
 """Results that turn on R's rounding, its steps or the size of its integers, on seeded inputs."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,3 +123,12 @@ def test_adjusted_p_values(method):
     p = np.append(np.random.default_rng(6).beta(1, 30, 20).round(2), np.nan)
     theirs = pk.r.run("z <- p.adjust(p, method, 25)", p=p, method=method)
     np.testing.assert_allclose(base.p_adjust(p, method, 25), theirs, 1e-12)
+
+
+def test_a_nearly_singular_system_is_refused_where_r_refuses_it():
+    hilbert = 1 / np.add.outer(np.arange(13), np.arange(1, 14))
+    for size in (10, 11, 13):
+        a = hilbert[:size, :size]
+        refused = pk.r.run("z <- inherits(try(solve(a), TRUE), 'try-error')", a=a)
+        with pytest.raises(np.linalg.LinAlgError) if refused else contextlib.nullcontext():
+            base.solve(a)

@@ -9,7 +9,8 @@ import numpy as np
 
 from pykit.base.values import flat, float_matrix, like, matrix_of, sides_of, vector_of
 
-_SYMMETRY = 100 * np.finfo(float).eps
+_EPSILON = np.finfo(float).eps
+_SYMMETRY = 100 * _EPSILON
 
 
 def _named(found: np.ndarray, rows: Any, columns: Any) -> Any:
@@ -55,10 +56,13 @@ def tcrossprod(x: Any, y: Any = None) -> Any:
 
 def solve(a: Any, b: Any = None) -> Any:
     """The inverse of `a`, or the `x` for which ``a %*% x`` is `b`."""
-    rows, columns = sides_of(a)
+    (rows, columns), square = sides_of(a), float_matrix(a)
+    inverse = np.linalg.inv(square)
+    if len(square) and np.linalg.norm(square, 1) * np.linalg.norm(inverse, 1) * _EPSILON > 1:
+        raise np.linalg.LinAlgError("the system is computationally singular")
     if b is None:
-        return _named(np.linalg.inv(float_matrix(a)), columns, rows)
-    found = np.linalg.solve(float_matrix(a), float_matrix(b))
+        return _named(inverse, columns, rows)
+    found = np.linalg.solve(square, float_matrix(b))
     return (
         _named(found, columns, sides_of(b)[1])
         if getattr(b, "ndim", 0) == 2

@@ -7,6 +7,7 @@ import math
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def cat(*parts: Any, sep: str = " ", file: Any = None, append: bool = False) -> 
     if not file:
         sys.stdout.write(text)
         return
-    with open(file, "a" if append else "w", encoding="utf-8") as output:  # noqa: PTH123
+    with Path(file).expanduser().open("a" if append else "w", encoding="utf-8") as output:
         output.write(text)
 
 

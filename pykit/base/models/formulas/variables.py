@@ -13,10 +13,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.base.logic import compare
 from pykit.base.models.formulas.bases import LEARNERS
 from pykit.base.models.formulas.notation import Applied, Literal, Node, Symbol
+from pykit.base.vectors import statistics
 from pykit.base.vectors.conversions import as_numeric
 from pykit.base.vectors.factors import factor, relevel
+from pykit.base.vectors.joining import ifelse
 from pykit.core.errors import InputError
 
 CONSTANTS = {"T": True, "F": False, "pi": np.pi}
@@ -66,33 +69,16 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def apply(left: Any, right: Any) -> Any:
-        if is_labels(left) or is_labels(right):
-            if compare not in (operator.eq, operator.ne):
-                raise InputError("a formula compares text or a factor by size")
-            missing = pd.isna(left) | pd.isna(right)
-            left, right = (np.asarray(factor(x), object) for x in (left, right))
-        else:
-            left, right = numbers(left), numbers(right)
-            missing = np.isnan(left) | np.isnan(right)
-        return pd.arrays.BooleanArray(compare(left, right), missing)
-
-    return apply
-
-
 def _factor(x: Any, levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
     return factor(x, levels, labels, ordered=None if ordered is None else bool(ordered[0]))
 
 
-def _choose(test: Any, yes: Any, no: Any) -> np.ndarray:
-    test, yes, no = numbers(test), *(x if x.dtype == "O" else numbers(x) for x in (yes, no))
-    chosen = np.where(test != 0, yes, no)
-    return np.where(np.isnan(test), np.nan, chosen)
+def _comparison(sign: str) -> Callable[[Any, Any], Any]:
+    return lambda left, right: compare(left, sign, right)
 
 
-def _summary(function: Callable[[np.ndarray], Any]) -> Callable[..., Any]:
-    return _numeric(lambda x, na_rm=(False,): function(x[~np.isnan(x)] if na_rm[0] else x))
+def _summary(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _numeric(lambda x, na_rm=(False,): function(x, na_rm=bool(na_rm[0])))
 
 
 _PLAIN = ("log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos", "tan", "floor")
@@ -108,10 +94,10 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "pmin": lambda *x: functools.reduce(np.minimum, x),
     "pmax": lambda *x: functools.reduce(np.maximum, x),
 }
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _numeric(function) for name, function in _ARITHMETIC.items()},
-    **{sign: _comparison(getattr(operator, name)) for sign, name in _COMPARISONS.items()},
+    **{sign: _comparison(sign) for sign in _COMPARISONS},
     **dict.fromkeys(("(", "I", "offset"), lambda x: x),
     **dict.fromkeys(("factor", "as.factor"), _factor),
     **dict.fromkeys(("ordered", "as.ordered"), functools.partial(_factor, ordered=[True])),
@@ -122,10 +108,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     ":": lambda first, last: np.linspace(first[0], last[0], int(abs(last[0] - first[0])) + 1),
     "as.numeric": numbers,
     "relevel": lambda x, ref: relevel(x, ref[0]),
-    "ifelse": _choose,
-    "mean": _summary(np.mean),
-    "median": _summary(np.median),
-    "sd": _summary(lambda x: x.std(ddof=1)),
+    "ifelse": ifelse,
+    **{name: _summary(getattr(statistics, name)) for name in ("mean", "median", "sd")},
 }
 KNOWN = {*FUNCTIONS, *LEARNERS, "$", "cbind"}
 
