@@ -165,7 +165,7 @@ def run_loop(
     steps = _steps_in_r(store, grid, settings)
     kde, grade = engines.settle("kde", KDE_BATCH, steps), engines.settle("grade", GRADE, steps)
     dbscan = engines.settle("dbscan", DBSCAN)
-    estimator = Estimator(intake.projection, grid, settings, kde)
+    estimator = Estimator(grid, settings, kde)
     flows = estimate_flows(store, estimator)
     site = Site(intake.projection, grid, flows.cells, mask)
     levels = grade_rates(flows.rates, settings, grade)

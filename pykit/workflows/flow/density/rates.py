@@ -10,7 +10,6 @@ import numpy as np
 
 from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
-from pykit.spatial.geometry.projection import Projection
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.kde.kde import kde_batch
 from pykit.workflows.flow.density.site import onto
@@ -25,7 +24,6 @@ _NEGLIGIBLE = 1e-12
 class Estimator:
     """The run's kernel estimate, in trips a cell and period."""
 
-    projection: Projection
     grid: Grid
     settings: Settings
     engine: str
@@ -51,8 +49,8 @@ class Estimator:
         return [np.maximum(values, 0) * self.settings.rate_unit for values in batch.at_values]
 
     def _points(self, sets: Sequence[Events]) -> list[Points]:
-        window, crs = Window.rectangle(self.grid.bounds), self.projection.crs
-        return [Points(*onto(self.grid, e.x, e.y), window=window, crs=crs) for e in sets]
+        window = Window.rectangle(self.grid.bounds)
+        return [Points(*onto(self.grid, e.x, e.y), window=window) for e in sets]
 
 
 class Flows(NamedTuple):
