@@ -15,6 +15,8 @@ from pykit.workflows import aside
 from tests.support import run_pykit
 
 HOSTILE = "静安区 <script>alert(1)</script> $x$"
+# For runs that are about something else: the test against chance is half of a run's time.
+UNTESTED = ("--simulations", 0)
 
 
 @pytest.fixture
@@ -138,12 +140,12 @@ def test_bad_rows_are_rejected_and_do_not_stretch_the_grid(run, places, tmp_path
 )
 def test_coordinates_are_recognised(run, places, headers, flags):
     table = places.set_axis(headers, axis=1).iloc[:, ::-1]
-    assert peak_of(run(table, *flags)) == pytest.approx((121.45, 31.22), abs=0.002)
+    assert peak_of(run(table, *flags, *UNTESTED)) == pytest.approx((121.45, 31.22), abs=0.002)
 
 
 @pytest.mark.parametrize("crs", ["EPSG:32651", "EPSG:3857"])
 def test_projected_points_give_the_same_density(run, places, halves, crs):
-    flags = ["--sigma", 400, "--area", halves]
+    flags = ["--sigma", 400, "--area", halves, *UNTESTED]
     move = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform
     table = pd.DataFrame(np.transpose(move(*places.to_numpy().T)), columns=["easting", "northing"])
     plain, projected = run(places, *flags), run(table, *flags, "--crs", crs)
@@ -238,7 +240,7 @@ def test_an_even_scatter_has_no_hot_spot_beyond_chance(run):
 
 def test_by_a_type_with_an_adaptive_kernel(run, places, tmp_path):
     places["kind"] = [HOSTILE] * 150 + ["wide"] * 149 + [None]
-    summary = run(places, "--by", "kind", "--adaptive", "--simulations", 0, "--cell", 150)
+    summary = run(places, "--by", "kind", "--adaptive", *UNTESTED, "--cell", 150)
     groups = pd.read_csv(tmp_path / "out/groups.csv").set_index("group")
     assert groups["points"].to_dict() == {"wide": 149, HOSTILE: 150}
     assert groups["peak"][HOSTILE] > 10 * groups["peak"]["wide"]
@@ -276,5 +278,5 @@ def test_the_groups_are_shown_close_up_unless_one_lies_elsewhere(
     xy = np.vstack([rng.normal(500, 10, (200, 2)), rng.uniform(0, 1000, (100, 2))])
     table = pd.DataFrame([*xy, (rare_at, rare_at)], columns=["x", "y"])
     table["kind"] = ["common"] * 300 + ["rare"]
-    run(table, "--by", "kind", "--planar", "--sigma", 10, "--cell", 10, "--simulations", 0)
+    run(table, "--by", "kind", "--planar", "--sigma", 10, "--cell", 10, *UNTESTED)
     assert any(sheets[0].view for sheets in drawn if len(sheets) == 2) == is_close
