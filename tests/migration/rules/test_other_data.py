@@ -15,6 +15,7 @@ l[[1]] <- if (!big) 3
 r <- (50 - nrow(d))^0.5
 r <- c(sqrt(50 - nrow(d)), log(50 - nrow(d)))
 r <- d$n * 1e5 * 1e5 * 1e5 * 1e5
+r <- cumsum(d$y[1] * 0 + rep(0.125 - 0.025 * big, 10)) >= 1
 r <- as.character(d$n * 100000)
 w <- data.frame(s = c(d$s, if (big) c("Straße", "ΟΔΟΣ", "a/b/", "/a//b", "/")))
 r <- toupper(w$s)

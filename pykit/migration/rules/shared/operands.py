@@ -23,7 +23,7 @@ ROW_FOR_ROW = {
     *("round", "astype", "isna", "notna", "isin", "mask", "cumsum", "nullable", "is_true"),
     *("as_numeric", "as_integer", "zero_one", "factor", "as_factor", "with_levels", "relevel"),
     *("ifelse", "replaced", "float_power", "rank", "not_", "droplevels", "reorder", "signif"),
-    *("copy", "cumsum_integers"),
+    *("copy", "cumsum_integers", "accumulate"),
 }
 # These give their result the index of whichever operands have one.
 LIKE_ANY = {

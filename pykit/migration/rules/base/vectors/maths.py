@@ -111,9 +111,13 @@ def _running(name: str, step: Code) -> Callable[..., Code | None]:
     def translated(x: Code) -> Code | None:
         if name == "cumsum" and kinds.is_vector(x) and is_numeric(x) and is_integer(x):
             return base.cumsum_integers(x)
-        if name == "cumsum" and is_numeric(x) and kinds.is_array(x):
+        # R adds in extended precision, which decides tests such as ``cumsum(p) >= 0.8``.
+        is_exact = name in ("cummin", "cummax") or (
+            name == "cumsum" and (is_complete(x) or holds(x, "iu"))
+        )
+        if is_exact and name == "cumsum" and is_numeric(x) and kinds.is_array(x):
             return np.cumsum(x)
-        if kinds.is_series(x) and is_numeric(x) and name != "cumprod":
+        if is_exact and kinds.is_series(x) and is_numeric(x):
             return getattr(x, name)(skipna=False)
         if not _is_number_like(x):
             return None
