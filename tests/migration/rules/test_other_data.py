@@ -1,4 +1,3 @@
-# ruff: noqa: E501, RUF001
 """Code whose plainest translation is right on most data. `big` brings the others, on one table."""
 
 from tests.migration.rules.harness import rule_tests
