@@ -54,6 +54,12 @@ run_file <- function(path, name, prints) {
   is.null(script$error)
 }
 
+run_compiled <- function(code) {
+  compiler::enableJIT(script_jit)
+  on.exit(script_jit <<- compiler::enableJIT(0))
+  withVisible(eval(code, globalenv()))
+}
+
 run_statement <- function(code, prints) {
   seen$shown <- seen$summaries <- list()
   seen$tabled <- NULL
@@ -66,7 +72,7 @@ run_statement <- function(code, prints) {
   error <- tryCatch(
     withCallingHandlers(
       {
-        result <- withVisible(eval(code, globalenv()))
+        result <- run_compiled(code)
         seconds <- proc.time()[["elapsed"]] - began
         assign(".Last.value", result$value, STAND_INS)
         visible <- prints && result$visible && !assigns_in_table(code)

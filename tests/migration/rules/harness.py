@@ -39,7 +39,8 @@ from pykit.migration.record.surroundings import take_surroundings
 from pykit.migration.translate.code import source
 
 ROWS = {"clean": 24, "gaps": 30, "long": 57, "one row": 1, "empty": 0}
-OPENING = """options(error = expression()); set.seed(1); {{
+# On tables this small, compiling R code takes longer than running it.
+OPENING = """options(error = expression()); set.seed(1); {{ compiler::enableJIT(0)
   d <- head(read.csv("d.csv"), {rows}); e <- read.csv("e.csv") }}"""
 OPENING_STATEMENTS, OPENING_LINES = 3, 2
 
