@@ -25,3 +25,10 @@ on_data_set <- function(fun, name, ...) {
   }
   if (inherits(answer, "fv")) as.list(as.data.frame(answer)) else as.numeric(answer)
 }
+
+simulated_from_model <- function(name, trend) {
+  fit <- spatstat.model::ppm(data_set(name), as.formula(paste("~", trend)))
+  set.seed(1)
+  drawn <- simulate(fit, drop = TRUE)
+  list(drawn$x, drawn$y)
+}

@@ -32,27 +32,38 @@ if TYPE_CHECKING:
 
 MAX_TILES = 3000
 _STOP = 1e-8  # glm's, on the relative change in deviance
-_MOST_STEPS, _LARGEST_LOG = 50, 300
+# statsmodels takes over once a step moves no log by more than `_NEARLY`.
+_NEARLY, _MOST_STEPS, _LARGEST_LOG = 0.1, 50, 300
 Z_95 = 1.959963984540054
 
 
-def _maximise(design: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
-    """By glm's steps from its start, so that both stop at the same one. `count` rows are data."""
-    logs, before = np.full(len(design), np.log(0.1)), np.inf
+def _start(design: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray | None:
+    """Along glm's path from its start, so that both stop at one step. `count` rows are data."""
+    logs = np.full(len(design), np.log(0.1))
     logs[:count] = -np.log(weights[:count])
-    saturated, expected = logs[:count].sum() - count, weights * np.exp(logs)
     for _ in range(_MOST_STEPS):
+        expected = weights * np.exp(logs)
         working = expected * (logs - 1)
         working[:count] += 1
         beta = np.linalg.lstsq(_information(design, expected), working @ design, None)[0]
-        logs = design @ beta
+        before, logs = logs, design @ beta
         if not logs.max() < _LARGEST_LOG:
+            return None
+        if np.abs(logs - before).max() <= _NEARLY:
             break
-        expected = weights * np.exp(logs)
-        deviance = 2 * (saturated - logs[:count].sum() + expected.sum())
-        if abs(deviance - before) < _STOP * (abs(deviance) + 0.1):
-            return beta
-        before = deviance
+    return beta
+
+
+def _maximise(design: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
+    from statsmodels.genmod.families import Poisson
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    if (start := _start(design, weights, count)) is not None:
+        response = (np.arange(len(design)) < count) / weights
+        model = GLM(response, design, Poisson(), var_weights=weights, hasconst=True)
+        fit = model.fit(start, scale=1.0, rtol=_STOP, atol=_STOP / 10, wls_method="qr")
+        if fit.converged:
+            return fit.params
     raise InputError("the fit did not converge: a covariate may set the points wholly apart")
 
 
@@ -142,12 +153,18 @@ class PoissonModel(Result):
         return Surface(**record, **place, settings=grid.settings(), values=values, grid=grid)
 
     def simulate(self, *, seed: Seed = None) -> Points:
-        """A pattern from the fitted model. As `envelope`'s `null`, this checks the model."""
+        """A pattern from the fitted model. As `envelope`'s `null`, this checks the model.
+
+        In a rectangle and without types, a seed gives the pattern of R's ``simulate``. In a
+        polygon R draws in pixels, which overhang it: that is ``poisson_points(fit.predict())``.
+        """
+        if self.types is None and self.points.window.is_rectangle and self.covariates:
+            return poisson_points(self.predict(), seed=seed, engine="native")
         draw = partial(
             poisson_points, window=self.points, seed=resolve_seed(seed)[0], engine="native"
         )
         if self.types is None:
-            return draw(self.at)
+            return draw(self.at if self.covariates else len(self.points) / self.points.window.area)
         parts = [draw(partial(self.at, kind=kind)) for kind in self.types]
         codes = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return superimpose(*parts).with_marks(pd.Categorical.from_codes(codes, self.types))

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 import pykit as pk
-from tests.spatial.patterns import assert_engines_agree, data_set, random_points, verdict
+from tests.spatial.patterns import SPATSTAT, assert_engines_agree, data_set, random_points, verdict
 
 model = partial(pk.poisson_model, engine="native")
 risk_of = partial(pk.relative_risk, sigma=0.15, shape=12, engine="native")
@@ -20,6 +20,14 @@ def test_poisson_model_agrees_with_r(polygon):
     relief = pk.Surface.of(lambda x, y: np.sin(x / 4) + y / 9, points.window, shape=30)
     assert_engines_agree(pk.poisson_model, points)
     assert_engines_agree(pk.poisson_model, points, {"relief": relief, "x": "x"})
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("terms", [[], ["x"]])
+def test_a_model_in_a_rectangle_simulates_r_s_pattern(terms):
+    theirs = SPATSTAT.call("simulated_from_model", name="redwood", trend=" + ".join(["1", *terms]))
+    ours = model(data_set("redwood"), terms).simulate(seed=1)
+    np.testing.assert_allclose([ours.x, ours.y], theirs, rtol=0, atol=1e-12)
 
 
 def test_a_step_has_the_closed_form():
@@ -161,13 +169,17 @@ def test_standard_errors_and_adaptive_bandwidths_agree_with_r():
     np.testing.assert_allclose(*sigmas, rtol=1e-9)
 
 
-def test_a_model_s_memory_is_a_few_columns_of_its_quadrature():
-    points = pk.random_points(20_000, seed=1)
-    tracemalloc.start()
-    fit = model(points, ["x", "y"])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 20 * 8 * (len(points) + fit.settings["tiles"] ** 2)
+def test_a_model_s_memory_is_linear_in_the_points():
+    def peak(count):
+        points = pk.random_points(count, seed=1)
+        model(points, ["x", "y"])
+        tracemalloc.start()
+        model(points, ["x", "y"])
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(20_000) < 4.5 * peak(5_000)
 
 
 @pytest.mark.r
