@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pykit.cluster.intrinsics import RUN, run_of_distances, run_of_gower, scratch
+from pykit.cluster.vector_kernels import CAPPED, RUN, SIZES, SQUARES, run_of_distances
 from pykit.core.threads import kernel
+from pykit.core.threads.lanes import scratch
 
 EUCLIDEAN, MANHATTAN, GOWER, PRECOMPUTED = range(4)
 INTERVAL, NOMINAL, ASYMMETRIC = range(3)
@@ -64,8 +65,8 @@ def distances_across(
             whole += weight
         for run in range(0, len(out), RUN):
             at = min(run, len(out) - RUN)  # the last run overlaps the one before
-            run_of_gower(
-                origin.columns, row, rows.columns, start + at, out[at:], rows.weights, whole
+            run_of_distances(
+                origin.columns, row, rows.columns, start + at, out[at:], CAPPED, rows.weights, whole
             )
     elif gaps:
         _with_gaps(point, rows, start, out)
@@ -96,9 +97,9 @@ def complete_distances(
     for run in range(0, len(out), RUN):
         first = min(run, len(out) - RUN)  # the last run overlaps the one before
         if squared:
-            run_of_distances(origin, row, columns, start + first, out[first:], True)
+            run_of_distances(origin, row, columns, start + first, out[first:], SQUARES, out, 1.0)
         else:
-            run_of_distances(origin, row, columns, start + first, out[first:], False)
+            run_of_distances(origin, row, columns, start + first, out[first:], SIZES, out, 1.0)
 
 
 @kernel(refcounts=False)

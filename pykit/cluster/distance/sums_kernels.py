@@ -13,8 +13,8 @@ from llvmlite import ir
 from numba import types
 from numba.core.datamodel import models, register_default
 
-from pykit.cluster.intrinsics import intrinsic
 from pykit.core.threads import kernel
+from pykit.core.threads.lanes import intrinsic
 
 AVAILABLE = np.finfo(np.longdouble).nmant == 63 and platform.machine() == "x86_64"
 # Rows at a time, which stay in the cache while each group of columns passes over them.

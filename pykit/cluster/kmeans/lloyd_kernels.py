@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pykit.cluster.intrinsics import LANES, eight_squares, two_least
+from pykit.cluster.vector_kernels import eight_squares, two_least
 from pykit.core.threads import kernel
+from pykit.core.threads.lanes import LANES
 
 # The relative allowance for rounding in a bound on a distance.
 MARGIN = 1e-11

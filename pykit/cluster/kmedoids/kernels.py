@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pykit.cluster.distance.metrics_kernels import BLOCK, Rows, distances_across, distances_to
-from pykit.cluster.intrinsics import scratch
 from pykit.core.threads import kernel
+from pykit.core.threads.lanes import scratch
 
 _CANDIDATES = BLOCK // 2
 

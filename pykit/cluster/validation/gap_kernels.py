@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from pykit.cluster.distance.metrics_kernels import BLOCK, Rows, distances_across
-from pykit.cluster.intrinsics import scratch
 from pykit.core.threads import kernel
+from pykit.core.threads.lanes import scratch
 
 
 @kernel(refcounts=False)

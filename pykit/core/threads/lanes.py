@@ -1,7 +1,8 @@
 """Eight numbers at a time in a kernel, for loops that LLVM does not vectorise by itself.
 
 Lanes take ``+ - * /``, comparisons and ``&``, also with a plain number. LLVM narrows them to what
-the processor has. Arrays must be flat, contiguous float64, and no bounds are checked.
+the processor has. Arrays must be C-ordered float64. Places count through the whole array, and no
+bounds are checked.
 """
 
 from __future__ import annotations
@@ -175,6 +176,27 @@ def least(builder: Any, values: Any) -> Any:
 def flagged(builder: Any, flags: Any) -> Any:
     """How many are."""
     return builder.ctpop(_bits(builder, flags))
+
+
+@_function(types.intp, _flags)
+def first_flagged(builder: Any, flags: Any) -> Any:
+    return builder.cttz(_bits(builder, flags), cgutils.true_bit)
+
+
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, size: Any) -> Any:
+    """An uninitialised float64 array of constant `size` on the stack. Never return it."""
+    array_type = types.float64[::1]
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(array_type)(context, builder)
+        data = cgutils.alloca_once(builder, ir.DoubleType(), size.literal_value)
+        length, step = (context.get_constant(types.intp, n) for n in (size.literal_value, 8))
+        layout = {"shape": [length], "strides": [step], "itemsize": step, "meminfo": None}
+        context.populate_array(array, data=data, **layout)
+        return array._getvalue()
+
+    return array_type(size), build
 
 
 root, size, floor = (
