@@ -5,7 +5,7 @@ from __future__ import annotations
 import colorsys
 from typing import Any
 
-from pykit.report.pages import COLOURS
+from pykit.report.colours import COLOURS
 
 NOISE_COLOUR = "#c4c9d0"
 MOST_IN_LEGEND = 9

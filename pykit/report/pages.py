@@ -42,6 +42,7 @@ from markupsafe import Markup
 
 import pykit
 from pykit.core.options import option
+from pykit.report.colours import COLOURS
 from pykit.report.words import agreement, agreement_of, counted
 
 if TYPE_CHECKING:
@@ -51,8 +52,6 @@ FONTS = (
     "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, 'PingFang SC', "
     "'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 )
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6d31", "#555555")
 MOST_TABLE_ROWS = 1000
 
 _TEMPLATES = Path(__file__).with_name("templates")

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pykit.cluster.palette import colour
-from pykit.report.pages import COLOURS, plain
+from pykit.report.colours import COLOURS
+from pykit.report.pages import plain
 from pykit.report.words import shortened
 from pykit.workflows.segment.fitting.solution import Solution
 from pykit.workflows.segment.outputs.portraits import heading
