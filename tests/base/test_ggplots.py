@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import plotnine as p9
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from plotnine import aes
 
@@ -65,3 +66,12 @@ def test_pairs_show_the_correlation_of_complete_rows(tmp_path, monkeypatch):
     base.ggpairs(D.assign(y=[2, 1, 4, 3, 9])).show()
     base.close_devices()
     assert "Corr: 0.600" in texts(pages[-1])
+
+
+@pytest.mark.parametrize(
+    "layer", [p9.geom_tile(aes(y="x", fill="x")), p9.geom_bar(aes(fill=p9.after_stat("x")))]
+)
+def test_numbers_are_filled_from_dark_to_light_blue(layer):
+    figure = (base.ggplot(pd.DataFrame({"x": [1.0, 2.0]}), aes("x")) + layer).draw()
+    fills = figure.axes[0].collections[0].get_facecolor()
+    assert [to_hex(fill) for fill in fills] == ["#132b43", "#56b1f7"]

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from pykit.base.clusters.rows import by_row, row_labels
-from pykit.base.clusters.trees import MOST_LEAF_LABELS, Dendrogram, node_places
+from pykit.base.clusters.trees import MOST_LEAF_LABELS, Dendrogram, group_paints, node_places
 from pykit.base.graphics.pages import layout, plotting
 from pykit.base.graphics.series import texts
 from pykit.base.styles.colors import colors
@@ -44,11 +44,8 @@ def plot_tree(
     lines = np.stack(corners, axis=1)[..., :: -1 if horizontal else 1]
 
     shades = colors(color)
-    if count := getattr(tree, "coloured", 0):
-        groups = np.append(tree.cut(count), np.full(size - 1, -1))
-        for node, parent in enumerate(parents):
-            groups[parent] = groups[node] if parent < 2 * size - count else -1
-        shades = [shades if group < 0 else f"C{group % 10}" for group in groups[:-1]]
+    if isinstance(tree, Dendrogram) and tree.coloured:
+        shades = colors(group_paints(tree, tree.coloured, tree.palette)[:-1])
 
     names = row_labels(tree.index, size) if labels is None or labels is False else texts(labels)
     if len(names) != size:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,19 +44,41 @@ def node_places(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 class Dendrogram(Tree):
     """A tree that is drawn with its leaves at height 0. R's keeps no order among tied merges.
 
-    The branches of its `coloured` groups are drawn in colours of their own.
+    The branches of its `coloured` groups are drawn in the colours of `palette`, from the left.
+    `fviz_dend` does the same for the labels of `label_groups` groups.
     """
 
     coloured: int = 0
+    palette: Any = None
+    label_groups: int = 0
+    label_palette: Any = None
 
     def quantities(self) -> dict[str, Quantity]:
         return {"order": Quantity(self.order, "exact"), "heights": Quantity(np.sort(self.heights))}
 
 
-def as_dendrogram(tree: Tree, coloured: int = 0) -> Dendrogram:
-    """The same tree, to be drawn with its leaves at height 0 and so many groups `coloured`."""
+def as_dendrogram(tree: Tree, **looks: Any) -> Dendrogram:
+    """The same tree, to be drawn with its leaves at height 0 and with these `looks` changed."""
+    if isinstance(tree, Dendrogram):
+        return replace(tree, **looks)
     fields = {name: getattr(tree, name) for name in Tree.__dataclass_fields__}
-    return Dendrogram(**fields, coloured=int(coloured))
+    return Dendrogram(**fields, **looks)
+
+
+def group_paints(tree: Tree, k: Any, palette: Any = None) -> np.ndarray:
+    """For each row and merge, the colour of its group among `k`, or black above the cut."""
+    leaves, parents = len(tree.order), node_places(tree)[2]
+    paints = np.full(2 * leaves - 1, "black", object)
+    if k := int(k or 0):
+        if palette is None:
+            from mizani.palettes import hue_pal
+
+            palette = [paint.upper() for paint in hue_pal(h=0, c=90, l=50)(k)]
+        paints[tree.order] = np.resize(palette, k)[pd.factorize(tree.cut(k)[tree.order])[0]]
+        for node, parent in enumerate(parents):
+            if parent < 2 * leaves - k:
+                paints[parent] = paints[node]
+    return paints
 
 
 def as_tree(tree: Tree) -> Tree:

@@ -10,7 +10,7 @@ import plotnine as p9
 from mizani.palettes import hue_pal
 
 from pykit.base.clusters.distances import distance_matrix
-from pykit.base.clusters.trees import leaf_labels, node_places
+from pykit.base.clusters.trees import Dendrogram, group_paints, leaf_labels, node_places
 from pykit.base.fviz.scatter import POINTS_PER_MM, listed
 from pykit.base.ggplots.plot import ggplot
 from pykit.base.styles.colors import colors
@@ -32,7 +32,7 @@ def fviz_dend(
 ) -> ggplot:
     """The dendrogram, with `k` groups in the colours of `palette` from the left, and in `boxes`."""
     (x, y, parents), leaves = node_places(tree), len(tree.order)
-    paints = _paints(tree, parents, k, palette)
+    paints, inks = _paints(tree, k, palette)
     top, up = tree.heights.max(), -1 if horizontal else 1
     across = {"x": x[parents], "y": up * y[parents], "xend": x[:-1], "yend": up * y[parents]}
     down = across | {"x": x[:-1], "yend": up * y[:-1]}
@@ -41,7 +41,7 @@ def fviz_dend(
     plot = ggplot(edges.assign(line="solid"), p9.aes("x", "y")) + p9.geom_segment(mapping, size=0.6)
     if labels:
         tips = pd.DataFrame({"x": np.arange(leaves) + 1, "name": leaf_labels(tree)})
-        tips = tips.assign(y=-up * (0.1 if top >= 1 else top / 100), paint=paints[tree.order])
+        tips = tips.assign(y=-up * (0.1 if top >= 1 else top / 100), paint=inks[tree.order])
         painted = {"color": "paint"} if coloured_labels or not k else {}
         turned = {"ha": "left"} if horizontal else {"angle": 90, "va": "top"}
         mapping = p9.aes(label="name", size="size", **painted)
@@ -52,7 +52,7 @@ def fviz_dend(
     if boxes and k:
         plot = plot + _boxes(tree, int(k), up)
     finish = [
-        p9.scale_color_manual({paint: colors(paint) for paint in paints}, guide=None),
+        p9.scale_color_manual({paint: colors(paint) for paint in {*paints, *inks}}, guide=None),
         p9.scale_linetype_identity(),
         p9.scale_size_continuous(
             range=(4 * size * POINTS_PER_MM,) * 2, limits=(0, 5 * size), guide=None
@@ -67,20 +67,15 @@ def fviz_dend(
     return plot + finish + [p9.coord_flip()] * horizontal
 
 
-def _paints(tree: Tree, parents: np.ndarray, k: int | None, palette: Any) -> np.ndarray:
-    """For each row and merge, the colour of its group, or black above the cut."""
-    leaves = len(tree.order)
-    paints = np.full(2 * leaves - 1, "black", object)
-    if k:
-        usual = [f"{paint.upper()}FF" for paint in hue_pal()(int(k))]
-        groups = pd.factorize(tree.cut(k)[tree.order])[0]
-        paints[tree.order] = np.resize(usual if palette is None else listed(palette), int(k))[
-            groups
-        ]
-        for node, parent in enumerate(parents):
-            if parent < 2 * leaves - k:
-                paints[parent] = paints[node]
-    return paints
+def _paints(tree: Tree, k: int | None, palette: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The colours of the branches and of the labels. Without `k` a dendrogram keeps its own."""
+    if not k and isinstance(tree, Dendrogram):
+        branches = group_paints(tree, tree.coloured, tree.palette)
+        return branches, group_paints(tree, tree.label_groups, tree.label_palette)
+    if k and palette is None:
+        palette = [f"{paint.upper()}FF" for paint in hue_pal()(int(k))]
+    paints = group_paints(tree, k, listed(palette))
+    return paints, paints
 
 
 def _boxes(tree: Tree, k: int, up: int) -> Any:

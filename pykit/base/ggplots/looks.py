@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import re
 from typing import Any
 
 import pandas as pd
 import plotnine as p9
+from mizani.palettes import gradient_n_pal
+from plotnine.scales.scales import Scales
 
 from pykit.base.ggplots.aesthetics import MISSING, caption
 
@@ -16,6 +19,16 @@ _MISSING = {"color": "#7F7F7F", "fill": "#7F7F7F", "alpha": 1.0}
 _MISSING |= {"shape": "", "linetype": "none", "size": 0.0}
 _LINES = ("solid", "dashed", "dotted", "dashdot")
 _SMOOTHER_BLUE = "#3366FF"
+_BLUES = ("#132B43", "#22496C", "#336A98", "#448DC6", "#56B1F7")
+
+
+class BlueScales(Scales):
+    """Numbers that are given no colours go from dark to light blue, as in ggplot2."""
+
+    def append(self, sc: Any) -> None:
+        if re.fullmatch("scale_(colou?r|fill)_continuous", type(sc).__name__):
+            sc.palette = gradient_n_pal(_BLUES)
+        super().append(sc)
 
 
 def set_captions(plot: Any) -> None:

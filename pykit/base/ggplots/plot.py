@@ -19,7 +19,6 @@ from matplotlib.figure import Figure
 from plotnine.layer import Layers
 from plotnine.mapping._env import Environment
 from plotnine.mapping.aes import aes_to_scale
-from plotnine.scales.scales import Scales
 
 from pykit import base
 from pykit.base.ggplots import aesthetics, looks
@@ -62,6 +61,7 @@ class ggplot(Shown, p9.ggplot):
         super().__init__(data, mapping)
         if isinstance(self.data, pd.DataFrame):
             self.data = self.data.copy(deep=False)
+        self.scales = looks.BlueScales()
         self.environment = Environment.capture(1)
         _latest.plot = self
 
@@ -103,7 +103,7 @@ class ggplot(Shown, p9.ggplot):
             layer.values.drop(columns="group").notna().any(axis=None) for layer in self.layers
         ):
             # plotnine fails on a logarithmic axis that has nothing on it.
-            self.scales = Scales(
+            self.scales = looks.BlueScales(
                 s for s in self.scales if not getattr(s, "trans", None) or s.limits
             )
         looks.set_captions(self)

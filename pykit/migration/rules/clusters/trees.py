@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from pykit.migration.record.syntax import Constant, Syntax
 from pykit.migration.rules.clusters.operands import distances_in, is_nameless
 from pykit.migration.rules.clusters.partitions import rows_or_distances
 from pykit.migration.rules.shared.arguments import choice_of
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, is_literal, literal
+from pykit.migration.translate.code import NONE, Code, as_list, code, is_literal, literal
 from pykit.migration.translate.names import base, pk
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import value
@@ -104,26 +103,42 @@ def as_dendrogram(object: Code) -> Code | None:
 
 
 @rule("dendextend::color_branches", "dendextend::colour_branches")
-def coloured_branches(dend: Code, k: Code | None = None, h: Code | None = None) -> Code | None:
-    if not is_a(dend, "Tree") or (k is None) == (h is None):
+def coloured_branches(
+    dend: Code, k: Code | None = None, h: Code | None = None, col: Code | None = None
+) -> Code | None:
+    if not is_a(dend, "Tree") or (k is None) == (h is None) or not _are_colours(col):
         return None
-    return base.as_dendrogram(dend, coloured=dend.cut(height=h).max() + 1 if k is None else k)
+    count = dend.cut(height=h).max() + 1 if k is None else k
+    return base.as_dendrogram(dend, coloured=count, palette=_palette(dend, col, "palette"))
+
+
+def _are_colours(given: Code | None) -> bool:
+    return given is None or kinds.holds(given, "Tiuf")
+
+
+def _palette(dend: Code, given: Code | None, field: str) -> Any:
+    """The usual colours are written out only where they replace others."""
+    return (
+        NONE if given is None and getattr(value(dend), field, None) is not None else as_list(given)
+    )
 
 
 @rule("dendextend::set")
-def styled(
-    dend: Code, what: Code, value: Syntax | None = None, k: Code | None = None
-) -> Code | None:
-    """Sizes, widths and the choice of colours are left to matplotlib."""
+def styled(dend: Code, what: Code, value: Code | None = None, k: Code | None = None) -> Code | None:
+    """Sizes, widths and kinds of line are left to matplotlib."""
     if literal(what) == "branches_k_color":
-        return coloured_branches(dend, k)
-    return (
-        dend
-        if is_a(dend, "Dendrogram")
-        and _STYLING.fullmatch(literal(what))
-        and (k is not None or isinstance(value, Constant))
-        else None
-    )
+        return coloured_branches(dend, k, col=value)
+    style = _STYLING.fullmatch(literal(what))
+    if not (style and is_a(dend, "Dendrogram") and (k is not None or kinds.is_scalar(value))):
+        return None
+    if not style[2].startswith("col"):
+        return dend
+    count = code(1) if k is None else k
+    if style[1] == "branches":
+        return coloured_branches(dend, count, col=value)
+    palette = _palette(dend, value, "label_palette")
+    found = base.as_dendrogram(dend, label_groups=count, label_palette=palette)
+    return found if _are_colours(value) else None
 
 
 @rule("stats::order.dendrogram")

@@ -22,6 +22,9 @@ fviz_silhouette(cluster::silhouette(km$cluster, dist(named)))
 tree <- hclust(get_dist(named, stand = TRUE), "ward.D2")
 p <- fviz_dend(tree, k = 3, rect = TRUE, cex = 0.5)
 fviz_dend(tree)
+dend <- dendextend::set(as.dendrogram(tree), "branches_k_color", c("red", "blue"), k = 2)
+p <- fviz_dend(dendextend::set(dend, "labels_colors", k = 3))
+p <- fviz_dend(dendextend::set(dendextend::color_branches(tree, 4), "labels_col", "red"))
 p <- fviz_dend(tree, k = 2, k_colors = c("red", "blue"),
   horiz = TRUE, main = "Tree", ylab = "Distance")
 p <- fviz_dist(get_dist(named, "pearson"),
