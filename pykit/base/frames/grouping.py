@@ -13,6 +13,7 @@ from pykit.base.frames.columns import as_factor, column, frame_of, has_names
 from pykit.base.frames.joining import stacked
 from pykit.base.frames.making import bind_columns
 from pykit.base.values import flat, like, recycled
+from pykit.base.vectors.arithmetic import LARGEST_INTEGER, are_integers
 from pykit.base.vectors.joining import joined
 from pykit.core.errors import InputError
 
@@ -107,8 +108,16 @@ def stack(x: Any) -> pd.DataFrame:
     return frame_of(["values", "ind"], [column(joined(list(parts.values()))), names])
 
 
-def group_sums(x: Any, group: Any, na_rm: bool = False) -> pd.DataFrame:
-    """The sums of each column in each group, with the sorted groups as the index."""
+def group_sums(x: Any, group: Any, na_rm: bool = False, integers: Any = False) -> pd.DataFrame:
+    """The sums of each column in each group, with the sorted groups as the index.
+
+    The columns named in `integers`, or with True all, give NA once a sum passes 2³¹ − 1.
+    """
     values, groups = pd.DataFrame(x if np.ndim(x) == 2 else column(x)), as_factor(group)
-    sums = values.groupby(groups, observed=True, dropna=False).sum(skipna=na_rm)
+    grouped = values.groupby(groups, observed=True, dropna=False)
+    sums = grouped.sum(skipna=na_rm)
+    for name in values if integers is True else integers or ():
+        if are_integers(values[name].to_numpy(float)):
+            beyond = grouped[name].cumsum().abs() > LARGEST_INTEGER
+            sums[name] = sums[name].mask(beyond.groupby(groups, observed=True, dropna=False).any())
     return sums.set_axis(sums.index.astype("str"))

@@ -1,5 +1,6 @@
 """The commonest distributions, for loops: a call of ``scipy.stats`` takes 30 times as long.
 
+Unlike SciPy's, the normal, log-normal and chi-squared ones take a spread of 0, as R's do.
 The arguments are R's, and `upper` is its ``lower.tail = FALSE``.
 """
 
@@ -18,19 +19,46 @@ def dnorm(x: Any, mean: Any = 0.0, sd: Any = 1.0, *, log: bool = False) -> Any:
     """The normal density."""
     x, mean, sd = _numbers(x, mean, sd)
     found = -(np.divide(x - mean, sd) ** 2) / 2 - np.log(sd) - _LOG_ROOT_2_PI
+    if _lacks_spread(sd):
+        found = _without_spread(found, sd, x - mean, np.where(x == mean, np.inf, -np.inf))
     return found if log else np.exp(found)
 
 
-def pnorm(q: Any, mean: Any = 0.0, sd: Any = 1.0, *, upper: bool = False) -> Any:
+def pnorm(q: Any, mean: Any = 0.0, sd: Any = 1.0, *, upper: bool = False, log: bool = False) -> Any:
     """The normal distribution function."""
     q, mean, sd = _numbers(q, mean, sd)
-    return special.ndtr(np.divide(mean - q if upper else q - mean, sd))
+    z = np.divide(q - mean, sd)
+    if _lacks_spread(sd):
+        z = _without_spread(z, sd, q - mean, np.where(q < mean, -np.inf, np.inf))
+    return (special.log_ndtr if log else special.ndtr)(-z if upper else z)
 
 
-def qnorm(p: Any, mean: Any = 0.0, sd: Any = 1.0, *, upper: bool = False) -> Any:
+def qnorm(p: Any, mean: Any = 0.0, sd: Any = 1.0, *, upper: bool = False, log: bool = False) -> Any:
     """Normal quantiles."""
     p, mean, sd = _numbers(p, mean, sd)
-    return mean + (-sd if upper else sd) * special.ndtri(p)
+    z = (special.ndtri_exp if log else special.ndtri)(p)
+    step = sd * z
+    if _lacks_spread(sd):
+        step = np.where(np.isinf(z) & ~np.isnan(sd), z, _without_spread(step, sd, z, 0.0))[()]
+    return mean - step if upper else mean + step
+
+
+def dlnorm(x: Any, mean: Any = 0.0, sd: Any = 1.0, *, log: bool = False) -> Any:
+    """The log-normal density."""
+    x, mean, sd = _numbers(x, mean, sd)
+    logarithm = np.log(np.where(x <= 0, 1.0, x))
+    found = dnorm(logarithm, mean, sd, log=True) - logarithm
+    return _density(found, (x <= 0) & ~np.isnan(found), log)
+
+
+def plnorm(q: Any, mean: Any = 0.0, sd: Any = 1.0, **tail: bool) -> Any:
+    """The log-normal distribution function."""
+    return pnorm(np.log(np.maximum(np.asarray(q, float), 0)), mean, sd, **tail)
+
+
+def qlnorm(p: Any, mean: Any = 0.0, sd: Any = 1.0, **tail: bool) -> Any:
+    """Log-normal quantiles."""
+    return np.exp(qnorm(p, mean, sd, **tail))
 
 
 def pt(q: Any, df: Any, *, upper: bool = False) -> Any:
@@ -47,16 +75,30 @@ def qt(p: Any, df: Any, *, upper: bool = False) -> Any:
     return np.copysign(size, 0.5 - p if upper else p - 0.5)
 
 
+def dchisq(x: Any, df: Any, *, log: bool = False) -> Any:
+    """The chi-squared density."""
+    x, df = _numbers(x, df)
+    found = dgamma(x, df / 2, 0.5, log=True)
+    if _lacks_spread(df):
+        found = _without_spread(found, df, x, np.where(x == 0, np.inf, -np.inf))
+    return found if log else np.exp(found)
+
+
 def pchisq(q: Any, df: Any, *, upper: bool = False) -> Any:
     """The chi-squared distribution function."""
     q, df = _numbers(q, df)
-    return (special.chdtrc if upper else special.chdtr)(df, np.maximum(q, 0))
+    found = (special.chdtrc if upper else special.chdtr)(df, np.maximum(q, 0))
+    return _without_spread(found, df, q, (q > 0) != upper) if _lacks_spread(df) else found
 
 
 def qchisq(p: Any, df: Any, *, upper: bool = False) -> Any:
     """Chi-squared quantiles."""
     p, df = _numbers(p, df)
-    return 2 * (special.gammainccinv if upper else special.gammaincinv)(df / 2, p)
+    found = 2 * (special.gammainccinv if upper else special.gammaincinv)(df / 2, p)
+    if _lacks_spread(df):
+        valid = np.where((p < 0) | (p > 1), np.nan, p)
+        found = _without_spread(found, df, valid, np.where(p == (not upper), np.inf, 0.0))
+    return found
 
 
 def pf(q: Any, df1: Any, df2: Any, *, upper: bool = False) -> Any:
@@ -106,6 +148,16 @@ def ppoints(n: Any, a: float | None = None) -> np.ndarray:
     n = int(np.ravel(n)[0]) if np.size(n) == 1 else len(n)
     a = (3 / 8 if n <= 10 else 1 / 2) if a is None else a
     return (np.arange(1, n + 1) - a) / (n + 1 - 2 * a)
+
+
+def _lacks_spread(spread: Any) -> bool:
+    return spread <= 0 if isinstance(spread, float | int) else bool((spread <= 0).any())
+
+
+def _without_spread(found: Any, spread: Any, given: Any, limit: Any) -> Any:
+    """`found`, but the `limit` where all mass is at one point, and NaN for a spread below 0."""
+    found = np.where((spread == 0) & ~np.isnan(given), limit, found)
+    return np.where(spread < 0, np.nan, found)[()]
 
 
 def _is_no_count(given: Any, nearest: Any) -> Any:

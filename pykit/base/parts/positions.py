@@ -68,3 +68,12 @@ def cell_positions(x: Any, index: Any) -> Any:
         return index
     rows, columns = floats(index).reshape(2, -1)
     return rows + (columns - 1) * len(x)
+
+
+def position(index: Any) -> Any:
+    """NumPy's index for one position from 1. As in R, position 0 takes and replaces nothing."""
+    if index >= 1:
+        return int(index) - 1
+    if index > -1:
+        return slice(0)
+    raise IndexError(f"a position must be 0 or more here, and this is {index}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,20 @@ def with_element(x: Any, index: Any, value: Any) -> Any:
     if x is None or isinstance(x, list | dict):
         return _replaced_parts(x, index, None if value is None else [value])
     return replaced(x, index, value)
+
+
+def modify_list(x: dict[str, Any], changes: dict[str, Any] | None) -> dict[str, Any]:
+    """`x` with these parts replaced, and those of its inner lists likewise. None removes one."""
+    found = copy.copy(x)
+    for name, new in (changes or {}).items():
+        old = found.get(name)
+        if new is None:
+            found.pop(name, None)
+        elif isinstance(old, dict) and isinstance(new, dict | list):
+            found[name] = modify_list(old, new if isinstance(new, dict) else None)
+        else:
+            found[name] = new
+    return found
 
 
 def as_column(value: Any, frame: pd.DataFrame) -> Any:

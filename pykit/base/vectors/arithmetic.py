@@ -37,7 +37,8 @@ def calculate(a: Any, sign: str, b: Any) -> Any:
 def multiply_integers(a: Any, b: Any) -> Any:
     """``a * b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
     if isinstance(a, int | np.integer) and isinstance(b, int | np.integer):
-        return a * b if abs(int(a) * int(b)) <= LARGEST_INTEGER else _overflowed(a * float(b), a, b)
+        fits = abs(int(a) * int(b)) <= LARGEST_INTEGER
+        return np.int64(a * b) if fits else _overflowed(a * float(b), a, b)
     return _overflowed(calculate(a, "*", b), a, b)
 
 
@@ -46,19 +47,24 @@ def add_integers(a: Any, b: Any) -> Any:
     return _overflowed(calculate(a, "+", b), a, b)
 
 
+def subtract_integers(a: Any, b: Any) -> Any:
+    """``a - b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
+    return _overflowed(calculate(a, "-", b), a, b)
+
+
 def cumsum_integers(x: Any) -> Any:
     """Running sums, which for R's integers are NA from the first beyond 2³¹ − 1."""
     return _overflowed(accumulate(x, np.add), x, onward=True)
 
 
-def _are_integers(values: np.ndarray) -> bool:
+def are_integers(values: np.ndarray) -> bool:
     """New data may have made a column of integers one of other numbers."""
     return not ((values % 1 > 0) | (np.abs(values) > LARGEST_INTEGER)).any()
 
 
 def _overflowed(result: Any, *operands: Any, onward: bool = False) -> Any:
     beyond = np.abs(flat(result)) > LARGEST_INTEGER
-    if not (beyond.any() and all(_are_integers(numbers(x)) for x in operands)):
+    if not (beyond.any() and all(are_integers(numbers(x)) for x in operands)):
         return result
     warnings.warn("NAs produced by integer overflow", stacklevel=3)
     beyond = np.logical_or.accumulate(beyond) if onward else beyond

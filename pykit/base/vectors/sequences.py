@@ -61,6 +61,16 @@ def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: Any = Non
     return np.minimum(values, to) if step > 0 else np.maximum(values, to)
 
 
+def seq_of(x: Any) -> np.ndarray:
+    """R's ``seq(x)``: the positions of these numbers, but ``1:x`` if there is just one."""
+    return seq(1, x) if length(x) == 1 else np.arange(1, length(x) + 1)
+
+
+def draw_count(x: Any) -> int:
+    """How many values ``rnorm(x)`` and its kin draw: one for each number, or `x` for just one."""
+    return int(first(x)) if length(x) == 1 else length(x)
+
+
 def rep(x: Any, times: Any = 1, length_out: Any = None, each: Any = 1) -> Any:
     """`x` with each element repeated, then the whole; `times` may give a count for each element."""
     values = x if isinstance(x, list) else flat(x)

@@ -20,7 +20,7 @@ from pykit.migration.record.syntax import (
     walk,
     word,
 )
-from pykit.migration.translate.code import NONE, Code, NoRule, code, is_variable, variable
+from pykit.migration.translate.code import NONE, Code, NoRule, code, is_variable, node_of, variable
 from pykit.migration.translate.definitions import own_function
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, np, pd
@@ -87,8 +87,10 @@ def _constant(constant: Constant) -> Code:
         return pd.NA if constant.type == "character" else np.nan
     number = constant.value
     if isinstance(number, float) and math.isfinite(number) and abs(number) < _LARGEST_WHOLE:
-        return code(int(number) if number.is_integer() else number)
-    return code(number)
+        number = int(number) if number.is_integer() else number
+    written = code(number)
+    vars(node_of(written))["r_type"] = constant.type  # Python writes 2 and 2L alike
+    return written
 
 
 def _variable(name: str) -> Code:

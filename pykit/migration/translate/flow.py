@@ -118,5 +118,9 @@ class Known:
 
 def _widened(a: Bounds, b: Bounds) -> Bounds:
     """A bound that has moved once may go on moving."""
-    low = a[0] if a[0] <= b[0] else 1 if b[0] >= 1 else 0 if b[0] >= 0 else -math.inf
-    return low, a[1] if a[1] >= b[1] else math.inf
+
+    def least(old: float, new: float) -> float:
+        return old if old <= new else 1 if new >= 1 else 0 if new >= 0 else -math.inf
+
+    high = a.high if a.high >= b.high else math.inf
+    return Bounds(least(a.low, b.low), high, least(a.floor, b.floor))

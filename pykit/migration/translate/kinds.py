@@ -13,6 +13,7 @@ import pandas as pd
 
 from pykit.base.values import is_times
 from pykit.base.vectors.classes import Classed
+from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, node_of
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
@@ -228,11 +229,36 @@ def _kind(dtype: Any) -> str:
     return "T" if dtype.kind in "OUT" else dtype.kind
 
 
+def is_count(x: Any) -> bool:
+    """Whole numbers, of any type. Unlike measurements, these may well be exactly 0."""
+    return holds(x, "iu") or (holds(x, "f") and not (np.asarray(value(x), float) % 1 > 0).any())
+
+
+def may_be_zero(x: Any) -> bool:
+    return bounds(x).floor <= 0 <= bounds(x).high
+
+
+def _may_make_nan(node: ast.AST) -> bool:
+    """0/0, and the root or the logarithm of a count below 0."""
+    match node:
+        case ast.BinOp(left, ast.Div(), right):
+            return may_be_zero(Code(left)) and may_be_zero(Code(right)) and is_count(Code(right))
+        case ast.Call(ast.Attribute(ast.Name("np"), "sqrt" | "log"), [operand]):
+            return bounds(Code(operand)).floor < 0 and is_count(Code(operand))
+    return False
+
+
 def is_complete(x: Any) -> bool:
     """Whether it can hold no NA on any data: it is made of constants, counts and random draws."""
 
     def complete(node: ast.AST) -> bool:
+        return by_parts(node) and not _may_make_nan(node)
+
+    def by_parts(node: ast.AST) -> bool:
         match node:
+            case ast.Call(ast.Attribute(ast.Name("base"), "names" | "rownames" | "colnames"), [of]):
+                named = Code(of)  # the data may name the elements of a vector or a table
+                return is_known(named) and not (is_series(named) or is_table(named))
             case ast.Constant():
                 return True
             case ast.Name(name):

@@ -63,8 +63,8 @@ class Script:
     functions: dict[str, Any] = field(default_factory=dict)
     # The Python variables that can hold no NA, whatever the data.
     complete: set[str] = field(default_factory=set)
-    # The least and the greatest number that a Python variable can hold, whatever the data.
-    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # The least and the greatest number that a Python variable can hold, as `Bounds`.
+    bounds: dict[str, Any] = field(default_factory=dict)
     # The variables that a function assigns with ``<<-``, of which nothing stays known.
     shared: set[str] = field(default_factory=set)
     # How often the statement's translation has failed. Rules then write more general forms.

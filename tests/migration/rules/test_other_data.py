@@ -1,6 +1,9 @@
 """Code whose plainest translation is right on most data. `big` brings the others, on one table."""
 
-from tests.migration.rules.harness import rule_tests
+import pytest
+
+from pykit.migration.translate.code import source
+from tests.migration.rules.harness import results, rule_tests
 
 test_other_data = rule_tests(
     """
@@ -54,3 +57,47 @@ r <- as.data.table(wide)[, lapply(.SD, sum), by = g]
 """,
     cases=("clean", "gaps", "long"),
 )
+
+test_counts_that_reach_zero = rule_tests(
+    """
+big <- nrow(d) > 50
+n <- length(d$y[d$y > 1000 * big])
+w <- numeric(40)
+m <- matrix(1:80 + 0.5, 40)
+w[n] <- 1
+r <- seq_len(40)[n]
+r <- m[n, ]
+m[n, 1] <- 0
+for (i in 2:3) m[i - 1 - big, 2] <- i
+few <- d$y[which(d$y > 0)][seq_len(2 - big)]
+r <- seq(few)
+r <- rnorm(few)
+r <- sum(!is.na(d$y) & !big) / n > 0.5
+r <- sqrt(50 - nrow(d)) > 1
+r <- names(table(d$g, useNA = "ifany")) == "a"
+r <- rownames(table(d$g, d$h, useNA = "ifany")) == "a"
+usual <- list(a = 1, b = list(p = 1, q = 2))
+r <- modifyList(usual, list(a = if (!big) 2, b = list(q = if (!big) 3)))
+r <- tryCatch(log(50 - nrow(d)), error = function(e) -1)
+f <- function(a) log(a - 0.5)
+r <- tryCatch(f(n), error = function(e) -1)
+r <- tryCatch(1 / n, error = function(e) -1)
+s <- 1 - big
+q <- c(-1, 0, 0.3, 1, 2, NA)
+r <- c(dnorm(q, 1, s), pnorm(q, 1, s), qnorm(q, 1, s), qnorm(q, 1, s, FALSE))
+r <- c(pnorm(q, 1, s, FALSE, TRUE), qnorm(-q, 1, s, log.p = TRUE), pnorm(q, 1, s - 0.5))
+r <- c(dlnorm(q, 0, s), plnorm(q, 0, s), qlnorm(q, 0, s))
+r <- c(dchisq(q, s), pchisq(q, s), qchisq(q, s))
+r <- c(pchisq(q, s, lower.tail = FALSE), qchisq(q, s, lower.tail = FALSE))
+""",
+    cases=("clean", "gaps", "long"),
+)
+
+
+@pytest.mark.r
+def test_literals_and_counters_need_no_helper():
+    code = """m <- matrix(0, 60, 2); n <- nrow(d)
+for (i in 1:(n - 1)) { m[i, 1] <- m[i + 1, 2] + m[2, 1]; cat("row", i, "of", n, "\\n") }"""
+    [(_, piece), *_], _ = results(code, ("clean", "gaps"))[2]
+    assert "m[i - 1, 0] = m[i, 1] + m[1, 0]" in source(piece.nodes)
+    assert "print(f'row {i} of {n}')" in source(piece.nodes)

@@ -19,6 +19,7 @@ from pykit.migration.rules.shared.operands import (
     is_numeric,
     is_plain,
     is_two_way,
+    may_be_caught,
     rows_of,
 )
 from pykit.migration.translate import kinds
@@ -51,6 +52,7 @@ _ARITHMETIC = {
     "%%": operator.mod,
     "%/%": operator.floordiv,
 }
+_OF_INTEGERS = {"*": base.multiply_integers, "+": base.add_integers, "-": base.subtract_integers}
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -105,8 +107,10 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
         if not all(is_plain(x) and not holds(x, "TCMm") for x in (e1, e2)):
             return None
         if may_overflow(e1, sign, e2):
-            return (base.multiply_integers if sign == "*" else base.add_integers)(e1, e2)
+            return _OF_INTEGERS[sign](e1, e2)
         a, b = as_number(e1), as_number(e2)
+        if sign == "/" and _may_refuse_zero(a, b) and may_be_caught():
+            return np.divide(a, b)
         if sign == "*":
             a, b = _multiplier(a, b), _multiplier(b, a)
         for one, other in ((a, b), (b, a)):
@@ -120,6 +124,11 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
         return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)
 
     return translated
+
+
+def _may_refuse_zero(a: Code, b: Code) -> bool:
+    """Python's own numbers raise an error when divided by 0."""
+    return all(type(value(x)) in (int, float) for x in (a, b)) and kinds.may_be_zero(b)
 
 
 def _of_two_tables(a: Code, b: Code) -> bool:

@@ -11,8 +11,9 @@ from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.frames.columns import subset as rows_where
 from pykit.migration.rules.shared.arguments import formula_terms, operand
 from pykit.migration.rules.shared.calls import SyntaxPairs
+from pykit.migration.rules.shared.integers import is_integer
 from pykit.migration.rules.shared.operands import are_named_by_data
-from pykit.migration.rules.shared.twins import twin
+from pykit.migration.rules.shared.twins import Arguments, twin
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, code, same
 from pykit.migration.translate.functions import Function
@@ -148,10 +149,18 @@ def xtabs(formula: Syntax, data: Syntax | None = None, subset: Syntax | None = N
 twin("utils::stack", "stack", "x", applies=lambda x: kinds.is_data_frame(x) or kinds.is_dict(x))
 kinds.CLASSES_MADE["stack"] = ("data.frame",)
 
+
+def _note_integers(arguments: Arguments) -> None:
+    x = arguments["x"]
+    columns = [name for name in value(x) if is_integer(x[name])] if kinds.is_data_frame(x) else []
+    arguments["integers"] = columns or is_integer(code(x)) or None
+
+
 twin(
     "base::rowsum",
     "group_sums",
     "x group * na_rm",
     unnamed=2,
     applies=lambda x: kinds.holds(x, "iuf"),
+    adapt=_note_integers,
 )

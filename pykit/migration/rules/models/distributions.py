@@ -8,6 +8,7 @@ from typing import Any
 from pykit.migration.rules.shared.operands import in_loop, is_cautious
 from pykit.migration.rules.shared.twins import twin, with_parameters
 from pykit.migration.translate import kinds
+from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, NoRule, as_list
 from pykit.migration.translate.names import base, np, pd, stats
 from pykit.migration.translate.rule import rule
@@ -19,8 +20,11 @@ _COUNTS = ("binom", "pois", "geom", "nbinom", "hyper")
 # Those that pykit.base has, by how many of their parameters it takes.
 _QUICK = {
     **dict.fromkeys(("dnorm", "pnorm", "qnorm", "pf", "dgamma", "dbeta", "dbinom"), 2),
-    **dict.fromkeys(("pt", "qt", "pchisq", "qchisq", "dexp", "dpois"), 1),
+    **dict.fromkeys(("dlnorm", "plnorm", "qlnorm"), 2),
+    **dict.fromkeys(("pt", "qt", "dchisq", "pchisq", "qchisq", "dexp", "dpois"), 1),
 }
+# Where the last parameter of these is 0, SciPy gives NaN and R a point mass.
+_MAY_LACK_SPREAD = ("norm", "lnorm", "chisq")
 
 
 def _shifted(name: str) -> Callable[..., Law]:
@@ -79,13 +83,17 @@ _LAWS: dict[str, tuple[str, Callable[..., Law]]] = {
 
 def _in_base(name: str, x: Code, parameters: Any, upper: bool, log: Any) -> Code | None:
     count = _QUICK.get(name)
-    if not in_loop() or is_cautious() or not count:
+    if is_cautious() or not count:
         return None
-    if any(p is not None for p in parameters[count:]) or (log and name[0] != "d"):
+    spread = parameters[count - 1] if name[1:] in _MAY_LACK_SPREAD else None
+    if not (in_loop() or (spread is not None and bounds(spread).floor <= 0)):
+        return None
+    has_log = name[0] == "d" or name.endswith("norm")
+    if any(p is not None for p in parameters[count:]) or (log and not has_log):
         return None
     first, second = [*parameters[:count], None][:2]
     if first is None and second is not None:
-        first = 0  # only the normal's mean may be left out
+        first = 0  # only a mean may be left out
     given = [as_list(p) for p in (x, first, second) if p is not None]
     return getattr(base, name)(*given, upper=upper or None, log=bool(log) or None)
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.shared.operands import whole
+from pykit.migration.rules.shared.operands import may_be_one_number, whole
 from pykit.migration.rules.shared.twins import with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
@@ -89,7 +89,7 @@ def _sample_kind(kind: Code | None, normal_kind: Code | None, sample_kind: Code 
 def _drawing(method: str, parameters: list[str]) -> Callable[..., Code | None]:
     def draw(n: Code, *given: Code | None) -> Code | None:
         if kinds.is_vector(n):
-            n = py.len(n)
+            n = base.draw_count(n) if may_be_one_number(n) else py.len(n)
         elif kinds.is_known(n) and not kinds.is_number(n):
             return None
         arguments = [] if _is_one(n) else [whole(n)]
@@ -164,3 +164,6 @@ def _options(replace: Code | None, prob: Code | None) -> dict[str, Any]:
 def _positions(n: Any, size: Code | None, replace: Code | None, prob: Code | None) -> Code:
     drawn = rng.sample(n, *([] if size is None else [whole(size)]), **_options(replace, prob))
     return drawn[0] if _is_one(size) else drawn
+
+
+kinds.ALWAYS_COMPLETE.add("base.draw_count")

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pykit.migration.record.syntax import words_in
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, code, is_literal, literal, node_of
+from pykit.migration.translate.code import Code, code, is_literal, items, literal, node_of
 from pykit.migration.translate.names import base, py
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
@@ -29,7 +30,7 @@ ROW_FOR_ROW = {
 LIKE_ANY = {
     *("paste", "paste0", "sprintf", "gsub", "sub", "grepl", "substr", "trimws", "as_text"),
     *("as_date", "as_time", "compare", "calculate", "both", "either", "cut", "is_na"),
-    *("minimum", "maximum", "add_integers", "multiply_integers"),
+    *("minimum", "maximum", "add_integers", "subtract_integers", "multiply_integers"),
 }
 
 
@@ -54,6 +55,11 @@ def is_numeric(x: Any) -> bool:
     types = held.dtypes if isinstance(held, pd.DataFrame) else [getattr(held, "dtype", None)]
     masked = any(isinstance(kind, pd.api.extensions.ExtensionDtype) for kind in types)
     return kinds.holds(x, "iuf") and not masked
+
+
+def may_be_one_number(x: Any) -> bool:
+    """A vector that other data may shrink to one number, which R then takes for a count."""
+    return kinds.is_vector(x) and kinds.holds(x, "iuf") and items(x) is None
 
 
 def is_two_way(x: Any) -> bool:
@@ -135,6 +141,13 @@ def as_elements(x: Code) -> Code:
 def in_loop() -> bool:
     """Whether the code may run many times, so that its speed on single numbers counts."""
     return current().in_function or not current().at_top
+
+
+def may_be_caught() -> bool:
+    """Whether a handler may take an error of Python's, where R gives NaN, for one of R's."""
+    script = current().script
+    here = set() if script.whole_statement is None else words_in(script.whole_statement)
+    return not {"try", "tryCatch"}.isdisjoint(here | script.used_later)
 
 
 def widened(result: Code, x: Code) -> Code:

@@ -8,6 +8,7 @@ from typing import Any
 from pykit.migration.record.syntax import Call, Syntax
 from pykit.migration.rules.shared.arguments import unless
 from pykit.migration.rules.shared.calls import by_rules
+from pykit.migration.rules.shared.integers import as_written, is_written_plainly
 from pykit.migration.rules.shared.operands import is_cautious
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
@@ -25,8 +26,6 @@ from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import translate, value
 from pykit.migration.translate.statements import SHOW
 
-# From here on R may write a round number with an exponent.
-_PLAIN_BELOW = 100_000
 # As in the recorder's syntax.R.
 TEMPLATE = "<template>"
 
@@ -37,10 +36,10 @@ def _as_f_string(parts: tuple[Code, ...], sep: Any) -> Code | None:
     for part in parts:
         if is_literal(part) and is_string(part):
             pieces.append(literal(part))
-        elif is_literal(part) and is_whole(part) and abs(literal(part)) < _PLAIN_BELOW:
+        elif is_literal(part) and is_whole(part) and is_written_plainly(part):
             pieces.append(str(literal(part)))
         elif is_complete(part) and (
-            is_string(part) or (is_whole(part) and value(part) < _PLAIN_BELOW)
+            is_string(part) or (is_whole(part) and is_written_plainly(part))
         ):
             quoted = any(
                 isinstance(n, ast.Constant) and isinstance(n.value, str)
@@ -59,6 +58,7 @@ def _as_f_string(parts: tuple[Code, ...], sep: Any) -> Code | None:
 def paste(*parts: Code, sep: Any = " ", collapse: Code | None = None) -> Code:
     if (plain := _as_f_string(parts, sep)) is not None:
         return plain
+    parts = tuple(map(as_written, parts))
     if unless(sep, "") is None:
         return base.paste0(*parts, collapse=collapse)
     return base.paste(*parts, sep=unless(sep, " "), collapse=collapse)
@@ -98,7 +98,7 @@ def cat(
     plain = _as_f_string(parts, sep)
     if plain is not None and file is None and "\n" not in literal(sep):
         return Effect(_printed(plain))
-    return Effect(base.cat(*parts, sep=unless(sep, " "), file=file, append=append))
+    return Effect(base.cat(*map(as_written, parts), sep=unless(sep, " "), file=file, append=append))
 
 
 def _printed(text: Code) -> Code:
@@ -176,7 +176,8 @@ def glue(*templates: Syntax) -> Code | None:
     if not all(isinstance(one, Call) and one.name == TEMPLATE for one in templates):
         return None
     parts = tuple(translate(part) for one in templates for part in one.operands)  # type: ignore[attr-defined]
-    return base.glue(*parts) if (plain := _as_f_string(parts, "")) is None else plain
+    plain = _as_f_string(parts, "")
+    return base.glue(*map(as_written, parts)) if plain is None else plain
 
 
 @rule("base::formatC")
@@ -198,7 +199,7 @@ def format_c(
 
 @rule("base::as.character")
 def as_character(x: Code) -> Code | None:
-    return None if is_frame(x) and len(set(value(x).dtypes)) > 1 else base.as_text(x)
+    return None if is_frame(x) and len(set(value(x).dtypes)) > 1 else base.as_text(as_written(x))
 
 
 @rule("base::print", "base::print.data.frame", "base::print.default")

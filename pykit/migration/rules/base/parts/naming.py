@@ -178,10 +178,4 @@ direct("base::dimnames<-", "with_dimnames")
 direct("base::levels", "levels")
 direct("base::nlevels", "nlevels")
 kinds.ALWAYS_COMPLETE |= {f"base.{name}" for name in ("length", "lengths", "nrow", "ncol", "dim")}
-kinds.ALWAYS_COMPLETE |= {
-    "base.nlevels",
-    "base.levels",
-    "base.colnames",
-    "base.rownames",
-    "base.names",
-}
+kinds.ALWAYS_COMPLETE |= {"base.nlevels", "base.levels"}

@@ -33,7 +33,7 @@ def position(index: Code | None, size: Code | None = None, *, trusting: bool = F
     """A number, a slice or a list with which Python takes what R's numbers `index` do, or None.
 
     Where R would give NA for a position beyond the end, these raise an error. A number must be
-    1 or more on any data, unless it is no data at all and the caller is `trusting`.
+    1 or more on any data, unless it is no data at all and the caller, `trusting`, indexes an array.
     """
     if index is None:
         return ALL
@@ -46,16 +46,19 @@ def position(index: Code | None, size: Code | None = None, *, trusting: bool = F
             return slice(None, -1)
         if size is not None and same(index, size):
             return code(-1)
+        low, _, floor = bounds(index)
         is_counter = trusting and is_complete(index) and not repr(index).startswith("-")
-        is_inside = bounds(index)[0] >= 1 or (is_counter and value(index) >= 1)
-        return plus(whole(index), -1) if is_inside else None
+        is_counter = is_counter and value(index) >= 1
+        if floor >= 1 and (low >= 1 or is_counter):
+            return plus(whole(index), -1)
+        return base.position(index) if is_counter else None
     if is_literal(index) and all(number >= 1 for number in literal(index)):
         return code([int(number) - 1 for number in literal(index)])
     if (
         kinds.is_array(index)
         and holds(index, "iu")
         and is_complete(index)
-        and bounds(index)[0] >= 1
+        and min(bounds(index)) >= 1
     ):
         return None if repr(index).startswith("np.arange(") else plus(index, -1)
     return None

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from pykit.migration.rules.base.parts.naming import length
-from pykit.migration.rules.shared.operands import is_cautious, is_plain, whole
+from pykit.migration.rules.shared.operands import is_cautious, is_plain, may_be_one_number, whole
 from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
@@ -120,6 +120,8 @@ def seq(
     if from_ is not None and all(x is None for x in (to, by, length_out)):
         if not kinds.is_known(from_):
             return None
+        if may_be_one_number(from_):
+            return base.seq_of(from_)
         return colon(code(1), from_) if kinds.is_number(from_) else seq_along(from_)
     if from_ is not None and to is not None and kinds.is_number(from_) and kinds.is_number(to):
         if by is None and length_out is None:
@@ -224,8 +226,9 @@ def interaction(*factors: Code, drop: Code | None = None, sep: Code | None = Non
 def modify_list(x: Code, val: Code) -> Code | None:
     if not (kinds.is_dict(x) and kinds.is_dict(val)):
         return None
-    is_flat = not any(part is None or isinstance(part, dict) for part in value(val).values())
-    return x | val if is_flat else None
+    parts = [Code(part) for part in getattr(node_of(val), "values", ())]
+    is_flat = parts and all(is_literal(part) and is_scalar(part) for part in parts)
+    return x | val if is_flat else base.modify_list(x, val)
 
 
 direct("base::as.factor", "as_factor")
@@ -238,4 +241,4 @@ direct("base::append", "append")
 direct("base::unlist", "unlist")
 kinds.KEEPS_COMPLETE |= {f"np.{name}" for name in ("full", "tile", "repeat", "linspace")}
 kinds.KEEPS_COMPLETE |= {"base.c", "base.rep", "base.rev", "pd.Series"}
-kinds.ALWAYS_COMPLETE |= {"base.seq", "base.span", "int"}
+kinds.ALWAYS_COMPLETE |= {"base.seq", "base.seq_of", "base.span", "int"}

@@ -14,6 +14,7 @@ from pykit.migration.rules.shared.operands import (
     is_numeric,
     is_plain,
     is_two_way,
+    may_be_caught,
     needs_last_digit,
 )
 from pykit.migration.rules.shared.twins import direct
@@ -54,9 +55,11 @@ def _of_each(function: Code) -> Callable[..., Code | None]:
         name = repr(function).removeprefix("np.")
         is_plain_number = kinds.is_number(x) and is_complete(x) and not is_cautious()
         # Python's own raise an error where R's give NaN or -Inf.
-        is_plain_number &= name not in ("sqrt", "log") or bounds(x)[0] > 0 or in_loop()
+        if is_plain_number and name in ("sqrt", "log") and bounds(x).floor <= 0:
+            is_plain_number = in_loop() and not kinds.is_whole(x)
+        is_plain_number &= is_literal(x) or not may_be_caught()
         # A count may be 0, by which Python's own floats refuse to divide.
-        if name in _IN_MATH and is_plain_number and bounds(x) != (1, float("inf")):
+        if name in _IN_MATH and is_plain_number and bounds(x)[:2] != (1, float("inf")):
             return getattr(math, name)(x)
         return function(as_number(x)) if _is_number_like(x) else None
 
