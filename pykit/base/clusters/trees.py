@@ -52,6 +52,7 @@ class Dendrogram(Tree):
     palette: Any = None
     label_groups: int = 0
     label_palette: Any = None
+    label_size: float | None = None
 
     def quantities(self) -> dict[str, Quantity]:
         return {"order": Quantity(self.order, "exact"), "heights": Quantity(np.sort(self.heights))}

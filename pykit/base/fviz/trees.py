@@ -33,6 +33,7 @@ def fviz_dend(
     """The dendrogram, with `k` groups in the colours of `palette` from the left, and in `boxes`."""
     (x, y, parents), leaves = node_places(tree), len(tree.order)
     paints, inks = _paints(tree, k, palette)
+    size = getattr(tree, "label_size", None) or size
     top, up = tree.heights.max(), -1 if horizontal else 1
     across = {"x": x[parents], "y": up * y[parents], "xend": x[:-1], "yend": up * y[parents]}
     down = across | {"x": x[:-1], "yend": up * y[:-1]}

@@ -125,12 +125,14 @@ def _palette(dend: Code, given: Code | None, field: str) -> Any:
 
 @rule("dendextend::set")
 def styled(dend: Code, what: Code, value: Code | None = None, k: Code | None = None) -> Code | None:
-    """Sizes, widths and kinds of line are left to matplotlib."""
+    """Widths and kinds of line are left to matplotlib."""
     if literal(what) == "branches_k_color":
         return coloured_branches(dend, k, col=value)
     style = _STYLING.fullmatch(literal(what))
     if not (style and is_a(dend, "Dendrogram") and (k is not None or kinds.is_scalar(value))):
         return None
+    if style[0] == "labels_cex" and kinds.is_number(value):
+        return base.as_dendrogram(dend, label_size=value)
     if not style[2].startswith("col"):
         return dend
     count = code(1) if k is None else k
