@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,9 +15,10 @@ import pandas as pd
 from pykit.core.arguments import floats, one_of, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
+from pykit.core.notices import warn
 from pykit.core.random.stream import resolve_seed
 from pykit.core.result import Excuse, Quantity, Result
-from pykit.core.spelling import original
+from pykit.core.spelling import original, refuse_unknown
 from pykit.spatial.geometry.checks import as_points, unweighted
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.reference.spatstat import spatstat_engine
@@ -81,6 +83,14 @@ class Envelope(Curves):
         axes.plot(r, self.theoretical[shown], color="grey", linestyle="--", label="expected")
 
 
+def _of_rank(curves: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """As in spatstat, a missing value leaves no extremes, and otherwise ranks as the highest."""
+    if rank == 1:
+        return curves.min(axis=0), curves.max(axis=0)
+    ordered = np.sort(curves, axis=0)
+    return ordered[rank - 1], ordered[-rank]
+
+
 def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray]:
     observed, count = trials.observed, trials.count
     # A global band about a mean takes that from simulations of its own.
@@ -93,27 +103,35 @@ def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray
             widths = np.nanmax(np.abs(curves[:count] - centre)[:, kept], axis=1)
             lower, upper = centre + np.sort(-widths)[rank - 1], centre - np.sort(-widths)[rank - 1]
         else:
-            lower, upper = np.sort(curves, axis=0)[rank - 1], -np.sort(-curves, axis=0)[rank - 1]
+            lower, upper = _of_rank(curves, rank)
+    if np.isnan(upper).all():
+        warn(
+            "there is no band, since some simulated patterns have too few points for the "
+            'function. null="uniform" gives each as many as the data'
+        )
     columns = observed.r, observed.values, centre, lower, upper
     return {name: column[kept] for name, column in zip(_BANDS, columns, strict=True)}
 
 
 def _deviations(trials: Trials, statistic: str, interval: np.ndarray) -> tuple[float, float]:
     observed, count = trials.observed, trials.count
-    curves = np.vstack([observed.values, trials.simulated(count)])
     used = (observed.r >= interval[0]) & (observed.r <= interval[1])
-    used &= np.isfinite(curves).all(axis=0)
-    if not used.any():
+    curves = np.vstack([observed.values, trials.simulated(count)])[:, used]
+    curves[np.isinf(curves)] = np.nan
+    if np.isnan(curves[0]).all():
         raise InputError("the function has no value at any distance in the interval")
-    if trials.is_of_randomness:
-        gaps = (curves - observed.theoretical)[:, used]
-    else:  # each from the mean of all the others
-        gaps = (curves - curves.mean(axis=0))[:, used] * (count + 1) / count
-    scores = (
-        np.abs(gaps).max(axis=1) if statistic == "mad" else np.ptp(interval) * (gaps**2).mean(1)
-    )
+    # Each curve is scored where it has values, as J has only until F reaches 1.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        if trials.is_of_randomness:
+            gaps = curves - observed.theoretical[used]
+        else:  # each from the mean of all the others
+            gaps = (curves - np.nanmean(curves, axis=0)) * (count + 1) / count
+        if statistic == "mad":
+            scores = np.nanmax(np.abs(gaps), axis=1)
+        else:
+            scores = np.ptp(interval) * np.nanmean(gaps**2, axis=1)
     beaten, tied = (scores[1:] > scores[0]).sum(), int((scores[1:] == scores[0]).sum())
-    place = 1 + beaten + (trials.stream.sample(tied + 1, 1)[0] if tied else 0)
+    place = 1 + beaten + (1 + trials.stream.sample(tied, 1)[0] if tied else 0)  # as spatstat
     return scores[0], place / (count + 1)
 
 
@@ -172,7 +190,9 @@ def envelope(
     Notes
     -----
     spatstat's ``nsim``, ``global=TRUE`` and ``fix.n=TRUE`` are `simulations`, `simultaneous` and
-    ``null="uniform"``. The R engine takes no Python function as the null or the intensity.
+    ``null="uniform"``. The R engine takes no model or Python function as the null or the
+    intensity. The band is NaN where a simulated curve is, and a pattern that lacks a type which the
+    function needs is drawn again.
 
     References
     ----------
@@ -186,7 +206,7 @@ def envelope(
     >>> pk.envelope(points, pk.ripley_l, simulations=19, simultaneous=True, seed=2).level
     0.05
     """
-    trials, settings = _trials(points, function, options, null, simulations, seed)
+    trials, settings = _trials(envelope, points, function, options, null, simulations, seed)
     rank = whole("rank", rank, maximum=max((trials.count - 1) // 2, 1))
     replay = Replay.of(trials, partial(_band, rank=rank, simultaneous=bool(simultaneous)))
     band, ran = ENVELOPE.run(engine, trials, rank, bool(simultaneous))
@@ -262,13 +282,18 @@ def deviation_test(
     >>> pk.deviation_test(crowded, pk.ripley_l, simulations=19, seed=1).p_value
     0.05
     """
-    trials, settings = _trials(points, function, options, null, simulations, seed)
+    trials, settings = _trials(deviation_test, points, function, options, null, simulations, seed)
     one_of("statistic", statistic, ("dclf", "mad"))
-    r = trials.observed.r[np.isfinite(trials.observed.values)]
-    ends = r[[0, -1]] if interval is None else floats("interval", interval)
+    r = trials.observed.r
+    first = np.isfinite(trials.observed.values).argmax()
+    ends = r[[first, -1]] if interval is None else floats("interval", interval)
     if len(ends) != 2 or not 0 <= ends[0] < ends[1]:
         raise InputError(f"interval must be two ascending distances, got {ends}")
-    ends = np.minimum(ends, trials.observed.r[-1])
+    if ends[0] >= r[-1]:
+        raise InputError(
+            f"interval starts at {ends[0]:g}, but the distances end at {r[-1]:g}; give a larger rmax"
+        )
+    ends = np.minimum(ends, r[-1])
     replay = Replay.of(
         trials, lambda again: dict(zip(_SCORES, _deviations(again, statistic, ends), strict=True))
     )
@@ -280,11 +305,26 @@ def deviation_test(
 
 
 def _trials(
-    points: Any, function: Any, options: dict[str, Any], null: Any, count: Any, seed: Seed
+    caller: Any,
+    points: Any,
+    function: Any,
+    options: dict[str, Any],
+    null: Any,
+    count: Any,
+    seed: Seed,
 ) -> tuple[Trials, dict[str, Any]]:
     points = unweighted(as_points(points), "a simulation", at_least=2)
     if not callable(function):
         raise InputError(f"function must be one such as pykit.ripley_k, got {function!r}")
+    function = original(function)
+    if inspect.isfunction(function) and not (takes := inspect.getfullargspec(function)).varkw:
+        own = inspect.getfullargspec(caller).kwonlyargs
+        refuse_unknown(caller.__name__, options, [*own, *takes.args[1:], *takes.kwonlyargs])
+    if getattr(null, "points", points).window != points.window:
+        raise InputError(
+            f"the null model is of the {null.points.window}, but the points lie in the "
+            f"{points.window}"
+        )
     null = getattr(null, "simulate", null)
     name = "given" if callable(null) else one_of("null", null, NULLS)
     if name == "relabel" and points.marks is None:
@@ -300,6 +340,6 @@ def _trials(
         whole("simulations", count, maximum=MAX_SIMULATIONS),
         resolve_seed(seed),
     )
-    trials = Trials(points, original(function), options, null, count, stream)
+    trials = Trials(points, function, options, null, count, stream)
     types = {key: value for key, value in trials.observed.settings.items() if key == "types"}
     return trials, {**types, "null": name, "simulations": count, "seed": recorded}

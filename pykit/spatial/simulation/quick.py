@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pykit.spatial.geometry.batch import Batch
 from pykit.spatial.geometry.grid import Grid
@@ -21,8 +20,13 @@ from pykit.spatial.summaries.ripley import ripley_k, ripley_l
 Quick = Callable[[Batch, Any], np.ndarray]
 
 
-def quick_curves(function: Callable[..., Curves], points: Points, observed: Curves) -> Quick | None:
-    """What `function` gave as `observed`, for other patterns; None if it must be called on each."""
+def quick_curves(
+    function: Callable[..., Curves], points: Points, observed: Curves, types: dict[str, np.ndarray]
+) -> Quick | None:
+    """What `function` gave as `observed`, for other patterns; None if it must be called on each.
+
+    `types` flags the data of each type that the function is between.
+    """
     r, window, settings = observed.r, points.window, observed.settings
     best = next(iter(observed.estimates)).replace("uncorrected", "none")
     scaled = root_of if function in (ripley_l, cross_l) else lambda k: k
@@ -31,13 +35,9 @@ def quick_curves(function: Callable[..., Curves], points: Points, observed: Curv
     if function in (ripley_k, ripley_l):
         within = k_estimator(window, r, [best])
         return lambda batch, _: scaled(within(batch)[best])
-    if function in (cross_k, cross_l) and "types" in settings:
-        between, types = (
-            weighted_estimator(window, r, [best], crossed=True),
-            pd.Categorical(points.marks),
-        )
-        names = list(map(str, types.categories))
-        first, second = (types.codes == names.index(name) for name in settings["types"])
+    if function in (cross_k, cross_l) and len(types) == 2:
+        between = weighted_estimator(window, r, [best], crossed=True)
+        first, second = types.values()
         return lambda batch, rows: scaled(
             between(batch.where(first[rows]), batch.where(second[rows]))[best]
         )

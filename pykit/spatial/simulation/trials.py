@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import threading
 from collections.abc import Callable
@@ -70,14 +71,23 @@ class Trials:
         if self.function is pair_correlation:  # its default depends on the number of points
             options["near_zero"] = self.observed.settings["near_zero"]
         if not callable(self.null) and len(points) <= _LARGEST_IN_A_BATCH:
-            quick = quick_curves(self.function, points, self.observed)
+            quick = quick_curves(self.function, points, self.observed, self._needed)
         if quick:
             rounds = max(2, math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH))
             size = math.ceil(count / thread_count() / rounds)
-        draw = self._locations if quick else self._pattern
-        draw()  # spatstat draws one to see that it can, and drops it
+        once, lacking = self._locations if quick else self._pattern, itertools.count(1)
+        once()  # spatstat draws one to see that it can, and drops it
         starts, curves = range(0, count, size), np.full((count, len(r)), np.nan)
         turns, drawing = iter(starts), threading.Lock()
+
+        def draw() -> Any:
+            while (kind := self._lacking_in(drawn := once())) is not None:
+                if next(lacking) > count:
+                    raise InputError(
+                        f"most simulated patterns have no point of the type {kind!r}; "
+                        'null="relabel" keeps the number of each type'
+                    )
+            return drawn
 
         def work(_: int) -> None:
             with drawing:  # in turn, so that threads do not change the result
@@ -118,6 +128,25 @@ class Trials:
             raise InputError(f"null must give Points, got {type(given).__name__}")
         vars(drawn)["planar"] = True  # the data passed for planar, whatever these may look like
         return drawn
+
+    @cached_property
+    def _needed(self) -> dict[str, np.ndarray]:
+        """For each type that the function is between, which of the data have it."""
+        if not (names := self.observed.settings.get("types")):
+            return {}
+        types = pd.Categorical(self.points.marks)
+        known = list(map(str, types.categories))
+        return {name: types.codes == known.index(name) for name in names if name in known}
+
+    def _lacking_in(self, drawn: Any) -> str | None:
+        """A needed type that a pattern, or an answer of `_locations`, has no point of."""
+        for name, is_of_it in self._needed.items():
+            if not isinstance(drawn, Points):
+                if not is_of_it[drawn[2]].any():
+                    return name
+            elif drawn.marks is not None and name not in map(str, pd.unique(drawn.marks)):
+                return name
+        return None
 
     @cached_property
     def _marks(self) -> Any:

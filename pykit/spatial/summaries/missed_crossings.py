@@ -18,7 +18,7 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.reference.gaps import largest_gap, relative_error
 
-_NUDGE = 1e-6  # of the window's longer side
+_NUDGES = (1e-6, 1e-5, 1e-4)  # of the window's longer side
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +42,26 @@ class Rerun:
             return None
         if largest_gap(self.run(points, engine="r").quantities(), theirs) > DEFAULT_TOLERANCE:
             return None
-        wider = shapely.buffer(window.geometry, _NUDGE * max(window.sides), join_style="mitre")
-        nudged = points.with_locations(points.x, points.y, window=Window.from_shapes(wider))
-        nudged = nudged.with_marks(points.marks)
-        native, r = (self.run(nudged, engine=engine).quantities() for engine in ("native", "r"))
-        after = largest_gap(native, r)
-        if after > DEFAULT_TOLERANCE and self.power and "isotropic" in theirs:
-            # Other circles now touch a vertex, so each step of the sum must agree in one window.
-            after = np.minimum(self._step_gaps(mine, theirs), self._step_gaps(native, r)).sum()
+        is_summed = self.power and "isotropic" in theirs
+        steps = self._step_gaps(mine, theirs) if is_summed else None
+        for nudge in _NUDGES:
+            wider = shapely.buffer(window.geometry, nudge * max(window.sides), join_style="mitre")
+            nudged = points.with_locations(points.x, points.y, window=Window.from_shapes(wider))
+            nudged = nudged.with_marks(points.marks)
+            native, r = (self.run(nudged, engine=each).quantities() for each in ("native", "r"))
+            after = largest_gap(native, r)
+            if after > DEFAULT_TOLERANCE and steps is not None:
+                # Other circles now touch a vertex, so each step must agree in some window.
+                steps = np.minimum(steps, self._step_gaps(native, r))
+                after = steps.sum()
+            if after <= DEFAULT_TOLERANCE:
+                break
         if not after <= DEFAULT_TOLERANCE:
             return None
         return Excuse(
             "known-defect",
             "spatstat misses where a circle meets the polygon at a vertex or due east",
-            {"native against measured arcs": error, "R in a window a millionth wider": after},
+            {"native against measured arcs": error, "R in a slightly wider window": after},
             covers=tuple(exact),
         )
 

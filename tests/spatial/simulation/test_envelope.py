@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pykit as pk
@@ -136,7 +137,40 @@ def test_a_batch_gives_each_pattern_s_own_curve(function, corrections, polygon, 
         assert_close(curves(function, correction).simulated(9), one_by_one.simulated(9), 1e-12)
 
 
-def test_a_simulated_pattern_that_lacks_a_type_is_left_out_of_the_band():
-    points = random_points(1, 40).with_marks(["rare"] + ["common"] * 39)
-    band = pk.envelope(points, pk.cross_k, simulations=19, seed=1, engine="native")
-    assert np.isfinite(band.upper).all() and (band.lower <= band.upper).all()
+@pytest.mark.r
+def test_a_simulated_pattern_that_lacks_a_type_is_drawn_again():
+    points = data_set("cells").with_marks(pd.Categorical(["b"] * 2 + ["a"] * 40))
+    many = {"simulations": 19, "seed": 1}
+    assert_engines_agree(pk.envelope, points, pk.cross_l, **many)
+    assert pk.deviation_test(points, pk.cross_l, **many, engine="native").p_value == 0.15
+    band = pk.envelope(points, pk.cross_l, null=pk.poisson_model(points, ["marks"]), **many)
+    assert np.isfinite(band.upper).all()
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("rank", [1, 2])
+def test_curves_that_end_early_are_ranked_and_scored_as_in_r(rank):
+    points, options = data_set("redwood"), {"swept": True, "simulations": 19, "seed": 1}
+    assert_engines_agree(pk.envelope, points, pk.j_function, rank=rank, **options)
+    statistic = ("dclf", "mad")[rank - 1]
+    assert_engines_agree(pk.deviation_test, points, pk.j_function, statistic=statistic, **options)
+    test = pk.deviation_test(points, pk.j_function, **options, engine="native")
+    assert (round(test.statistic, 5), test.p_value) == (0.17503, 0.4)  # dclf.test's defaults
+
+
+def test_a_band_that_too_few_points_leave_empty_says_why():
+    points = pk.Points([0.1, 0.5, 0.6, 0.9], [0.2, 0.5, 0.6, 0.3], window=(0, 0, 1, 1))
+    options = {"simulations": 19, "seed": 1, "engine": "native"}
+    with pytest.warns(pk.PykitWarning, match="too few points"):
+        pk.envelope(points, pk.ripley_l, **options)
+    assert pk.deviation_test(points, pk.ripley_l, **options).p_value == 0.65  # as in R
+
+
+def test_slips_in_a_simulation_are_named():
+    points = pk.random_points(30, seed=1)
+    with pytest.raises(pk.InputError, match="distances end at 0.25"):
+        pk.deviation_test(points, interval=(1, 2))
+    with pytest.raises(pk.InputError, match="null model is of the rectangle"):
+        pk.envelope(points, null=pk.poisson_model(random_points(1), engine="native"))
+    with pytest.raises(TypeError, match=r"envelope\(\).*'nsim'.*'simulations'"):
+        pk.envelope(points, nsim=19)
