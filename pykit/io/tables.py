@@ -19,7 +19,7 @@ from pykit.io.text import reading
 
 Table: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 BATCH_ROWS = 1_000_000
-_MOST_BYTES_A_BATCH = 1 << 27
+_MOST_BYTES_A_BATCH = 1 << 26
 
 
 def read_table(

@@ -14,7 +14,15 @@ from pykit.core.notices import notify_once
 from pykit.core.options import option
 from pykit.io import clock_text
 from pykit.io.clock_text import DAY_FIRST, MONTH_FIRST, YEAR_FIRST, AmbiguousDates
-from pykit.io.values import PLAIN_NUMBER, count, matches, to_numbers, to_texts
+from pykit.io.values import (
+    PLAIN_NUMBER,
+    count,
+    joined,
+    matches,
+    to_numbers,
+    to_text_chunks,
+    to_texts,
+)
 
 _ORDERS = (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)
 _EXCEL_DAYS = (10_000, 80_000)  # 1927 to 2119
@@ -109,8 +117,8 @@ def join_date_time(dates: pd.Series, clocks: pd.Series) -> pd.Series:
         clocks = clocks + pd.Timestamp(0)
     if clocks.dtype.kind == "M":
         clocks = clocks.dt.strftime("%H:%M:%S.%f")
-    joined = days + " " + to_texts(clocks).to_pandas()
-    return joined.set_axis(dates.index).rename(dates.name)
+    both = days + " " + to_texts(clocks).to_pandas()
+    return both.set_axis(dates.index).rename(dates.name)
 
 
 def find_zone(timezone: str | None) -> zoneinfo.ZoneInfo | None:
@@ -150,12 +158,15 @@ def _read(
     )
     if numeric and not run_together:
         return _from_numbers(to_numbers(series))
-    texts = to_texts(series)
+    texts = to_text_chunks(series)
     if numeric:
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
     if stated:
-        return clock_text.parse_with_format(texts, str(date_format))
-    return clock_text.parse_iso(texts) or clock_text.parse(
+        return clock_text.parse_with_format(joined(texts), str(date_format))
+    if found := clock_text.parse_iso(texts):
+        return found
+    texts = joined(texts)
+    return clock_text.parse(
         texts, date_format or clock_text.order_of(clock_text.count_open_dates(texts), name)
     )
 

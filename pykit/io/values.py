@@ -44,7 +44,11 @@ def relabel(series: pd.Series, labels: list[object]) -> pd.Series:
 
 def to_texts(series: pd.Series) -> pa.Array:
     """A column as one Arrow array of stripped text."""
-    return joined(stripped(pa.array(series.astype("str"), pa.large_string())))
+    return joined(to_text_chunks(series))
+
+
+def to_text_chunks(series: pd.Series) -> pa.Array | pa.ChunkedArray:
+    return stripped(pa.array(series.astype("str"), pa.large_string()))
 
 
 def joined(texts: pa.Array | pa.ChunkedArray) -> pa.Array:

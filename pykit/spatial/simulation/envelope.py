@@ -291,7 +291,7 @@ def deviation_test(
         raise InputError(f"interval must be two ascending distances, got {ends}")
     if ends[0] >= r[-1]:
         raise InputError(
-            f"interval starts at {ends[0]:g}, but the distances end at {r[-1]:g}; give a larger rmax"
+            f"interval starts at {ends[0]:g}, but the distances end at {r[-1]:g}; raise rmax"
         )
     ends = np.minimum(ends, r[-1])
     replay = Replay.of(

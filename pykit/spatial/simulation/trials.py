@@ -73,7 +73,7 @@ class Trials:
         if not callable(self.null) and len(points) <= _LARGEST_IN_A_BATCH:
             quick = quick_curves(self.function, points, self.observed, self._needed)
         if quick:
-            rounds = max(2, math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH))
+            rounds = math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH)
             size = math.ceil(count / thread_count() / rounds)
         once, lacking = self._locations if quick else self._pattern, itertools.count(1)
         once()  # spatstat draws one to see that it can, and drops it

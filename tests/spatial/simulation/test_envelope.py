@@ -168,7 +168,7 @@ def test_a_band_that_too_few_points_leave_empty_says_why():
 
 def test_slips_in_a_simulation_are_named():
     points = pk.random_points(30, seed=1)
-    with pytest.raises(pk.InputError, match="distances end at 0.25"):
+    with pytest.raises(pk.InputError, match=r"distances end at 0\.25"):
         pk.deviation_test(points, interval=(1, 2))
     with pytest.raises(pk.InputError, match="null model is of the rectangle"):
         pk.envelope(points, null=pk.poisson_model(random_points(1), engine="native"))
