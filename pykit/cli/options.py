@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import contextlib
 import importlib
 import os
 import re
@@ -48,7 +49,8 @@ def prepare(engine: str, check: bool, *, spatial: bool, draws: bool = False) -> 
     if engine == "auto":
         named = {os.environ.get("PYKIT_ENGINE", engine)}
     # R is the default engine of the spatial methods only.
-    if (check or "r" in named or (spatial and named != {"native"})) and find_reference():
+    with_r = (check or "r" in named or (spatial and named != {"native"})) and find_reference()
+    if with_r:
         from pykit.bridge.worker.client import shared
 
         shared.start_early(["spatstat.explore", "classInt"] if spatial else ["cluster"])
@@ -61,6 +63,9 @@ def prepare(engine: str, check: bool, *, spatial: bool, draws: bool = False) -> 
     for unused in ("f2py", "testing"):  # SciPy's import touches every part of NumPy
         if unused not in vars(numpy):
             setattr(numpy, unused, _OnFirstUse(f"numpy.{unused}"))
+    for later in ("pyproj", "scipy.ndimage", "rasterio") if with_r and draws else ():
+        with contextlib.suppress(ImportError):  # the time would go on waiting for R
+            importlib.import_module(later)
 
 
 class _OnFirstUse(ModuleType):
