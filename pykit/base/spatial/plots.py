@@ -143,7 +143,7 @@ def plot_curves(
     curves: Any,
     columns: Sequence[str] | None = None,
     *,
-    y: Callable[[Any], Any] = lambda values: values,
+    y: Callable[[Any], Any] | None = None,
     x: Any = None,
     legend: bool = True,
     **options: Any,
@@ -158,14 +158,17 @@ def plot_curves(
     usual = {"color": np.arange(1, 9), "linestyle": np.arange(1, 7), "linewidth": 1}
     styles = {name: recycled(options.pop(name, v), len(columns)) for name, v in usual.items()}
     legend = legend and not options.get("add")
-    with plotting(options, xlabel="r" if x is None else None, ylabel=f"{curves.function}(r)") as ax:
+    height, y = f"{curves.function}(r){', transformed' if y else ''}", y or np.asarray
+    is_mean = is_envelope and curves.settings["null"] not in ("poisson", "uniform")
+    labels = {"theoretical": "mean of the simulations"} if is_mean else {}
+    with plotting(options, xlabel="r" if x is None else None, ylabel=height) as ax:
         if is_envelope and "observed" in columns:
             ends = (y(side)[shown] for side in (curves.lower, curves.upper))
             ax.fill_between(along[shown], *ends, color="0.8", label="envelope")
         for at, name in enumerate(columns):
             style = line_style(**{key: values[at] for key, values in styles.items()})
             heights = y(getattr(curves, name))[shown]
-            ax.plot(along[shown], heights, label=name.replace("_", " "), **style)
+            ax.plot(along[shown], heights, label=labels.get(name, name.replace("_", " ")), **style)
         if legend:
             ax.legend()
 
