@@ -170,8 +170,11 @@ def test_ctrl_c_reaches_the_threads_of_threads(monkeypatch, interruptible):
 
     with pytest.raises(KeyboardInterrupt):
         run_each(lambda first: run_each(step, range(first, first + 1000)), [0, 5000])
-    for thread in set(threading.enumerate()) - before:
-        thread.join(10)
+    deadline = time.monotonic() + 10
+    # A thread that the signal caught as it started is listed, but cannot be joined.
+    while any(thread.is_alive() for thread in set(threading.enumerate()) - before):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
     assert len(steps) < 500
 
 
