@@ -166,10 +166,12 @@ def greater(builder: Any, first: Any, second: Any) -> Any:
 
 @_function(types.float64, _numbers)
 def least(builder: Any, values: Any) -> Any:
-    for reach in (4, 2, 1):
-        partners = ir.Constant(_WORDS, [lane ^ reach for lane in range(LANES)])
-        values = _lesser(builder, builder.shuffle_vector(values, values, partners), values)
-    return builder.extract_element(values, _WORD(0))
+    return _folded(builder, _lesser, values)
+
+
+@_function(types.float64, _numbers)
+def total(builder: Any, values: Any) -> Any:
+    return _folded(builder, ir.IRBuilder.fadd, values)
 
 
 @_function(types.intp, _flags)
@@ -223,6 +225,13 @@ def _spread(builder: Any, value: Any) -> Any:
 
 def _bits(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+
+def _folded(builder: Any, combine: Callable[..., Any], values: Any) -> Any:
+    for reach in (4, 2, 1):
+        partners = ir.Constant(_WORDS, [lane ^ reach for lane in range(LANES)])
+        values = combine(builder, builder.shuffle_vector(values, values, partners), values)
+    return builder.extract_element(values, _WORD(0))
 
 
 def _lesser(builder: Any, first: Any, second: Any) -> Any:

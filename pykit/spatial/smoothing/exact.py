@@ -11,16 +11,13 @@ import numpy as np
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_each, run_split, thread_count
 from pykit.spatial.geometry.grid import Grid
-from pykit.spatial.smoothing.exact_kernels import gather, gather_grid, scatter, spread, sum_in_strip
+from pykit.spatial.smoothing.exact_kernels import scatter, sum_in_strip
+from pykit.spatial.smoothing.lattice_kernels import STEP, WIDTH, gather, gather_grid, spread
 from pykit.spatial.smoothing.smoother import Smoother
 
-# A Gaussian is the convolution of two of half its variance, and on a lattice with this step (in
-# sigmas) and this many nodes across a kernel, the trapezoid rule gives that to 1e-14.
-_LATTICE_STEP = 0.38
-_LATTICE_WIDTH = 32
 _MAX_LATTICE_NODES = 16_000_000
 _NODES_A_POINT = 30  # with more, points have so few neighbours that pairs are quicker
-_PAIRS_WORTH_A_LATTICE = 1_000_000
+_PAIRS_WORTH_A_LATTICE = 100_000
 _CELLS_WORTH_A_QUERY = 100
 _QUERIES_WORTH_A_THREAD = 2_000
 _CELLS_WORTH_A_THREAD = 300_000
@@ -140,7 +137,7 @@ def _through_lattice(
 ) -> np.ndarray | None:
     """Gaussian sums in time linear in points and queries, or None where that would not pay."""
     x, y, weights = points
-    step, margin = _LATTICE_STEP * sigma, _LATTICE_WIDTH // 2
+    step, margin = STEP * sigma, WIDTH // 2
     west, south = min(x.min(), qx.min()), min(y.min(), qy.min())
     columns = (max(x.max(), qx.max()) - west) / step + 2 * margin + 2
     rows = (max(y.max(), qy.max()) - south) / step + 2 * margin + 2
@@ -150,10 +147,10 @@ def _through_lattice(
     def in_nodes(east: np.ndarray, north: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (east - west) / step + margin, (north - south) / step + margin
 
-    shape, sizes = (int(rows), int(columns)), (_LATTICE_STEP, _LATTICE_WIDTH)
+    shape = int(rows), int(columns)
     grain = max(_QUERIES_WORTH_A_THREAD, int(rows * columns) // _NODES_A_POINT)
     parts = run_split(
-        spread, len(x), *in_nodes(x, y), weights, shape, *sizes, grain=grain, chunks_a_thread=1
+        spread, len(x), *in_nodes(x, y), weights, shape, grain=grain, chunks_a_thread=1
     )
     lattice, out = reduce(np.add, parts), np.empty(len(qx))
     if across:
@@ -161,7 +158,7 @@ def _through_lattice(
         qx, qy = qx[:across], qy[::across]
     else:
         read, grain = gather, _QUERIES_WORTH_A_THREAD
-    run_split(read, len(qy), *in_nodes(qx, qy), lattice, *sizes, out, grain=grain)
+    run_split(read, len(qy), *in_nodes(qx, qy), lattice, out, grain=grain)
     return out
 
 

@@ -7,6 +7,7 @@ An empty `weights` stands for ones.
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,14 @@ _LEAF = 64
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
-def _decay(z: float) -> float:
-    """exp(-z) for z up to 40, in arithmetic that vectorises."""
-    small, value = z * (-1 / 64), 0.0
-    for term in _TAYLOR:
+def decay(z: Any) -> Any:
+    """exp(-z) for z up to 40, of a number or of lanes, in arithmetic that vectorises."""
+    small = z * (-1 / 64)
+    value = small * _TAYLOR[0] + _TAYLOR[1]
+    for term in _TAYLOR[2:]:
         value = value * small + term
     for _ in range(6):
-        value *= value
+        value = value * value
     return value
 
 
@@ -39,7 +41,7 @@ def _profile(left: float, inverse: float, power: int) -> float:
         return share
     if power == 0:
         return 1.0 if left >= 0 else 0.0
-    return _decay(_EXPONENT_AT_REACH * (1 - share)) if left >= 0 else 0.0
+    return decay(_EXPONENT_AT_REACH * (1 - share)) if left >= 0 else 0.0
 
 
 @kernel(fastmath=_FAST)
@@ -220,92 +222,3 @@ def sum_in_strip(
             _pair_by_pair(near, count, queries, lo, hi, reach, power)
     for j in range(size):
         out[order[j]] = max(queries[2, j], 0.0)
-
-
-@kernel(fastmath={"contract"}, forceinline=True)
-def _half_kernel(position: float, step: float, factors: np.ndarray) -> int:
-    """Fill `factors` for the nodes about `position`, which counts nodes; return the first."""
-    first = int(position) - (len(factors) // 2 - 1)
-    offset = first - position
-    for k in range(len(factors)):
-        factors[k] = _decay(((offset + k) * step) ** 2)
-    return first
-
-
-@kernel(fastmath=_FAST)
-def spread(
-    start: int,
-    stop: int,
-    u: np.ndarray,
-    v: np.ndarray,
-    weights: np.ndarray,
-    shape: tuple[int, int],
-    step: float,
-    width: int,
-) -> np.ndarray:
-    """Add a Gaussian of half the variance for each point to a lattice, `step` sigmas apart."""
-    lattice, along, down = np.zeros(shape), np.empty(width), np.empty(width)
-    for i in range(start, stop):
-        column, row = np.uintp(_half_kernel(u[i], step, along)), _half_kernel(v[i], step, down)
-        for r in range(width):
-            factor, line = weights[i] * down[r], np.uintp(row + r)
-            for c in range(np.uintp(width)):
-                lattice[line, column + c] += factor * along[c]
-    return lattice
-
-
-@kernel(fastmath=_FAST)
-def gather(
-    start: int,
-    stop: int,
-    u: np.ndarray,
-    v: np.ndarray,
-    lattice: np.ndarray,
-    step: float,
-    width: int,
-    out: np.ndarray,
-) -> None:
-    """Read the lattice through the other half of the Gaussian."""
-    along, down, columns = np.empty(width), np.empty(width), np.empty(width)
-    for j in range(start, stop):
-        column, row = np.uintp(_half_kernel(u[j], step, along)), _half_kernel(v[j], step, down)
-        for c in range(width):
-            columns[c] = 0.0
-        for r in range(width):
-            factor, line = down[r], np.uintp(row + r)
-            for c in range(np.uintp(width)):
-                columns[c] += factor * lattice[line, column + c]
-        total = 0.0
-        for c in range(width):
-            total += columns[c] * along[c]
-        out[j] = total * (2 * step * step / math.pi)
-
-
-@kernel(fastmath=_FAST)
-def gather_grid(
-    start: int,
-    stop: int,
-    u: np.ndarray,
-    v: np.ndarray,
-    lattice: np.ndarray,
-    step: float,
-    width: int,
-    out: np.ndarray,
-) -> None:
-    """`gather` at every u in some rows v, which share their sums down the lattice."""
-    along, firsts = np.empty((len(u), width)), np.empty(len(u), np.uintp)
-    for j in range(len(u)):
-        firsts[j] = _half_kernel(u[j], step, along[j])
-    down, columns = np.empty(width), np.empty(lattice.shape[1])
-    for i in range(start, stop):
-        row = _half_kernel(v[i], step, down)
-        columns[:] = 0.0
-        for r in range(width):
-            factor, line = down[r], np.uintp(row + r)
-            for c in range(len(columns)):
-                columns[c] += factor * lattice[line, c]
-        for j in range(len(u)):
-            total, first = 0.0, firsts[j]
-            for c in range(np.uintp(width)):
-                total += columns[first + c] * along[j, c]
-            out[i * len(u) + j] = total * (2 * step * step / math.pi)
