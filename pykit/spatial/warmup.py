@@ -12,7 +12,7 @@ from pykit.spatial.kde.marks import smooth_marks
 from pykit.spatial.ks.kde import ks_kde
 from pykit.spatial.maps.levels.grade import grade
 from pykit.spatial.neighbours.distances import distance_map
-from pykit.spatial.neighbours.functions import g_function
+from pykit.spatial.neighbours.functions import f_function, g_function
 from pykit.spatial.pairs.correlation import pair_correlation
 from pykit.spatial.simulation.envelope import envelope
 from pykit.spatial.summaries.ripley import ripley_k
@@ -31,6 +31,7 @@ def warm() -> None:
         envelope(points, function, simulations=4 * thread_count(), engine="native")
     pair_correlation(points, engine="native")
     distance_map(points, shape=8, swept=True, engine="native")
+    f_function(points, shape=8, swept=True, engine="native")
     Window.from_rings([[(0, 0), (2, 0), (0, 2)]]).to_edge(np.ones(1), np.ones(1))
     grade([1.0, 2, 3, 5, 8, 13], classes=3, style="fisher", engine="native")
     ks_kde(xy, support=3.7, engine="native")

@@ -21,7 +21,7 @@ from pykit.spatial.geometry.grid import Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.neighbours import rasters
 from pykit.spatial.neighbours.distances import NEIGHBOURS_R
-from pykit.spatial.neighbours.tally_kernels import tallies
+from pykit.spatial.neighbours.tally_kernels import swept_tallies, tallies
 from pykit.spatial.reference.spatstat import spatstat_engine
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 
@@ -41,6 +41,7 @@ _RELIABLE_SHARE = 0.9
 
 def _censored(counts: np.ndarray, areas: np.ndarray, names: Collection[str]) -> Estimates:
     """From `tallies`, the distribution of the distances by each estimator."""
+    counts = counts.swapaxes(0, 1)
     found, bins = {}, counts[..., :-1]
 
     def from_here(row: int) -> np.ndarray:
@@ -58,6 +59,16 @@ def _censored(counts: np.ndarray, areas: np.ndarray, names: Collection[str]) -> 
             peak = weighted.max(1, keepdims=True, initial=0, where=np.isfinite(weighted))
             found[name] = weighted / peak
     return found
+
+
+def _from_pixels(batch: Batch, r: np.ndarray, grid: Grid, swept: bool) -> np.ndarray:
+    window = batch.like.window
+    inside, margins = rasters.to_edge(window, grid, swept)
+    if swept:
+        centres = rasters.overhanging(window, grid)
+        return swept_tallies((batch.x, batch.y, batch.ends), centres, inside, margins, r)
+    pixels, ends = np.array(grid.centres()).take(inside, 1), np.array([0, len(inside)])
+    return np.concatenate([tallies(rasters.to_nearest(p, pixels), margins, ends, r) for p in batch])
 
 
 def distributions(
@@ -78,10 +89,7 @@ def distributions(
             counts = tallies(gaps, read_only(margins), batch.ends, r)
             found = g = _censored(counts, areas, corrections)
         if function != "G":
-            inside, margins = rasters.to_edge(window, grid, swept)
-            job = margins, np.array([0, len(margins)]), r
-            each = [tallies(rasters.to_points(p, grid, swept).ravel()[inside], *job) for p in batch]
-            found = f = _censored(np.concatenate(each, 1), areas, corrections)
+            found = f = _censored(_from_pixels(batch, r, grid, swept), areas, corrections)
     if function == "J":
         found = {name: (1 - g[name]) / np.where(f[name] < 1, 1 - f[name], np.nan) for name in g}
     return found | {"reach": (g if function == "G" else f).get("kaplan_meier", r)}

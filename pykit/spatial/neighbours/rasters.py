@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from pykit.core.arguments import read_only
 from pykit.core.threads import run_split, thread_count
 from pykit.spatial.geometry.batch import Batch
-from pykit.spatial.geometry.grid import DEFAULT_SHAPE, MOST_DEFAULT_CELLS, Bounds, Grid
+from pykit.spatial.geometry.grid import DEFAULT_SHAPE, MOST_DEFAULT_CELLS, Grid
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.neighbours.nearest_kernels import (
@@ -58,21 +57,21 @@ def to_nearest_in_each(batch: Batch) -> np.ndarray:
 def to_points(points: Points, grid: Grid, swept: bool) -> np.ndarray:
     if not swept:
         return to_nearest(points, np.array(grid.centres())).reshape(grid.shape)
-    job = points.x, points.y, *_overhanging(points.window.frame_of(grid), grid.shape)
+    job = points.x, points.y, *overhanging(points.window, grid)
     return swept_distances(*job, corner_sources(*job))
 
 
 @lru_cache(maxsize=2)  # each simulation asks again
-def to_edge(window: Window, grid: Grid, swept: bool) -> tuple[Any, np.ndarray]:
+def to_edge(window: Window, grid: Grid, swept: bool) -> tuple[np.ndarray, np.ndarray]:
     """The pixels in the window, row by row, and their distances to its edge.
 
     Swept, a polygon ends at the centres of the pixels outside.
     """
     inside = window.raster(grid)
-    chosen = slice(None) if inside.all() else np.flatnonzero(inside)
+    chosen = np.flatnonzero(inside)
     if window.is_rectangle or not swept:
         return chosen, read_only(window.to_edge(*(axis[chosen] for axis in grid.centres())))
-    across, up = _overhanging(window.frame_of(grid), grid.shape)
+    across, up = overhanging(window, grid)
     row, column = np.nonzero(outside := np.pad(~inside, 1, constant_values=True))
     source = np.where(outside.ravel(), outside.cumsum() - 1, -1).astype(np.int32)
     found = swept_distances(read_only(across[column]), read_only(up[row]), across, up, source)
@@ -115,7 +114,7 @@ def _signed_margins(window: Window) -> tuple[np.ndarray, float]:
     return np.sort(np.where(inside[row, column], margins, -margins)), side
 
 
-def _overhanging(frame: Bounds, shape: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+def overhanging(window: Window, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """The centres with one more at each end, rounded as spatstat's are."""
 
     def centres(low: float, high: float, count: int) -> np.ndarray:
@@ -125,4 +124,5 @@ def _overhanging(frame: Bounds, shape: tuple[int, int]) -> tuple[np.ndarray, np.
             -1, count + 1
         )
 
-    return centres(*frame[::2], shape[1]), centres(*frame[1::2], shape[0])
+    frame, (rows, columns) = window.frame_of(grid), grid.shape
+    return centres(*frame[::2], columns), centres(*frame[1::2], rows)
