@@ -20,6 +20,7 @@ class Batch:
     y: np.ndarray
     ends: np.ndarray
     like: Points
+    weights: np.ndarray | None = None
 
     @classmethod
     def joined(cls, x: Sequence[np.ndarray], y: Sequence[np.ndarray], like: Points) -> Batch:
@@ -34,6 +35,13 @@ class Batch:
     def sizes(self) -> np.ndarray:
         """A column."""
         return (self.ends[1:] - self.ends[:-1])[:, None]
+
+    @property
+    def total(self) -> np.ndarray:
+        """A column of each pattern's weight."""
+        if self.weights is None:
+            return self.sizes
+        return np.array([[part.sum()] for part in np.split(self.weights, self.ends[1:-1])])
 
     def where(self, kept: np.ndarray) -> Batch:
         rows = np.flatnonzero(kept)

@@ -16,10 +16,12 @@ from pykit.spatial.geometry.checks import as_points, refuse_degrees, unweighted
 from pykit.spatial.geometry.marks import types_of
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
-from pykit.spatial.kde.kde import kde_at_points
+from pykit.spatial.kde.kde import choose_smoother
 from pykit.spatial.maps.surface import values_near
 from pykit.spatial.neighbours.rasters import eroded_areas
 from pykit.spatial.reference.spatstat import spatstat_engine, too_many
+from pykit.spatial.smoothing.edges import Edge
+from pykit.spatial.smoothing.estimate import Estimate
 from pykit.spatial.summaries.close_pairs import CORRECTIONS, PairSums, default_rmax, is_even, sizes
 from pykit.spatial.summaries.curves import Curves, by_field, corrections_in, distances
 from pykit.spatial.summaries.missed_crossings import Rerun
@@ -64,6 +66,21 @@ def weighted_estimator(
         return found
 
     return estimate
+
+
+def intensity_at(points: Points, intensity: Any, sigma: Any, edge_raster: Any) -> np.ndarray:
+    """At each point, from `inhomogeneous_k`'s arguments."""
+    if intensity is None:
+        smoother = choose_smoother(points, "gaussian", sigma, None, None, 1, "native")
+        intensity = Estimate(points, smoother, Edge.of("uniform", edge_raster)).at_points(True)
+    elif sigma is not None:
+        raise InputError("give intensity or sigma, not both")
+    values = values_near(intensity, points.x, points.y)
+    if lost := np.isnan(values).sum():
+        raise InputError(f"intensity has no value at {lost:,} of the points")
+    if not (np.isfinite(values) & (values > 0)).all():
+        raise InputError("intensity must be above 0 at every point; a larger sigma may help")
+    return values
 
 
 def _natively(
@@ -138,21 +155,7 @@ def inhomogeneous_k(
     """
     points = unweighted(as_points(points), "inhomogeneous_k", at_least=2)
     refuse_degrees(points)
-    if intensity is None:
-        options = {
-            "sigma": sigma,
-            "edge": "uniform",
-            "edge_raster": edge_raster,
-            "engine": "native",
-        }
-        intensity = kde_at_points(points, **options).values
-    elif sigma is not None:
-        raise InputError("give intensity or sigma, not both")
-    values = values_near(intensity, points.x, points.y)
-    if lost := np.isnan(values).sum():
-        raise InputError(f"intensity has no value at {lost:,} of the points")
-    if not (np.isfinite(values) & (values > 0)).all():
-        raise InputError("intensity must be above 0 at every point; a larger sigma may help")
+    values = intensity_at(points, intensity, sigma, edge_raster)
     usual = ["modified_border", "border"]
     usual += ["isotropic", "translation"] if len(points) < _BORDER_ONLY_FROM else []
     weighted, asked = points.with_weights(1 / values), distances(r, rmax, default_rmax(points))

@@ -236,7 +236,8 @@ def _count(mean: float, stream: RandomStream) -> int:
 
 def _in_window(n: int, window: Window, stream: RandomStream) -> Locations:
     (xmin, ymin, *_), (width, height) = window.bounds, window.sides
-    x, y = xmin + width * stream.runif(n), ymin + height * stream.runif(n)
+    shares = stream.runif(2 * n)
+    x, y = xmin + width * shares[:n], ymin + height * shares[n:]
     inside = slice(None) if window.is_rectangle else window.contains(x, y)
     return x[inside], y[inside]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 import threading
@@ -71,7 +72,7 @@ class Trials:
         if self.function is pair_correlation:  # its default depends on the number of points
             options["near_zero"] = self.observed.settings["near_zero"]
         if not callable(self.null) and len(points) <= _LARGEST_IN_A_BATCH:
-            quick = quick_curves(self.function, points, self.observed, self._needed)
+            quick = quick_curves(self.function, points, options, self.observed, self._needed)
         if quick:
             rounds = math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH)
             size = math.ceil(count / thread_count() / rounds)
@@ -95,7 +96,7 @@ class Trials:
                 drawn: list[Any] = [draw() for _ in range(start, min(start + size, count))]
             if quick:
                 x, y, rows = zip(*drawn, strict=True)
-                batch = Batch.joined(x, y, points)
+                batch = Batch.joined(x, y, _as_planar(points))
                 with np.errstate(divide="ignore", invalid="ignore"):
                     found = quick(batch, np.concatenate(rows))
                 np.copyto(curves[start : start + size], found, where=batch.sizes > 1)
@@ -123,11 +124,10 @@ class Trials:
             x, y, rows = self._locations()
             drawn = self.points.with_locations(x, y).with_marks(marks_at(self._marks, rows))
         elif isinstance(given := self.null(seed=self.stream), Points):
-            drawn = given.with_marks(given.marks)
+            drawn = given
         else:
             raise InputError(f"null must give Points, got {type(given).__name__}")
-        vars(drawn)["planar"] = True  # the data passed for planar, whatever these may look like
-        return drawn
+        return _as_planar(drawn)
 
     @cached_property
     def _needed(self) -> dict[str, np.ndarray]:
@@ -205,6 +205,13 @@ class Trials:
 def ignores_marks(function: Callable[..., Curves]) -> bool:
     name = getattr(function, "__name__", "")
     return name in _IN_R and not name.startswith("cross")
+
+
+def _as_planar(points: Points) -> Points:
+    """The data passed for planar, whatever a simulated pattern may look like."""
+    same = copy.copy(points)
+    vars(same)["planar"] = True
+    return same
 
 
 def _for_r(option: str, value: Any) -> Any:

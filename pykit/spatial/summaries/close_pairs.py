@@ -117,7 +117,7 @@ class PairSums:
 
     def _of_batch(self, centres: Batch, targets: Batch, same: bool) -> np.ndarray:
         tables = np.zeros((len(centres), *self._shape))
-        sides = [(*self._moved(side), side.ends) for side in (centres, targets)]
+        sides = [(*self._columns(side), side.ends) for side in (centres, targets)]
         rows.sum_patterns(
             *sides, same, self._area, self._bins, self._wanted, self._geometry, tables
         )
@@ -143,13 +143,13 @@ class PairSums:
         return reduce(np.add, run_split(summed, int(starts[-1]), grain=grain))
 
     def _in_strips(self, points: Points) -> Strips:
-        weights = points.x[:0] if points.weights is None else points.weights
-        return rows.strips_for(*self._moved(points), weights, self._reach, self._area)
+        return rows.strips_for(*self._columns(points), self._reach, self._area)
 
-    def _moved(self, points: Patterns) -> tuple[np.ndarray, np.ndarray]:
-        if not any(self._origin):
-            return points.x, points.y
-        return read_only(points.x - self._origin[0]), read_only(points.y - self._origin[1])
+    def _columns(self, points: Patterns) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        x, y = points.x, points.y
+        if any(self._origin):
+            x, y = read_only(x - self._origin[0]), read_only(y - self._origin[1])
+        return x, y, x[:0] if points.weights is None else points.weights
 
 
 def sizes(points: Patterns) -> Any:

@@ -235,8 +235,8 @@ def strips_for(
 
 @kernel
 def sum_patterns(
-    centres: tuple[np.ndarray, np.ndarray, np.ndarray],
-    targets: tuple[np.ndarray, np.ndarray, np.ndarray],
+    centres: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    targets: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     same: bool,
     area: float,
     bins_by: Bins,
@@ -244,13 +244,13 @@ def sum_patterns(
     geometry: tuple[np.ndarray, np.ndarray, np.ndarray],
     tables: np.ndarray,
 ) -> None:
-    """`sum_pairs` for each pattern of a batch, which is given as x, y and ends."""
-    (x, y, ends), (to_x, to_y, to_ends), reach = centres, targets, bins_by[2]
+    """`sum_pairs` for each pattern of a batch, which is given as x, y, weights and ends."""
+    (x, y, w, ends), (to_x, to_y, to_w, to_ends), reach = centres, targets, bins_by[2]
     for k in range(len(tables)):
         own, theirs = slice(ends[k], ends[k + 1]), slice(to_ends[k], to_ends[k + 1])
         if len(x[own]) and len(to_x[theirs]):
-            strips = strips_for(to_x[theirs], to_y[theirs], x[:0], reach, area)
-            places = strips[0] if same else strips_for(x[own], y[own], x[:0], reach, area)[0]
+            strips = strips_for(to_x[theirs], to_y[theirs], to_w[theirs], reach, area)
+            places = strips[0] if same else strips_for(x[own], y[own], w[own], reach, area)[0]
             count = places.shape[1] - LANES
             sum_pairs(0, count, places, strips, same, bins_by, wanted, geometry, tables[k])
 

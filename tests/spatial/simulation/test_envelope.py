@@ -117,6 +117,7 @@ def test_missed_crossings_in_the_curves_are_a_known_defect_and_excuse_nothing_el
     [
         (pk.ripley_l, "isotropic translation border none"),
         (pk.cross_l, "isotropic translation border modified_border none"),
+        (pk.inhomogeneous_l, "isotropic translation border modified_border"),
         (pk.g_function, "kaplan_meier border hanisch none"),
         (pk.f_function, "kaplan_meier chiu_stoyan"),
         (pk.j_function, "border hanisch"),
