@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pykit as pk
@@ -36,6 +37,10 @@ pk.distance(np.arange(30_000.0)[:, None])
         lambda x: pk.kmedoids(x[:, None], 2000, engine="native"),
         lambda _: pk.flow_control(pk.synthetic_trips(2000, days=9), cell=100, engine="native"),
         lambda x: pk.diana(x[:, None], engine="native"),
+        lambda x: pk.poisson_model(pk.Points(x, x[::-1], marks=x.astype(int)), ["marks"]),
+        lambda x: pk.poisson_model(
+            pk.Points(x, x[::-1]), {"band": lambda x, _: pd.Categorical(x // 100)}
+        ),
     ],
 )
 def test_each_kind_of_large_array_is_checked_first(job, monkeypatch):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.core.resources import require_memory
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.districts import district_of
 from pykit.spatial.maps.surface import Surface, values_near
@@ -17,6 +18,7 @@ from pykit.spatial.summaries.districts import districts_in
 
 MARKS = "marks"
 Columns = dict[str, np.ndarray]
+_BYTES_A_ROW, _BYTES_A_CELL = 330, 56  # measured at a fit's peak, with statsmodels' copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,11 @@ def columns_of(
             labels = [str(name), *[""] * (len(sources) - 1)]
         product: Columns = {"": np.ones(len(x))}
         for label, source in zip(labels, sources, strict=True):
-            own = _coded(_values(source, x, y, types), name, count)
+            values = _values(source, x, y, types)
+            if count:
+                more = len(values.categories) - 1 if isinstance(values, pd.Categorical) else 1
+                require_room(len(x), 1 + len(found) + len(product) * more)
+            own = _coded(values, name, count)
             product = {
                 ":".join(filter(None, [before, label + level])): earlier * column
                 for level, column in own.items()
@@ -83,6 +89,14 @@ def columns_of(
             raise InputError(f"two terms would be named {min(twice)}; rename a covariate")
         found |= product
     return found
+
+
+def require_room(rows: int, columns: int) -> None:
+    require_memory(
+        rows * (_BYTES_A_ROW + _BYTES_A_CELL * columns),
+        f"a fit of {columns:,} coefficients at {rows:,} locations",
+        "use fewer tiles, covariates or levels of a factor",
+    )
 
 
 def _coded(values: Any, name: str, count: int) -> Columns:

@@ -23,7 +23,7 @@ from pykit.spatial.geometry.marks import types_of
 from pykit.spatial.geometry.patterns import superimpose
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
-from pykit.spatial.models.covariates import MARKS, as_terms, check_design, columns_of
+from pykit.spatial.models.covariates import MARKS, as_terms, check_design, columns_of, require_room
 from pykit.spatial.models.quadrature import Quadrature, quadrature, usual_tiles
 from pykit.spatial.simulation.patterns import Seed, poisson_points
 
@@ -323,7 +323,9 @@ def _design(
             raise InputError("the marks must be types, not measurements; make them a Categorical")
         if points.marks is not None and np.any(pd.isna(points.marks)):
             raise InputError("some points have no type; give them one, or leave them out")
-        scheme = scheme.for_each_of(types_of(points.marks, "poisson_model"))
+        types = types_of(points.marks, "poisson_model")
+        require_room(len(scheme.x) * len(types.categories), len(types.categories))
+        scheme = scheme.for_each_of(types)
     columns = columns_of(covariates, scheme.x, scheme.y, scheme.types, scheme.count)
     check_design(columns, scheme.count)
     design = np.array([np.ones(len(scheme.x)), *columns.values()]).T
