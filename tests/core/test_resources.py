@@ -29,6 +29,10 @@ pk.distance(np.arange(30_000.0)[:, None])
     assert re.search(r"InputError: .* would take 3\.6 GB of memory, and [01]\.\d GB is free", said)
 
 
+def design_of(x, **levels):
+    return pk.survey_design(pd.DataFrame({n: (x % k).astype(str) for n, k in levels.items()}))
+
+
 @pytest.mark.parametrize(
     "job",
     [
@@ -41,6 +45,14 @@ pk.distance(np.arange(30_000.0)[:, None])
         lambda x: pk.poisson_model(
             pk.Points(x, x[::-1]), {"band": lambda x, _: pd.Categorical(x // 100)}
         ),
+        lambda x: pk.envelope(pk.Points(x, x[::-1]), simulations=100_000, engine="native"),
+        lambda x: pk.deviation_test(pk.Points(x, x[::-1]), simulations=20_000, engine="native"),
+        lambda _: pk.random_points(10**7),
+        lambda _: pk.poisson_points(1e7),
+        lambda x: pk.survey_mean(design_of(x, a=5000), "a"),
+        lambda x: pk.survey_mean(design_of(x, a=400), "a"),
+        lambda x: pk.survey_glm(design_of(x, a=200, b=2), "b", "a", family="binomial"),
+        lambda x: pk.survey_chisq(design_of(x, a=20, b=21), "a", "b"),
     ],
 )
 def test_each_kind_of_large_array_is_checked_first(job, monkeypatch):

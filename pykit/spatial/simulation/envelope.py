@@ -94,7 +94,8 @@ def _of_rank(curves: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
 def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray]:
     observed, count = trials.observed, trials.count
     # A global band about a mean takes that from simulations of its own.
-    curves = trials.simulated(count * (2 if simultaneous and not trials.is_of_randomness else 1))
+    rounds = 2 if simultaneous and not trials.is_of_randomness else 1
+    curves = trials.simulated(count * rounds, copies=4 if simultaneous else 2)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty columns
         centre = observed.theoretical if trials.is_of_randomness else np.nanmean(curves[-count:], 0)
         is_cut = simultaneous and trials.options.get("r") is None
@@ -116,7 +117,7 @@ def _band(trials: Trials, rank: int, simultaneous: bool) -> dict[str, np.ndarray
 def _deviations(trials: Trials, statistic: str, interval: np.ndarray) -> tuple[float, float]:
     observed, count = trials.observed, trials.count
     used = (observed.r >= interval[0]) & (observed.r <= interval[1])
-    curves = np.vstack([observed.values, trials.simulated(count)])[:, used]
+    curves = np.vstack([observed.values, trials.simulated(count, copies=5)])[:, used]
     curves[np.isinf(curves)] = np.nan
     if np.isnan(curves[0]).all():
         raise InputError("the function has no value at any distance in the interval")

@@ -13,6 +13,7 @@ from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
 from pykit.core.random.stream import RandomStream, resolve_seed
+from pykit.core.resources import require_memory
 from pykit.spatial.geometry.marks import marks_at
 from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
@@ -22,6 +23,7 @@ from pykit.spatial.reference.spatstat import image_for_r, spatstat_engine
 Seed = int | RandomStream | None
 Locations = tuple[np.ndarray, np.ndarray]
 MAX_POINTS = 100_000_000
+_BYTES_A_POINT = 32
 _MOST_ROUNDS = 1000
 _HEADROOM = 0.05  # of a function's range, above its highest pixel
 
@@ -123,6 +125,7 @@ def _drawn(
 
 
 def _so_many(n: int, field: Any, highest: Any, blank: Points, stream: RandomStream) -> Locations:
+    _require_room(n)
     if callable(field):
         return _accepted(n, field, highest, blank.window, stream)
     return uniform(n, blank.window, stream) if field is None else _in_pixels(n, field, stream)
@@ -231,7 +234,12 @@ def _plain(number: Any) -> Any:
 def _count(mean: float, stream: RandomStream) -> int:
     if mean > MAX_POINTS:
         raise InputError(f"that would be about {mean:,.0f} points; the limit is {MAX_POINTS:,}")
+    _require_room(mean)
     return int(stream.rpois(None, mean))
+
+
+def _require_room(count: float) -> None:
+    require_memory(_BYTES_A_POINT * count, f"{count:,.0f} points", "draw fewer")
 
 
 def _in_window(n: int, window: Window, stream: RandomStream) -> Locations:

@@ -16,6 +16,7 @@ import pandas as pd
 
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
+from pykit.core.resources import require_memory
 from pykit.core.threads import run_each, thread_count
 from pykit.spatial.geometry.batch import Batch
 from pykit.spatial.geometry.marks import marks_at
@@ -36,6 +37,7 @@ _CORRECTIONS = {"translation": "translate", "kaplan_meier": "km", "hanisch": "ha
 _CORRECTIONS |= {"chiu_stoyan": "cs", "modified_border": "bord.modif"}
 NULLS = ("poisson", "uniform", "relabel")
 _POINTS_A_BATCH = 10_000
+_DISTANCES_LIKE_A_POINT = 10  # so that the tables of many tiny patterns stay small too
 _LARGEST_IN_A_BATCH = 200_000  # a larger one is counted in parts, between which Ctrl-C can stop it
 _NO_ROWS = np.empty(0, np.int64)
 
@@ -65,16 +67,25 @@ class Trials:
     def observed(self) -> Curves:
         return self.function(self.points, **self._options, engine="native")
 
-    def simulated(self, count: int) -> np.ndarray:
-        """A row for each pattern. One that is too small for the function has a row of NaN."""
+    def simulated(self, count: int, copies: int = 1) -> np.ndarray:
+        """A row for each pattern. One that is too small for the function has a row of NaN.
+
+        There must be memory for as many `copies` of them as the caller will hold.
+        """
         points, r, quick, size = self.points, self.observed.r, None, 1
+        require_memory(
+            8 * copies * count * len(r),
+            f"{count:,} curves of {len(r):,} distances",
+            "use fewer simulations or distances",
+        )
         options = {**self._options, "r": r, "rmax": None}
         if self.function is pair_correlation:  # its default depends on the number of points
             options["near_zero"] = self.observed.settings["near_zero"]
         if not callable(self.null) and len(points) <= _LARGEST_IN_A_BATCH:
             quick = quick_curves(self.function, points, options, self.observed, self._needed)
         if quick:
-            rounds = math.ceil(count * len(points) / thread_count() / _POINTS_A_BATCH)
+            each = max(len(points), len(r) / _DISTANCES_LIKE_A_POINT)
+            rounds = math.ceil(count * each / thread_count() / _POINTS_A_BATCH)
             size = math.ceil(count / thread_count() / rounds)
         once, lacking = self._locations if quick else self._pattern, itertools.count(1)
         once()  # spatstat draws one to see that it can, and drops it

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.core.errors import InputError
+from pykit.core.resources import require_memory
 from pykit.survey.design.design import SurveyDesign
 from pykit.survey.raking.margins import column_of
 
@@ -38,6 +39,15 @@ def table_of(design: SurveyDesign, columns: Any, argument: str = "columns") -> p
     return table
 
 
+def require_room(rows: int, columns: int, copies: int) -> None:
+    """For so many copies of the rows' values and of their covariance."""
+    require_memory(
+        8 * copies * (rows + columns) * columns,
+        f"{columns:,} columns or categories in {rows:,} rows",
+        "use fewer, or merge some categories",
+    )
+
+
 def as_numbers(table: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """A column of 0 and 1 for each category of one that is not numbers; and what each column is."""
     blocks, labels = [], []
@@ -47,6 +57,7 @@ def as_numbers(table: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
             labels.append((str(name), ""))
             continue
         levels = pd.Categorical(column, [False, True] if column.dtype.kind == "b" else None)
+        require_room(len(table), len(labels) + len(levels.categories), copies=2)
         ones = levels.codes[:, None] == np.arange(len(levels.categories))
         blocks.append(np.where(levels.codes[:, None] < 0, np.nan, ones))
         labels += [(str(name), str(level)) for level in levels.categories]

@@ -10,7 +10,7 @@ from scipy import special
 
 from pykit.core.quantiles import weighted_quantile
 from pykit.survey.design.design import SurveyDesign
-from pykit.survey.estimates.domains import rows_by_group
+from pykit.survey.estimates.domains import require_room, rows_by_group
 
 INTERVALS = ("logit", "beta", "wilson", "asin", "mean")
 
@@ -19,11 +19,10 @@ def estimates(
     design: SurveyDesign, statistic: str, values: np.ndarray, codes: np.ndarray, **options: Any
 ) -> dict[str, np.ndarray]:
     """Each part has a row for each group."""
+    groups = list(rows_by_group(codes))
+    require_room(max(map(len, groups)), values.shape[1], copies=4)
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = [
-            _STATISTICS[statistic](design, rows, values[rows], **options)
-            for rows in rows_by_group(codes)
-        ]
+        found = [_STATISTICS[statistic](design, rows, values[rows], **options) for rows in groups]
     return {name: np.array([one[name] for one in found]) for name in found[0]}
 
 

@@ -14,7 +14,7 @@ from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 from pykit.core.result import Quantity, Result
 from pykit.survey.design.design import SurveyDesign
-from pykit.survey.estimates.domains import as_numbers, domains_of, table_of
+from pykit.survey.estimates.domains import as_numbers, domains_of, require_room, table_of
 from pykit.survey.estimates.in_r import survey_method
 
 _FAMILIES = {"gaussian": "Gaussian", "binomial": "Binomial", "poisson": "Poisson"}
@@ -147,6 +147,7 @@ def survey_glm(
         raise InputError("response must be one column, of numbers or of two categories")
     table = table_of(design, predictors, "predictors")
     X, labels = as_numbers(table) if table.shape[1] else (y[:, :0], outcomes[:0])
+    require_room(len(X), X.shape[1], copies=4 if family == "gaussian" else 11)
     domain = domains_of(design, np.hstack([y, X]), None)
     used = domain.codes == 0
     # A category that no row of the domain has gets no column, and nor does the first that one has.

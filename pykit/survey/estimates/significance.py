@@ -14,7 +14,7 @@ from pykit.core.errors import InputError
 from pykit.core.result import Quantity, Result
 from pykit.survey.design.design import SurveyDesign
 from pykit.survey.estimates import native
-from pykit.survey.estimates.domains import as_numbers, domains_of, table_of
+from pykit.survey.estimates.domains import as_numbers, domains_of, require_room, table_of
 from pykit.survey.estimates.in_r import survey_method
 from pykit.survey.estimates.regression import SURVEY_GLM, survey_glm
 
@@ -108,6 +108,7 @@ def _rao_scott(
 ) -> Any:
     """Rao and Scott (1984): Pearson's statistic over the design effects of the interactions."""
     rows, columns, used = first.max() + 1, second.max() + 1, np.flatnonzero(codes == 0)
+    require_room(len(codes), rows * columns, copies=5)
     cells = ((first * columns + second)[:, None] == np.arange(rows * columns)).astype(float)
     found = native.estimates(design, "mean", cells, codes)
     shares, covariance, n = found["estimates"][0], found["covariance"][0], design.size_of(used)
