@@ -55,7 +55,7 @@ def peak_megabytes(run: Callable[[], Any]) -> float:
 
 
 def report(case: Case, *, with_targets: bool, native_only: bool) -> bool:
-    seconds, answer = best_time(case.native)
+    seconds, answer = best_time(case.native, fewest=2)  # the first may make the input
     memory = peak_megabytes(case.native)
     passed = not with_targets or memory <= (case.most_megabytes or memory)
     row = f"| {case.job} | {seconds:.3g} s | {memory:,.1f} MB{'' if passed else ' MISSED'} |"

@@ -40,12 +40,12 @@ class Timed:
     seconds: float
 
 
-def best_time(run: Callable[[], Any]) -> tuple[float, Any]:
+def best_time(run: Callable[[], Any], fewest: int = 1) -> tuple[float, Any]:
     """The fastest of up to seven calls, and the answer. Slow calls are repeated less."""
     times: list[float] = []
     own: list[float] = []
-    while len(times) < _MOST_REPEATS and (
-        sum(times) < _ENOUGH_SECONDS or (len(times) < 2 and sum(times) < 4 * _ENOUGH_SECONDS)
+    while len(times) < fewest or (
+        len(times) < _MOST_REPEATS and sum(times) < _ENOUGH_SECONDS * (4 if len(times) < 2 else 1)
     ):
         started = time.perf_counter()
         answer = run()
