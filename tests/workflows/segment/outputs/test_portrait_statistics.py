@@ -1,5 +1,7 @@
 """The portraits' tests and effect sizes, against statsmodels and SciPy."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,5 +30,6 @@ def test_welch_pearson_cramer_and_cohen():
 
 @given(st.lists(st.floats(0, 0.06), min_size=1, max_size=8))
 def test_holm(p_values):
-    expected = multipletests(p_values, LEVEL, "holm")[0]
+    with mock.patch("gc.collect"):  # statsmodels collects on every call, which is slow here
+        expected = multipletests(p_values, LEVEL, "holm")[0]
     np.testing.assert_array_equal(_pass_holm(np.array(p_values)), expected)
