@@ -46,6 +46,15 @@ def test_a_kernel_in_an_unwritable_folder_says_it_compiles_once_and_is_then_cach
     assert (b"Compiling" in first.stderr, second.stderr) == (True, b"")
 
 
+def test_a_cached_kernel_follows_a_change_to_one_that_it_calls(tmp_path):
+    head = "from pykit.core.threads import kernel\n"
+    outer = "from inner import base\n@kernel\ndef more():\n    return base() + 1\nprint(more())\n"
+    (tmp_path / "outer.py").write_text(head + outer)
+    for value in (1, 20):
+        (tmp_path / "inner.py").write_text(f"{head}@kernel\ndef base():\n    return {value}\n")
+        assert int(subprocess.check_output([sys.executable, tmp_path / "outer.py"])) == value + 1
+
+
 def test_cached_kernels_load_without_the_compiler_or_scipy():
     program = """
 import sys, pykit as pk

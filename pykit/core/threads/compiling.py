@@ -6,10 +6,13 @@ This uses private parts of numba, hence its upper bound in pyproject.toml.
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
+import inspect
 import pickle
 import sys
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -32,8 +35,6 @@ def kernel(
     function: Callable[..., Any] | None = None, *, refcounts: bool = True, **options: Any
 ) -> Any:
     """``numba.njit``, cached and without the GIL. Use as ``@kernel`` or ``@kernel(**options)``.
-
-    The cache notices changes to the kernel's own file only.
 
     numba counts references atomically to every array that a kernel slices or passes on, which
     can cost more than a short inner loop. ``refcounts=False`` turns that off, and such a kernel
@@ -106,7 +107,10 @@ class _QuickCache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file.__class__ = _QuickFile
+        file: Any = self._cache_file
+        file.__class__ = _QuickFile
+        # numba watches only the kernel's own file, yet compiles in what that imports.
+        file._source_stamp = file._source_stamp, _imported_stamps(function.__module__)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
@@ -116,6 +120,18 @@ class _QuickCache(caching.FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk only means compiling again next time
             super().save_overload(sig, data)
+
+
+@functools.cache
+def _imported_stamps(module: str) -> frozenset[int]:
+    """Checksums of the files that a module takes kernels or `lanes` from, directly or not."""
+    values = vars(sys.modules[module]).values() if module in sys.modules else ()
+    sources = {value.py_func.__module__ for value in values if isinstance(value, _Kernel)}
+    modules = {value.__name__ for value in values if inspect.ismodule(value)}
+    sources |= modules & {"pykit.core.threads.lanes"}
+    sources.discard(module)
+    own = (zlib.crc32(Path(inspect.getfile(sys.modules[name])).read_bytes()) for name in sources)
+    return frozenset(own).union(*map(_imported_stamps, sources))
 
 
 class _QuickFile(caching.IndexDataCacheFile):
