@@ -19,7 +19,7 @@ _POINTS_AT_A_TIME = 512
 def corner_sources(px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each pixel, the nearest of the points that have it at a corner, or else -1."""
     dx, dy, width, one = x[1] - x[0], y[1] - y[0], np.uintp(len(x)), np.uintp(1)
-    source, squares = np.full(len(y) * len(x), -1, np.int32), np.full(len(y) * len(x), np.inf)
+    squares, tags = np.full(len(y) * len(x), np.inf), np.zeros(len(y) * len(x))
     left, low = np.empty(_POINTS_AT_A_TIME, np.uint32), np.empty(_POINTS_AT_A_TIME, np.uint32)
     for start in range(0, len(px), _POINTS_AT_A_TIME):
         across, up = px[start : start + _POINTS_AT_A_TIME], py[start : start + _POINTS_AT_A_TIME]
@@ -28,20 +28,24 @@ def corner_sources(px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray)
             left[k] = np.int32(min(max(np.floor((across[k] - x1) / dx) + 1, 0.0), len(x) - 2.0))
             low[k] = np.int32(min(max(np.floor((up[k] - y1) / dy) + 1, 0.0), len(y) - 2.0))
         for k in range(len(across)):
-            column, row, i = np.uintp(left[k]), np.uintp(low[k]), np.int32(start + k)
+            column, row, tag = np.uintp(left[k]), np.uintp(low[k]), start + k + 1.0
             before, after = (x[column] - across[k]) ** 2, (x[column + one] - across[k]) ** 2
             below, above = (y[row] - up[k]) ** 2, (y[row + one] - up[k]) ** 2
             at = row * width + column
-            _offer(source, squares, at, i, before + below)
-            _offer(source, squares, at + one, i, after + below)
-            _offer(source, squares, at + width, i, before + above)
-            _offer(source, squares, at + width + one, i, after + above)
-    return source
+            _offer(tags, squares, at, tag, before + below)
+            _offer(tags, squares, at + one, tag, after + below)
+            _offer(tags, squares, at + width, tag, before + above)
+            _offer(tags, squares, at + width + one, tag, after + above)
+    return (-1 - tags).astype(np.int32)
 
 
 @kernel(forceinline=True, refcounts=False)
-def _offer(source: np.ndarray, squares: np.ndarray, at: int, point: int, square: float) -> None:
-    source[at] += (point - source[at]) * (square < squares[at])  # no branch to mispredict
+def _offer(tags: np.ndarray, squares: np.ndarray, at: int, tag: float, square: float) -> None:
+    """A nearer point leaves its tag, negated. Tags rise, so the least is the last of those.
+
+    LLVM would make any plainer choice a branch, which is often mispredicted.
+    """
+    tags[at] = min(tags[at], np.copysign(tag, square - squares[at]))
     squares[at] = min(squares[at], square)
 
 
