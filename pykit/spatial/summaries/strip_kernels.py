@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
-from pykit.core.threads import kernel
+from pykit.core.threads import kernel, lanes
 from pykit.core.threads.lanes import LANES
 
 # The lowest x and y, cells per unit of x, strips per unit of y, a strip's height, and the numbers
@@ -124,9 +125,10 @@ def _column_of(x: float, layout: Layout) -> Any:
 
 
 @kernel(forceinline=True, refcounts=False)
-def gap_to(y: float, strip: int, layout: Layout) -> float:
-    """A little less than the distance from y to a strip."""
-    return max(abs(y - layout[1] - (strip + 0.5) * layout[4]) - 0.5001 * layout[4], 0.0)
+def _gap_to(low: float, high: float, strip: int, layout: Layout) -> float:
+    """A little less than the distance from the band between two y to a strip."""
+    middle = (strip + 0.5) * layout[4]
+    return max(max(low - layout[1] - middle, middle - (high - layout[1])) - 0.5001 * layout[4], 0.0)
 
 
 @kernel(forceinline=True, refcounts=False)
@@ -151,3 +153,38 @@ def stretch(strips: Strips, strip: int, low: float, high: float) -> tuple[Any, A
         lo = first_above(places[0], lo, hi, np.nextafter(low, -np.inf))
         hi = first_above(places[0], lo, hi, high)
     return lo, hi
+
+
+@kernel(refcounts=False)
+def gather(
+    centres: np.ndarray,
+    first: int,
+    stop: int,
+    strips: Strips,
+    after: int,
+    slack: float,
+    near: np.ndarray,
+) -> tuple[int, int]:
+    """Copy to `near` the places from `after` on that may be in reach of the next `LANES` centres.
+
+    Those share one search as far as they lie side by side. Gives where they end, and the number of
+    places, which are followed by infinity.
+    """
+    (places, _, layout), end = strips, first + 1
+    left = right = centres[0, first]
+    low = high = centres[1, first]
+    while end < min(first + LANES, stop) and centres[0, end] >= right:
+        if max(high, centres[1, end]) - min(low, centres[1, end]) > layout[4]:
+            break
+        right, low, high = centres[0, end], min(low, centres[1, end]), max(high, centres[1, end])
+        end += 1
+    count, lowest = 0, strip_of(low if after else low - slack, layout)
+    for strip in range(lowest, strip_of(high + slack, layout) + 1):
+        half = math.sqrt(max(slack * slack - _gap_to(low, high, strip, layout) ** 2, 0.0))
+        lo, hi = stretch(strips, strip, left - half, right + half)
+        for at in range(max(lo, after), hi, LANES):
+            for row in range(3):
+                lanes.store(near[row], count, lanes.load(places[row], at))
+            count += min(LANES, hi - at)
+    lanes.store(near[0], count, lanes.spread(np.inf))
+    return end, count
