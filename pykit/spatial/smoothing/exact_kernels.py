@@ -7,7 +7,6 @@ An empty `weights` stands for ones.
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -20,8 +19,8 @@ _LEAF = 64
 
 
 @kernel(fastmath={"contract"}, forceinline=True)
-def decay(z: Any) -> Any:
-    """exp(-z) for z up to 40, of a number or of lanes, in arithmetic that vectorises."""
+def _decay(z: float) -> float:
+    """exp(-z) for z up to 40, in arithmetic that vectorises."""
     small = z * (-1 / 64)
     value = small * _TAYLOR[0] + _TAYLOR[1]
     for term in _TAYLOR[2:]:
@@ -41,7 +40,7 @@ def _profile(left: float, inverse: float, power: int) -> float:
         return share
     if power == 0:
         return 1.0 if left >= 0 else 0.0
-    return decay(_EXPONENT_AT_REACH * (1 - share)) if left >= 0 else 0.0
+    return _decay(_EXPONENT_AT_REACH * (1 - share)) if left >= 0 else 0.0
 
 
 @kernel(fastmath=_FAST)

@@ -12,21 +12,26 @@ import numpy as np
 
 from pykit.core.threads import kernel, lanes
 from pykit.core.threads.lanes import LANES
-from pykit.spatial.smoothing.exact_kernels import decay
 
 STEP, WIDTH = 0.38, 4 * LANES
 _SCALE = 2 * STEP * STEP / math.pi
 _FAST = {"contract", "reassoc"}
+# For each node, the kernel as a polynomial in a place's offset, -1 to 1, from its cell's middle.
+_OFFSETS = np.cos(np.pi * (np.arange(13) + 0.5) / 13)
+_GAPS = np.arange(WIDTH) - (WIDTH - 1 + _OFFSETS[:, None]) / 2
+_TERMS = np.linalg.solve(np.vander(_OFFSETS), np.exp(-((_GAPS * STEP) ** 2))).copy()
 
 
 @kernel(fastmath={"contract"}, forceinline=True, refcounts=False)
 def _half_kernel(position: float, factors: np.ndarray) -> int:
     """Fill `factors` for the nodes about `position`; return the first."""
-    first = int(position) - (WIDTH // 2 - 1)
+    offset = 2 * (position - int(position)) - 1
     for k in range(0, WIDTH, LANES):
-        gaps = (lanes.counting(k) + (first - position)) * STEP
-        lanes.store(factors, k, decay(gaps * gaps))
-    return first
+        heights = lanes.load(_TERMS, k)
+        for power in range(1, len(_TERMS)):
+            heights = heights * offset + lanes.load(_TERMS, power * WIDTH + k)
+        lanes.store(factors, k, heights)
+    return int(position) - (WIDTH // 2 - 1)
 
 
 @kernel(fastmath=_FAST)
