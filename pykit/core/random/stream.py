@@ -117,6 +117,10 @@ class RandomStream(Distributions):
         """`state` as the argument of ``with_stream`` in ``r_scripts/core/random.R``."""
         return np.array(self.state, np.float64)
 
+    def _for_kernel(self) -> tuple[np.ndarray, bool]:
+        """The live state, which a kernel's draws advance, and whether samples are rounded."""
+        return self._state, self.sample_kind == "Rounding"
+
     def sample(
         self, n: int, size: int | None = None, *, replace: bool = False, prob: Any = None
     ) -> np.ndarray:

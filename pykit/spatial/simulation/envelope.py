@@ -6,7 +6,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -305,6 +305,9 @@ def deviation_test(
     )
 
 
+_arguments_of = lru_cache(maxsize=16)(inspect.getfullargspec)
+
+
 def _trials(
     caller: Any,
     points: Any,
@@ -318,8 +321,8 @@ def _trials(
     if not callable(function):
         raise InputError(f"function must be one such as pykit.ripley_k, got {function!r}")
     function = original(function)
-    if inspect.isfunction(function) and not (takes := inspect.getfullargspec(function)).varkw:
-        own = inspect.getfullargspec(caller).kwonlyargs
+    if inspect.isfunction(function) and not (takes := _arguments_of(function)).varkw:
+        own = _arguments_of(caller).kwonlyargs
         refuse_unknown(caller.__name__, options, [*own, *takes.args[1:], *takes.kwonlyargs])
     if getattr(null, "points", points).window != points.window:
         raise InputError(

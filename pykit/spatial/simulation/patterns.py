@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pykit.bridge.worker.client import RScript
-from pykit.core.arguments import positive, whole
+from pykit.core.arguments import positive, read_only, whole
 from pykit.core.errors import InputError
 from pykit.core.method import Method, native_engine
 from pykit.core.notices import warn
@@ -19,6 +19,7 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.geometry.window import Window
 from pykit.spatial.maps.surface import Surface, values_at
 from pykit.spatial.reference.spatstat import image_for_r, spatstat_engine
+from pykit.spatial.simulation.draw_kernels import in_rectangle
 
 Seed = int | RandomStream | None
 Locations = tuple[np.ndarray, np.ndarray]
@@ -189,6 +190,17 @@ def uniform(n: int, window: Window, stream: RandomStream) -> Locations:
 def poisson(intensity: float, window: Window, stream: RandomStream) -> Locations:
     width, height = window.sides
     return _in_window(_count(intensity * (width * height), stream), window, stream)
+
+
+def many_in_rectangle(
+    count: int, n: int, exactly: bool, window: Window, marks: int, stream: RandomStream
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The x, y and ends of `count` patterns by `uniform`, or by `poisson` with a mean of `n`."""
+    left, bottom, width, height = map(float, (*window.bounds[:2], *window.sides))
+    size = float(n) if exactly else n / window.area * (width * height)
+    frame = left, bottom, width, height
+    x, y, ends = in_rectangle(stream._for_kernel(), count, size, exactly, frame, marks)
+    return read_only(x), read_only(y), ends
 
 
 def _bound(function: Any, highest: float | None, window: Window) -> float:

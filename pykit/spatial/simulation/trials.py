@@ -24,7 +24,7 @@ from pykit.spatial.geometry.points import Points
 from pykit.spatial.maps.surface import Surface
 from pykit.spatial.pairs.correlation import NEAR_ZERO, pair_correlation
 from pykit.spatial.reference.spatstat import image_for_r
-from pykit.spatial.simulation.patterns import in_r, poisson, uniform
+from pykit.spatial.simulation.patterns import in_r, many_in_rectangle, poisson, uniform
 from pykit.spatial.simulation.quick import quick_curves
 from pykit.spatial.summaries.curves import Curves
 
@@ -87,12 +87,11 @@ class Trials:
             each = max(len(points), len(r) / _DISTANCES_LIKE_A_POINT)
             rounds = math.ceil(count * each / thread_count() / _POINTS_A_BATCH)
             size = math.ceil(count / thread_count() / rounds)
-        once, lacking = self._locations if quick else self._pattern, itertools.count(1)
-        once()  # spatstat draws one to see that it can, and drops it
+        self._locations() if quick else self._pattern()  # spatstat draws one to see that it can
         starts, curves = range(0, count, size), np.full((count, len(r)), np.nan)
-        turns, drawing = iter(starts), threading.Lock()
+        turns, drawing, lacking = iter(starts), threading.Lock(), itertools.count(1)
 
-        def draw() -> Any:
+        def whole(once: Callable[[], Any]) -> Any:
             while (kind := self._lacking_in(drawn := once())) is not None:
                 if next(lacking) > count:
                     raise InputError(
@@ -104,18 +103,29 @@ class Trials:
         def work(_: int) -> None:
             with drawing:  # in turn, so that threads do not change the result
                 start = next(turns)
-                drawn: list[Any] = [draw() for _ in range(start, min(start + size, count))]
+                drawn = (
+                    self._batch(min(size, count - start), whole) if quick else whole(self._pattern)
+                )
             if quick:
-                x, y, rows = zip(*drawn, strict=True)
-                batch = Batch.joined(x, y, _as_planar(points))
                 with np.errstate(divide="ignore", invalid="ignore"):
-                    found = quick(batch, np.concatenate(rows))
-                np.copyto(curves[start : start + size], found, where=batch.sizes > 1)
-            elif len(drawn[0]) > 1:
-                curves[start] = self.function(drawn[0], **options, engine="native").values
+                    np.copyto(curves[start : start + size], quick(*drawn), where=drawn[0].sizes > 1)
+            elif len(drawn) > 1:
+                curves[start] = self.function(drawn, **options, engine="native").values
 
         run_each(work, starts, "Simulating")
         return curves
+
+    def _batch(self, count: int, whole: Callable[..., Any]) -> tuple[Batch, np.ndarray]:
+        """Patterns under a named null, and their rows of the data's marks if those matter."""
+        like, window = _as_planar(self.points), self.points.window
+        if self._needed or self.null == "relabel" or not window.is_rectangle:
+            x, y, rows = zip(*(whole(self._locations) for _ in range(count)), strict=True)
+            return Batch.joined(x, y, like), np.concatenate(rows)
+        marks = 0 if like.marks is None else len(like)
+        drawn = many_in_rectangle(
+            count, len(like), self.null == "uniform", window, marks, self.stream
+        )
+        return Batch(*drawn, like), _NO_ROWS
 
     def _locations(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """x, y and the rows of the data's marks, if it has any, under a named null."""
