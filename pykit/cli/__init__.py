@@ -13,9 +13,9 @@ import os
 import signal
 import sys
 import warnings
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import pykit
 from pykit.cli import options
@@ -26,32 +26,26 @@ from pykit.core.resources import name_full_scratch
 
 COMMANDS = ("setup", "doctor", "demo", "flow", "kde", "segment", "assign", "migrate", "compare")
 
-# Plain help, because loading rich would triple the time that --help takes.
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"max_content_width": 100},
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which here means a difference
+            ctx.exit(128 + signal.SIGINT)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[importlib.import_module(f"pykit.cli.{name}").command for name in COMMANDS],
+    context_settings={"max_content_width": 100, "show_default": True},
 )
-for _name in COMMANDS:
-    _module = importlib.import_module(f"pykit.cli.{_name}")
-    app.command(_name, cls=getattr(_module, "Command", None))(_module.command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"pykit {pykit.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
+@click.version_option(pykit.__version__, message="pykit %(version)s", help="Print the version.")
+@click.pass_context
+def app(context: click.Context) -> None:
     """R's own numbers in Python: kernel density, clustering and migration of R scripts.
 
     Exits 0 on success, 1 on a difference and 2 on bad input or usage.

@@ -1,40 +1,31 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from pykit.cli import options
-from pykit.cli.segment import SHARED_FILES, Id, Psu, Strata, Weight, aligned, show
+from pykit.cli.options import PATH
+from pykit.cli.segment import SHARED_FILES, aligned, design, show
 
 
-def command(
-    model: Annotated[Path, Argument(help="A model.json or short_form.json.", metavar="MODEL")],
-    survey: Annotated[Path, Argument(help="The new wave.", metavar="SURVEY")],
-    out: options.Out,
-    spec: Annotated[
-        Path | None, Option(help="A spec that settles this wave's new codes.", metavar="FILE")
-    ] = None,
-    weight: Weight = None,
-    strata: Strata = None,
-    psu: Psu = None,
-    id: Id = None,
-    year: Annotated[
-        int | None, Option(help="The wave's year, if the spec derives generations from ages.")
-    ] = None,
-    encoding: options.Encoding = None,
-    skip: options.Skip = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-) -> None:
+@click.command("assign")
+@argument("model", type=PATH, help="A model.json or short_form.json.")
+@argument("survey", type=PATH, help="The new wave.")
+@options.out
+@option("--spec", type=PATH, metavar="FILE", help="A spec that settles this wave's new codes.")
+@design
+@option("--year", type=int, help="The wave's year, if the spec derives generations from ages.")
+@options.reading
+def command(model: Path, survey: Path, out: Path, **arguments: Any) -> None:
     """Place a new wave of a survey in saved segments."""
-    arguments = {name: value for name, value in locals().items() if name != "out"}
     from pykit.report.folders import check_folder
     from pykit.workflows.segment.assign import assign
 
     check_folder(out, [*SHARED_FILES, "shares.csv"], command="assign", inputs=[model, survey])
-    result = assign(**arguments)
+    result = assign(model=model, survey=survey, **arguments)
     result.save(out)
     cleaning = aligned(result.cleaning, result.cleaning["variable"])
     steps = [f"Cleaning\n{cleaning}"] if len(result.cleaning) else []

@@ -1,37 +1,36 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
+from click.exceptions import Exit
 
-from pykit.cli.options import Out
+from pykit.cli import options
+from pykit.cli.options import PATH
 from pykit.core.errors import InputError
 
 
-def command(
-    script: Annotated[Path, Argument(help="The .R, .Rmd or .qmd script.")],
-    port: Annotated[Path, Argument(help="Its port, a .py script.")],
-    out: Out,
-    args: Annotated[
-        list[str] | None,
-        Argument(help="The scripts' own arguments. Put -- before any that start with a dash."),
-    ] = None,
-    pairs: Annotated[
-        list[str] | None,
-        Option("--map", help="Pair variables or tables of other names.", metavar="R=PYTHON,..."),
-    ] = None,
-    tolerance: Annotated[float | None, Option(help="Relative error allowed.")] = None,
-    rscript: Annotated[
-        str | None, Option(help="Run in this Rscript, with its packages.", metavar="PATH")
-    ] = None,
-    workdir: Annotated[
-        Path | None, Option(help="The working folder, if not the R script's.", metavar="DIR")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(help="Stop a script after this long.", metavar="SECONDS")
-    ] = None,
-) -> None:
+@click.command("compare")
+@argument("script", type=PATH, help="The .R, .Rmd or .qmd script.")
+@argument("port", type=PATH, help="Its port, a .py script.")
+@options.out
+@argument(
+    "args", nargs=-1, help="The scripts' own arguments. Put -- before any that start with a dash."
+)
+@option(
+    "--map",
+    "pairs",
+    multiple=True,
+    metavar="R=PYTHON,...",
+    help="Pair variables or tables of other names.",
+)
+@option("--tolerance", type=float, help="Relative error allowed.")
+@option("--rscript", metavar="PATH", help="Run in this Rscript, with its packages.")
+@option("--workdir", type=PATH, metavar="DIR", help="The working folder, if not the R script's.")
+@option("--timeout", type=float, metavar="SECONDS", help="Stop a script after this long.")
+def command(script: Path, port: Path, out: Path, pairs: tuple[str, ...], **how: Any) -> None:
     """Judge a Python port against its R script. Both run with your rights."""
     from pykit.parity.scripts.compare_scripts import FILES, compare_scripts
     from pykit.report.folders import check_folder
@@ -43,16 +42,7 @@ def command(
             raise InputError(f"--map takes pairs such as r_name=python_name, got {pair!r}")
         names[name] = twin
     check_folder(out, FILES, command="compare", inputs=[script, port])
-    result = compare_scripts(
-        script,
-        port,
-        names=names,
-        args=args or (),
-        tolerance=tolerance,
-        rscript=rscript,
-        workdir=workdir,
-        timeout=timeout,
-    )
+    result = compare_scripts(script, port, names=names, **how)
     result.save(out)
     print(result, f"Wrote {out / 'report.html'}", sep="\n")
     if result.failure:

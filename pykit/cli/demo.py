@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+import click
+
 import pykit as pk
-from pykit.cli.options import Out
+from pykit.cli import options
 
 
-def command(out: Out) -> None:
+@click.command("demo")
+@options.out
+def command(out: Path) -> None:
     """Port an R script, and run both papers' workflows on synthetic data."""
     from pykit.bridge.environment import R_SCRIPTS, find_reference
     from pykit.report.folders import check_folder

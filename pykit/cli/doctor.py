@@ -2,16 +2,16 @@ from __future__ import annotations
 
 import json
 import platform
-from typing import Annotated
 
-from typer import Option
+import click
+from click import option
 
 import pykit
 
 
-def command(
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-) -> None:
+@click.command("doctor")
+@option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(as_json: bool) -> None:
     """Show which engines work, with their versions."""
     from pykit.bridge.environment import find_reference, home
     from pykit.bridge.setup.inventory import Inventory, installed, take_inventory

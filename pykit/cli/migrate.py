@@ -1,34 +1,30 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
+from click.exceptions import Exit
 
-from pykit.cli.options import Encoding
+from pykit.cli import options
+from pykit.cli.options import PATH
 from pykit.core.errors import InputError
 
 
+@click.command("migrate")
+@argument("script", type=PATH, help="An .R, .Rmd or .qmd file, or a folder of them.")
+@option("--out", type=PATH, metavar="DIR", help="Folder for the results.")
+@argument(
+    "args", nargs=-1, help="The script's own arguments. Put -- before any that start with a dash."
+)
+@option("--rscript", metavar="PATH", help="Record in this Rscript, with its packages.")
+@option("--workdir", type=PATH, metavar="DIR", help="Run the script here, not in its own folder.")
+@option("--timeout", type=float, metavar="SECONDS", help="Stop the script after this long.")
+@options.encoding
+@option("--survey", is_flag=True, help="Run nothing; estimate what will port.")
 def command(
-    script: Annotated[Path, Argument(help="An .R, .Rmd or .qmd file, or a folder of them.")],
-    out: Annotated[Path | None, Option(help="Folder for the results.", metavar="DIR")] = None,
-    args: Annotated[
-        list[str] | None,
-        Argument(help="The script's own arguments. Put -- before any that start with a dash."),
-    ] = None,
-    rscript: Annotated[
-        str | None, Option(help="Record in this Rscript, with its packages.", metavar="PATH")
-    ] = None,
-    workdir: Annotated[
-        Path | None, Option(help="Run the script here, not in its own folder.", metavar="DIR")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(help="Stop the script after this long.", metavar="SECONDS")
-    ] = None,
-    encoding: Encoding = None,
-    survey: Annotated[
-        bool, Option("--survey", help="Run nothing; estimate what will port.")
-    ] = False,
+    script: Path, out: Path | None, args: tuple[str, ...], survey: bool, **how: Any
 ) -> None:
     """Port an R script to Python, and prove it. The script runs with your rights."""
     import pykit as pk
@@ -36,23 +32,23 @@ def command(
     from pykit.report.folders import check_folder
 
     if survey:
-        print(estimate := pk.estimate_port(script, rscript=rscript, encoding=encoding))
+        estimate = pk.estimate_port(script, rscript=how["rscript"], encoding=how["encoding"])
+        print(estimate)
         if out:
             estimate.save(out)
         return
     if out is None:
         raise InputError("give --out DIR, the folder for the port")
-    how: dict[str, Any] = {"rscript": rscript, "workdir": workdir, "timeout": timeout}
     check_folder(out, FILES, command="migrate", inputs=[script] * script.is_file())
     if script.is_dir():
         if args:
             raise InputError("arguments are for one script; port that one by itself")
-        project = pk.migrate_project(script, **how, encoding=encoding)
+        project = pk.migrate_project(script, **how)
         project.save(out)
         print(project, f"Wrote {out / 'report.html'}", sep="\n")
         table = project.to_frame()
         raise Exit(2 if table["failure"].any() else int((table["verdict"] == "different").any()))
-    migration = pk.migrate(script, args=args or (), **how, encoding=encoding)
+    migration = pk.migrate(script, args=args, **how)
     migration.save(out)
     print(migration.conclusion())
     if (left := migration.summary()) is not None:

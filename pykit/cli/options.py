@@ -4,36 +4,34 @@ import contextlib
 import importlib
 import os
 import re
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+import click
+from click import option
 
-Out = Annotated[Path, Option(help="Folder for the results.", metavar="DIR")]
-Engine = Annotated[str, Option(help="auto, native or r.")]
-Check = Annotated[
-    bool, Option("--check", help="Also run the other engines; exit 1 if they differ.")
-]
-Encoding = Annotated[str | None, Option(help="Text encoding, such as gb18030 or cp1252.")]
-Skip = Annotated[int | None, Option(help="Number of lines above the header.")]
-Sheet = Annotated[
-    str | None,
-    Option(help="Excel sheet, or object in an .RData file."),
-]
-Decimal = Annotated[str | None, Option(help="Decimal mark: a point or a comma.")]
-DateFormat = Annotated[
-    str | None,
-    Option(help="Format of times, such as '%d/%m/%Y %H:%M'."),
-]
-Timezone = Annotated[
-    str | None,
-    Option(help="Zone whose clock cuts periods, such as Asia/Shanghai."),
-]
-Crs = Annotated[
-    str | None,
-    Option(help="CRS of a file that states none, such as EPSG:32651."),
-]
+PATH = click.Path(path_type=Path)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """One decorator for several, listed in this order."""
+    return lambda command: reduce(lambda done, add: add(done), reversed(options), command)
+
+
+out = option("--out", type=PATH, required=True, metavar="DIR", help="Folder for the results.")
+engine = option("--engine", default="auto", help="auto, native or r.")
+check = option("--check", is_flag=True, help="Also run the other engines; exit 1 if they differ.")
+crs = option("--crs", help="CRS of a file that states none, such as EPSG:32651.")
+encoding = option("--encoding", help="Text encoding, such as gb18030 or cp1252.")
+reading = together(
+    encoding,
+    option("--skip", type=int, help="Number of lines above the header."),
+    option("--sheet", help="Excel sheet, or object in an .RData file."),
+    option("--decimal", help="Decimal mark: a point or a comma."),
+)
 
 # True under `main`, where a command has the process to itself.
 owns_process = False

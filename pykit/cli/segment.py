@@ -2,11 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
+from click.exceptions import Exit
 
 from pykit.cli import options
+from pykit.cli.options import PATH
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,76 +18,63 @@ if TYPE_CHECKING:
 
 SHARED_FILES = ("segments.csv", "cleaning.csv", "rejected.csv", "summary.json", "report.html")
 
-Weight = Annotated[str | None, Option(help="The survey's weights.", metavar="COLUMN")]
-Strata = Annotated[str | None, Option(help="The sample's strata.", metavar="COLUMN")]
-Psu = Annotated[str | None, Option(help="The sample's first-stage clusters.", metavar="COLUMN")]
-Id = Annotated[str | None, Option(help="Written beside each row's segment.", metavar="COLUMN")]
+design = options.together(
+    option("--weight", metavar="COLUMN", help="The survey's weights."),
+    option("--strata", metavar="COLUMN", help="The sample's strata."),
+    option("--psu", metavar="COLUMN", help="The sample's first-stage clusters."),
+    option("--id", metavar="COLUMN", help="Written beside each row's segment."),
+)
 
 
-def command(
-    survey: Annotated[Path, Argument(help="A row for each respondent.", metavar="SURVEY")],
-    out: options.Out,
-    k: Annotated[str, Option(help="Numbers of segments to try: 4, 2-8 or 3,5.")] = "2-8",
-    spec: Annotated[
-        Path | None, Option(help="A spec.toml. By default it is inferred.", metavar="FILE")
-    ] = None,
-    weight: Weight = None,
-    strata: Strata = None,
-    psu: Psu = None,
-    id: Id = None,
-    coding: Annotated[
-        str, Option(help="balanced gives each variable the same say; paper scales nothing.")
-    ] = "balanced",
-    method: Annotated[str, Option(help="kmeans, kmedoids, hclust, dbscan or lca.")] = "kmeans",
-    compare: Annotated[
-        bool, Option("--compare", help="Also run the other methods, side by side.")
-    ] = False,
-    layered: Annotated[
-        bool, Option("--layered", help="Segment by tier 1, then divide each by the other tiers.")
-    ] = False,
-    layer_k: Annotated[str, Option(help="Numbers of parts to try within a segment.")] = "2-4",
-    short_form: Annotated[
-        int | None, Option(help="Questions in the short form; 0 for none. By default it is chosen.")
-    ] = None,
-    seed: Annotated[int, Option(help="As for R's set.seed.")] = 1,
-    engine: Annotated[
-        str, Option(help="auto, native, r or sklearn-extra; or by method: kmeans=r,rake=native.")
-    ] = "auto",
-    check: options.Check = False,
-    metric: Annotated[
-        str | None,
-        Option(help="gower or euclidean, for kmedoids, hclust and dbscan."),
-    ] = None,
-    nstart: Annotated[int, Option(help="Random starts of kmeans or lca.")] = 10,
-    algorithm: Annotated[str, Option(help="pam, alternate or clara, for kmedoids.")] = "pam",
-    linkage: Annotated[str, Option(help="For hclust.")] = "ward.D2",
-    eps: Annotated[float | None, Option(help="Radius for dbscan.")] = None,
-    min_points: Annotated[int | None, Option(help="Rows that make a place dense.")] = None,
-    permutations: Annotated[int, Option(help="Shuffles to compare with.")] = 19,
-    bootstraps: Annotated[int, Option(help="Refits for stability.")] = 20,
-    encoding: options.Encoding = None,
-    skip: options.Skip = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-) -> None:
+@click.command("segment")
+@argument("survey", type=PATH, help="A row for each respondent.")
+@options.out
+@option("--k", default="2-8", help="Numbers of segments to try: 4, 2-8 or 3,5.")
+@option("--spec", type=PATH, metavar="FILE", help="A spec.toml. By default it is inferred.")
+@design
+@option(
+    "--coding",
+    default="balanced",
+    help="balanced gives each variable the same say; paper scales nothing.",
+)
+@option("--method", default="kmeans", help="kmeans, kmedoids, hclust, dbscan or lca.")
+@option("--compare", is_flag=True, help="Also run the other methods, side by side.")
+@option("--layered", is_flag=True, help="Segment by tier 1, then divide each by the other tiers.")
+@option("--layer-k", default="2-4", help="Numbers of parts to try within a segment.")
+@option(
+    "--short-form",
+    type=int,
+    help="Questions in the short form; 0 for none. By default it is chosen.",
+)
+@option("--seed", default=1, help="As for R's set.seed.")
+@option(
+    "--engine",
+    default="auto",
+    help="auto, native, r or sklearn-extra; or by method: kmeans=r,rake=native.",
+)
+@options.check
+@option("--metric", help="gower or euclidean, for kmedoids, hclust and dbscan.")
+@option("--nstart", default=10, help="Random starts of kmeans or lca.")
+@option("--algorithm", default="pam", help="pam, alternate or clara, for kmedoids.")
+@option("--linkage", default="ward.D2", help="For hclust.")
+@option("--eps", type=float, help="Radius for dbscan.")
+@option("--min-points", type=int, help="Rows that make a place dense.")
+@option("--permutations", default=19, help="Shuffles to compare with.")
+@option("--bootstraps", default=20, help="Refits for stability.")
+@options.reading
+def command(out: Path, **arguments: Any) -> None:
     """Find a survey's segments, and how far to trust them."""
-    arguments = {name: value for name, value in locals().items() if name != "out"}
-    options.prepare(engine, check, spatial=False)
+    options.prepare(arguments["engine"], arguments["check"], spatial=False)
     from pykit.report.folders import check_folder
     from pykit.workflows.segment.segment import segment
 
-    own = [
-        "segments.xlsx",
-        "scores.csv",
-        "portraits.csv",
-        "model.json",
-        *["spec.toml"] * (spec is None),
-    ]
-    check_folder(out, [*SHARED_FILES, *own], command="segment", inputs=[survey])
+    inferred = arguments["spec"] is None
+    own = ["segments.xlsx", "scores.csv", "portraits.csv", "model.json", *["spec.toml"] * inferred]
+    check_folder(out, [*SHARED_FILES, *own], command="segment", inputs=[arguments["survey"]])
     result = segment(**arguments)
     result.save(out)
     show(*_account(result), f"Report: {out / 'report.html'}")
-    if spec is None:
+    if inferred:
         show(f"To change how columns are read, edit {out / 'spec.toml'} and pass it as --spec.")
     if not result.ok:
         raise Exit(1)

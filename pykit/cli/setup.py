@@ -1,23 +1,25 @@
 from __future__ import annotations
 
 import logging
-from typing import Annotated
 
-from typer import Option
+import click
+from click import option
 
 
-def command(
-    r_package: Annotated[
-        list[str] | None,
-        Option(help="Also install this R package. Repeat for more.", metavar="NAME"),
-    ] = None,
-) -> None:
+@click.command("setup")
+@option(
+    "--r-package",
+    multiple=True,
+    metavar="NAME",
+    help="Also install this R package. Repeat for more.",
+)
+def command(r_package: tuple[str, ...]) -> None:
     """Install R and scikit-learn-extra privately under PYKIT_HOME. Safe to repeat."""
     from pykit.bridge.environment import home
     from pykit.bridge.setup.install import set_up
     from pykit.core.threads import warmups
 
-    inventory = set_up(r_package or (), say=_say)
+    inventory = set_up(r_package, say=_say)
     logging.getLogger("pykit").setLevel(logging.ERROR)  # the next lines say that it is compiling
     for area, warm in warmups().items():
         _say(f"Compiling the native kernels: {area}")

@@ -2,7 +2,7 @@ import json
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import pykit as pk
 from pykit.cli import app
@@ -127,3 +127,11 @@ def test_the_papers_day_with_terse_headers(real_data):
     path = real_data / "shanghai" / "trips_1_august.csv"
     result = pk.flow_control(path, columns="ST,SX,SY,ET,EX,EY", check=True)
     assert result.trips + len(result.rejected) == 1741 and result.check.ok
+
+
+def test_ctrl_c_exits_with_130_and_not_as_a_difference_would(trips, tmp_path, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pykit.workflows.flow.control.flow_control", interrupted)
+    assert CliRunner().invoke(app, ["flow", str(trips), "--out", str(tmp_path)]).exit_code == 130

@@ -6,7 +6,7 @@ import pandas as pd
 import pyproj
 import pytest
 import shapely
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import pykit as pk
 from pykit.cli import app

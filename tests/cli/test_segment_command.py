@@ -2,7 +2,7 @@ import json
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from pykit.cli import app
 from pykit.core.errors import InputError
