@@ -73,6 +73,8 @@ class EmbeddedR:
     """R inside this process, answering with the functions of `server`."""
 
     def __init__(self, scripts: str, server: str, scratch: str, *packages: str) -> None:
+        if sys.flags.isolated:  # pykit's own environment
+            _spare_rpy2_the_search(Path(sys.prefix, "lib", "R"))
         from rpy2 import rinterface
         from rpy2.rinterface_lib import embedded, openrlib
 
@@ -87,6 +89,17 @@ class EmbeddedR:
         loader = base["new.env"](parent=base)
         base["sys.source"](f"{scripts}/bridge/serve.R", envir=loader)
         self.respond = loader["responder"](scripts, server, scratch, *packages)
+
+
+def _spare_rpy2_the_search(home: Path) -> None:
+    """rpy2 would start R three more times, to learn where it is and what its launcher sets."""
+    from rpy2 import situation
+
+    os.environ["R_HOME"] = str(home)
+    for part in ("share", "include", "doc"):
+        os.environ[f"R_{part.upper()}_DIR"] = str(home / part)
+    situation.r_ld_library_path_from_subprocess = lambda _: os.environ.get("LD_LIBRARY_PATH", "")
+    importlib.import_module("rpy2.rinterface")._getrenvvars = tuple  # type: ignore[attr-defined]
 
 
 class SeparateR:
