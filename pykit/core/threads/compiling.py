@@ -47,8 +47,8 @@ def kernel(
         made = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
         if isinstance(made, CPUDispatcher):  # not under NUMBA_DISABLE_JIT
             made.__class__ = _Kernel
-            with contextlib.suppress(RuntimeError):  # there is no writable folder for a cache
-                made._cache = _QuickCache(function)  # type: ignore[attr-defined]
+            del made._cache  # type: ignore[attr-defined]
+            _stamps(function.__module__)  # now, in case the files change before the first call
         return made
 
     return compiled(function) if function else compiled
@@ -67,6 +67,14 @@ class _Kernel(CPUDispatcher):
     """Leaves the main thread free for Ctrl-C, but for a loop's brief steps: a thread costs more."""
 
     _brief_until, _brief_size = 0.0, 0
+
+    @functools.cached_property
+    def _cache(self) -> Any:
+        """Opened late, because a run uses few of the kernels that it imports."""
+        try:
+            return _QuickCache(self.py_func)
+        except RuntimeError:  # there is no writable folder for it
+            return caching.NullCache()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         call = super().__call__
@@ -110,7 +118,7 @@ class _QuickCache(caching.FunctionCache):
         file: Any = self._cache_file
         file.__class__ = _QuickFile
         # numba watches only the kernel's own file, yet compiles in what that imports.
-        file._source_stamp = file._source_stamp, _imported_stamps(function.__module__)
+        file._source_stamp = _stamps(function.__module__)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
@@ -123,15 +131,14 @@ class _QuickCache(caching.FunctionCache):
 
 
 @functools.cache
-def _imported_stamps(module: str) -> frozenset[int]:
-    """Checksums of the files that a module takes kernels or `lanes` from, directly or not."""
-    values = vars(sys.modules[module]).values() if module in sys.modules else ()
+def _stamps(module: str) -> frozenset[int]:
+    """Checksums of a module's file, and of those that its kernels and `lanes` come from."""
+    values = vars(sys.modules[module]).values()
     sources = {value.py_func.__module__ for value in values if isinstance(value, _Kernel)}
     modules = {value.__name__ for value in values if inspect.ismodule(value)}
     sources |= modules & {"pykit.core.threads.lanes"}
-    sources.discard(module)
-    own = (zlib.crc32(Path(inspect.getfile(sys.modules[name])).read_bytes()) for name in sources)
-    return frozenset(own).union(*map(_imported_stamps, sources))
+    own = zlib.crc32(Path(inspect.getfile(sys.modules[module])).read_bytes())
+    return frozenset([own]).union(*map(_stamps, sources - {module}))
 
 
 class _QuickFile(caching.IndexDataCacheFile):
