@@ -95,11 +95,11 @@ class _Grouped(click.Command):
 @options.crs
 def command(trips: tuple[Path, ...], out: Path, **arguments: Any) -> None:
     """Map bicycle flows, price every trip and plan trucks."""
-    options.prepare(arguments["engine"], arguments["check"], spatial=True)
-    from pykit.report.folders import check_folder
-    from pykit.workflows.flow.control import flow_control
-    from pykit.workflows.flow.result import file_names
-    from pykit.workflows.saving import paths_among
+    with options.importing(arguments, spatial=True):
+        from pykit.report.folders import check_folder
+        from pykit.workflows.flow.control import flow_control
+        from pykit.workflows.flow.result import file_names
+        from pykit.workflows.saving import paths_among
 
     area, stock = arguments["area"], arguments["stock"]
     files = file_names(districts=area is not None)

@@ -53,12 +53,12 @@ from pykit.cli.options import PATH
 @options.reading
 def command(points: Path, out: Path, **arguments: Any) -> None:
     """Make a hot-spot report from any table of points."""
-    options.prepare(arguments["engine"], arguments["check"], spatial=True, draws=True)
-    from pykit.io.tables import read_table
-    from pykit.report.folders import check_folder
-    from pykit.workflows.hot_spots.analysis import hot_spots
-    from pykit.workflows.hot_spots.report import FILES, save
-    from pykit.workflows.saving import paths_among
+    with options.importing(arguments, spatial=True, draws=True):
+        from pykit.io.tables import read_table
+        from pykit.report.folders import check_folder
+        from pykit.workflows.hot_spots.analysis import hot_spots
+        from pykit.workflows.hot_spots.report import FILES, save
+        from pykit.workflows.saving import paths_among
 
     check_folder(out, FILES, command="kde", inputs=paths_among(points, arguments["area"]))
     reading = {name: arguments.pop(name) for name in ("skip", "sheet", "decimal")}

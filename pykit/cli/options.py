@@ -1,10 +1,11 @@
 """Options that several commands share."""
 
 import contextlib
+import gc
 import importlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
@@ -37,10 +38,20 @@ reading = together(
 owns_process = False
 
 
-def prepare(engine: str, check: bool, *, spatial: bool, draws: bool = False) -> None:
-    """Call before the imports, so that R, or else what `draws` the map, starts meanwhile."""
+@contextlib.contextmanager
+def importing(arguments: dict[str, Any], *, spatial: bool, draws: bool = False) -> Iterator[None]:
+    """Around a command's imports, so that R, or else what `draws` the map, starts meanwhile."""
     if not owns_process:
+        yield
         return
+    gc.disable()  # imports make many objects and no garbage
+    _prepare(arguments["engine"], arguments["check"], spatial, draws)
+    yield
+    gc.freeze()
+    gc.enable()
+
+
+def _prepare(engine: str, check: bool, spatial: bool, draws: bool) -> None:
     from pykit.bridge.environment import find_reference
 
     named = set(re.split(r"[=,\s]", engine))

@@ -64,9 +64,9 @@ design = options.together(
 @options.reading
 def command(out: Path, **arguments: Any) -> None:
     """Find a survey's segments, and how far to trust them."""
-    options.prepare(arguments["engine"], arguments["check"], spatial=False)
-    from pykit.report.folders import check_folder
-    from pykit.workflows.segment.segment import segment
+    with options.importing(arguments, spatial=False):
+        from pykit.report.folders import check_folder
+        from pykit.workflows.segment.segment import segment
 
     inferred = arguments["spec"] is None
     own = ["segments.xlsx", "scores.csv", "portraits.csv", "model.json", *["spec.toml"] * inferred]
