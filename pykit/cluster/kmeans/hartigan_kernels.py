@@ -153,12 +153,16 @@ def _quick_transfers(
             saving = (state.upper[row] + drift[own, _AT_MOST]) * drift[own, _SAVING]
             if (state.lower[row] - drift[second, _AT_MOST]) * drift[second, _COST] > saving:
                 continue
-            near = far = 0.0
+            near = rough_square(values, row, centres, own)
+            far = rough_square(values, row, centres, second)
+            _bound(state, row, np.int64(own), near, np.int64(second), far)
+            if far * drift[second, _COST] ** 2 > near * drift[own, _SAVING] ** 2:
+                continue
+            near = far = 0.0  # now in R's order
             for c in range(width):
                 a, b = values[row, c] - centres[own, c], values[row, c] - centres[second, c]
                 near += a * a
                 far += b * b
-            _bound(state, row, np.int64(own), near, np.int64(second), far)
             weight = weights[row]
             saving = near * (totals[own] / (totals[own] - weight))
             if (

@@ -88,7 +88,8 @@ class Problem:
             for number, (clusters, labels, iterations, ending, rough) in enumerate(runs, first):
                 if rough > best[0] * (1 + _CONTENDS_WITHIN):
                     continue
-                fit = self._finish(clusters, labels, iterations, ending)
+                fit = self._as_earlier(best[2], labels, iterations, ending)
+                fit = fit or self._finish(clusters, labels, iterations, ending)
                 objective = -math.inf if ending == EMPTY_CLUSTER else fit.objective
                 with lock:
                     if best[2] is None or (objective, number) < best[:2]:
@@ -101,6 +102,20 @@ class Problem:
             run_each(attempt, range(len(starts)))
         assert best[2]
         return best[2]
+
+    def _as_earlier(
+        self, earlier: Fit | None, labels: np.ndarray, iterations: int, ending: int
+    ) -> Fit | None:
+        """A run's fit, if it only renumbers an earlier one's clusters, as many runs do."""
+        if earlier is None or self.algorithm != "Hartigan-Wong":
+            return None
+        renumbered = np.full(len(earlier.centres), -1)
+        renumbered[labels] = earlier.labels
+        is_renumbering = np.array_equal(np.sort(renumbered), np.arange(len(renumbered)))
+        if not (is_renumbering and np.array_equal(renumbered[labels], earlier.labels)):
+            return None
+        centres, withinss = earlier.centres[renumbered], earlier.withinss[renumbered]
+        return Fit(labels, centres, withinss, iterations, ending)
 
     def _finish(self, clusters: Clusters, labels: np.ndarray, iterations: int, ending: int) -> Fit:
         if self.algorithm == "Lloyd":
