@@ -26,6 +26,8 @@ _PANDAS_SHOWS = 7
 _STATE = "random-state.json"
 # Names that the script's author chose, steps that they left unused, and imports after R's start.
 _EXCUSED = {"E402", "E741", "E743", "F811", "F841", "B007", "B018", "B020", "B023"}
+# R's ``try`` catches every error, and its handler may do nothing.
+_EXCUSED |= {"BLE001", "S110", "S112"}
 
 TESTS = '''"""Each statement of analysis.py against what R gave, on the recorded inputs."""
 
@@ -81,7 +83,7 @@ def write_analysis(
 
 def tidied(text: str, *fixes: str) -> str:
     """With its imports in order, formatted, and excused what the script's author chose."""
-    rules = ",".join(["I001", "F541", "PLR2044", *fixes])
+    rules = ",".join(["I001", "F541", "PLR1716", "PLR2044", *fixes])
     text = _ruff("check", text, "--fix-only", "--select", rules, "--quiet")
     found = _ruff("check", text, "--exit-zero", "--output-format", "json")
     if codes := sorted({finding["code"] for finding in json.loads(found)} & _EXCUSED):
