@@ -8,11 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from pykit import base
-from pykit.base.values import flat, floats, in_step, is_one, like, sort_of
+from pykit.base.values import (
+    NUMBER_TYPES,
+    TRUTH_TYPES,
+    flat,
+    floats,
+    has_any,
+    in_step,
+    is_bare,
+    is_one,
+    like,
+    sort_of,
+)
 
 _TEXT = pd.StringDtype("python")
+_SINGLE = (*NUMBER_TYPES, *TRUTH_TYPES)
 _SIGNS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -25,7 +38,7 @@ _SIGNS = {
 
 def nullable(x: Any) -> Any:
     """`x` in a pandas type whose comparisons give NA for a missing value, as R's do."""
-    if is_one(x):
+    if type(x) in NUMBER_TYPES or is_one(x):
         return pd.NA if x is pd.NA or x != x else x
     if x.dtype.kind not in "biuf":
         return x.astype(_TEXT) if isinstance(x, pd.Series) else pd.array(x, _TEXT)
@@ -38,13 +51,15 @@ def nullable(x: Any) -> Any:
 
 def three_valued(truth: np.ndarray, missing: np.ndarray) -> Any:
     """Flat logicals, with NA where `missing`."""
-    return pd.arrays.BooleanArray(truth & ~missing, missing) if missing.any() else truth
+    return pd.arrays.BooleanArray(truth & ~missing, missing) if has_any(missing) else truth
 
 
 def is_true(test: Any) -> Any:
     """Plain booleans, with False for NA."""
     if is_one(test):
         return not pd.isna(test) and bool(test)
+    if isinstance(test, pd.arrays.BooleanArray):
+        return test.to_numpy(bool, copy=True, na_value=False)
     return like(np.abs(floats(test)) > 0, test)
 
 
@@ -62,17 +77,33 @@ def holds(test: Any) -> bool:
 
 def compare(a: Any, sign: str, b: Any) -> Any:
     """``a < b`` and its kin for any two values: by position, recycled, and NA where either is."""
-    if isinstance(a, float | int) and isinstance(b, float | int):
+    if isinstance(a, _SINGLE) and isinstance(b, _SINGLE):
         return _SIGNS[sign](nullable(a), nullable(b))
     if isinstance(a, pd.DataFrame) and is_one(b):
         columns = {at: compare(column, sign, b).array for at, (_, column) in enumerate(a.items())}
         return pd.DataFrame(columns, a.index).set_axis(a.columns, axis=1)
+    if isinstance(b, str) and sign in ("==", "!=") and (found := _is_word(a, sign, b)) is not None:
+        return like(found, a)
     (left, right), shape = in_step(a, b)
+    if is_bare(left) and is_bare(right):
+        missing = np.isnan(left) | np.isnan(right)
+        return like(three_valued(_SIGNS[sign](left, right), missing), shape)
     missing = _is_missing(left, right, sign) | _is_missing(right, left, sign)
     left, right = _comparable(left[~missing], right[~missing], sign not in ("==", "!="))
     truth = np.zeros(len(missing), bool)
     truth[~missing] = _SIGNS[sign](left, right)
     return like(three_valued(truth, missing), shape)
+
+
+def _is_word(x: Any, sign: str, word: str) -> Any:
+    """``x == word`` or ``x != word`` as flat logicals; None unless `x` is text or a factor."""
+    values = flat(x)
+    if sort_of(values) == "factor" and values.categories.dtype == "str":
+        code = values.categories.get_loc(word) if word in values.categories else -1
+        return three_valued(_SIGNS[sign](values.codes, code), values.codes < 0)
+    if is_bare(values, "O") and infer_dtype(values) == "string":
+        return three_valued(_SIGNS[sign](values, str(word)), pd.isna(values))
+    return None
 
 
 def _is_missing(values: Any, other: Any, sign: str) -> np.ndarray:
@@ -118,6 +149,8 @@ def not_(x: Any) -> Any:
 
 def both(a: Any, b: Any) -> Any:
     """R's ``&``: by position, recycled, and FALSE wherever either is."""
+    if type(a) in TRUTH_TYPES and type(b) in TRUTH_TYPES:
+        return np.bool_(a and b)
     (left, right), shape = _as_numbers(a, b)
     false = (left == 0) | (right == 0)
     return like(three_valued(~false, ~false & (np.isnan(left) | np.isnan(right))), shape)
@@ -125,6 +158,8 @@ def both(a: Any, b: Any) -> Any:
 
 def either(a: Any, b: Any) -> Any:
     """R's ``|``: by position, recycled, and TRUE wherever either is."""
+    if type(a) in TRUTH_TYPES and type(b) in TRUTH_TYPES:
+        return np.bool_(a or b)
     (left, right), shape = _as_numbers(a, b)
     true = (np.abs(left) > 0) | (np.abs(right) > 0)
     return like(three_valued(true, ~true & (np.isnan(left) | np.isnan(right))), shape)

@@ -9,6 +9,15 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_scalar
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float")
+# The types of the single numbers that loops meet. Asking for one is much quicker than isinstance.
+NUMBER_TYPES = frozenset({int, float, np.int64, np.float64})
+TRUTH_TYPES = frozenset({bool, np.bool_})
+_SORTS = {"b": "logical", "O": "text", "M": "time", "m": "time"}
+
+
+def is_bare(x: Any, kinds: str = "biuf") -> bool:
+    """Whether it is a NumPy vector of one of these kinds, for which there are quick ways."""
+    return type(x) is np.ndarray and x.ndim == 1 and x.dtype.kind in kinds
 
 
 def flat(x: Any) -> Any:
@@ -17,12 +26,14 @@ def flat(x: Any) -> Any:
     Numbers are an int or a float array, and text an object array with NaN for NA. Logicals are a
     bool array, or pandas' if one is NA. Factors and times keep pandas' arrays.
     """
-    if isinstance(x, pd.Series | pd.Index):
-        x = x.to_numpy() if isinstance(x.dtype, np.dtype) else x.array
+    if type(x) is np.ndarray:
+        return _from_numpy(x)
+    if type(x) in NUMBER_TYPES or isinstance(x, (int, float, complex, np.number, np.bool_)):
+        return np.array([x])
+    if isinstance(x, (pd.Series, pd.Index)):
+        x = x.values if isinstance(x.dtype, np.dtype) else x.array
     elif isinstance(x, pd.DataFrame):
         x = x.to_numpy()
-    elif isinstance(x, int | float | complex | np.number | np.bool_):
-        return np.array([x])
     elif x is None:
         return np.array([], bool)
     elif isinstance(x, range):
@@ -36,10 +47,14 @@ def flat(x: Any) -> Any:
         x = np.array([np.nan if x is pd.NA else x], float if x is pd.NA else object)
     if isinstance(x, pd.api.extensions.ExtensionArray):
         return _from_pandas(x)
-    x = np.asarray(x).ravel(order="F")
-    if x.dtype.kind in "Mm":
-        return pd.Index(x).array
-    return _from_objects(x.astype(object, copy=False)) if x.dtype.kind in "OUT" else x
+    return _from_numpy(np.asarray(x))
+
+
+def _from_numpy(x: np.ndarray) -> Any:
+    x, kind = x.ravel("F"), x.dtype.kind
+    if kind in "OUT":
+        return _from_objects(x.astype(object, copy=False))
+    return pd.Index(x).array if kind in "Mm" else x
 
 
 def _single(item: Any) -> Any:
@@ -54,7 +69,7 @@ def _from_pandas(x: Any) -> Any:
         return flat(x.to_numpy())
     if x.dtype.kind not in "biuf":
         return x.to_numpy(object, na_value=np.nan)
-    if not x.isna().any():
+    if not has_any(x.isna()):
         return x.to_numpy(x.dtype.numpy_dtype)
     return x.astype("boolean") if x.dtype.kind == "b" else x.to_numpy(float, na_value=np.nan)
 
@@ -78,16 +93,23 @@ def _from_objects(x: np.ndarray) -> Any:
     return x
 
 
+def has_any(truths: np.ndarray) -> bool:
+    """``truths.any()``, which takes three times as long on a short vector."""
+    return bool(np.count_nonzero(truths))
+
+
 def sort_of(values: Any) -> str:
     """What flat values are: "logical", "number", "text", "factor" or "time"."""
-    if isinstance(values, pd.Categorical):
+    if type(values) is not np.ndarray and isinstance(values, pd.Categorical):
         return "factor"
-    return {"b": "logical", "O": "text", "M": "time", "m": "time"}.get(values.dtype.kind, "number")
+    return _SORTS.get(values.dtype.kind, "number")
 
 
 def floats(x: Any) -> np.ndarray:
     """The elements of a vector of numbers or logicals, as floats."""
     values = flat(x)
+    if is_bare(values):
+        return values.astype(float, copy=False)
     if isinstance(values, pd.arrays.BooleanArray):
         return values.to_numpy(float, na_value=np.nan)
     if sort_of(values) not in ("number", "logical") and not pd.isna(values).all():
@@ -132,6 +154,8 @@ def labels(axis: pd.Index) -> pd.Index | None:
 
 def names_of(x: Any) -> pd.Index | None:
     """The names of a vector or a list."""
+    if type(x) is np.ndarray:
+        return None
     if isinstance(x, dict):
         return pd.Index(list(x), dtype="str")
     return labels(x.index) if isinstance(x, pd.Series) else None
@@ -159,6 +183,8 @@ def matrix_of(values: Any, shape: Any, rows: Any = None, columns: Any = None) ->
 
 def like(values: Any, x: Any) -> Any:
     """Flat values with the shape and the names of `x`."""
+    if type(x) is np.ndarray and x.ndim == 1:
+        return vector_of(values)
     if isinstance(x, pd.Series):
         return pd.Series(values, x.index, name=x.name)
     if isinstance(x, pd.DataFrame):
@@ -171,7 +197,7 @@ def like(values: Any, x: Any) -> Any:
 def picked(values: Any, at: np.ndarray) -> Any:
     """The flat values at these positions from 0, with NA for -1 and beyond the end."""
     outside = (at < 0) | (at >= len(values))
-    if not outside.any():
+    if not has_any(outside):
         return values[at]
     if values.dtype == bool:
         values = pd.array(values, "boolean")
@@ -182,6 +208,8 @@ def recycled(values: Any, size: int) -> Any:
     """Flat values, repeated or cut to `size`."""
     if len(values) == size:
         return values
+    if len(values) == 1:
+        return values.repeat(size)
     return picked(values, np.arange(size) % max(len(values), 1))
 
 
@@ -194,11 +222,12 @@ def in_step(*operands: Any) -> tuple[list[Any], Any]:
     shapes = {x.shape for x in whole if getattr(x, "ndim", 0) > 1}
     if len(shapes) > 1:
         raise ValueError(f"the matrices differ in shape: {' and '.join(map(str, sorted(shapes)))}")
-    return [recycled(part, size) for part in parts], max(whole, key=_claim)
+    shaping = whole[0] if len(whole) == 1 else max(whole, key=_claim)
+    return [recycled(part, size) for part in parts], shaping
 
 
 def _claim(x: Any) -> tuple[int, bool, bool]:
-    return getattr(x, "ndim", 0), names_of(x) is not None, isinstance(x, pd.Series | pd.DataFrame)
+    return getattr(x, "ndim", 0), names_of(x) is not None, isinstance(x, (pd.Series, pd.DataFrame))
 
 
 def elements(x: Any) -> list[Any]:

@@ -27,7 +27,7 @@ def make_names(names: Any, unique: bool = False) -> Any:
         return _valid_name(names)
     given = ["NA" if pd.isna(name) else str(name) for name in names]
     valid = np.array([_valid_name(name) for name in given], object)
-    if unique:
+    if unique and len(set(valid)) < len(valid):
         # A name that was valid already has the first claim to its spelling.
         order = np.argsort(valid != np.array(given, object), kind="stable")
         valid[order] = make_unique(valid[order])
@@ -44,6 +44,8 @@ def make_unique(names: Iterable[str], sep: str = ".") -> np.ndarray:
     """The names, with a count added to each repeat: a, a.1, a.2."""
     made = np.array([names] if isinstance(names, str) else list(names), object)
     taken, counts = set(made), dict[str, int]()
+    if len(taken) == len(made):
+        return made
     for at in np.flatnonzero(pd.Index(made).duplicated()):
         name = made[at]
         count = counts.get(name, 1)
@@ -56,11 +58,16 @@ def make_unique(names: Iterable[str], sep: str = ".") -> np.ndarray:
 
 def column(values: Any) -> pd.Series:
     """Any vector or single value as a column, with no names and the types that a port uses."""
+    return pd.Series(column_values(values))
+
+
+def column_values(values: Any) -> Any:
+    """The array of `column`, which is much quicker to make. It may share memory with `values`."""
     if isinstance(values, pd.Series) and values.dtype == "str":
-        return pd.Series(values.array)
+        return values.array
     found = flat(values)
     is_words = found.dtype == object and pd.api.types.infer_dtype(found) in ("string", "empty")
-    return pd.Series(as_column(found) if is_words else found)
+    return as_column(found) if is_words else found
 
 
 def is_text(values: Any) -> bool:
@@ -84,8 +91,8 @@ def text_of(values: Any) -> pd.Series:
 
 def as_factor(values: Any) -> pd.Categorical:
     """A factor as it is; anything else with its sorted values as levels."""
-    values = column(values)
-    return pd.Categorical(values if is_factor(values) else factor(values))
+    values = flat(values)
+    return values.copy() if is_factor(values) else factor(values)
 
 
 def labels_of(axis: pd.Index) -> list[str]:
@@ -110,7 +117,9 @@ def frame_of(names: Sequence[Any], columns: Sequence[Any], index: Any = None) ->
     """A frame of columns that have no index of their own. Names may repeat."""
     frame = pd.DataFrame(dict(enumerate(columns)), None if len(columns) else index)
     frame.columns = pd.Index(as_column(np.array(names, object)))
-    return frame if index is None else frame.set_axis(index)
+    if index is not None:
+        frame.index = index
+    return frame
 
 
 def listed(value: Any) -> list[Any]:

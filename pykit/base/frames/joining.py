@@ -28,6 +28,13 @@ from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 from pykit.core.notices import warn
 
+_PLAIN_TYPES: dict[Any, str] = {
+    np.dtype(int): "number",
+    np.dtype(float): "number",
+    np.dtype(bool): "logical",
+    pd.api.types.pandas_dtype("str"): "text",
+}
+
 
 def bind_rows(*parts: Any, **named: Any) -> pd.DataFrame:
     """Frames on top of each other, with their columns matched by name. A vector or list is a row.
@@ -40,6 +47,10 @@ def bind_rows(*parts: Any, **named: Any) -> pd.DataFrame:
     if not given:
         return frames[0].copy() if frames else pd.DataFrame()
     filled = [frame for frame in frames if len(frame)]
+    if not named and len(filled) == len(given) and _are_alike(filled):
+        together = pd.concat(filled, ignore_index=True)
+        together.columns = together.columns.rename(None)
+        return together
     names = list(filled[0].columns) if filled else _names_in_row(given[0][1])
     blocks = [_columns_of(part, names, filled[0] if filled else None) for _, part in given]
     columns = [stacked([block[at] for block in blocks]) for at in range(len(names))]
@@ -57,6 +68,31 @@ def bind_rows(*parts: Any, **named: Any) -> pd.DataFrame:
         counting &= own == following
         labels += own
     return frame_of(names, columns, None if counting else _row_names(labels))
+
+
+def _are_alike(frames: list[pd.DataFrame]) -> bool:
+    """Whether pandas stacks them as R does: alike in columns and types, and with no row names."""
+    names, types = frames[0].columns, _types(frames[0])
+    return (
+        names.dtype == "str"
+        and None not in types
+        and all(_is_numbered(frame) and frame.columns.equals(names) for frame in frames)
+        and all(_types(frame) == types for frame in frames[1:])
+    )
+
+
+def _is_numbered(frame: pd.DataFrame) -> bool:
+    return frame.index.dtype.kind == "i" and frame.index.equals(pd.RangeIndex(len(frame)))
+
+
+def _types(frame: pd.DataFrame) -> list[Any]:
+    """What each column holds, with a factor's levels; None for a type that is not plain."""
+    return [
+        (kind.ordered, kind.categories.tolist())
+        if isinstance(kind, pd.CategoricalDtype)
+        else _PLAIN_TYPES.get(kind)
+        for kind in frame.dtypes
+    ]
 
 
 def _shape(part: Any) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ import pandas as pd
 from pykit.base.frames.columns import (
     as_factor,
     column,
+    column_values,
     frame_of,
     has_names,
     is_text,
@@ -21,7 +22,7 @@ from pykit.base.frames.columns import (
     text_of,
 )
 from pykit.base.text import pasting
-from pykit.base.values import flat
+from pykit.base.values import flat, recycled
 from pykit.base.vectors.conversions import as_numeric
 from pykit.core.errors import InputError
 
@@ -51,7 +52,9 @@ def data_frame(
         for axis in axes
         if (axis.is_unique or not has_names(axis)) and not axis.equals(frame.index)
     )
-    return frame.set_axis(next(usable, frame.index).set_names(None))
+    if (index := next(usable, None)) is not None:
+        frame.index = index.set_names(None)
+    return frame
 
 
 def bind_columns(*parts: Any, **options: Any) -> pd.DataFrame:
@@ -59,7 +62,7 @@ def bind_columns(*parts: Any, **options: Any) -> pd.DataFrame:
     return data_frame(*parts, check_names=False, **options)
 
 
-def _spread(part: Any, name: str | None) -> Iterator[tuple[str, pd.Series, pd.Index | None]]:
+def _spread(part: Any, name: str | None) -> Iterator[tuple[str, Any, pd.Index | None]]:
     """Each column in `part`, with its name and any row names."""
     if isinstance(part, np.ndarray) and part.ndim == 2:
         part = pd.DataFrame(part)
@@ -69,13 +72,14 @@ def _spread(part: Any, name: str | None) -> Iterator[tuple[str, pd.Series, pd.In
         for label, (_, values) in zip(labels, part.items(), strict=True):
             if name and part.shape[1] > 1:
                 label = f"{name}.{label}"
-            yield name if name and not labelled and label == "1" else label, column(values), index
+            label = name if name and not labelled and label == "1" else label
+            yield label, column_values(values), index
     elif isinstance(part, Mapping):
         for key, inner in part.items():
             yield from _spread(inner, f"{name}.{key}" if name and len(part) > 1 else key)
     elif part is not None:
         named = isinstance(part, pd.Series) and has_names(part.index)
-        yield name or "", column(part), part.index if named else None
+        yield name or "", column_values(part), part.index if named else None
 
 
 def _distinct(index: pd.Index) -> pd.Index:
@@ -84,12 +88,12 @@ def _distinct(index: pd.Index) -> pd.Index:
     return pd.Index(make_names(index, True))
 
 
-def _recycled(values: pd.Series, rows: int, name: str) -> pd.Series:
+def _recycled(values: Any, rows: int, name: str) -> Any:
     if len(values) == rows:
         return values
-    if values.empty or rows % len(values):
+    if not len(values) or rows % len(values):
         raise InputError(f"the {len(values)} values of {name!r} do not fill {rows} rows")
-    return column(values.iloc[np.arange(rows) % len(values)])
+    return recycled(values, rows)
 
 
 def with_row_names(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:

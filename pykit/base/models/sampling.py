@@ -19,6 +19,8 @@ def sample(
     rng: RandomStream, x: Any, size: Any = None, *, replace: bool = False, prob: Any = None
 ) -> Any:
     """R's ``sample``: elements of `x`, or the numbers 1 to `x` if it is one number of 1 or more."""
+    if type(x) is np.ndarray and x.ndim == 1 and len(x) > 1:
+        return x[_positions(rng, len(x), size, replace, prob)]
     if isinstance(x, pd.DataFrame):
         return x.iloc[:, _positions(rng, x.shape[1], size, replace, prob)].copy()
     if isinstance(x, list):
@@ -28,9 +30,10 @@ def sample(
     values = x if isinstance(x, pd.Series | pd.api.extensions.ExtensionArray) else np.ravel(x, "F")
     if len(values) == 1 and _is_count(only := next(iter(values))):
         return _positions(rng, int(only), size, replace, prob) + 1
-    drawn: Any = values.take(_positions(rng, len(values), size, replace, prob))
-    unnamed = isinstance(drawn, pd.Series) and drawn.index.dtype.kind == "i"
-    return drawn.reset_index(drop=True) if unnamed else drawn
+    at = _positions(rng, len(values), size, replace, prob)
+    if isinstance(values, pd.Series) and values.index.dtype.kind == "i":
+        return pd.Series(values.array.take(at), dtype=values.dtype, name=values.name, copy=False)
+    return values.take(at)
 
 
 def pick(rng: RandomStream, x: Any, *, replace: bool = False, prob: Any = None) -> Any:

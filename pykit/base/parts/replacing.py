@@ -9,10 +9,14 @@ import numpy as np
 import pandas as pd
 
 from pykit import base
-from pykit.base.parts.positions import cell_positions, growing, inside
+from pykit.base.parts.positions import cell_positions, growing, inside, one_cell
 from pykit.base.values import (
+    NUMBER_TYPES,
+    TRUTH_TYPES,
     elements,
     flat,
+    has_any,
+    is_bare,
     is_one,
     labels,
     like,
@@ -27,15 +31,27 @@ from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.joining import joined, list_of
 from pykit.base.vectors.ordering import match
 
+# The type of an array once it has been given one number or logical. A NaN may be a logical's NA.
+_WIDER: dict[tuple[Any, type], np.dtype] = {
+    (np.dtype(held), given): np.result_type(held, given)
+    for held in (bool, int, float)
+    for given in NUMBER_TYPES | TRUTH_TYPES
+    if (held is bool) == (given in TRUTH_TYPES)
+}
+
 
 def _filled(old: Any, size: int, at: np.ndarray, value: Any) -> Any:
     """Flat values, grown to `size`, with `value` recycled over the positions `at`."""
     new = flat(value)
-    if (at < 0).any() and len(new) > 1:
+    if has_any(at < 0) and len(new) > 1:
         raise IndexError("an index with NA can only be given a single value")
     at = at[at >= 0]
     if len(at) and not len(new):
         raise ValueError("the replacement has length zero")
+    if is_bare(old, "if") and is_bare(new, "if") and size == len(old):
+        found = old.astype(np.result_type(old, new))
+        found[at] = recycled(new, len(at))
+        return found
     if sort_of(old) == "factor":
         codes = match(new, old.categories, 0) - 1
         new = pd.Categorical.from_codes(codes, dtype=old.dtype)
@@ -50,26 +66,22 @@ def _filled(old: Any, size: int, at: np.ndarray, value: Any) -> Any:
 
 def _with_one(x: Any, position: int, value: Any) -> np.ndarray | None:
     """What loops do most: one number or string, within an array of such or just after its end."""
-    if not (isinstance(x, np.ndarray) and x.ndim == 1 and 0 < position <= len(x) + 1):
+    if not (type(x) is np.ndarray and x.ndim == 1 and 0 < position <= len(x) + 1):
         return None
-    is_number = isinstance(value, float | int | np.integer) and not isinstance(value, bool)
-    if (
-        x.dtype == object
-        and len(x)
-        and isinstance(x[0], str)
-        and (is_number or isinstance(value, str))
-    ):
-        value = base.as_text(value)
-    elif not (x.dtype == float and is_number):
-        return None
-    found = x.copy() if position <= len(x) else np.append(x, x[:1] if len(x) else 0)
+    if (kind := _WIDER.get((x.dtype, type(value)))) is None:
+        is_text = x.dtype == object and len(x) and isinstance(x[0], str)
+        if not (is_text and (type(value) in NUMBER_TYPES or isinstance(value, str))):
+            return None
+        kind, value = x.dtype, base.as_text(value)
+    found = np.empty(max(position, len(x)), kind)
+    found[: len(x)] = x
     found[position - 1] = value
     return found
 
 
 def replaced(x: Any, index: Any, value: Any) -> Any:
     """`x` after ``x[index] <- value``, for a vector, a matrix or a list."""
-    if type(index) is int and (found := _with_one(x, index, value)) is not None:
+    if type(index) in (int, np.int64) and (found := _with_one(x, index, value)) is not None:
         return found
     if isinstance(x, list | dict) or isinstance(value, list | dict):
         return _replaced_parts(x, index, value)
@@ -140,9 +152,9 @@ def as_column(value: Any, frame: pd.DataFrame) -> Any:
 
 def with_cells(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> pd.DataFrame:
     """A data frame after ``frame[i, j] <- value``. It gains the rows and columns that it lacks."""
-    if _is_plain_cell(frame, i, j, value):
+    if (cell := one_cell(frame, (i, j))) and _suits(value, frame.iat[cell]):
         frame = frame.copy(deep=False)
-        frame.iat[i - 1, j - 1] = value
+        frame.iat[cell] = value
         return frame
     places, width, names = growing(j, frame.shape[1], frame.columns)
     if value is None:
@@ -170,11 +182,9 @@ def with_cells(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
 
 
-def _is_plain_cell(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> bool:
-    """A number for one cell of a column of floats, as loops assign them."""
-    if not (type(i) is type(j) is int and 0 < i <= len(frame) and 0 < j <= frame.shape[1]):
-        return False
-    return isinstance(value, float) and isinstance(frame.iat[i - 1, j - 1], np.float64)
+def _suits(value: Any, old: Any) -> bool:
+    """Whether a column of numbers that holds `old` can take `value` and keep its type."""
+    return isinstance(old, np.number) and _WIDER.get((old.dtype, type(value)), object) == old.dtype
 
 
 def _by_column(value: Any, height: int, width: int) -> list[Any]:
@@ -189,6 +199,12 @@ def _by_column(value: Any, height: int, width: int) -> list[Any]:
 
 def replaced_cells(x: Any, *indices: Any, value: Any) -> Any:
     """A matrix or an array after ``x[i, j] <- value``."""
+    if type(x) is np.ndarray and (kind := _WIDER.get((x.dtype, type(value)))) is not None:
+        ends = zip(indices, x.shape, strict=True)
+        if all(type(i) in NUMBER_TYPES and 1 <= i <= size for i, size in ends):
+            found = x.astype(kind)
+            found[tuple(int(i) - 1 for i in indices)] = value
+            return found
     sides = sides_of(x) if x.ndim == 2 else [None] * x.ndim
     at = [
         inside(index, size, names, "row or column")

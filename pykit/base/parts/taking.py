@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.frames.columns import make_unique
-from pykit.base.parts.positions import cell_positions, inside, positions
+from pykit.base.parts.positions import cell_positions, inside, one_cell, positions
 from pykit.base.values import (
+    NUMBER_TYPES,
     elements,
     flat,
+    has_any,
+    is_bare,
     is_one,
     labels,
     matrix_of,
@@ -23,17 +26,17 @@ from pykit.base.values import (
 )
 from pykit.base.vectors.joining import list_of
 
-_NUMBERS = (int, float, np.int64, np.float64)
-
 
 def take(x: Any, index: Any) -> Any:
     """``x[index]`` for a vector, a matrix or a list. An NA in the index gives an NA."""
-    is_number = type(index) in _NUMBERS
-    if is_number and isinstance(x, np.ndarray) and x.ndim == 1 and 1 <= index <= len(x):
-        return x[int(index) - 1]
+    if type(x) is np.ndarray and x.ndim == 1:
+        if type(index) in NUMBER_TYPES and 1 <= index <= len(x):
+            return x[int(index) - 1]
+        if is_bare(index, "b") and is_bare(x) and len(index) == len(x):
+            return x[index]
     if x is None:
         return None
-    if isinstance(x, list | dict):
+    if isinstance(x, (list, dict)):
         items, names = elements(x), names_of(x)
         at = inside(index, len(items), names, "part")
         return list_of(
@@ -46,7 +49,7 @@ def take(x: Any, index: Any) -> Any:
         return found[0]
     if not isinstance(x, pd.Series):
         return vector_of(found)
-    return pd.Series(found, _index_at(x.index, at), name=x.name)
+    return pd.Series(found, _index_at(x.index, at), name=x.name, copy=False)
 
 
 def _is_single(index: Any) -> bool:
@@ -63,8 +66,8 @@ def _is_single(index: Any) -> bool:
 def _index_at(axis: pd.Index, at: np.ndarray) -> pd.Index:
     """A row that is not there has the number -1, or no name."""
     outside = (at < 0) | (at >= len(axis))
-    if not outside.any():
-        return axis[at]
+    if not has_any(outside):
+        return axis.take(at)
     if axis.dtype.kind == "i":
         return pd.Index(np.append(axis, -1)[np.where(outside, -1, at)])
     return pd.Index(picked(flat(axis), at), name=axis.name)
@@ -77,8 +80,8 @@ def rows(frame: pd.DataFrame, index: Any) -> pd.DataFrame:
     at = positions(
         index, len(frame), (frame.index + 1).astype(str) if is_text and names is None else names
     )
-    if ((at >= 0) & (at < len(frame))).all():
-        found = frame.iloc[at]
+    if not has_any((at < 0) | (at >= len(frame))):
+        found = frame.take(at)
     else:
         parts = {place: picked(flat(column), at) for place, (_, column) in enumerate(frame.items())}
         found = pd.DataFrame(parts, _index_at(frame.index, at)).set_axis(frame.columns, axis=1)
@@ -101,7 +104,7 @@ def columns(frame: pd.DataFrame, index: Any, drop: bool = False) -> Any:
 def cells(x: Any, *indices: Any, drop: bool = True) -> Any:
     """``x[i, j]`` for a matrix or an array. A side of length one is dropped unless told not to."""
     # Loops take a cell, a row or a column, and must not wait for the general case.
-    is_simple = all(i is ... or (type(i) in _NUMBERS and i >= 1) for i in indices)
+    is_simple = all(i is ... or (type(i) in NUMBER_TYPES and i >= 1) for i in indices)
     if (
         is_simple
         and drop
@@ -111,6 +114,10 @@ def cells(x: Any, *indices: Any, drop: bool = True) -> Any:
         and min(x.shape) > 1
     ):
         return x[tuple(slice(None) if i is ... else int(i) - 1 for i in indices)].copy()
+    if drop and isinstance(x, pd.DataFrame) and (at := one_cell(x, indices)):
+        values = x.values
+        if values.dtype.kind in "biuf":
+            return values[at]
     return _taken(x, indices, drop)
 
 
@@ -121,13 +128,13 @@ def _taken(x: Any, indices: tuple[Any, ...], drop: bool) -> Any:
         for index, size, names in zip(indices, x.shape, sides, strict=True)
     ]
     array = np.asarray(x)
-    if any((side < 0).any() for side in at):
+    if any(has_any(side < 0) for side in at):
         array = np.pad(
             array.astype(float if array.dtype.kind in "iuf" else object),
             (0, 1),
             constant_values=np.nan,
         )
-    found = array[np.ix_(*at)]
+    found = array[at[0][:, None], at[1]] if len(at) == 2 else array[np.ix_(*at)]
     names = [
         None if side is None else _index_at(side, own) for side, own in zip(sides, at, strict=True)
     ]
@@ -141,8 +148,8 @@ def _taken(x: Any, indices: tuple[Any, ...], drop: bool) -> Any:
 
 def part(x: Any, *indices: Any, drop: bool = True) -> Any:
     """``x[...]`` for a value of any kind. A DataFrame is taken for a data frame."""
-    if not isinstance(x, pd.DataFrame):
-        return take(x, *indices) if len(indices) == 1 else cells(x, *indices, drop=drop)
+    if type(x) is np.ndarray or not isinstance(x, pd.DataFrame):
+        return take(x, indices[0]) if len(indices) == 1 else cells(x, *indices, drop=drop)
     if len(indices) == 1:
         return take(x, *indices) if getattr(indices[0], "ndim", 0) == 2 else columns(x, *indices)
     i, j = indices

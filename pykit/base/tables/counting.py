@@ -32,12 +32,13 @@ def table(
     codes, axes = [], []
     for values, title in zip(factors, titles, strict=True):
         factor = as_factor(values)
-        if len(left_out := text_of(list(listed(exclude)))):
+        if listed(exclude):
+            left_out = text_of(listed(exclude))
             kept = ~factor.isin(left_out.dropna())
             factor = factor.remove_categories(factor.categories.intersection(left_out))
         else:
             kept = np.True_
-        levels, places = list(factor.categories), factor.codes.astype(int)
+        levels, places = factor.categories.tolist(), factor.codes.astype(int)
         if use_na == "always" or (use_na == "ifany" and (kept & (places < 0)).any()):
             levels, places = [*levels, None], np.where(kept & (places < 0), len(levels), places)
         codes.append(places)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -21,13 +22,14 @@ _SIGNS: dict[str, Any] = {
     "%%": np.mod,
     "%/%": np.floor_divide,
 }
+_OF_WHOLE = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _DIGITS = 15
 LARGEST_INTEGER = 2**31 - 1
 
 
 def calculate(a: Any, sign: str, b: Any) -> Any:
     """``a + b`` and its kin for any two values: by position, with the shorter one recycled."""
-    if isinstance(a, float | int) and isinstance(b, float | int):
+    if isinstance(a, (float, int)) and isinstance(b, (float, int)):
         return _SIGNS[sign](float(a), b)
     (left, right), shape = in_step(a, b)
     read = numbers if sign in "+-*" else floats
@@ -36,20 +38,24 @@ def calculate(a: Any, sign: str, b: Any) -> Any:
 
 def multiply_integers(a: Any, b: Any) -> Any:
     """``a * b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
-    if isinstance(a, int | np.integer) and isinstance(b, int | np.integer):
-        fits = abs(int(a) * int(b)) <= LARGEST_INTEGER
-        return np.int64(a * b) if fits else _overflowed(a * float(b), a, b)
-    return _overflowed(calculate(a, "*", b), a, b)
+    return _of_integers(a, "*", b)
 
 
 def add_integers(a: Any, b: Any) -> Any:
     """``a + b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
-    return _overflowed(calculate(a, "+", b), a, b)
+    return _of_integers(a, "+", b)
 
 
 def subtract_integers(a: Any, b: Any) -> Any:
     """``a - b``, which is NA beyond 2³¹ − 1 if both are R's integers."""
-    return _overflowed(calculate(a, "-", b), a, b)
+    return _of_integers(a, "-", b)
+
+
+def _of_integers(a: Any, sign: str, b: Any) -> Any:
+    if isinstance(a, (int, np.integer)) and isinstance(b, (int, np.integer)):
+        found = _OF_WHOLE[sign](int(a), int(b))
+        return np.int64(found) if abs(found) <= LARGEST_INTEGER else _overflowed(float(found), a, b)
+    return _overflowed(calculate(a, sign, b), a, b)
 
 
 def cumsum_integers(x: Any) -> Any:
@@ -66,7 +72,7 @@ def _overflowed(result: Any, *operands: Any, onward: bool = False) -> Any:
     beyond = np.abs(flat(result)) > LARGEST_INTEGER
     if not (beyond.any() and all(are_integers(numbers(x)) for x in operands)):
         return result
-    warnings.warn("NAs produced by integer overflow", stacklevel=3)
+    warnings.warn("NAs produced by integer overflow", stacklevel=3 if onward else 4)
     beyond = np.logical_or.accumulate(beyond) if onward else beyond
     return like(np.where(beyond, np.nan, flat(result)), result)
 

@@ -20,9 +20,9 @@ def _deviations(x: np.ndarray, method: str) -> np.ndarray:
     x = pd.DataFrame(x).rank().to_numpy() if method == "spearman" else x
     # R sums in extended precision, and the last digit can decide the sign of an eigenvector.
     x = x.astype(np.longdouble) if x.size * x.shape[1] < _MOST_EXTENDED else x
-    centre = x.cumsum(axis=0)[-1] / len(x)
+    centre = np.add.accumulate(x)[-1] / len(x)
     # A second pass leaves a constant column exactly zero.
-    return x - (centre + (x - centre).cumsum(axis=0)[-1] / len(x)).astype(float)
+    return x - (centre + np.add.accumulate(x - centre)[-1] / len(x)).astype(float)
 
 
 def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndarray:
@@ -31,11 +31,10 @@ def _moments(x: np.ndarray, y: np.ndarray, method: str, scaled: bool) -> np.ndar
     if method == "kendall":
         products, *squares = _concordance(x, y)
     else:
-        a, b = _deviations(x, method), _deviations(y, method)
-        products, *squares = (
-            (sums / (len(x) - 1)).astype(float)
-            for sums in (a.T @ b, (a * a).sum(0), (b * b).sum(0))
-        )
+        a = _deviations(x, method)
+        b = a.copy("K") if y is x else _deviations(y, method)
+        sums = [a.T @ b, *((side * side).sum(0) for side in (a, b) if scaled)]
+        products, *squares = ((total / (len(x) - 1)).astype(float) for total in sums)
     if not scaled:
         return products
     with np.errstate(invalid="ignore"):
@@ -56,18 +55,19 @@ def _concordance(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
 def _between(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
     use, method, alone = match_arg(use, _USES), match_arg(method, _METHODS), y is None
     y = x if alone else y
-    a, b = float_matrix(x), float_matrix(y)
+    a = float_matrix(x)
+    b = a if alone else float_matrix(y)
     if len(a) != len(b):
         raise ValueError(f"the two sides have {len(a)} and {len(b)} rows")
-    known = ~np.isnan(a).any(axis=1) & ~np.isnan(b).any(axis=1)
-    if use == "all.obs" and not known.all():
+    gaps: Any = None if use == "everything" else np.isnan(a).any(axis=1) | np.isnan(b).any(axis=1)
+    if use == "all.obs" and gaps.any():
         raise ValueError("there are missing values")
-    if use == "pairwise.complete.obs" and not known.all():
+    if use == "pairwise.complete.obs" and gaps.any():
         found = np.array([[_of_pair(u, v, method, scaled) for v in b.T] for u in a.T])
     else:
-        rows = slice(None) if use == "everything" else known
-        found = _moments(a[rows], b[rows], method, scaled)
-        if scaled and alone and use != "pairwise.complete.obs" and len(a[rows]) > 1:
+        a, b = (a, b) if gaps is None else (a[~gaps], b[~gaps])
+        found = _moments(a, b, method, scaled)
+        if scaled and alone and use != "pairwise.complete.obs" and len(a) > 1:
             np.fill_diagonal(found, 1)
     if getattr(x, "ndim", 0) < 2 and getattr(y, "ndim", 0) < 2:
         return found[0, 0]

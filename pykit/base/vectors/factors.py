@@ -22,7 +22,8 @@ def _factor_like(codes: np.ndarray, labels: Any, ordered: bool, x: Any) -> Any:
     """A factor of these codes from 0. Labels that are alike merge, and one that is NA goes."""
     merged, levels = pd.factorize(_texts(labels))
     codes = np.append(merged, -1)[codes]
-    values = pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"), ordered=ordered)
+    kind = pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered)
+    values = pd.Categorical.from_codes(codes, dtype=kind, validate=False)
     return like(values, x) if isinstance(x, pd.Series) else values
 
 
@@ -122,7 +123,7 @@ def gl(n: Any, k: Any, length: Any = None, labels: Any = None, ordered: bool = F
 def interaction(*factors: Any, drop: bool = False, sep: str = ".") -> Any:
     """A factor of every combination of levels, with the first factor's changing fastest."""
     first, *rest = (flat(as_factor(x)) for x in factors)
-    codes, names = first.codes.astype(int), list(first.categories)
+    codes, names = first.codes.astype(int), first.categories.tolist()
     for other in rest:
         missing = (codes < 0) | (other.codes < 0)
         codes = np.where(missing, -1, codes + len(names) * other.codes.astype(int))

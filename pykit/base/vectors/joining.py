@@ -11,10 +11,14 @@ from pandas.api.types import union_categoricals
 
 from pykit import base
 from pykit.base.values import (
+    NUMBER_TYPES,
+    TRUTH_TYPES,
     elements,
     flat,
     floats,
+    has_any,
     in_step,
+    is_bare,
     is_one,
     like,
     names_of,
@@ -37,14 +41,14 @@ def without_levels(values: Any) -> Any:
 
 def joined(parts: Sequence[Any]) -> Any:
     """Flat values end to end. Logicals give way to numbers, and numbers to text."""
-    if all(isinstance(part, np.ndarray) and part.dtype.kind in "iuf" for part in parts):
+    if all(type(part) is np.ndarray and part.dtype.kind in "iuf" for part in parts):
         return np.concatenate(parts) if parts else flat(None)
     # A bare NA is a NaN here, and takes the type of whatever stands beside it.
-    telling = [part for part in parts if not _is_bare(part)] or parts
+    telling = [part for part in parts if not _is_all_na(part)] or parts
     sorts = {sort_of(part) for part in telling}
     if sorts in ({"factor"}, {"time"}):
         blank = telling[0][:0]
-        parts = [picked(blank, np.full(len(p), -1)) if _is_bare(p) else p for p in parts]
+        parts = [picked(blank, np.full(len(p), -1)) if _is_all_na(p) else p for p in parts]
         if sorts == {"time"}:
             return pd.concat([pd.Series(part) for part in parts]).array
         return union_categoricals(parts, ignore_order=len({p.dtype for p in parts}) > 1)
@@ -57,7 +61,7 @@ def joined(parts: Sequence[Any]) -> Any:
     return flat(pd.array(together, "boolean")) if sorts == {"logical"} else together
 
 
-def _is_bare(part: Any) -> bool:
+def _is_all_na(part: Any) -> bool:
     if part.dtype == bool:
         return not len(part)
     return part.dtype == float and bool(len(part)) and bool(np.isnan(part).all())
@@ -87,6 +91,8 @@ def _tagged(tag: str, names: Any, count: int) -> list[str]:
 
 def combined(pairs: Pairs) -> Any:
     """R's ``c`` of values that each come with a name, or with ""."""
+    if pairs and all(type(value) in NUMBER_TYPES and tag == "" for tag, value in pairs):
+        return np.array([value for _, value in pairs])
     pairs = [(tag, value) for tag, value in pairs if value is not None]
     if not pairs:
         return None
@@ -103,16 +109,8 @@ def combined(pairs: Pairs) -> Any:
 
 def c(*values: Any, **named: Any) -> Any:
     """R's ``c``: one vector of all these values, or one list if any of them is a list."""
-    if len(values) == 2 and not named and isinstance(values[1], float | int | np.number):
-        # A loop that grows a vector does this.
-        so_far, last = values
-        if (
-            isinstance(so_far, np.ndarray)
-            and so_far.ndim == 1
-            and so_far.dtype.kind in "if"
-            and type(last) is not bool
-        ):
-            return np.concatenate([so_far, [last]])
+    if values and not named and all(type(x) in NUMBER_TYPES or is_bare(x, "if") for x in values):
+        return np.concatenate([x if type(x) is np.ndarray else [x] for x in values])
     return combined([*(("", value) for value in values), *named.items()])
 
 
@@ -157,14 +155,19 @@ def append(x: Any, values: Any, after: Any = None) -> Any:
 
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """`yes` where `test` is TRUE and `no` where it is FALSE; NA where it is NA."""
+    if type(test) in TRUTH_TYPES and type(chosen := yes if test else no) in NUMBER_TYPES:
+        return flat(chosen)[0]
     truth = floats(test)
     size, true, false = len(truth), np.abs(truth) > 0, truth == 0
     # R's result has the type of only those sides that it uses.
     sides = [
-        without_levels(recycled(flat(side), size))[used]
+        without_levels(recycled(flat(side), size))
         for side, used in ((yes, true), (no, false))
-        if used.any()
+        if has_any(used)
     ]
+    if len(sides) == 2 and all(is_bare(side, "if") for side in sides) and (true | false).all():
+        return like(np.where(true, *sides), test)
+    sides = [side[used] for side, used in zip(sides, filter(has_any, (true, false)), strict=True)]
     at = np.full(size, -1)
     at[true], at[false] = np.arange(true.sum()), true.sum() + np.arange(false.sum())
     return like(picked(joined(sides or [flat(yes)[:0]]), at), test)

@@ -10,8 +10,11 @@ import pandas as pd
 
 from pykit import base
 from pykit.base.values import (
+    NUMBER_TYPES,
     flat,
     floats,
+    has_any,
+    is_bare,
     is_one,
     like,
     names_of,
@@ -27,6 +30,8 @@ from pykit.base.vectors.joining import joined, without_levels
 def sort_key(x: Any) -> np.ndarray:
     """Floats that sort as `x` does in R, with NaN for NA."""
     values = flat(x)
+    if is_bare(values):
+        return values.astype(float)
     if sort_of(values) != "text":
         return as_numeric(values)
     codes, words = pd.factorize(values)
@@ -52,6 +57,9 @@ def _at(x: Any, at: np.ndarray) -> Any:
 
 def sort(x: Any, decreasing: bool = False, na_last: Any = np.nan) -> Any:
     """`x` in order, without its missing values unless `na_last` places them."""
+    if is_bare(x) and na_last is np.nan:
+        values = np.sort(x[x == x])
+        return values[::-1].copy() if decreasing else values
     at = order(x, decreasing=decreasing, na_last=na_last) - 1
     return _at(x if names_of(x) is not None else flat(x), at)
 
@@ -112,6 +120,8 @@ def match(x: Any, table: Any, nomatch: Any = np.nan) -> Any:
 
 def match_arg(arg: Any, choices: Sequence[str]) -> str:
     """The one of `choices` that starts with `arg`; the first if `arg` is all of them, or None."""
+    if isinstance(arg, str) and arg in choices:
+        return arg
     if arg is None or list(flat(arg)) == list(choices):
         return choices[0]
     (given,) = flat(arg)
@@ -123,6 +133,8 @@ def match_arg(arg: Any, choices: Sequence[str]) -> str:
 
 def is_in(x: Any, table: Any) -> Any:
     """R's ``%in%``. It is never NA, and NA matches NA."""
+    if type(x) in NUMBER_TYPES and x == x and is_bare(table):
+        return has_any(table == x)
     found = _found(x, table) >= 0
     return bool(found[0]) if is_one(x) else found
 

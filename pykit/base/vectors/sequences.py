@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import elements, flat, floats, is_one, names_of, numbers, recycled, vector_of
+from pykit.base.values import (
+    NUMBER_TYPES,
+    elements,
+    flat,
+    floats,
+    is_one,
+    names_of,
+    numbers,
+    recycled,
+    vector_of,
+)
 
 # A sequence takes in an end that rounding has put this many steps beyond it.
 _FUZZ = 1e-10
@@ -15,6 +25,8 @@ _FUZZ = 1e-10
 
 def length(x: Any) -> int:
     """The number of elements; of a data frame, the number of columns."""
+    if type(x) in NUMBER_TYPES:
+        return 1
     if isinstance(x, pd.DataFrame):
         return x.size if x.columns.dtype.kind == "i" else x.shape[1]  # only a matrix has no names
     if isinstance(x, np.ndarray):
@@ -40,6 +52,8 @@ def span(start: Any, end: Any) -> range:
 
 def seq(from_: Any = None, to: Any = None, by: Any = None, length_out: Any = None) -> np.ndarray:
     """The numbers from `from_` to `to`, both included, in steps of `by` or `length_out` of them."""
+    if type(from_) is type(to) is int and by is None and length_out is None and from_ <= to:
+        return np.arange(from_, to + 1)
     from_, to, by = (None if v is None else numbers(v)[0] for v in (from_, to, by))
     if length_out is not None:
         count = int(np.ceil(first(length_out)))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import flat, floats, is_one, numbers, sort_of, vector_of
+from pykit.base.values import NUMBER_TYPES, flat, floats, is_one, numbers, sort_of, vector_of
 from pykit.base.vectors.covariances import cov
 from pykit.base.vectors.joining import joined
 from pykit.base.vectors.ordering import sort_key
@@ -25,8 +25,9 @@ def _known(values: Any, na_rm: bool) -> Any:
 
 def _centre(values: np.ndarray) -> np.float64:
     """The mean to R's last digit: in extended precision, with a second pass for what is left."""
-    rough = values.mean(dtype=np.longdouble)
-    return np.float64(rough + (values - rough).mean() if np.isfinite(rough) else rough)
+    exact, size = values.astype(np.longdouble), len(values)
+    rough = np.add.reduce(exact) / size
+    return np.float64(rough + np.add.reduce(exact - rough) / size if np.isfinite(rough) else rough)
 
 
 def sum(*values: Any, na_rm: bool = False) -> Any:
@@ -63,7 +64,7 @@ def median(x: Any, na_rm: bool = False) -> Any:
 
 
 def _extreme(parts: tuple[Any, ...], na_rm: bool, sign: int) -> Any:
-    if parts and all(isinstance(x, float | int) and x == x for x in parts):
+    if parts and all(type(x) in NUMBER_TYPES and x == x for x in parts):
         return sorted(parts)[-1 if sign > 0 else 0]
     values = _known(joined([flat(x) for x in parts]), na_rm)
     if not len(values):

@@ -61,6 +61,7 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+_SPELLINGS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _OPPOSITES = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 # Code with one of these gives floats, even on data that are all whole numbers.
 _FRACTIONS = re.compile(r" / |\d\.\d|\b(mean|median|std|sd|var|log|exp|sqrt|resid|predict)\b")
@@ -277,6 +278,14 @@ def where_true(test: Code) -> Code:
         return Code(node) if is_complete(Code(node)) else base.is_true(Code(node))
 
     return plain(node_of(test))
+
+
+def without_pandas(test: Code) -> Code:
+    """A comparison that may give NA by `base.compare`, which takes a fraction of pandas' time."""
+    match node_of(test):
+        case ast.Compare(left, [sign], [right]) if (_bare(left), _bare(right)) != (left, right):
+            return base.compare(Code(_bare(left)), _SPELLINGS[type(sign)], Code(_bare(right)))
+    return test
 
 
 def _is_false_for_na(sign: ast.cmpop, *sides: ast.expr) -> bool:

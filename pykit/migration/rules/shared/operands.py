@@ -14,6 +14,7 @@ from pykit.migration.record.syntax import words_in
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, is_literal, items, literal, node_of
 from pykit.migration.translate.names import base, py
+from pykit.migration.translate.resampling import is_resampling
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
 _NAMED_BY_DATA = "columns that the data name"
@@ -141,6 +142,12 @@ def as_elements(x: Code) -> Code:
 def in_loop() -> bool:
     """Whether the code may run many times, so that its speed on single numbers counts."""
     return current().in_function or not current().at_top
+
+
+def resampled(x: Code) -> Code:
+    """A column of numbers as an array where samples are drawn, since pandas is slow at that."""
+    is_column = kinds.is_series(x) and not (kinds.is_named(x) or kinds.is_ts(x))
+    return x.to_numpy() if is_column and is_numeric(x) and is_resampling(current()) else x
 
 
 def may_be_caught() -> bool:

@@ -6,7 +6,15 @@ import ast
 from typing import Any
 
 from pykit.migration.record.syntax import Syntax, word
-from pykit.migration.rules.shared.operands import bare, is_cautious, is_plain, rows_of, whole
+from pykit.migration.rules.base.operators import without_pandas
+from pykit.migration.rules.shared.operands import (
+    bare,
+    is_cautious,
+    is_plain,
+    resampled,
+    rows_of,
+    whole,
+)
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import (
@@ -22,8 +30,9 @@ from pykit.migration.translate.code import (
 )
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, py
+from pykit.migration.translate.resampling import is_resampling
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import value
+from pykit.migration.translate.scope import current, value
 
 ALL = slice(None)
 WHOLE_AXIS = Code(ast.Constant(...))
@@ -107,6 +116,8 @@ def as_index(index: Code | None) -> Any:
     match index is not None and node_of(index):
         case ast.Call(ast.Attribute(ast.Name("np"), "arange"), ends, []):
             return py.range(*map(Code, ends))
+        case ast.Compare() if is_resampling(current()):
+            return without_pandas(code(index))
     return WHOLE_AXIS if index is None else as_list(index)
 
 
@@ -183,6 +194,7 @@ def of_vector(x: Code, index: Any) -> Code:
     if kinds.is_named(x) and kinds.is_string(index) and not (kinds.is_table(x) or is_cautious()):
         return x[index] if kinds.is_scalar(x[index]) else base.take(x, index)
     if kinds.is_vector(x):
+        x = x if is_scalar(index) else resampled(x)
         if (kept := mask(index, x)) is not None:
             return x[kept]
         at = _row_position(index, x)
