@@ -94,6 +94,7 @@ from .files.sheets import read_excel as read_excel
 from .files.sheets import read_labelled as read_labelled
 from .files.sheets import read_workbook as read_workbook
 from .files.sheets import write_excel as write_excel
+from .files.sinks import sink as sink
 from .files.writing import write_csv as write_csv
 from .files.writing import write_csv2 as write_csv2
 from .files.writing import write_lines as write_lines
@@ -256,6 +257,7 @@ from .methods.regression import boxcox as boxcox
 from .methods.regression import column_vif as column_vif
 from .methods.regression import eta_squared as eta_squared
 from .methods.regression import linear_hypothesis as linear_hypothesis
+from .methods.regression import logit as logit
 from .methods.regression import outlier_test as outlier_test
 from .methods.regression import quantile_plot as quantile_plot
 from .methods.regression import resampled_durbin_watson as resampled_durbin_watson
@@ -268,7 +270,9 @@ from .methods.scales import sphericity_test as sphericity_test
 from .methods.series import acf as acf
 from .methods.series import box_test as box_test
 from .methods.series import decompose as decompose
+from .methods.series import interpolate_gaps as interpolate_gaps
 from .methods.series import moving_sum as moving_sum
+from .methods.series import plot_series as plot_series
 from .methods.survival import coxph as coxph
 from .methods.survival import surv as surv
 from .methods.survival import survdiff as survdiff
@@ -345,6 +349,7 @@ from .models.multivariate.components import complete_columns as complete_columns
 from .models.multivariate.components import prcomp as prcomp
 from .models.multivariate.components import princomp as princomp
 from .models.multivariate.discriminant import lda as lda
+from .models.multivariate.normal import rmvnorm as rmvnorm
 from .models.multivariate.rotation import principal as principal
 from .models.multivariate.rotation import varimax as varimax
 from .models.multivariate.variance import cancor as cancor
@@ -594,6 +599,8 @@ from .tidy.tables.pivots import gather as gather
 from .tidy.tables.pivots import pivot_longer as pivot_longer
 from .tidy.tables.pivots import pivot_wider as pivot_wider
 from .tidy.tables.pivots import spread as spread
+from .tidy.tables.repeated import reshape_long as reshape_long
+from .tidy.tables.repeated import reshape_wide as reshape_wide
 from .tidy.tables.selecting import all_but as all_but
 from .tidy.tables.selecting import any_of as any_of
 from .tidy.tables.selecting import columns_from as columns_from

@@ -33,13 +33,20 @@ class Piece:
     reads: dict[str, Piece] = field(default_factory=dict)
     makes: set[str] = field(default_factory=set)
     values: dict[str, Any] = field(default_factory=dict)
+    # Those of its variables that hold more than data: fits, plots, functions and formulas.
+    objects: set[str] = field(default_factory=set)
     # R code that any later statement in R needs to have run, such as ``library(MASS)``.
     replay: str | None = None
     # Its results change from run to run, as the time of day does.
     varies: bool = False
     # It runs in R as well, for a later statement that needs a value which cannot cross.
     needed_by: Piece | None = None
+    # It was left to R after later statements had been translated on its Python values.
+    given_up: bool = False
     code: str = ""
+
+    def give_up(self, reason: str) -> None:
+        self.state, self.nodes, self.reason, self.given_up = R, [], reason, True
 
 
 @dataclass(frozen=True)

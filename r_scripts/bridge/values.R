@@ -11,7 +11,9 @@ value_types <- c(
 )
 plain_classes <- c("factor", "table", "integer64", "AsIs", "Date", "POSIXct", "difftime")
 # Printing these draws a picture or opens a browser.
-drawn_classes <- c("ggplot", "gg", "ggmatrix", "pykit_plots", "trellis", "recordedplot", "htmlwidget", "help_files_with_topic")
+drawn_classes <- c(
+  "ggplot", "gg", "ggmatrix", "pykit_plots", "trellis", "recordedplot", "htmlwidget", "help_files_with_topic", "palette"
+)
 # Below this depth values are left out, so that neither language's stack overflows.
 deepest_value <- 100L
 

@@ -72,6 +72,19 @@ output_position <- function() {
   file.size(job$output)
 }
 
+# What a statement of its own sends to a file is recorded as output too.
+with_sink_heard <- function(code) {
+  opens <- is.call(code) && identical(code[[1]], quote(sink)) && sink.number() == 0
+  if (!opens || !identical(get("sink", globalenv(), mode = "function"), base::sink)) return(code)
+  code[[1]] <- function(file = NULL, append = FALSE, type = c("output", "message"), split = FALSE) {
+    heard <- is.character(file) && match.arg(type) == "output"
+    base::sink(file, append, type, split || heard)
+    if (heard) seen$sink <- list(path = normalizePath(file), split = as.logical(split))
+    invisible()
+  }
+  code
+}
+
 # Prints a value, and notes it with the stretch of output that shows it.
 show_value <- function(value, printing) {
   if (isTRUE(seen$printing) || length(seen$shown) > MOST_SHOWN || Sys.getpid() != seen$process) {

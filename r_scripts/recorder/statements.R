@@ -62,7 +62,7 @@ run_compiled <- function(code) {
 
 run_statement <- function(code, prints) {
   seen$shown <- seen$summaries <- list()
-  seen$tabled <- NULL
+  seen$tabled <- seen$sink <- NULL
   keep_stand_ins_ahead()
   start <- output_position()
   folder <- getwd()
@@ -72,7 +72,7 @@ run_statement <- function(code, prints) {
   error <- tryCatch(
     withCallingHandlers(
       {
-        result <- run_compiled(code)
+        result <- run_compiled(with_sink_heard(code))
         seconds <- proc.time()[["elapsed"]] - began
         assign(".Last.value", result$value, STAND_INS)
         visible <- prints && result$visible && !assigns_in_table(code)
@@ -94,7 +94,7 @@ run_statement <- function(code, prints) {
     drawn_since()
     message("Error: ", conditionMessage(error))
     package <- if (inherits(error, "packageNotFoundError")) error$package
-    note("error", message = conditionMessage(error)[1], goes_on = goes_on, package = package)
+    note("error", message = conditionMessage(error)[1], goes_on = goes_on, package = package, diverted = sink.number() > 0)
     return(goes_on)
   }
   end <- output_position()
@@ -105,7 +105,7 @@ run_statement <- function(code, prints) {
     sheets = as.list(drawn$sheets), marks = if (length(drawn$marks)) keep(drawn$marks),
     stream = changed_stream(), assigned = changed_variables(code), written = written_files(names_in(code)),
     attaches = as.list(rev(setdiff(.packages(), packages))),
-    diverted = sink.number() > 0, folder = if (!identical(getwd(), folder)) getwd()
+    diverted = sink.number() > 0, sink = seen$sink, folder = if (!identical(getwd(), folder)) getwd()
   )
   TRUE
 }

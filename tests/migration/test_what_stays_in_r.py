@@ -77,3 +77,38 @@ def test_an_object_that_r_cannot_describe_does_not_stop_the_proof(migrated):
         branches <- cut(as.dendrogram(hclust(dist(c(0, 1, 5, 7, 20, 23)))), h = 10)
     """)
     assert migration.ok and [step.state for step in migration.steps] == ["python", "r"]
+
+
+@pytest.mark.r
+def test_r_remakes_a_printed_fit_and_python_keeps_its_own(migrated):
+    migration = migrated("""
+        (fit <- lm(dist ~ speed, cars))
+        coef(fit)
+        kappa(fit)
+        counts <- boxplot(dist ~ I(speed > 15), cars); grid::grid.text("a")
+        cars$band <- cut(cars$speed, 3)
+        contrasts(cars$band) <- contr.sum(3)
+        coef(lm(dist ~ band, cars))
+        RNGversion("3.5.1"); set.seed(1); sample(cars$dist, 3)
+    """)
+    assert migration.ok and not any(step.fault for step in migration.steps)
+    states = {step.line: step.state for step in migration.steps}
+    assert [line for line, state in states.items() if state == "python"] == [1, 2, 5, 8]
+
+
+@pytest.mark.r
+def test_a_sink_takes_what_both_languages_print(migrated, tmp_path, python):
+    migration = migrated(r"""
+        sink("log.txt")
+        cat("mean", mean(cars$dist), "\n")
+        runmed(1:3, 3)[2]
+        sink()
+        cat("done\n")
+        sink("other.txt"); cat("unseen\n"); if (TRUE) sink()
+    """)
+    states = [step.state for step in migration.steps]
+    assert states == ["python", "python", "r", "python", "python", "r", "r", "r"]
+    assert {(step.verdict, step.fault) for step in migration.steps} == {("identical", False)}
+    (tmp_path / "log.txt").unlink()
+    assert python(migration.save(tmp_path / "out") / "analysis.py").stdout == "done\n"
+    assert (tmp_path / "log.txt").read_text() == "mean 42.98 \n[1] 2\n"

@@ -149,6 +149,7 @@ def _typed(cells: pd.Series, kind: str | None, dec: str, as_factors: bool) -> An
     match kind:
         case None:
             found = converted(cells, dec)
+            found = cells if _spoilt_by_nan(cells, found) else found
             return as_factor(found) if as_factors and is_text(found) else found
         case "character":
             return cells
@@ -165,6 +166,15 @@ def _typed(cells: pd.Series, kind: str | None, dec: str, as_factors: bool) -> An
     if read is None:
         raise InputError(f"a column that should be {kind} holds other text")
     return read.astype(float) if kind in ("numeric", "double") else read
+
+
+def _spoilt_by_nan(cells: pd.Series, read: pd.Series) -> bool:
+    """R takes "NAN" for text, unless a number that is not whole has come before it."""
+    if read.dtype.kind != "f" or not (read.isna() & cells.notna()).any():
+        return False
+    others = cells.dropna().str.strip()
+    others = others[~others.str.fullmatch(r"[-+]?\d*")]
+    return len(others) > 0 and others.iloc[0] in ("NAN", "NAn")
 
 
 def type_convert(x: Any, as_is: bool = True, na_strings: Any = "NA", dec: str = ".") -> Any:

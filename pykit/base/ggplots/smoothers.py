@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -51,17 +52,21 @@ def _generalised(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) 
 def _loess(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tuple[Any, ...]:
     from skmisc.loess import loess
 
+    from pykit.base.methods.local import fit_despite_warnings
+
     x, y = data["x"].to_numpy(float, copy=True), data["y"].to_numpy(float, copy=True)
     weights = data["weight"].to_numpy(float, copy=True) if "weight" in data else None
     fit = loess(x, y, weights, span=params["span"], **params["method_args"])
-    fit.fit()
+    fit_despite_warnings(fit)
     inside = (x.min() <= at) & (at <= x.max())
-    found = fit.predict(at[inside], stderror=params["se"])
     centre, error = np.full((2, len(at)), np.nan)
-    centre[inside] = found.values
+    # A curve through every point leaves nothing to bound it by.
+    centre[inside], error[inside], df = fit.predict(at[inside]).values, np.inf, np.inf
     if params["se"]:
-        error[inside] = found.stderr
-    return centre, error, found.df if params["se"] else None, np.asarray
+        with contextlib.suppress(ValueError):
+            found = fit.predict(at[inside], stderror=True)
+            error[inside], df = found.stderr, found.df
+    return centre, error, df, np.asarray
 
 
 def _spline(data: pd.DataFrame, at: np.ndarray, params: Mapping[str, Any]) -> tuple[Any, ...]:

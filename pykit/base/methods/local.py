@@ -11,6 +11,19 @@ from skmisc import loess as routines
 from pykit.base.models.formulas.design import Design
 from pykit.base.models.printing import Parts
 from pykit.core.errors import InputError
+from pykit.core.notices import warn
+
+# R warns of these and goes on. The routines raise them, with the fit made.
+_WARNINGS = ("Chernobyl! trL", "other near singularities", "reciprocal condition number")
+
+
+def fit_despite_warnings(fit: routines.loess) -> None:
+    try:
+        fit.fit()
+    except ValueError as failure:
+        if not any(text in str(failure) for text in _WARNINGS):
+            raise
+        warn("the local regression has too few distinct points for its span")
 
 
 def loess(formula: str, data: Any = None, *, variables: Any = None, **options: Any) -> Loess:
@@ -21,7 +34,7 @@ def loess(formula: str, data: Any = None, *, variables: Any = None, **options: A
     # R counts the first fit among its four.
     x, y = design.matrix[:, 1].copy(), np.array(design.response, float)
     fit = routines.loess(x, y, iterations=3, **options)
-    fit.fit()
+    fit_despite_warnings(fit)
     found = fit.outputs
     return Loess(
         fitted=np.array(found.fitted_values),

@@ -153,3 +153,19 @@ def eta_squared(fit: LinearFit) -> pd.DataFrame:
     """lsr's ``etaSquared``: each term's share of all variation, and of its own with the error."""
     sums, total = partial_anova(fit)["Sum Sq"].iloc[:-1], fit.explained + fit.deviance
     return pd.DataFrame({"eta.sq": sums / total, "eta.sq.part": sums / (sums + fit.deviance)})
+
+
+def logit(p: Any, percents: bool | None = None, adjust: float | None = None) -> Any:
+    """car's ``logit``, of shares that are first squeezed to lie `adjust` from 0 and 1.
+
+    By default they are `percents` if any is above 1, and `adjust` is 0.025 if any is 0 or 1.
+
+    >>> logit(np.array([0, 0.5])).round(3)
+    array([-3.664,  0.   ])
+    """
+    p = p / 100 if (np.any(p > 1) if percents is None else percents) else p
+    if np.any((p < 0) | (p > 1)):
+        raise InputError("shares must lie between 0 and 1, and percentages between 0 and 100")
+    if adjust is None:
+        adjust = 0.025 * np.any((p == 0) | (p == 1))
+    return special.logit(0.5 + (1 - 2 * adjust) * (p - 0.5))

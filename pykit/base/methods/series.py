@@ -11,7 +11,7 @@ from scipy import special
 
 from pykit.base.graphics.additions import abline
 from pykit.base.graphics.pages import layout, panels
-from pykit.base.graphics.plots import plot
+from pykit.base.graphics.plots import matplot, plot
 from pykit.base.models.printing import Parts
 from pykit.base.models.significance.result import TestResult
 from pykit.base.models.significance.samples import name_of
@@ -73,6 +73,26 @@ def moving_sum(x: Any, weights: Any, sides: int = 2) -> pd.Series:
         raise InputError("the filter is longer than the series")
     found[first : first + len(series) - len(weights) + 1] = np.convolve(series, weights, "valid")
     return ts(found, series.index[0], None, frequency(series))
+
+
+def plot_series(*series: Any, **options: Any) -> None:
+    """R's ``ts.plot``: a line for each series, over the times of them all.
+
+    >>> plot_series(ts([1, 3, 2], 2001), ts([2, 1], 2003), color=["red", "blue"])
+    """
+    table = pd.concat([x if is_ts(x) else ts(x) for x in series], axis=1).sort_index()
+    usual = {"xlabel": "Time", "ylabel": "", "color": 1, "linestyle": 1, "kind": "line"}
+    matplot(table.index.to_numpy(), table.to_numpy(float), **usual | options)
+
+
+def interpolate_gaps(x: Any, *, trim: bool = True) -> Any:
+    """zoo's ``na.approx``: straight lines across the gaps. `trim` drops those at the ends.
+
+    >>> interpolate_gaps([np.nan, 1, np.nan, 4])
+    array([1. , 2.5, 4. ])
+    """
+    filled = pd.Series(floats(x)).interpolate(limit_area="inside")
+    return (filled.dropna() if trim else filled).to_numpy(copy=True)
 
 
 class Decomposition(Parts):

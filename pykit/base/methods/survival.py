@@ -93,6 +93,8 @@ class SurvivalCurves(Parts):
                     style = {"color": own, "linestyle": dashes if name == "surv" else "--"}
                     known = curve.dropna(subset=name)
                     x, y = np.r_[0, known["time"]], np.r_[1, known[name]]
+                    if len(x) > 1 and x[1] <= 0:  # the curve has its own start
+                        x, y = x[1:], y[1:]
                     corners = np.r_[True, np.diff(y)[:-1] != 0, True][: len(y)]
                     lines(x[corners], y[corners], kind="steps", **style, **options)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from pykit.migration.piece import Piece
 from pykit.migration.record.recording import Effects, Statement
-from pykit.migration.record.syntax import Call, Name, Syntax, assigned_in, is_call, walk
+from pykit.migration.record.syntax import Call, Name, Syntax, assigned_in, is_call, walk, word
 
 _PACKAGES = {"library", "require", "requireNamespace", "install.packages", "p_load"}
 _NO_EFFECT = {
@@ -107,6 +108,24 @@ def replay_of(statement: Statement) -> str | None:
 def options_set(syntax: Syntax) -> dict[str, Syntax]:
     calls = (part for part in walk(syntax) if isinstance(part, Call) and part.name == "options")
     return {name: given for one in calls for name, given in one.arguments if name}
+
+
+def given_contrasts(syntax: Syntax) -> set[str]:
+    """The factors that ``contrasts(x) <-`` codes, which a Categorical cannot keep."""
+    calls = (part for part in walk(syntax) if isinstance(part, Call))
+    targets = (part.operands[0] for part in calls if part.name in ("<-", "=", "<<-"))
+    factors = [one.operands[0] for one in targets if is_call(one, "contrasts")]  # type: ignore[attr-defined]
+    names = (word(one.operands[-1] if isinstance(one, Call) else one) for one in factors)
+    return set(filter(None, names))
+
+
+def may_set_last_plot(piece: Piece) -> bool:
+    """Making, adding to or showing a plot makes it ggplot2's last."""
+    if is_call(piece.statement.syntax, "ggsave"):
+        return False
+    own = called_in(piece.statement.syntax)
+    makers = piece.reads.values() if "+" in own or piece.statement.effects.sheets else ()
+    return "ggplot" in own.union(*(called_in(maker.statement.syntax) for maker in makers))
 
 
 def shows_nothing(statement: Statement) -> bool:

@@ -162,6 +162,9 @@ def _round(job: Job, lessons: Lessons) -> Round:
     while True:
         try:
             pieces, expectations = forked(lambda starting: _write(job, lessons, starting))
+            if stranded := _stranded(pieces):
+                lessons.in_r |= {piece.number: (piece.reason, False) for piece in stranded}
+                continue
             outcomes, read = forked(lambda starting: _check(job, expectations, starting))  # noqa: B023
         except Died as death:
             if death.at < 0 or death.at in lessons.in_r:
@@ -169,6 +172,12 @@ def _round(job: Job, lessons: Lessons) -> Round:
             lessons.in_r[death.at] = ("its translation crashed Python", True)
         else:
             return Round(pieces, expectations, outcomes, read)
+
+
+def _stranded(pieces: list[Piece]) -> set[Piece]:
+    """What went to R with objects that Python uses, whose users must be translated anew."""
+    used = ((name, maker) for piece in pieces if piece.nodes for name, maker in piece.reads.items())
+    return {maker for name, maker in used if maker.given_up and name in maker.objects}
 
 
 def _write(

@@ -23,7 +23,7 @@ from pykit.bridge.values import RObject, to_python
 from pykit.core.errors import InputError
 from pykit.core.random.stream import RandomStream
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R
-from pykit.migration.prove import housekeeping
+from pykit.migration.prove import housekeeping, sinks
 from pykit.migration.prove.data_sets import DataSets
 from pykit.migration.prove.dependencies import defined_function, drop_uncalled, may_assign, reads_of
 from pykit.migration.prove.folders import change_of_folder
@@ -126,6 +126,7 @@ class Trial:
         piece.expected = replace(one.effects, assigned=assigned)
         if housekeeping.shows_nothing(one):
             piece.expected = replace(piece.expected, shown=[], texts=[""], printed="")
+        piece.expected = sinks.expected_of(piece, sinks.opener_of(piece, self.pieces))
         following = (s for s in self.recording.statements[number + 1 :] if s.effects.stream)
         drawn_from = next(following, None)
         if not self.stream_crosses or not drawn_from or is_call(drawn_from.syntax, "set.seed"):
@@ -143,13 +144,15 @@ class Trial:
         return any(housekeeping.varies(one.statement.syntax) for one in code)
 
     def _why_r(self, piece: Piece) -> tuple[str, bool] | None:
-        one = piece.statement
+        one, opener = piece.statement, sinks.opener_of(piece, self.pieces)
+        if opener and opener.state == PYTHON and is_call(one.syntax, "sink"):
+            return None
         if piece.number in self._in_r:
             return self._in_r[piece.number]
         if one.error:
             return f"it fails in R too: {one.error}", False
-        if one.diverted and not is_call(one.syntax, "<-", "="):
-            return "its output goes to a sink", False
+        if why := sinks.why_in_r(piece, opener, self.recording.statements):
+            return why, False
         if one.effects.stream and not self.stream_crosses:
             return "the script uses a generator other than the Mersenne-Twister", False
         for sheet in one.effects.sheets:
@@ -286,12 +289,17 @@ class Trial:
             is_formula = "~" in housekeeping.called_in(piece.statement.syntax)
             is_data |= isinstance(held, str) and not is_formula
             (self._opaque.discard if is_data else self._opaque.add)(name)
+        piece.objects = piece.makes & self._opaque
         if piece.state == R and not piece.nodes:
             script.complete -= set(map(self.names, piece.makes))
             script.bounds |= dict.fromkeys(map(self.names, piece.makes), ANY)
             self._keep_sheets_in_r(piece)
             options = script.notes.get("options", {})
             script.notes["options"] = options | housekeeping.options_set(piece.statement.syntax)
+            coded = housekeeping.given_contrasts(piece.statement.syntax)
+            script.notes["contrasts"] = {*script.notes.get("contrasts", ()), *coded}
+        if housekeeping.may_set_last_plot(piece):
+            script.notes["last plot in R"] = not piece.nodes and piece.statement.line
 
     def _note_classes(self, holder: str, number: int | None) -> None:
         self._script.classes.pop(holder, None)
@@ -313,7 +321,7 @@ class Trial:
                 self._script.functions.pop(name, None)
                 self._script.variables.add(name)
                 self._namespace[self.names(name)] = _stand_in(self.recording.path(number))
-        for path, number in one.effects.written.items():
+        for path, number in piece.expected.written.items():
             surroundings.place(path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.recording.path(number), surroundings.place(path))
         if one.moves_to:
@@ -326,7 +334,7 @@ class Trial:
         self._sheets_in_r |= dict.fromkeys(sheets, piece)
         for other in self.pieces:
             if other.state == PYTHON and sheets.intersection(other.statement.effects.sheets):
-                other.state, other.nodes, other.reason = R, [], _shares_plot(piece)
+                other.give_up(_shares_plot(piece))
                 self._keep_sheets_in_r(other)
 
     def _settle_functions(self) -> None:

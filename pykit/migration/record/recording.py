@@ -44,6 +44,14 @@ class Effects:
     stream: list[int] | None = None
 
 
+@dataclass(frozen=True)
+class Sink:
+    """A file that output goes to. The recording has that output, whether or not it is `split`."""
+
+    path: str
+    split: bool
+
+
 @dataclass
 class Statement:
     """A top-level statement. `sources` is the file whose statements follow in its place."""
@@ -58,6 +66,7 @@ class Statement:
     effects: Effects = field(default_factory=Effects)
     visible: bool = False
     diverted: bool = False
+    sink: Sink | None = None
     moves_to: str | None = None
     attaches: list[str] = field(default_factory=list)
     error: str | None = None
@@ -141,6 +150,7 @@ def read_recording(folder: Path, script: str, ending: str | None) -> Recording:
                 recording.missing_packages += filter(None, [event["package"]])
                 if event["goes_on"]:
                     running.error = event["message"]
+                    running.diverted = event["diverted"]
                     recording.statements.append(running)
                 else:
                     recording.failure = _stopped(running, event["message"])
@@ -165,6 +175,7 @@ def _finish(statement: Statement, event: dict[str, Any], folder: Path) -> None:
     statement.seconds, statement.visible = event["seconds"], event["visible"]
     statement.diverted, statement.moves_to = event["diverted"], event["folder"]
     statement.attaches = event["attaches"]
+    statement.sink = event["sink"] and Sink(**event["sink"])
     shown, (start, end) = event["shown"], event["output"]
     cut_short = len(shown) > MOST_SHOWN
     edges = [start, *(edge for _, *span in shown for edge in span), end]

@@ -45,6 +45,10 @@ q <- ggplot(d, aes(y, y + x / 9)) + ggpubr::stat_cor(r.accuracy = 0.001)
 q <- ggplot(d, aes(x, y)) + geom_bin2d() + geom_bin_2d(aes(weight = n), binwidth = c(2, 5)) +
   stat_bin2d(aes(fill = after_stat(density)), bins = c(3, 4), drop = FALSE)
 page <- gridExtra::arrangeGrob(p + geom_point(), gridExtra::arrangeGrob(grobs = list(q, q), nrow = 1))
+q <- ggplot(data.frame(x = c(0, 4, 8, 12, 16, 24), y = c(3, 1, 4, 1, 5, 9)), aes(x, y)) +
+  geom_smooth() + geom_step(aes(colour = "a"), color = "black")
+q <- ggplot(d, aes(x, y)) + geom_smooth(span = 1.2)  # stays in R
+q <- last_plot()  # stays in R
 names(d)[1:3] <- c("Income..k..", "exit()", "np")
 q <- ggplot(d, aes(Income..k.., `exit()`, colour = "stat(..x..)", alpha = np)) +
   geom_point(aes(size = Income..k.. * `exit()`))

@@ -10,7 +10,7 @@ from pykit.bridge.values import RValue
 from pykit.migration.piece import DROPPED, NEVER_CALLED, PYTHON, Piece, R
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.in_r.crossing import crossing
-from pykit.migration.record.recording import Recording, read_recorded
+from pykit.migration.record.recording import Recording, Statement, read_recorded
 from pykit.migration.record.syntax import assigned_in, is_call, word, words_in
 from pykit.migration.translate.code import Code, comment, node_of, source, store, variable
 from pykit.migration.translate.names import STREAM, Names, base, copy, os, pk, rng
@@ -61,7 +61,7 @@ class Linker:
             if piece.needed_by and not _is_all_r(piece):
                 line = piece.needed_by.statement.line
                 nodes += [comment(f"R makes this too, for line {line} of the script.")]
-                nodes += [_do(self._run(piece.statement.text, piece, copy.deepcopy(rng)))]
+                nodes += [_do(self._run(_unprinted(piece.statement), piece, copy.deepcopy(rng)))]
             elif piece.replay and not _is_all_r(piece):
                 self._wait(piece, nodes)
             piece.code = source(nodes + piece.nodes * (piece.state == PYTHON))
@@ -86,9 +86,8 @@ class Linker:
             effects = maker.statement.effects
             if name not in maker.expected.assigned and self._crossing(maker, name):
                 continue
-            if effects.printed or effects.sheets or effects.written or maker.state == R:
-                maker.state, maker.nodes = R, []
-                maker.reason = maker.reason or f"line {piece.statement.line} needs its value in R"
+            if effects.sheets or maker.expected.written or maker.state == R:
+                maker.give_up(maker.reason or f"line {piece.statement.line} needs its value in R")
             else:
                 maker.needed_by = piece.needed_by or piece
 
@@ -152,6 +151,10 @@ class Linker:
 
 def _is_all_r(piece: Piece) -> bool:
     return piece.state == R and not piece.nodes
+
+
+def _unprinted(one: Statement) -> str:
+    return f"capture.output({{{one.text}}}, file = nullfile())" if one.effects.printed else one.text
 
 
 def _has_integers(value: RValue) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import shutil
 import tempfile
@@ -13,6 +14,7 @@ from typing import Any
 
 from pykit.base.crossing import data_of
 from pykit.base.graphics.book import Layout
+from pykit.base.models.formulas.notation import parse
 from pykit.base.vectors.classes import Classed
 from pykit.base.vectors.time_series import is_ts
 from pykit.bridge.values import RObject, RValue, to_python
@@ -87,6 +89,9 @@ class Judge:
             return [*excused, Finding(name, "close", 0.0, 0.0)]
         if isinstance(ours, str):
             ours = self._own_paths(ours)
+            if "formula" in recorded.classes:  # R lays it out anew
+                with contextlib.suppress(InputError):
+                    ours = str(parse(ours))
         if is_sketch(recorded):
             ours = sketch(ours)
         theirs = to_python(recorded)

@@ -80,14 +80,27 @@ def data_frame(
     return base.data_frame(*parts, **options)
 
 
-@rule("base::as.data.frame", "base::as.data.frame.table")
+@rule("base::as.data.frame.table")
+def table_rows(
+    x: Code, *, stringsAsFactors: Code | None = None, responseName: Code | None = None
+) -> Code | None:
+    if not (kinds.is_table(x) or _has_named_sides(x)):
+        return None
+    return base.table_rows(x, name=responseName, strings_as_factors=unless(stringsAsFactors, True))
+
+
+def _has_named_sides(x: Code) -> bool:
+    is_matrix = kinds.is_frame(x) and not kinds.is_data_frame(x)
+    return is_matrix and all(axis.dtype.kind != "i" for axis in value(x).axes)
+
+
+@rule("base::as.data.frame")
 def as_data_frame(
     x: Syntax, *, stringsAsFactors: Code | None = None, responseName: Code | None = None
 ) -> Code | None:
     item = operand(x)
     if kinds.is_table(item):
-        factors = unless(stringsAsFactors, True)
-        return base.table_rows(item, name=responseName, strings_as_factors=factors)
+        return table_rows(item, stringsAsFactors=stringsAsFactors, responseName=responseName)
     factors = unless(stringsAsFactors, False)
     if kinds.is_data_frame(item):
         return item if kinds.r_classes(item) == ("data.frame",) else base.as_frame(item)
@@ -119,9 +132,11 @@ twin("base::make.unique", "make_unique", "names sep")
 
 
 @rule("base::as.matrix", "Matrix::as.matrix")
-def as_matrix(x: Code, **idle: Syntax) -> Code | None:
+def as_matrix(x: Code, *sizes: Syntax, **idle: Syntax) -> Code | None:
     """R passes over the arguments that scripts give it, such as `ncol`."""
     if any("rownames.force".startswith(name) or name == "rownames" for name in idle):
+        return None
+    if sizes and (kinds.is_frame(x) or not kinds.is_known(x)):  # the first is rownames.force
         return None
     if kinds.is_matrix(x) or kinds.is_named_matrix(x):
         return x

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pykit.migration.record.syntax import Name, Syntax, word
-from pykit.migration.rules.shared.arguments import operand
+from pykit.migration.rules.shared.arguments import is_whole_value, operand, unless
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, NoRule
+from pykit.migration.translate.code import Code, NoRule, literal
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
 
@@ -94,6 +96,18 @@ def write_delim(
 ) -> Effect | None:
     fits = kinds.is_data_frame(x) and kinds.is_string(file)
     return Effect(base.write_tidy(x, file, sep=delim, na=na), value=x) if fits else None
+
+
+@rule("base::sink")
+def sink(
+    file: Code | None = None, append: Any = False, type: Any = "output", split: Any = False
+) -> Effect | None:
+    if not is_whole_value("sink") or literal(type) != "output":
+        return None
+    if file is None or kinds.is_null(file):
+        return Effect(base.sink())
+    options = {"append": unless(append, False), "split": unless(split, False)}
+    return Effect(base.sink(file, **options)) if kinds.is_string(file) else None
 
 
 def _saved(x: Code) -> Code:

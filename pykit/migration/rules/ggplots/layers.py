@@ -12,6 +12,7 @@ from pykit.migration.rules.ggplots.arguments import (
     NULL,
     POINTS_PER_MM,
     Options,
+    aesthetic,
     arguments_of,
     converting,
     face,
@@ -25,6 +26,7 @@ from pykit.migration.rules.ggplots.arguments import (
 )
 from pykit.migration.rules.ggplots.mappings import on_data
 from pykit.migration.rules.graphics.arguments import Passed
+from pykit.migration.rules.methods.regression import refuse_wide_span
 from pykit.migration.rules.shared.arguments import choice_of
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_literal, literal
@@ -114,6 +116,8 @@ def _smoother(passed: Passed) -> Options:
     name = "auto" if method == NULL else word(method) or Call(method, ()).name
     if name not in ("auto", "lm", "glm", "loess", "gam"):
         raise NoRule("there is no rule for this method of smoothing")
+    if name in ("auto", "loess") and "span" in passed:
+        refuse_wide_span(passed.code(passed.named["span"]))
     found: Options = {"method": None if name == "auto" else name}
     if (formula := passed.take("formula")) is not None and repr(formula).replace(
         " ", ""
@@ -181,6 +185,14 @@ def frame(given: Code | None) -> Code | None:
     return given
 
 
+def _drop_overruled(passed: Passed) -> None:
+    """An aesthetic that a layer sets is not also mapped."""
+    if isinstance(mapping := passed.named.get("mapping"), Call) and mapping.name == "aes":
+        fixed = {aesthetic(name) for name, item in passed.named.items() if item != NULL}
+        kept = [pair for pair in mapping.arguments if aesthetic(pair[0] or "") not in fixed]
+        passed.named["mapping"] = Call(mapping.function, tuple(kept)) if kept else NULL
+
+
 def _layer(passed: Passed, name: str) -> Code:
     import plotnine
 
@@ -196,6 +208,7 @@ def _layer(passed: Passed, name: str) -> Code:
     if stat not in _STATS or f"geom_{geom}" not in IMPORTS:
         raise NoRule(f"there is no rule for the {other} {chosen}")
     data = frame(passed.take("data"))
+    _drop_overruled(passed)
     with on_data(value(data)):
         mapping = passed.take("mapping")
     options: Options = {"data": data, other: chosen if chosen != usual or own == "area" else None}

@@ -17,7 +17,7 @@ from pykit.migration.translate.code import Code, NoRule, as_list, is_variable, n
 from pykit.migration.translate.expressions import meaning
 from pykit.migration.translate.names import Path, base, rng
 from pykit.migration.translate.rule import Effect, rule
-from pykit.migration.translate.scope import translate, value
+from pykit.migration.translate.scope import current, translate, value
 from pykit.migration.translate.statements import SHOW
 from pykit.parity.pairs.plots import PARTS
 
@@ -170,6 +170,8 @@ def show(x: Code) -> Effect | None:
 
 @rule("ggplot2::last_plot")
 def last_plot() -> Code:
+    if line := current().script.notes.get("last plot in R"):
+        raise NoRule(f"the last plot is that of line {line}, which stays in R")
     return base.last_plot()
 
 
@@ -180,7 +182,7 @@ def last_plot() -> Code:
 )
 def ggsave(passed: Passed) -> Effect:
     plot = passed.take("plot")
-    plot = base.last_plot() if plot is None else plot
+    plot = last_plot() if plot is None else plot
     path = passed.need("file" if "file" in passed else "filename")
     if (folder := passed.take("path")) is not None:
         path = Path(folder) / path

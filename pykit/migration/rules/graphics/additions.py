@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.record.syntax import LEFT_OUT, Call, Name, words_in
+from pykit.migration.record.syntax import LEFT_OUT, Call, Name, Syntax, is_call, walk, words_in
 from pykit.migration.rules.graphics.arguments import (
     FILL,
     FONT,
@@ -292,11 +292,19 @@ def rug(passed: Passed) -> Any:
     )
 
 
+def _is_made_text(whole: Syntax) -> bool:
+    """R would write out the formula's code, not its label."""
+    making = (p for p in walk(whole) if is_call(p, "as.character", "factor", "paste", "paste0"))
+    return any("bquote" in words_in(part) for part in making)
+
+
 def _stored_label(name: str) -> Any:
     def stored(dots: SyntaxPairs) -> Code | None:
         """A formula that is kept in a variable is a label, unless the script computes with code."""
         script = current().script
         if (script.used_later | words_in(script.whole_statement or LEFT_OUT)) & _EVALUATORS:
+            return None
+        if name == "bquote" and _is_made_text(script.whole_statement or LEFT_OUT):
             return None
         return label(Call(Name(name), tuple(dots)), translate)
 

@@ -18,7 +18,13 @@ from pykit.migration.rules.graphics.arguments import (
     turned,
 )
 from pykit.migration.rules.graphics.formulas import has_formula, sides, term
-from pykit.migration.rules.graphics.plots import histogram_options, is_data, mosaic, with_captions
+from pykit.migration.rules.graphics.plots import (
+    histogram_options,
+    is_box_styling,
+    is_data,
+    mosaic,
+    with_captions,
+)
 from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule
@@ -147,18 +153,13 @@ def boxplot(passed: Passed) -> Code | None:
     if (found := _samples(passed, horizontal)) is None:
         return None
     samples, implied = found
-    passed.ignore("type", *filter(_is_box_styling, list(passed.named)))
+    passed.ignore("type", *filter(is_box_styling, list(passed.named)))
     options |= passed.options(_BOX, CHART_AXES, FILL, ADD, {} if horizontal else {"las": turned})
     if horizontal:
         # R's limits and scales are those of the plot before it is turned.
         turn = {"xlim": "ylim", "ylim": "xlim"}
         options = {turn.get(name, name): option for name, option in options.items()}
     return base.boxplot(*samples, by=implied.pop("by", None), **with_captions(options, **implied))
-
-
-def _is_box_styling(name: str) -> bool:
-    parts = ("out", "med", "whisk", "staple", "box")
-    return name.startswith(parts) and name.endswith(("col", "pch", "cex", "lty", "lwd", "bg"))
 
 
 @rule("grDevices::boxplot.stats")

@@ -68,6 +68,11 @@ def with_captions(options: Options, **captions: str | None) -> Options:
     return options | {name: text for name, text in captions.items() if name not in options}
 
 
+def is_box_styling(name: str) -> bool:
+    parts = ("out", "med", "whisk", "staple", "box")
+    return name.startswith(parts) and name.endswith(("col", "pch", "cex", "lty", "lwd", "bg"))
+
+
 def _against(passed: Passed, x: Term, y: Term | None) -> Code:
     if y is None:
         two_columns = not (kinds.is_vector(x.code) or kinds.is_scalar(x.code))
@@ -81,7 +86,9 @@ def _against(passed: Passed, x: Term, y: Term | None) -> Code:
             "notch": "notch",
             "varwidth": "varwidth",
             "names": "labels",
+            "outline": "showfliers",
         }
+        passed.ignore(*filter(is_box_styling, list(passed.named)))
         options = passed.options(CHART_AXES, FILL, boxes if y else {})
     else:
         options = passed.options(AXES, SERIES)

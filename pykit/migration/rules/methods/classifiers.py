@@ -100,7 +100,10 @@ def _plot(passed: Passed, curve: Code, **more: Any) -> Code:
 @drawing("pROC::roc", formals="response predictor", shown=True)
 def roc(passed: Passed) -> Any:
     curve = _curve(passed)
-    return _plot(passed, curve) if passed.flag("plot") else curve
+    if passed.flag("plot"):
+        return _plot(passed, curve)
+    passed.ignore("legacy.axes", "print.auc")
+    return curve
 
 
 @drawing("pROC::auc", formals="response predictor", shown=True)

@@ -15,7 +15,7 @@ from pykit.migration.rules.models.formulas import data_of, is_formula, on_formul
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code, as_list, code, is_literal
+from pykit.migration.translate.code import Code, NoRule, as_list, code, is_literal
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import Effect, Given, rule
 from pykit.migration.translate.scope import translate, value
@@ -30,6 +30,7 @@ twin(
     applies=is_linear,
 )
 twin("car::outlierTest", "outlier_test", "model", applies=is_linear)
+twin("car::logit", "logit", "p percents adjust", applies=lambda p: kinds.holds(p, "iuf"))
 twin("faraway::vif", "column_vif", "object", applies=is_linear)
 twin("lsr::etaSquared", "eta_squared", "x type=2", applies=is_linear)
 rule("car::durbinWatsonTest", "car::dwt")(
@@ -78,10 +79,16 @@ def boxcox(
     return Effect.unseen(found) if plotit else found
 
 
+def refuse_wide_span(span: Code | None) -> None:
+    if span is not None and kinds.is_number(span) and value(span) > 1:
+        raise NoRule("its rule does not take a span above 1")
+
+
 @rule("stats::loess")
 def loess(
     formula: Code, data: Code | None = None, *, span: Code | None = None, degree: Code | None = None
 ) -> Code | None:
+    refuse_wide_span(span)
     fit = on_formula(base.loess, formula, data, span=span, degree=degree)
     if len(terms_of(value(formula), tuple(value(data)) if kinds.is_frame(data) else ()).terms) != 1:
         return None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.rules.graphics.arguments import AXES, LINE, Passed, drawing, nothing
-from pykit.migration.rules.graphics.plots import PLOT
+from pykit.migration.record.syntax import LEFT_OUT, is_call
+from pykit.migration.rules.graphics.arguments import AXES, LINE, SERIES, Passed, drawing, nothing
+from pykit.migration.rules.graphics.formulas import term
+from pykit.migration.rules.graphics.plots import PLOT, with_captions
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
@@ -20,6 +22,26 @@ twin(
     unnamed=2,
     applies=kinds.is_vector,
 )
+twin(
+    "zoo::na.approx",
+    "interpolate_gaps",
+    "object * na_rm:trim",
+    applies=lambda x: kinds.is_vector(x) and kinds.holds(x, "iuf") and not kinds.is_ts(x),
+)
+
+
+@drawing("stats::ts.plot", formals="...")
+def plot_series(passed: Passed) -> Any:
+    if is_call(settings := passed.named.get("gpars", LEFT_OUT), "list"):
+        del passed.named["gpars"]
+        passed.named |= dict(settings.arguments)  # type: ignore[attr-defined]
+    series = [term(passed, item) for item in passed.unnamed]
+    passed.unnamed = []
+    if not series or not all(kinds.is_vector(one.code) for one in series):
+        return None
+    captions = {} if series[1:] else {"ylabel": series[0].caption}
+    options = with_captions(passed.options(AXES, SERIES), **captions)
+    return nothing(base.plot_series(*(one.code for one in series), **options))
 
 
 def _autocorrelations(partial: bool | None) -> Any:

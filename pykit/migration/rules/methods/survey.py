@@ -127,7 +127,11 @@ rule("survey::degf")(lambda design: design.degrees_of_freedom())
 
 
 def _averaging(function: Code) -> Callable[..., Code]:
-    def estimate(x: Code, design: Code, na_rm: Any = False, deff: Any = False) -> Code:
+    def estimate(
+        x: Code, design: Code, na_rm: Any = False, deff: Any = False, **idle: Syntax
+    ) -> Code:
+        if unknown := idle.keys() - {"cv", "ci", "se", "vartype"}:  # survey ignores these here
+            raise NoRule(f"its rule does not take the argument {min(unknown)}")
         if literal(deff) not in (True, False):
             raise NoRule("its design effect is against sampling with replacement")
         return function(x, design, na_rm=bool(na_rm) or None, variables=_outside(design.frame, x))

@@ -8,6 +8,7 @@ from typing import Any
 from pykit.migration.rules.graphics.arguments import AXES, LINE, Passed, drawing
 from pykit.migration.rules.graphics.plots import PLOT
 from pykit.migration.rules.models.formulas import is_formula, on_formula
+from pykit.migration.rules.shared.arguments import only
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code
@@ -29,7 +30,8 @@ def surv(time: Code, time2: Code | None = None, *, event: Code | None = None) ->
 
 
 def _model(function: Code) -> Any:
-    def fit(formula: Code, data: Code | None = None) -> Code | None:
+    def fit(formula: Code, data: Code | None = None, *, rho: Code | None = None) -> Code | None:
+        only(rho, "rho", 0)
         if not is_formula(formula) or _SPECIAL.search(value(formula)):
             return None
         return on_formula(function, formula, data)

@@ -97,7 +97,12 @@ def variables_of(formula: Code | None, data: Any) -> dict[str, Code]:
     for label, variable in variables.items():
         parts = list(walk(variable))
         functions = {part.function for part in parts if isinstance(part, Applied)}
-        if not functions <= KNOWN or any(map(own_function, functions)):
+        refuse_own_contrasts({part.name for part in parts if isinstance(part, Symbol)})
+        if (
+            not functions <= KNOWN
+            or any(map(own_function, functions))
+            or _takes_part(parts, columns)
+        ):
             needed[label] = translate(_syntax(variable), columns_of=data)
             continue
         for name in (part.name for part in parts if isinstance(part, Symbol)):
@@ -106,6 +111,19 @@ def variables_of(formula: Code | None, data: Any) -> dict[str, Code]:
     if any(type(value(item)).__name__ == "RObject" for item in needed.values()):
         raise NoRule("its formula names an object that only R can compute with")
     return needed
+
+
+def _takes_part(parts: list[Node], columns: tuple[str, ...]) -> bool:
+    """Whether ``$`` takes from an object such as a fit, whose parts only a rule knows."""
+    owners = (p.operands[0] for p in parts if isinstance(p, Applied) and p.function == "$")
+    names = [one.name for one in owners if isinstance(one, Symbol) and one.name not in columns]
+    held = [translate(Name(name)) for name in names if current().has(name)]
+    return any(kinds.is_known(x) and not (kinds.is_frame(x) or kinds.is_dict(x)) for x in held)
+
+
+def refuse_own_contrasts(names: set[str]) -> None:
+    if coded := names & current().script.notes.get("contrasts", set()):
+        raise NoRule(f"the script gives {min(coded)} contrasts of its own, which only R keeps")
 
 
 def is_formula(x: Code | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pykit.migration.record.syntax import Call, Name, Syntax, call, word
 from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.shared.arguments import chosen, operand
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.shared.twins import Arguments, twin
 from pykit.migration.translate import kinds
@@ -126,6 +126,17 @@ twin(
     unnamed=3,
     applies=lambda y: not is_formula(y),
 )
+
+
+@rule("stats::friedman.test", first=True)
+def friedman_of_formula(formula: Syntax, data: Code | None = None) -> Code | None:
+    match formula:
+        case Call(name="~", operands=[y, Call(name="|", operands=[groups, blocks])]):
+            table = None if data is None else named(data, "rows")
+            return base.friedman_test(*(operand(one, table) for one in (y, groups, blocks)))
+    return None
+
+
 twin("stats::Box.test", "box_test", "x lag type:kind fitdf", kind=("Box-Pierce", "Ljung-Box"))
 twin(
     "stats::power.prop.test",

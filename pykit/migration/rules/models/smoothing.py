@@ -4,10 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from pykit.migration.record.syntax import LEFT_OUT, Call, Syntax, call, is_call, walk, word
+from pykit.migration.record.syntax import (
+    LEFT_OUT,
+    Call,
+    Syntax,
+    call,
+    is_call,
+    walk,
+    word,
+    words_in,
+)
 from pykit.migration.rules.models.fitting import require_omission
-from pykit.migration.rules.models.formulas import data_of, is_formula, variables_of
-from pykit.migration.rules.shared.arguments import chosen
+from pykit.migration.rules.models.formulas import (
+    data_of,
+    is_formula,
+    refuse_own_contrasts,
+    variables_of,
+)
+from pykit.migration.rules.shared.arguments import chosen, operand
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.rules.shared.twins import twin
 from pykit.migration.translate import kinds
@@ -128,7 +142,14 @@ twin(
     kernel=_KERNELS,
 )
 twin("stats::poly", "poly", "x degree raw", unnamed=2, applies=kinds.is_vector)
-twin("stats::contrasts", "contrasts", "x", applies=kinds.is_factor)
+
+
+@rule("stats::contrasts")
+def contrasts(x: Syntax) -> Code | None:
+    refuse_own_contrasts(words_in(x))
+    return base.contrasts(factor) if kinds.is_factor(factor := operand(x)) else None
+
+
 twin("stats::ecdf", "ecdf", "x", applies=_is_numbers)
 twin(
     "stats::approx",

@@ -25,7 +25,7 @@ from pykit.migration.translate.code import (
     node_of,
     plus,
 )
-from pykit.migration.translate.names import base, py
+from pykit.migration.translate.names import base, pd, py
 from pykit.migration.translate.rule import match
 from pykit.migration.translate.scope import UNKNOWN, translate, value
 
@@ -229,5 +229,7 @@ def _passing(x: Code, test: Syntax) -> Code:
     function = function_of(test)
     if function.name in _SORTS:
         return base.of_type(_SORTS[function.name])
+    if function.name == "is.integer":  # which a factor is not, though its type is
+        return base.columns_where(pd.api.types.is_integer_dtype)
     samples: list[Any] = [values for _, values in value(x).items()]
     return base.columns_where(for_all(function, samples))
