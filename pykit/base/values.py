@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float")
 # The types of the single numbers that loops meet. Asking for one is much quicker than isinstance.
 NUMBER_TYPES = frozenset({int, float, np.int64, np.float64})
 TRUTH_TYPES = frozenset({bool, np.bool_})
+_MOST_KEPT = 200
 _SORTS = {"b": "logical", "O": "text", "M": "time", "m": "time"}
 
 
@@ -152,12 +155,26 @@ def labels(axis: pd.Index) -> pd.Index | None:
     return axis if axis.dtype == "str" or axis.nlevels > 1 else axis.astype(str)
 
 
+def text_index(names: Sequence[Any] | np.ndarray, title: Any = None) -> pd.Index:
+    """An index of text. Making one is slow, and a loop asks for the same few again and again."""
+    if len(names) > _MOST_KEPT or not all(type(name) is str for name in names):
+        return pd.Index(names, dtype="str", name=title)
+    index = _kept_index(tuple(names)).view()
+    index.name = title
+    return index
+
+
+@functools.lru_cache(64)
+def _kept_index(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names, dtype="str")
+
+
 def names_of(x: Any) -> pd.Index | None:
     """The names of a vector or a list."""
     if type(x) is np.ndarray:
         return None
     if isinstance(x, dict):
-        return pd.Index(list(x), dtype="str")
+        return text_index(list(x))
     return labels(x.index) if isinstance(x, pd.Series) else None
 
 

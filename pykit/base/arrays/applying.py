@@ -17,6 +17,7 @@ from pykit.base.parts.taking import part
 from pykit.base.values import (
     elements,
     flat,
+    is_factor,
     is_one,
     matrix_of,
     names_of,
@@ -94,7 +95,8 @@ def apply(x: Any, margin: Any, function: Callable[[Any], Any]) -> Any:
 def _groups(by: Any, drop: bool = False, sep: str = ".") -> tuple[pd.Index, list[np.ndarray]]:
     """The levels, and the positions from 0 that each has."""
     factors = elements(by) if isinstance(by, list | dict | pd.DataFrame) else [by]
-    groups = interaction(*factors, drop=drop, sep=sep)
+    is_ready = len(factors) == 1 and not drop and is_factor(factors[0])
+    groups = flat(factors[0]) if is_ready else interaction(*factors, drop=drop, sep=sep)
     order = np.argsort(groups.codes, kind="stable")
     ends = np.searchsorted(groups.codes[order], np.arange(len(groups.categories) + 1))
     return groups.categories, [order[a:b] for a, b in itertools.pairwise(ends)]
@@ -107,12 +109,12 @@ def split(x: Any, f: Any, drop: bool = False, sep: str = ".") -> dict[str, Any]:
         f = f[np.arange(size) % len(f)]
     levels, places = _groups(f, drop, sep)
     if isinstance(x, pd.Series | pd.DataFrame):
-        parts = [x.iloc[at] for at in places]
+        parts = [x.take(at) for at in places]
     else:
         parts = [
             [x[i] for i in at] if isinstance(x, list) else vector_of(flat(x)[at]) for at in places
         ]
-    return dict(zip(levels, parts, strict=True))
+    return dict(zip(levels.tolist(), parts, strict=True))
 
 
 def tapply(x: Any, index: Any, function: Callable[[Any], Any]) -> Any:

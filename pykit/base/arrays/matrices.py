@@ -23,6 +23,7 @@ from pykit.base.values import (
     numbers,
     recycled,
     sides_of,
+    text_index,
     vector_of,
 )
 from pykit.base.vectors.conversions import as_vector
@@ -76,23 +77,26 @@ def _bound(values: Sequence[Any], names: Sequence[str], axis: int) -> Any:
         if getattr(x, "ndim", 0) == 2:
             own = sides_of(x)[axis]
             along += [""] * x.shape[axis] if own is None else list(own)
-            parts.append(flat(x if axis else x.T))
+            parts.append(flat(x if axis else np.asarray(x).T))
         elif len(flat(x)) or not size:
             along.append(name)
             parts.append(recycled(without_levels(flat(x)), size))
             across.append(names_of(x) if len(flat(x)) == size else None)
     side = next((own for own in across if own is not None), None)
-    labels = pd.Index(along, dtype="str") if any(along) else None
-    found = matrix_of(
-        joined(parts), (size, len(along)), None if side is None else side.rename(None), labels
-    )
-    return found if axis else found.T
+    labels = text_index(along) if any(along) else None
+    side = None if side is None else side.rename(None)
+    if axis:
+        return matrix_of(joined(parts), (size, len(along)), side, labels)
+    found = matrix_of(joined(parts), (size, len(along))).T
+    return found if side is None and labels is None else pd.DataFrame(found, labels, side)
 
 
 def _has_frame(values: Sequence[Any]) -> bool:
     """Only a data frame has columns of several types, or of pandas' own."""
-    frames = (x for x in values if isinstance(x, pd.DataFrame))
-    return any(len(set(x.dtypes)) > 1 or "category" in map(str, x.dtypes) for x in frames)
+    types = (set(x.dtypes) for x in values if isinstance(x, pd.DataFrame))
+    return any(
+        len(own) > 1 or any(isinstance(t, pd.CategoricalDtype) for t in own) for own in types
+    )
 
 
 def cbind(*values: Any, names: Sequence[str] = (), **named: Any) -> Any:

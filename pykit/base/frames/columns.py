@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pykit.base.text.elements import as_text
-from pykit.base.values import flat, is_factor, is_times
+from pykit.base.values import flat, is_factor, is_times, text_index
 from pykit.base.vectors.factors import factor
 from pykit.bridge.values.vectors import as_column
 from pykit.core.errors import InputError
@@ -116,7 +116,7 @@ def row_index(names: Any) -> pd.Index:
 def frame_of(names: Sequence[Any], columns: Sequence[Any], index: Any = None) -> pd.DataFrame:
     """A frame of columns that have no index of their own. Names may repeat."""
     frame = pd.DataFrame(dict(enumerate(columns)), None if len(columns) else index)
-    frame.columns = pd.Index(as_column(np.array(names, object)))
+    frame.columns = text_index(names)
     if index is not None:
         frame.index = index
     return frame

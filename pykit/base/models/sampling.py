@@ -29,7 +29,8 @@ def sample(
         return dict(sample(rng, list(x.items()), size, replace=replace, prob=prob))
     values = x if isinstance(x, pd.Series | pd.api.extensions.ExtensionArray) else np.ravel(x, "F")
     if len(values) == 1 and _is_count(only := next(iter(values))):
-        return _positions(rng, int(only), size, replace, prob) + 1
+        drawn = _positions(rng, int(only), size, replace, prob) + 1
+        return pd.Series(drawn) if isinstance(x, pd.Series) else drawn
     at = _positions(rng, len(values), size, replace, prob)
     if isinstance(values, pd.Series) and values.index.dtype.kind == "i":
         return pd.Series(values.array.take(at), dtype=values.dtype, name=values.name, copy=False)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pykit import base
+from pykit.base.frames.columns import frame_of
 from pykit.base.parts.positions import cell_positions, growing, inside, one_cell
 from pykit.base.values import (
     NUMBER_TYPES,
@@ -178,8 +179,8 @@ def with_cells(frame: pd.DataFrame, i: Any, j: Any, value: Any) -> pd.DataFrame:
         columns[place] = (
             as_column(new, frame) if i is ... else _filled(columns[place], size, at, new)
         )
-    names = pd.Index([name or f"V{place + 1}" for place, name in enumerate(names)], dtype="str")
-    return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
+    names = [name or f"V{place + 1}" for place, name in enumerate(names.tolist())]
+    return frame_of(names, columns, index)
 
 
 def _suits(value: Any, old: Any) -> bool:
@@ -199,6 +200,7 @@ def _by_column(value: Any, height: int, width: int) -> list[Any]:
 
 def replaced_cells(x: Any, *indices: Any, value: Any) -> Any:
     """A matrix or an array after ``x[i, j] <- value``."""
+    value = value[0] if is_bare(value) and len(value) == 1 else value
     if type(x) is np.ndarray and (kind := _WIDER.get((x.dtype, type(value)))) is not None:
         ends = zip(indices, x.shape, strict=True)
         if all(type(i) in NUMBER_TYPES and 1 <= i <= size for i, size in ends):

@@ -34,6 +34,9 @@ def take(x: Any, index: Any) -> Any:
             return x[int(index) - 1]
         if is_bare(index, "b") and is_bare(x) and len(index) == len(x):
             return x[index]
+        is_run = type(index) is range and index.step == 1 and is_bare(x)
+        if is_run and 1 <= index.start <= index.stop <= len(x) + 1:
+            return x[index.start - 1 : index.stop - 1].copy()
     if x is None:
         return None
     if isinstance(x, (list, dict)):

@@ -13,6 +13,7 @@ from pykit.base.frames.cells import Table, cells_and_axes, labelled
 from pykit.base.frames.columns import as_factor, column, is_text, listed, make_names, text_of
 from pykit.base.frames.making import expand_grid
 from pykit.base.parts.positions import inside
+from pykit.base.values import text_index
 from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
 
@@ -42,7 +43,7 @@ def table(
         if use_na == "always" or (use_na == "ifany" and (kept & (places < 0)).any()):
             levels, places = [*levels, None], np.where(kept & (places < 0), len(levels), places)
         codes.append(places)
-        axes.append(pd.Index(levels, dtype="str", name=title))
+        axes.append(text_index(levels, title))
     if len(lengths := {len(places) for places in codes}) > 1:
         raise InputError(f"the factors of a table must be equally long, not {sorted(lengths)}")
     shape, counted = [len(axis) for axis in axes], np.all(np.array(codes) >= 0, axis=0)

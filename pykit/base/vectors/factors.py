@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pykit import base
-from pykit.base.values import flat, floats, like, picked, recycled, sort_of
+from pykit.base.values import flat, floats, like, picked, recycled, sort_of, text_index
 from pykit.base.vectors.ordering import match, order, sort, unique
 
 
@@ -22,7 +22,7 @@ def _factor_like(codes: np.ndarray, labels: Any, ordered: bool, x: Any) -> Any:
     """A factor of these codes from 0. Labels that are alike merge, and one that is NA goes."""
     merged, levels = pd.factorize(_texts(labels))
     codes = np.append(merged, -1)[codes]
-    kind = pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered)
+    kind = pd.CategoricalDtype(text_index(levels), ordered)
     values = pd.Categorical.from_codes(codes, dtype=kind, validate=False)
     return like(values, x) if isinstance(x, pd.Series) else values
 

@@ -25,6 +25,7 @@ from pykit.base.values import (
     picked,
     recycled,
     sort_of,
+    text_index,
     vector_of,
 )
 
@@ -91,7 +92,8 @@ def _tagged(tag: str, names: Any, count: int) -> list[str]:
 
 def combined(pairs: Pairs) -> Any:
     """R's ``c`` of values that each come with a name, or with ""."""
-    if pairs and all(type(value) in NUMBER_TYPES and tag == "" for tag, value in pairs):
+    types = {type(value) if tag == "" else None for tag, value in pairs}
+    if pairs and types <= NUMBER_TYPES | TRUTH_TYPES:
         return np.array([value for _, value in pairs])
     pairs = [(tag, value) for tag, value in pairs if value is not None]
     if not pairs:
@@ -104,7 +106,7 @@ def combined(pairs: Pairs) -> Any:
         names = [n for (tag, _), found, part in tagged for n in _tagged(tag, found, len(part))]
     if is_list:
         return list_of([item for part in parts for item in part], names)
-    return vector_of(joined(parts), None if names is None else pd.Index(names, dtype="str"))
+    return vector_of(joined(parts), None if names is None else text_index(names))
 
 
 def c(*values: Any, **named: Any) -> Any:

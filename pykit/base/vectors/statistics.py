@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pykit.base.values import NUMBER_TYPES, flat, floats, is_one, numbers, sort_of, vector_of
+from pykit.base.values import (
+    NUMBER_TYPES,
+    flat,
+    floats,
+    is_one,
+    numbers,
+    sort_of,
+    text_index,
+    vector_of,
+)
 from pykit.base.vectors.covariances import cov
 from pykit.base.vectors.joining import joined
 from pykit.base.vectors.ordering import sort_key
@@ -114,12 +122,7 @@ def quantile(
         found = np.quantile(values, shares, method=_CONTINUOUS[type])  # type: ignore[call-overload]
     if is_one(probs):
         return found[0]
-    return pd.Series(found, _percentages(tuple(shares)).copy()) if names else found
-
-
-@functools.lru_cache(16)
-def _percentages(shares: tuple[float, ...]) -> pd.Index:
-    return pd.Index([f"{100 * share:.7g}%" for share in shares])
+    return pd.Series(found, text_index([f"{100 * p:.7g}%" for p in shares])) if names else found
 
 
 def _interpolated(values: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ from pykit.migration.translate.code import (
 from pykit.migration.translate.flow import Known, describe, note
 from pykit.migration.translate.names import STREAM, copy, py
 from pykit.migration.translate.quoting import as_column_name, spelling, unquoted, with_finally
-from pykit.migration.translate.resampling import serves_resampling
+from pykit.migration.translate.repetition import is_called_often
 from pykit.migration.translate.rule import DOTS, Given, match
 from pykit.migration.translate.scope import (
     UNKNOWN,
@@ -80,12 +80,12 @@ class OwnFunction:
     _gives_complete: bool = False
     _dots: tuple[Any, ...] | None = None
     _busy: bool = False
-    _resampling: bool = False
+    _often: bool = False
 
     def __post_init__(self) -> None:
         self.node = ast.parse(f"def {self.name}(): pass").body[0]  # type: ignore[assignment]
         self.definition, self._columns, self._texts = unquoted(with_finally(self.definition))
-        self._resampling = serves_resampling(self.name, self.definition, self.home)
+        self._often = is_called_often(self.name, self.definition, self.home)
         script = self.home.script
         calls = (part for part in walk(self.definition) if is_call(part, "<<-"))
         outer = {script.names(name) for part in calls for name in assigned_in(part, ("<<-",))}
@@ -244,7 +244,7 @@ class OwnFunction:
             returns=[],
             in_function=True,
             function=self.name,
-            resampling=self._resampling,
+            often=self._often,
         )
         outer_comments, script.comments = script.comments, dict(self.comments)
         outer = Known.now()

@@ -105,8 +105,8 @@ class Scope:
     returns: list[bool] = field(default_factory=list)
     in_function: bool = False
     function: str = ""
-    # Whether the function may be a step of a bootstrap or the like.
-    resampling: bool = False
+    # Whether the function may be a bootstrap's step, an objective or the like.
+    often: bool = False
     at_top: bool = True
 
     def within(self, **changes: Any) -> Scope:

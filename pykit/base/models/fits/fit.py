@@ -13,6 +13,7 @@ from pykit.base.models.fits.least_squares import Solution
 from pykit.base.models.formulas.design import NAMED_BY_ROW, Design
 from pykit.base.models.formulas.terms import update_formula
 from pykit.base.models.printing import shown_table
+from pykit.base.values import text_index
 from pykit.parity.findings import Estimate
 from pykit.parity.pairs.registry import Estimated
 
@@ -86,24 +87,36 @@ class Fit(Estimated):
 
     @property
     def bse(self) -> pd.Series:
-        return self._by_term(np.linalg.norm(self.solution.inverse_r, axis=1) * np.sqrt(self.scale))
+        return self._by_term(self._errors)
 
     @property
     def tvalues(self) -> pd.Series:
-        return self.params / self.bse
+        return self._by_term(self._tests[0])
 
     @property
     def pvalues(self) -> pd.Series:
-        size, df = self.tvalues.abs(), self.df_resid if self.has_scale else np.inf
-        return pd.Series(2 * pt(size, df, upper=True), size.index)
+        return self._by_term(self._tests[1])
+
+    @property
+    def _errors(self) -> np.ndarray:
+        return np.linalg.norm(self.solution.inverse_r, axis=1) * np.sqrt(self.scale)
+
+    @property
+    def _tests(self) -> tuple[np.ndarray, np.ndarray]:
+        """The statistics and the p-values of the coefficients that are not aliased."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratios = self.solution.coefficients / self._errors
+        df = self.df_resid if self.has_scale else np.inf
+        return ratios, 2 * pt(np.abs(ratios), df, upper=True)
 
     @property
     def coefficient_table(self) -> pd.DataFrame:
         """Estimates, standard errors and tests, without the aliased coefficients."""
         letter = "t" if self.has_scale else "z"
         names = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
-        table = pd.concat([self.params, self.bse, self.tvalues, self.pvalues], axis=1, keys=names)
-        return table.iloc[self.solution.kept]
+        table = np.column_stack([self.solution.coefficients, self._errors, *self._tests])
+        terms = [self.design.names[at] for at in self.solution.kept]
+        return pd.DataFrame(table, text_index(terms), text_index(names))
 
     @property
     def design_matrix(self) -> pd.DataFrame:
@@ -153,7 +166,7 @@ class Fit(Estimated):
     def _by_term(self, values: np.ndarray) -> pd.Series:
         whole = np.full(len(self.design.names), np.nan)
         whole[self.solution.kept] = values
-        return pd.Series(whole, self.design.names)
+        return pd.Series(whole, text_index(self.design.names), copy=False)
 
     def _linear(self, data: Any) -> tuple[pd.Series, np.ndarray]:
         """The linear predictor on `data`, or on the fit's own rows, and its standard error."""

@@ -191,7 +191,8 @@ def _coded(values: Any, unused_levels: bool) -> Any:
     if isinstance(values, pd.arrays.BooleanArray):
         return pd.Categorical.from_codes(values.to_numpy(int, na_value=-1), ["FALSE", "TRUE"])
     if isinstance(values, pd.Categorical):
-        return values if unused_levels else values.remove_unused_categories()
+        counts = np.bincount(values.codes[values.codes >= 0], minlength=len(values.categories))
+        return values if unused_levels or counts.all() else values.remove_unused_categories()
     return factor(values) if is_labels(values) else values
 
 

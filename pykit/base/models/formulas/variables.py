@@ -31,8 +31,8 @@ def as_variable(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.ndim == 2:
         return pd.DataFrame(value)
     if isinstance(dtype := getattr(value, "dtype", None), np.dtype) and dtype.kind in "iuf":
-        return np.array(value, float, ndmin=1)
-    column = pd.Series(value)
+        return np.array(getattr(value, "values", value), float, ndmin=1)
+    column = value if isinstance(value, pd.Series) else pd.Series(value)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array
     if column.dtype.kind == "b":

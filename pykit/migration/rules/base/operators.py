@@ -20,6 +20,7 @@ from pykit.migration.rules.shared.operands import (
     is_plain,
     is_two_way,
     may_be_caught,
+    quick_column,
     rows_of,
 )
 from pykit.migration.translate import kinds
@@ -109,7 +110,7 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
             return None
         if may_overflow(e1, sign, e2):
             return _OF_INTEGERS[sign](e1, e2)
-        a, b = as_number(e1), as_number(e2)
+        a, b = (quick_column(as_number(x)) for x in (e1, e2))
         if sign == "/" and _may_refuse_zero(a, b) and may_be_caught():
             return np.divide(a, b)
         if sign == "*":
@@ -119,7 +120,7 @@ def _arithmetic(sign: str) -> Callable[..., Code | None]:
             if plain and kinds.is_number(one) and not kinds.is_known(other) and not is_cautious(2):
                 return _power(a, b) if sign == "^" else _ARITHMETIC[sign](a, b)
         plain = all(is_numeric(x) or holds(x, "c") for x in (a, b))
-        pair = by_position(a, b) if plain and not _of_two_tables(a, b) else None
+        pair = by_position(a, b) if plain and not _of_two_tables(e1, e2) else None
         if pair is None or (is_cautious(2) and not (_is_literal_number(b) and literal(b))):
             return base.calculate(e1, sign, e2)
         return _power(*pair) if sign == "^" else _ARITHMETIC[sign](*pair)

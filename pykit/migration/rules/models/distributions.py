@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.shared.operands import in_loop, is_cautious
+from pykit.migration.rules.shared.operands import bare, in_loop, is_cautious, is_numeric
 from pykit.migration.rules.shared.twins import twin, with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.bounds import bounds
 from pykit.migration.translate.code import Code, NoRule, as_list
-from pykit.migration.translate.names import base, np, pd, stats
+from pykit.migration.translate.names import base, np, pd, special, stats
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import named
 
@@ -23,6 +23,8 @@ _QUICK = {
     **dict.fromkeys(("dlnorm", "plnorm", "qlnorm"), 2),
     **dict.fromkeys(("pt", "qt", "dchisq", "pchisq", "qchisq", "dexp", "dpois"), 1),
 }
+# The standard logistic, in a fiftieth of the time that scipy.stats takes.
+_OF_ODDS = {"plogis": special.expit, "qlogis": special.logit}
 # Where the last parameter of these is 0, SciPy gives NaN and R a point mass.
 _MAY_LACK_SPREAD = ("norm", "lnorm", "chisq")
 
@@ -124,6 +126,8 @@ def _function(kind: str, name: str) -> Callable[..., Code | None]:
         if kinds.is_named(x) or kinds.is_frame(x):
             x = named(x, "values")
         found = _in_base(kind + name, x, parameters, upper, log)
+        if kind + name in _OF_ODDS and all(p is None for p in given) and is_numeric(x):
+            found = _OF_ODDS[kind + name](bare(x))
         if found is None:
             found = _in_scipy(kind, name, x, parameters, upper, log)
         if kinds.is_frame(x):

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from pykit.migration.rules.shared.operands import may_be_one_number, resampled, whole
+from pykit.migration.rules.shared.operands import may_be_one_number, quick_column, whole
 from pykit.migration.rules.shared.twins import with_parameters
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import (
@@ -134,7 +134,7 @@ def sample(
         return sample_int(n, size, replace, prob)
     if (elements := items(x)) and len(elements) > 1 and kinds.is_array(x):
         return x[_positions(len(elements), size, replace, prob)]
-    x, options = resampled(x), _options(replace, prob)
+    x, options = quick_column(x), _options(replace, prob)
     plain = (kinds.is_vector(x) or kinds.is_scalar(x)) and not (
         kinds.is_named(x) or kinds.is_factor(x)
     )

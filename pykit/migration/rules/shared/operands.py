@@ -14,7 +14,8 @@ from pykit.migration.record.syntax import words_in
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, code, is_literal, items, literal, node_of
 from pykit.migration.translate.names import base, py
-from pykit.migration.translate.resampling import is_resampling
+from pykit.migration.translate.repetition import runs_often
+from pykit.migration.translate.rule import DOTS
 from pykit.migration.translate.scope import UNKNOWN, current, value
 
 _NAMED_BY_DATA = "columns that the data name"
@@ -144,10 +145,19 @@ def in_loop() -> bool:
     return current().in_function or not current().at_top
 
 
-def resampled(x: Code) -> Code:
-    """A column of numbers as an array where samples are drawn, since pandas is slow at that."""
-    is_column = kinds.is_series(x) and not (kinds.is_named(x) or kinds.is_ts(x))
-    return x.to_numpy() if is_column and is_numeric(x) and is_resampling(current()) else x
+def quick_column(x: Code) -> Code:
+    """A column of numbers as an array, where the code runs too often for pandas."""
+    scope = current()
+    if not (kinds.is_series(x) and is_numeric(x) and runs_often(scope)):
+        return x
+    # Where names mean a table's columns, the rule for the table may need their index.
+    meant = (item for name, item in scope.aliases.items() if name != DOTS)
+    if not all(kinds.is_scalar(item) or kinds.is_array(item) for item in meant):
+        return x
+    match node_of(x):
+        case ast.Subscript(frame) if kinds.is_data_frame(Code(frame)):
+            return x.to_numpy()  # the names are the frame's, and R's column has none
+    return x if kinds.is_named(x) or kinds.is_ts(x) else x.to_numpy()
 
 
 def may_be_caught() -> bool:

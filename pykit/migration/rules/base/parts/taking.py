@@ -11,7 +11,7 @@ from pykit.migration.rules.shared.operands import (
     bare,
     is_cautious,
     is_plain,
-    resampled,
+    quick_column,
     rows_of,
     whole,
 )
@@ -30,7 +30,7 @@ from pykit.migration.translate.code import (
 )
 from pykit.migration.translate.kinds import holds, is_complete, is_scalar
 from pykit.migration.translate.names import base, py
-from pykit.migration.translate.resampling import is_resampling
+from pykit.migration.translate.repetition import runs_often
 from pykit.migration.translate.rule import rule
 from pykit.migration.translate.scope import current, value
 
@@ -116,7 +116,7 @@ def as_index(index: Code | None) -> Any:
     match index is not None and node_of(index):
         case ast.Call(ast.Attribute(ast.Name("np"), "arange"), ends, []):
             return py.range(*map(Code, ends))
-        case ast.Compare() if is_resampling(current()):
+        case ast.Compare() if runs_often(current()):
             return without_pandas(code(index))
     return WHOLE_AXIS if index is None else as_list(index)
 
@@ -194,7 +194,7 @@ def of_vector(x: Code, index: Any) -> Code:
     if kinds.is_named(x) and kinds.is_string(index) and not (kinds.is_table(x) or is_cautious()):
         return x[index] if kinds.is_scalar(x[index]) else base.take(x, index)
     if kinds.is_vector(x):
-        x = x if is_scalar(index) else resampled(x)
+        x = x if is_scalar(index) else quick_column(x)
         if (kept := mask(index, x)) is not None:
             return x[kept]
         at = _row_position(index, x)
