@@ -611,6 +611,7 @@ from .tidy.tables.selecting import everything as everything
 from .tidy.tables.selecting import in_both as in_both
 from .tidy.tables.selecting import last_column as last_column
 from .tidy.tables.selecting import matching as matching
+from .tidy.tables.selecting import matrix_column as matrix_column
 from .tidy.tables.selecting import of_type as of_type
 from .tidy.tables.selecting import relocate as relocate
 from .tidy.tables.selecting import rename_with as rename_with

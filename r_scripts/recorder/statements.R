@@ -105,7 +105,8 @@ run_statement <- function(code, prints) {
     sheets = as.list(drawn$sheets), marks = if (length(drawn$marks)) keep(drawn$marks),
     stream = changed_stream(), assigned = changed_variables(code), written = written_files(names_in(code)),
     attaches = as.list(rev(setdiff(.packages(), packages))),
-    diverted = sink.number() > 0, sink = seen$sink, folder = if (!identical(getwd(), folder)) getwd()
+    diverted = sink.number() > 0, sink = seen$sink, project = if (isNamespaceLoaded("here")) list(here::here(), folder),
+    folder = if (!identical(getwd(), folder)) getwd()
   )
   TRUE
 }

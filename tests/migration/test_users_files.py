@@ -76,3 +76,14 @@ def test_a_file_that_only_another_program_writes(migrated, tmp_path, work, monke
     monkeypatch.setenv("RESULTS", str(tmp_path))
     migration = migrated("system('echo once >> \"$RESULTS\"/log.txt')\nx <- 2\n", workdir=work)
     assert migration.ok and (tmp_path / "log.txt").read_text() == "once\n"
+
+
+def test_here_starts_from_a_project_above_the_script(migrated, tmp_path):
+    if not pk.r.run('requireNamespace("here", quietly = TRUE)'):
+        pytest.skip("R lacks the package here")
+    (tmp_path / "code").mkdir()
+    (tmp_path / "study.Rproj").write_text("Version: 1.0\n")
+    (tmp_path / "d.csv").write_text("x\n1\n3\n")
+    code = 'd <- read.csv(here::here("d.csv"))\nrunmed(read.csv(here::here("d.csv"))$x, 1)[1]'
+    migration = migrated(code, "code/script.R")
+    assert migration.ok and 'base.read_csv("../d.csv")' in migration.code

@@ -88,7 +88,7 @@ def test_r_remakes_a_printed_fit_and_python_keeps_its_own(migrated):
         counts <- boxplot(dist ~ I(speed > 15), cars); grid::grid.text("a")
         cars$band <- cut(cars$speed, 3)
         contrasts(cars$band) <- contr.sum(3)
-        coef(lm(dist ~ band, cars))
+        coef(lm(dist ~ band, cars)); contrasts(cars$band)
         RNGversion("3.5.1"); set.seed(1); sample(cars$dist, 3)
     """)
     assert migration.ok and not any(step.fault for step in migration.steps)

@@ -51,7 +51,8 @@ def table_of(values: Any) -> np.ndarray:
 
 def as_groups(values: Any) -> Any:
     """Text as a factor; anything else as it is."""
-    return factor(values) if pd.api.types.is_string_dtype(values) else values
+    is_coded = isinstance(getattr(values, "dtype", None), pd.CategoricalDtype)
+    return factor(values) if pd.api.types.is_string_dtype(values) and not is_coded else values
 
 
 def name_of(values: Any) -> str | None:

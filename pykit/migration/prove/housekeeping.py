@@ -47,7 +47,7 @@ _UNSHOWN = (
 _CHATTY = {"st_read"}
 _VARYING = {
     *("Sys.time", "Sys.Date", "date", "system.time", "proc.time", "now", "today", "tempfile"),
-    *("tempdir", "normalizePath", "here", "file.info", "Sys.getpid", "tic", "toc"),
+    *("tempdir", "normalizePath", "file.info", "Sys.getpid", "tic", "toc"),
     *("microbenchmark", "ls", "sessionInfo", "search", "gc", "object.size"),
 }
 

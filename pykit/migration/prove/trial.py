@@ -224,7 +224,7 @@ class Trial:
         one, script = piece.statement, self._script
         self._single_calls.start(piece, self.pieces, self._opaque)
         script.meanings, script.whole_statement, script.made = one.meanings, one.syntax, set()
-        script.in_r = self._single_calls.in_r
+        script.in_r, script.notes["project"] = self._single_calls.in_r, one.project
         script.used_later = set().union(*self._words[piece.number + 1 :])
         comments = self.recording.comments.get(one.file, ())
         script.comments = {n: text for n, text in comments if one.line <= n < one.last_line}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +69,8 @@ class Statement:
     diverted: bool = False
     sink: Sink | None = None
     moves_to: str | None = None
+    # The way from the working folder to the one that the package here starts from.
+    project: str | None = None
     attaches: list[str] = field(default_factory=list)
     error: str | None = None
     seconds: float = 0.0
@@ -88,7 +91,8 @@ class UsedFile:
 class Recording:
     """`statements` end before any `failure`. `stream` is the first random state.
 
-    A notebook has its `text`, and the first and last line of its `chunks`.
+    A notebook has its `text`, and the first and last line of its `chunks`. `projects` are the
+    folders that the package here started from.
     """
 
     folder: Path
@@ -101,6 +105,7 @@ class Recording:
     collation: str = "C"
     missing_packages: list[str] = field(default_factory=list)
     files: list[UsedFile] = field(default_factory=list)
+    projects: set[str] = field(default_factory=set)
     failure: str | None = None
     text: str = ""
     chunks: list[tuple[int, int]] | None = None
@@ -144,6 +149,7 @@ def read_recording(folder: Path, script: str, ending: str | None) -> Recording:
                     running = None
             case "done" if running:
                 _finish(running, event, folder)
+                recording.projects.update((event["project"] or [])[:1])
                 recording.statements.append(running)
                 running = None
             case "error" if running:
@@ -175,6 +181,7 @@ def _finish(statement: Statement, event: dict[str, Any], folder: Path) -> None:
     statement.seconds, statement.visible = event["seconds"], event["visible"]
     statement.diverted, statement.moves_to = event["diverted"], event["folder"]
     statement.attaches = event["attaches"]
+    statement.project = event["project"] and os.path.relpath(*event["project"])
     statement.sink = event["sink"] and Sink(**event["sink"])
     shown, (start, end) = event["shown"], event["output"]
     cut_short = len(shown) > MOST_SHOWN

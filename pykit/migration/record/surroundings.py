@@ -20,6 +20,7 @@ MOST_FILES = 20_000
 # A folder of no more than this is copied whole. Of a larger one, unnamed files are only linked.
 _FEW_FILES, _FEW_BYTES = 500, 50 * 2**20
 _STRING = re.compile(r""""([^"\n]{1,500})"|'([^'\n]{1,500})'""")
+_PROJECT_MARK = ".here"
 _TOOLS = ("__pycache__", "node_modules", "renv", "venv")
 
 
@@ -54,7 +55,7 @@ class Surroundings:
 
     def named_files(self, code: str) -> list[Path]:
         """The files that `code` names, relative to `root`. Not every disk notes what is read."""
-        names = {Path(text).name for text in _strings(code)}
+        names = {Path(text).name for text in _strings(code)} | {_PROJECT_MARK}
         return [p.relative_to(self.root) for p in _files_in(self.root) if p.name in names]
 
     def redirected(self, text: str) -> str:
@@ -96,6 +97,11 @@ class Surroundings:
         folders = {one.moves_to for one in recording.statements if one.moves_to}
         for folder in folders:
             self.place(folder).mkdir(parents=True, exist_ok=True)
+        # What marks a project's folder may be hidden, or outside the copy.
+        for project in map(self.place, recording.projects):
+            project.mkdir(parents=True, exist_ok=True)
+            if not os.path.lexists(project / _PROJECT_MARK):
+                (project / _PROJECT_MARK).touch()
         return replace(self, changed=frozenset(changed | folders))
 
 

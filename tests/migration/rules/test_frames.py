@@ -130,6 +130,10 @@ reshape(d, idvar = c("g", "b"), timevar = "h", v.names = "n", drop = "day", dire
 type.convert(c("1", "NAN", "2.5"), as.is = TRUE)
 type.convert(c("1.5", "NAN"), as.is = TRUE)
 as.matrix(d$x, 2, 1)
+both <- aggregate(d$y, list(d$g), function(v) c(mean = mean(v), sd = sd(v)))
+data.frame(both$x)
+both$x[, "sd"]
+aggregate(y ~ g, d, range)$y[, 2]
 as.data.frame.table(tapply(d$y, list(d$g, d$h), mean))  # not on: empty
 saveRDS(a, "a.rds")
 f <- readRDS("a.rds")

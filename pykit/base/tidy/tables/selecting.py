@@ -58,6 +58,19 @@ def select(frame: pd.DataFrame, *choices: Any) -> pd.DataFrame:
     return frame[selected(frame, *choices)]
 
 
+def matrix_column(frame: pd.DataFrame, name: str) -> Any:
+    """The matrix whose columns `aggregate` has named `name`, a dot and a label or a number.
+
+    >>> matrix_column(pd.DataFrame({"g": ["a"], "x.mean": [2.0], "x.sd": [0.5]}), "x")
+       mean   sd
+    0   2.0  0.5
+    """
+    own = select(frame, starting_with(f"{name}.", ignore_case=False)).reset_index(drop=True)
+    own = own.rename(columns=lambda column: column.removeprefix(f"{name}."))
+    is_numbered = list(own) == [str(at + 1) for at in range(own.shape[1])]
+    return own.to_numpy() if is_numbered else own
+
+
 def all_but(*choices: Any) -> Any:
     """Takes these columns from those chosen before it, or from all if it comes first."""
     return _Without(choices)

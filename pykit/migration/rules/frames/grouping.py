@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas
 
-from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call
+from pykit.migration.record.syntax import Call, Constant, Name, Syntax, is_call, word
 from pykit.migration.rules.frames.columns import held
 from pykit.migration.rules.frames.columns import subset as rows_where
 from pykit.migration.rules.shared.arguments import formula_terms, operand
@@ -20,7 +20,7 @@ from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base
 from pykit.migration.translate.quoting import spelling
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import UNKNOWN, kind_of, value
+from pykit.migration.translate.scope import UNKNOWN, current, kind_of, value
 
 _DOT = Name(".")
 
@@ -106,9 +106,26 @@ def aggregate(
             return None
     else:
         return None
-    return base.aggregate(
+    found = base.aggregate(
         values, groups, FUN.taking(group_sample(values), dots=further), complete=complete
     )
+    if kinds.is_frame(found):
+        _matrix_columns().update(set(value(values)) - set(value(found)))
+    return found
+
+
+def _matrix_columns() -> set[str]:
+    """R keeps a function's several values in one column, where Python has a column of each."""
+    return current().script.notes.setdefault("matrix columns", set())
+
+
+@rule("base::$", first=True)
+def matrix_column(x: Code, name: Syntax) -> Code | None:
+    label = word(name) or ""
+    if label not in _matrix_columns() or not kinds.is_data_frame(x) or label in value(x):
+        return None
+    is_spread = any(own.startswith(f"{label}.") for own in value(x))
+    return base.matrix_column(x, label) if is_spread else None
 
 
 def _groups(by: Syntax) -> Code:
@@ -147,7 +164,7 @@ def xtabs(formula: Syntax, data: Syntax | None = None, subset: Syntax | None = N
 
 
 twin("utils::stack", "stack", "x", applies=lambda x: kinds.is_data_frame(x) or kinds.is_dict(x))
-kinds.CLASSES_MADE["stack"] = ("data.frame",)
+kinds.CLASSES_MADE |= {"stack": ("data.frame",), "matrix_column": ()}
 
 
 def _note_integers(arguments: Arguments) -> None:

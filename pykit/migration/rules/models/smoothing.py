@@ -12,7 +12,6 @@ from pykit.migration.record.syntax import (
     is_call,
     walk,
     word,
-    words_in,
 )
 from pykit.migration.rules.models.fitting import require_omission
 from pykit.migration.rules.models.formulas import (
@@ -146,7 +145,7 @@ twin("stats::poly", "poly", "x degree raw", unnamed=2, applies=kinds.is_vector)
 
 @rule("stats::contrasts")
 def contrasts(x: Syntax) -> Code | None:
-    refuse_own_contrasts(words_in(x))
+    refuse_own_contrasts({word(x.operands[-1] if isinstance(x, Call) else x) or ""})
     return base.contrasts(factor) if kinds.is_factor(factor := operand(x)) else None
 
 

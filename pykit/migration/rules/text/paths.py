@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
-from pykit.migration.record.syntax import Syntax
-from pykit.migration.translate.code import Code, literal, store
+from pykit.migration.record.syntax import LEFT_OUT, Call, Syntax, is_call, walk
+from pykit.migration.rules.shared.calls import by_rules
+from pykit.migration.translate.code import Code, code, is_literal, literal, store
 from pykit.migration.translate.kinds import is_string
 from pykit.migration.translate.names import Path, base, np, os, py, sys
 from pykit.migration.translate.rule import Effect, rule
+from pykit.migration.translate.scope import current
+
+_OPENING = re.compile("read|write|save|load|exists|create|^(png|pdf|jpeg|tiff|svg|sink)$")
 
 
 @rule("base::commandArgs")
@@ -17,6 +22,23 @@ def command_args(trailingOnly: Any = False) -> Code | None:
 
 
 rule("base::getwd")(lambda: os.getcwd())
+
+
+@rule("here::here")
+def here(*parts: Code) -> Code | None:
+    """A file that is only opened keeps a relative path, as the port's others do."""
+    script = current().script
+    if not (root := script.notes.get("project")) or not all(map(is_string, parts)):
+        return None
+    steps = [*[code(root)] * (root != "." or not parts), *parts]
+    if all(map(is_literal, steps)):
+        path = code("/".join(map(literal, steps)))
+    else:
+        path = by_rules("base::file.path", *steps)
+    calls = [one for one in walk(script.whole_statement or LEFT_OUT) if isinstance(one, Call)]
+    users = [one for one in calls if any(is_call(item, "here") for item in one.operands)]
+    is_opened = users and all(_OPENING.search(one.name or "") for one in users)
+    return path if is_opened else os.path.abspath(path)
 
 
 @rule("base::basename")
