@@ -158,6 +158,7 @@ from .fviz.partitions import fviz_silhouette as fviz_silhouette
 from .fviz.trees import fviz_dend as fviz_dend
 from .fviz.trees import fviz_dist as fviz_dist
 from .ggplots.arranging import arrange_plots as arrange_plots
+from .ggplots.arranging import show_plots as show_plots
 from .ggplots.charts import ggpairs as ggpairs
 from .ggplots.charts import ggqqplot as ggqqplot
 from .ggplots.charts import in_order_met as in_order_met
@@ -268,6 +269,7 @@ from .methods.scales import cronbach_alpha as cronbach_alpha
 from .methods.scales import kmo as kmo
 from .methods.scales import sphericity_test as sphericity_test
 from .methods.series import acf as acf
+from .methods.series import adf_test as adf_test
 from .methods.series import box_test as box_test
 from .methods.series import decompose as decompose
 from .methods.series import interpolate_gaps as interpolate_gaps

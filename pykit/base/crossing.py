@@ -13,7 +13,7 @@ import pandas as pd
 
 from pykit.base.tidy.tables.groups import group_rows
 from pykit.base.vectors.time_series import frequency, ts
-from pykit.bridge.values import RValue, from_python, read_value, to_python
+from pykit.bridge.values import RObject, RValue, from_python, read_value, to_python
 from pykit.bridge.values.tree import numbers, texts
 from pykit.core.arguments import one_of
 
@@ -77,8 +77,18 @@ def _is_bare(axis: pd.Index) -> bool:
     return axis.dtype.kind == "i" and axis.name is None
 
 
+def is_series(value: RValue) -> bool:
+    return value.classes == ("ts",) and "dim" not in value.attributes
+
+
 def with_nan(value: Any) -> Any:
-    """What R returned, with whole numbers as floats if an NA is among them, as files are read."""
+    """What R returned, with whole numbers as floats if an NA is among them, as files are read.
+
+    A time series becomes a Series.
+    """
+    if isinstance(value, RObject) and is_series(value.value):
+        start, _, count = value.value.attribute("tsp")
+        return ts(with_nan(to_python(value.value.of_class())), start, frequency=count)
     if isinstance(value, dict):
         return {name: with_nan(part) for name, part in value.items()}
     if isinstance(value, list):
@@ -100,9 +110,6 @@ def data_of(value: RValue) -> Any:
     """A data set in Python. spatstat's lists of images and patterns become dicts."""
     if {"solist", "listof"} & set(value.classes) and value.names:
         return {name: data_of(part) for name, part in value.parts().items()}
-    if value.classes == ("ts",) and "dim" not in value.attributes:
-        start, _, count = value.attribute("tsp")
-        return ts(to_python(value.of_class()), start, frequency=count)
     return with_nan(to_python(value))
 
 

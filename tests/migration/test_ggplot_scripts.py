@@ -13,6 +13,7 @@ def test_plots_are_shown_and_saved_with_neither_r_nor_a_display(migrated, python
         ggplot(d, aes(x, g)) + geom_boxplot() + geom_jitter()
         cat(runif(1), "\\n")
         for (k in 1:2) print(ggplot(d, aes(x * k, y)) + geom_point())
+        list(a = ggplot(d, aes(x, y)) + geom_line())
         ggsave("last.png", width = 3, height = 2, dpi = 50)
         """
     )
@@ -22,7 +23,7 @@ def test_plots_are_shown_and_saved_with_neither_r_nor_a_display(migrated, python
     (tmp_path / "last.png").unlink(missing_ok=True)
     done = python(tmp_path / "port" / "analysis.py", without_r=True)
     assert done.returncode == 0, done.stderr
-    assert len(list(tmp_path.glob("figures/**/*.png"))) == 3
+    assert len(list(tmp_path.glob("figures/**/*.png"))) == 4
     assert (tmp_path / "last.png").read_bytes().startswith(b"\x89PNG")
 
 

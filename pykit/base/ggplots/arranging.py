@@ -62,3 +62,12 @@ def arrange_plots(*plots: Any, nrow: int | None = None, ncol: int | None = None)
     padded = [*plots, *[None] * (-len(plots) % int(ncol))]
     cells: list[Any] = [plot_spacer() if cell is None else cell for cell in padded]
     return Page([Beside(cells[at : at + int(ncol)]) for at in range(0, len(cells), int(ncol))])
+
+
+def show_plots(plots: Any, rng: Any = None) -> None:
+    """Draw each plot of a list or a dict in turn.
+
+    >>> show_plots([])
+    """
+    for plot in plots.values() if isinstance(plots, dict) else plots:
+        plot.show(rng)

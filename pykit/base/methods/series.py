@@ -17,7 +17,21 @@ from pykit.base.models.significance.result import TestResult
 from pykit.base.models.significance.samples import name_of
 from pykit.base.values import floats
 from pykit.base.vectors.time_series import frequency, is_ts, ts
+from pykit.core.arguments import one_of
 from pykit.core.errors import InputError
+
+# Quantiles of the Dickey-Fuller statistic with a trend: Banerjee et al. (1993), table 4.2.
+_ADF_SIZES = (25, 50, 100, 250, 500, 100_000)
+_ADF_LIMITS = {
+    0.01: (-4.38, -4.15, -4.04, -3.99, -3.98, -3.96),
+    0.025: (-3.95, -3.80, -3.73, -3.69, -3.68, -3.66),
+    0.05: (-3.60, -3.50, -3.45, -3.43, -3.42, -3.41),
+    0.1: (-3.24, -3.18, -3.15, -3.13, -3.13, -3.12),
+    0.9: (-1.14, -1.19, -1.22, -1.23, -1.24, -1.25),
+    0.95: (-0.80, -0.87, -0.90, -0.92, -0.93, -0.94),
+    0.975: (-0.50, -0.58, -0.62, -0.64, -0.65, -0.66),
+    0.99: (-0.15, -0.24, -0.28, -0.31, -0.32, -0.33),
+}
 
 
 class Autocorrelations(Parts):
@@ -62,6 +76,33 @@ def box_test(x: Any, lag: int = 1, kind: str = "Box-Pierce", fitdf: int = 0) -> 
     statistic, df = n * np.sum(weights * squares), lag - fitdf
     p = 1 - special.chdtr(df, statistic)  # as R does, which gives 0 far out
     return TestResult(f"{kind} test", name_of(x), "X-squared", statistic, p, {"df": df})
+
+
+def adf_test(x: Any, alternative: str = "stationary", k: int | None = None) -> TestResult:
+    """tseries' ``adf.test``, with a trend and `k` lags. Its p-value stops at 0.01 and 0.99.
+
+    >>> adf_test(np.arange(40) ** 2 % 7 + np.arange(40) % 11).parameter
+    3
+    """
+    values = floats(x)
+    if np.isnan(values).any():
+        raise InputError("the test needs a series with no missing value")
+    k = int((len(values) - 1) ** (1 / 3) if k is None else k)
+    steps = np.lib.stride_tricks.sliding_window_view(np.diff(values), k + 1)
+    design = np.c_[values[k:-1], np.ones(len(steps)), np.arange(len(steps)), steps[:, :-1]]
+    inverse = np.linalg.pinv(design)
+    slopes = inverse @ steps[:, -1]
+    variance = np.sum((steps[:, -1] - design @ slopes) ** 2) / (len(steps) - design.shape[1])
+    statistic = slopes[0] / np.sqrt(variance * inverse[0] @ inverse[0])
+    limits = [np.interp(len(values) - 1, _ADF_SIZES, row) for row in _ADF_LIMITS.values()]
+    p = np.interp(statistic, limits, list(_ADF_LIMITS))
+    about = "Augmented Dickey-Fuller Test", name_of(x), "Dickey-Fuller", statistic
+    p = (
+        p
+        if one_of("alternative", alternative, ("stationary", "explosive")) == "stationary"
+        else 1 - p
+    )
+    return TestResult(*about, p, {"Lag order": k}, alternative=alternative)
 
 
 def moving_sum(x: Any, weights: Any, sides: int = 2) -> pd.Series:

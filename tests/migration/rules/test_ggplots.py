@@ -49,6 +49,7 @@ q <- ggplot(data.frame(x = c(0, 4, 8, 12, 16, 24), y = c(3, 1, 4, 1, 5, 9)), aes
   geom_smooth() + geom_step(aes(colour = "a"), color = "black")
 q <- ggplot(d, aes(x, y)) + geom_smooth(span = 1.2)  # stays in R
 q <- last_plot()  # stays in R
+some <- lapply(1:2, function(k) ggplot(d, aes(x * k, y)) + geom_point())
 names(d)[1:3] <- c("Income..k..", "exit()", "np")
 q <- ggplot(d, aes(Income..k.., `exit()`, colour = "stat(..x..)", alpha = np)) +
   geom_point(aes(size = Income..k.. * `exit()`))

@@ -6,6 +6,7 @@ import ast
 import functools
 from collections.abc import Collection
 
+from pykit.base.crossing import is_series
 from pykit.bridge.values import RValue
 from pykit.migration.piece import DROPPED, NEVER_CALLED, PYTHON, Piece, R
 from pykit.migration.prove.dependencies import defined_function
@@ -127,8 +128,8 @@ class Linker:
     def _taking(self, piece: Piece, name: str, value: Code) -> ast.stmt:
         number = piece.expected.assigned.get(name)
         if (piece, name) in self._used_in_python and number:
-            whole = _has_integers(read_recorded(self._recording.path(number)))
-            value = base.with_nan(value) if whole else value
+            changes = _needs_converting(read_recorded(self._recording.path(number)))
+            value = base.with_nan(value) if changes else value
         return store(variable(self._names(name)), value)
 
     def _run(self, text: str, piece: Piece, stream: Code) -> Code:
@@ -157,10 +158,11 @@ def _unprinted(one: Statement) -> str:
     return f"capture.output({{{one.text}}}, file = nullfile())" if one.effects.printed else one.text
 
 
-def _has_integers(value: RValue) -> bool:
+def _needs_converting(value: RValue) -> bool:
     if value.type == "list" and (not value.classes or "data.frame" in value.classes):
-        return any(map(_has_integers, value.values))
-    return value.type == "integer" and not value.classes and len(value.values) != 1
+        return any(map(_needs_converting, value.values))
+    are_whole = value.type == "integer" and not value.classes and len(value.values) != 1
+    return are_whole or is_series(value)
 
 
 def _do(call: Code) -> ast.stmt:

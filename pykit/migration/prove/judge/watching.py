@@ -33,6 +33,7 @@ _SHOWING_FUNCTIONS = (
     "base.structure",
     "base.show_table",
     "base.show",
+    "base.show_plots",
     "base.ggsave",
     "base.show_clusters",
     "base.show_gap",

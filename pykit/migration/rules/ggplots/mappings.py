@@ -17,6 +17,7 @@ from pykit.migration.record.syntax import (
     Argument,
     Call,
     Constant,
+    Definition,
     Name,
     Syntax,
     is_call,
@@ -89,12 +90,23 @@ def mapped(syntax: Syntax, *, only_columns: bool = False) -> Code:
             return code(repr(found))
     names = {part.name for part in walk(syntax) if isinstance(part, Name)}
     if any(name in columns() for name in names) and (text := _text(syntax, _data.get())):
+        if not scope.in_function and names & _items_of_mapping() - set(columns()):
+            raise NoRule("its mapping uses an item that Python will have moved on from")
         return code(text)
     if only_columns:
         raise NoRule("its rule needs columns of the plot's data")
     found = translate(syntax)
     _refuse_draws(found)
     return code([found]) if kinds.is_string(found) else as_list(found)
+
+
+def _items_of_mapping() -> set[str]:
+    """The parameters of the functions that make what the statement keeps, as in ``lapply``."""
+    whole = current().script.whole_statement or LEFT_OUT
+    if not is_call(whole, "<-", "="):
+        return set()
+    functions = (part for part in walk(whole) if isinstance(part, Definition))
+    return {".x", ".y", *(name for one in functions for name, _ in one.parameters)}
 
 
 def _is_computed(syntax: Syntax) -> bool:

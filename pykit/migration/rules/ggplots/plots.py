@@ -6,6 +6,7 @@ import ast
 import functools
 from typing import Any
 
+from pykit.bridge.values import RObject
 from pykit.migration.record.syntax import Call, Constant, Syntax, is_call, walk
 from pykit.migration.rules.ggplots.arguments import NULL, gg, is_from, is_plot, taken
 from pykit.migration.rules.ggplots.layers import frame
@@ -14,7 +15,7 @@ from pykit.migration.rules.graphics.arguments import Passed
 from pykit.migration.rules.shared.arguments import is_assigned, is_whole_value
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule, as_list, is_variable, node_of, starred
-from pykit.migration.translate.expressions import meaning
+from pykit.migration.translate.expressions import InnerCall, meaning
 from pykit.migration.translate.names import Path, base, rng
 from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import current, translate, value
@@ -166,6 +167,19 @@ def show(x: Code) -> Effect | None:
         return None
     showing = x.show() if _stream(x) is None else x.show(rng)
     return Effect(showing, value=x if is_variable(x) else None)
+
+
+@rule(SHOW, "base::print", first=True)
+def show_each(x: Code) -> Effect | None:
+    if type(held := value(x)) not in (list, dict):
+        return None
+    parts = list(held.values()) if isinstance(held, dict) else held
+    if any(isinstance(part, RObject) and "ggplot" in part.classes for part in parts):
+        raise InnerCall("it shows R's plots, which only R can draw")
+    if not parts or not all(is_plot(part) for part in parts):
+        return None
+    jitters = any(part.jittered() for part in parts)
+    return Effect(base.show_plots(x, rng=rng if jitters else None))
 
 
 @rule("ggplot2::last_plot")

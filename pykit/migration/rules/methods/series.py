@@ -23,6 +23,13 @@ twin(
     applies=kinds.is_vector,
 )
 twin(
+    "tseries::adf.test",
+    "adf_test",
+    "x alternative k",
+    applies=kinds.is_vector,
+    alternative=("stationary", "explosive"),
+)
+twin(
     "zoo::na.approx",
     "interpolate_gaps",
     "object * na_rm:trim",

@@ -95,6 +95,11 @@ dc$trend
 plot(dc)
 ts.plot(ts(d$y, 2001, frequency = 4), ts(d$x, 2003, frequency = 4), col = c("red", "blue"))
 ts.plot(d$x, gpars = list(main = "a", lty = 2))
+tseries::adf.test(w$y)
+tseries::adf.test(AirPassengers, "explosive", 12)$p.value
+tseries::adf.test(cumsum(w$x), k = 0)
+rest <- diffinv(ts(w$x, 2001, frequency = 4))  # stays in R
+pacf(rest)
 zoo::na.approx(c(NA, d$x))
 zoo::na.approx(c(NA, d$n, NA), na.rm = FALSE)
 car::logit(d$n / 20)
