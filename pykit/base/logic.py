@@ -97,6 +97,8 @@ def compare(a: Any, sign: str, b: Any) -> Any:
 
 def _is_word(x: Any, sign: str, word: str) -> Any:
     """``x == word`` or ``x != word`` as flat logicals; None unless `x` is text or a factor."""
+    if is_bare(x, "O") and infer_dtype(x, skipna=False) == "string":
+        return _SIGNS[sign](x, str(word))
     values = flat(x)
     if sort_of(values) == "factor" and values.categories.dtype == "str":
         code = values.categories.get_loc(word) if word in values.categories else -1

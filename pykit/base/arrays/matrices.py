@@ -85,10 +85,8 @@ def _bound(values: Sequence[Any], names: Sequence[str], axis: int) -> Any:
     side = next((own for own in across if own is not None), None)
     labels = text_index(along) if any(along) else None
     side = None if side is None else side.rename(None)
-    if axis:
-        return matrix_of(joined(parts), (size, len(along)), side, labels)
-    found = matrix_of(joined(parts), (size, len(along))).T
-    return found if side is None and labels is None else pd.DataFrame(found, labels, side)
+    found = matrix_of(joined(parts), (size, len(along)), side, labels)
+    return found if axis else found.T
 
 
 def _has_frame(values: Sequence[Any]) -> bool:

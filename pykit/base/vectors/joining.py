@@ -93,7 +93,7 @@ def _tagged(tag: str, names: Any, count: int) -> list[str]:
 def combined(pairs: Pairs) -> Any:
     """R's ``c`` of values that each come with a name, or with ""."""
     types = {type(value) if tag == "" else None for tag, value in pairs}
-    if pairs and types <= NUMBER_TYPES | TRUTH_TYPES:
+    if pairs and (types <= NUMBER_TYPES or types <= TRUTH_TYPES):
         return np.array([value for _, value in pairs])
     pairs = [(tag, value) for tag, value in pairs if value is not None]
     if not pairs:

@@ -26,6 +26,9 @@ from pykit.base.values import (
 from pykit.base.vectors.conversions import as_numeric, as_vector
 from pykit.base.vectors.joining import joined, without_levels
 
+# So many whole numbers are sorted in less time than pandas takes to start hashing them.
+_FEW = 500
+
 
 def sort_key(x: Any) -> np.ndarray:
     """Floats that sort as `x` does in R, with NaN for NA."""
@@ -87,8 +90,13 @@ def duplicated(x: Any, *, from_last: bool = False) -> Any:
     """Which elements, or rows, repeat an earlier one."""
     if getattr(x, "ndim", 0) == 2:
         return pd.DataFrame(x).duplicated(keep="last" if from_last else "first").to_numpy(copy=True)
-    way = -1 if from_last else 1
-    codes, _ = pd.factorize(flat(x)[::way], use_na_sentinel=False)
+    values, way = flat(x), -1 if from_last else 1
+    if is_bare(values, "i") and len(values) <= _FEW:
+        at = values[::way].argsort(kind="stable")
+        ordered, repeats = values[::way][at], np.zeros(len(at), bool)
+        repeats[at[1:]] = ordered[1:] == ordered[:-1]
+        return repeats[::way]
+    codes, _ = pd.factorize(values[::way], use_na_sentinel=False)
     # Codes count up in the order of first appearance.
     return (codes <= np.maximum.accumulate(np.append(-1, codes))[:-1])[::way]
 
