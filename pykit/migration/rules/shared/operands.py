@@ -157,7 +157,8 @@ def quick_column(x: Code) -> Code:
     match node_of(x):
         case ast.Subscript(frame) if kinds.is_data_frame(Code(frame)):
             return x.to_numpy()  # the names are the frame's, and R's column has none
-    return x if kinds.is_named(x) or kinds.is_ts(x) else x.to_numpy()
+    # A fit marks its residuals and the like, whose rows' numbers are names in R.
+    return x if kinds.is_named(x) or kinds.is_ts(x) or value(x).attrs else x.to_numpy()
 
 
 def may_be_caught() -> bool:

@@ -18,6 +18,7 @@ replicate(3, gap(d$x, sample(d$g), "a"))
 replicate(3, gap(d$y, sample(factor(d$g)), "b") + length(d$y[factor(d$g) == "none"]))
 sapply(1:3, function(i) sum(d$y[sample(d$x) > 1]))
 for (i in 1:2) { at <- sample(nrow(d), replace = TRUE); print(cor(d$x[at], d$y[at])); print(d$y[-at]) }
+replicate(2, names(resid(lm(y ~ x, d)) * sample(2, 1)), simplify = FALSE) # not on: one row
 misfit <- function(p) sum((d$y - p[1] - p[2] * d$x)^2, na.rm = TRUE)
 optim(c(0, 1), misfit)$par # not on: one row
 replicate(2, { s <- d; s$z <- s$n * s$x + sample(3, 1); sum(tapply(s$z, factor(s$g, c("c", "z", "a")), length), na.rm = TRUE) })
