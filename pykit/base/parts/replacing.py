@@ -67,6 +67,8 @@ def _filled(old: Any, size: int, at: np.ndarray, value: Any) -> Any:
 
 def _with_one(x: Any, position: int, value: Any) -> np.ndarray | None:
     """What loops do most: one number or string, within an array of such or just after its end."""
+    if x is None and position == 1 and type(value) in NUMBER_TYPES:
+        return np.array([value])
     if not (type(x) is np.ndarray and x.ndim == 1 and 0 < position <= len(x) + 1):
         return None
     if (kind := _WIDER.get((x.dtype, type(value)))) is None:

@@ -25,6 +25,7 @@ replicate(2, { s <- d; s$z <- s$n * s$x + sample(3, 1); sum(tapply(s$z, factor(s
 list(plogis(c(-800, -Inf, NA, 0.3, 40)), qlogis(c(0, 1, NA, 1e-300, 2)), plogis(d$x), plogis(c(a = 1)), qlogis(0.2, 1))
 drawn <- c()
 for (i in 1:4) drawn[i] <- sample(1:4, 1)
+for (i in 3:6) drawn[i] <- sum(drawn[1:2], (1:3)[2:4], sample(1:4, 1), na.rm = TRUE)
 list(replace(1:3, 4L, 7L), replace(1:3, 2L, 0.5), replace(d$b, 1L, TRUE), replace(c(TRUE, FALSE), 3L, 2), replace(1:4, c(1, 1, 3), c(9, 8, 0.5)))
 list((1:5)[2:4], (1:5)[4:6], sapply(1:3, function(i) if (i > 1) i else TRUE), is.logical(sapply(1:2, function(i) if (i > 1) NA else TRUE)), rbind(NULL, c(a = 1, b = 2), z = 3:4), rbind(c(a = "p"), NA))
 v <- c(a = 1, b = 2, a = 3)

@@ -94,7 +94,8 @@ def make_list(dots: Dots) -> Any:
 def counts_up(from_: Code, to: Code) -> bool:
     """Whether ``from:to`` is a rising run of whole numbers on any data."""
     ends_are_whole = all(kinds.is_whole(x) and is_complete(x) for x in (from_, to))
-    return ends_are_whole and bounds(from_)[1] <= bounds(to)[0] and not is_cautious()
+    is_trusted = not is_cautious() or (is_literal(from_) and is_literal(to))
+    return ends_are_whole and bounds(from_)[1] <= bounds(to)[0] and is_trusted
 
 
 @rule("base:::")
