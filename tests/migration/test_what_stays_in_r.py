@@ -85,15 +85,17 @@ def test_r_remakes_a_printed_fit_and_python_keeps_its_own(migrated):
         (fit <- lm(dist ~ speed, cars))
         coef(fit)
         kappa(fit)
-        counts <- boxplot(dist ~ I(speed > 15), cars); grid::grid.text("a")
+        { other <- lm(speed ~ dist, cars); plot(cars) }; summary(other); kappa(other)
         cars$band <- cut(cars$speed, 3)
         contrasts(cars$band) <- contr.sum(3)
         coef(lm(dist ~ band, cars)); contrasts(cars$band)
         RNGversion("3.5.1"); set.seed(1); sample(cars$dist, 3)
+        print.palette <- function(x, ...) plot(1); pal <- structure(runmed(1, 1), class = "palette")
+        nrow(cars)
     """)
     assert migration.ok and not any(step.fault for step in migration.steps)
     states = {step.line: step.state for step in migration.steps}
-    assert [line for line, state in states.items() if state == "python"] == [1, 2, 5, 8]
+    assert [line for line, state in states.items() if state == "python"] == [1, 2, 5, 8, 10]
 
 
 @pytest.mark.r
@@ -103,12 +105,12 @@ def test_a_sink_takes_what_both_languages_print(migrated, tmp_path, python):
         cat("mean", mean(cars$dist), "\n")
         runmed(1:3, 3)[2]
         sink()
-        cat("done\n")
+        cat(length(readLines("log.txt")))
         sink("other.txt"); cat("unseen\n"); if (TRUE) sink()
     """)
     states = [step.state for step in migration.steps]
     assert states == ["python", "python", "r", "python", "python", "r", "r", "r"]
     assert {(step.verdict, step.fault) for step in migration.steps} == {("identical", False)}
     (tmp_path / "log.txt").unlink()
-    assert python(migration.save(tmp_path / "out") / "analysis.py").stdout == "done\n"
+    assert python(migration.save(tmp_path / "out") / "analysis.py").stdout == "2"
     assert (tmp_path / "log.txt").read_text() == "mean 42.98 \n[1] 2\n"

@@ -71,9 +71,14 @@ class SurvivalCurves(Parts):
         super().__init__(**{name: table[name].to_numpy() for name in table if name != "std_err"})
         self._table = table
 
-    def life_table(self) -> LifeTable:
-        """The curves at the times of events, with their standard errors."""
-        table = self._table[self._table["n_event"] > 0]
+    def life_table(self, times: Any = None) -> LifeTable:
+        """The curves and their standard errors at the events, or at the `times` that they reach."""
+        if times is None:
+            table = self._table[self._table["n_event"] > 0]
+        else:
+            curves = self._table.groupby(level=0, sort=False)
+            parts = {name: _at_times(curve, floats(times)) for name, curve in curves}
+            table = pd.concat(parts, names=["strata", None]).droplevel(1)
         return LifeTable(**{name: table[name].to_numpy() for name in table}, _table=table)
 
     def plot(
@@ -108,6 +113,23 @@ class SurvivalCurves(Parts):
             for name, curve in self._table.groupby(level=0, sort=False)
         }
         return shown_table(pd.DataFrame(rows, ["n", "events", "median", "0.95LCL", "0.95UCL"]).T)
+
+
+def _at_times(curve: pd.DataFrame, times: np.ndarray) -> pd.DataFrame:
+    """Each time counts the events since the one before."""
+    if (np.diff(times) < 0).any():
+        raise InputError("the times must be in increasing order")
+    times = times[times <= curve["time"].max()]
+    passed = np.searchsorted(curve["time"], times, "right")
+    start = {"surv": 1, "std_err": 0, "lower": 1, "upper": 1}
+    return pd.DataFrame(
+        {
+            "time": times,
+            "n_risk": curve["n_risk"].to_numpy()[np.searchsorted(curve["time"], times)],
+            "n_event": np.diff(np.r_[0, curve["n_event"].cumsum()][passed], prepend=0),
+            **{name: np.r_[first, curve[name]][passed] for name, first in start.items()},
+        }
+    )
 
 
 def _median(times: np.ndarray, shares: np.ndarray) -> float:

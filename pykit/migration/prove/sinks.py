@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pykit.base.files.sinks import OPEN
 from pykit.migration.piece import PYTHON, Piece
 from pykit.migration.record.recording import Effects, Statement
 from pykit.migration.record.syntax import Call, Constant, Syntax, is_call, words_in
@@ -56,3 +57,9 @@ def expected_of(piece: Piece, opener: Piece | None) -> Effects:
     if opener and opener.state != PYTHON:
         return expected if sink.split else replace(expected, shown=[], texts=[""], printed="")
     return replace(expected, written={p: n for p, n in expected.written.items() if p != sink.path})
+
+
+def fill(text: str) -> None:
+    """Give Python's sink what a proof kept from it, since the script may read its file."""
+    if OPEN:
+        OPEN[-1].file.write(text)

@@ -321,6 +321,8 @@ class Trial:
                 self._script.functions.pop(name, None)
                 self._script.variables.add(name)
                 self._namespace[self.names(name)] = _stand_in(self.recording.path(number))
+        if not piece.nodes:
+            sinks.fill(one.effects.printed)
         for path, number in piece.expected.written.items():
             surroundings.place(path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.recording.path(number), surroundings.place(path))

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pykit.base.files import sinks
+from pykit.migration.prove import sinks
 from pykit.migration.prove.drawing.easel import Easel
 from pykit.migration.prove.judge.confinement import DIVERTED, Diversions
 from pykit.migration.prove.judge.sums import judged_as, take_terms
@@ -121,8 +121,7 @@ class Watcher:
         except Exception as error:
             seen.error = f"{type(error).__name__}: {error}"
         seen.seconds = time.perf_counter() - began
-        if sinks.OPEN:  # capturing took the place of the sink, whose file the script may read
-            sinks.OPEN[-1].file.writelines(text for text, _ in seen.printed)
+        sinks.fill("".join(text for text, _ in seen.printed))
         seen.drawn = self.easel.drawn()
         self._seen = Seen()
         return seen

@@ -11,7 +11,7 @@ from pykit.migration.rules.models.formulas import is_formula, on_formula
 from pykit.migration.rules.shared.arguments import only
 from pykit.migration.rules.shared.operands import is_a
 from pykit.migration.translate import kinds
-from pykit.migration.translate.code import Code
+from pykit.migration.translate.code import Code, as_list
 from pykit.migration.translate.names import base
 from pykit.migration.translate.rule import Effect, rule
 from pykit.migration.translate.scope import value
@@ -44,10 +44,10 @@ for _name in ("survfit", "survdiff", "coxph"):
 
 
 @rule("base::summary", first=True)
-def summary(object: Code) -> Code | None:
+def summary(object: Code, *, times: Code | None = None) -> Code | None:
     if is_a(object, "SurvivalCurves"):
-        return object.life_table()
-    return object.tests() if is_a(object, "CoxFit") else None
+        return object.life_table(times=as_list(times))
+    return object.tests() if is_a(object, "CoxFit") and times is None else None
 
 
 rule("stats::coef", "stats::coefficients")(

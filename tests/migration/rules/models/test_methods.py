@@ -171,6 +171,7 @@ library(survival)
 km <- survfit(Surv(n + 1, x > 0) ~ h, d)
 km
 summary(km)
+summary(km, times = c(0.5, 2, 3, 4.5, 99))
 plot(km, col = 1:2, xlab = "days")
 times <- Surv(d$y, as.numeric(d$b))
 one <- survfit(times ~ 1)
