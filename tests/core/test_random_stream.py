@@ -84,6 +84,7 @@ def test_the_recorded_seed_repeats_the_draws(seed):
         (lambda: pk.RandomStream.from_state([10407, 1, 2, 3, 4, 5, 6]), "Mersenne"),
         (lambda: pk.RandomStream.from_state([10403, 624] + [0] * 624), "state"),
         (lambda: pk.RandomStream(1).sample(3, 4), "size"),
+        (lambda: pk.RandomStream(1).sample(0, 1, replace=True), "size"),
         (lambda: pk.RandomStream(1).sample(3, 2, prob=[1, 0, 0]), "prob"),
         (lambda: pk.RandomStream(1).sample(3, 2, prob=[1, -1, 1]), "prob"),
         (lambda: pk.RandomStream(1).runif(3, 2, 1), "low"),
@@ -92,3 +93,9 @@ def test_the_recorded_seed_repeats_the_draws(seed):
 def test_bad_arguments_are_named(call, named):
     with pytest.raises(pk.InputError, match=named):
         call()
+
+
+def test_a_sample_of_nothing_is_empty_and_draws_nothing():
+    stream = pk.RandomStream(1)
+    assert stream.sample(0).tolist() == stream.sample(0, replace=True).tolist() == []
+    assert stream.state == pk.RandomStream(1).state

@@ -48,8 +48,7 @@ def _is_count(value: Any) -> bool:
 
 
 def _positions(rng: RandomStream, n: int, size: Any, replace: bool, prob: Any) -> np.ndarray:
-    size = n if size is None else int(size)
-    return rng.sample(n, size, replace=replace, prob=prob) if n or size else np.arange(0)
+    return rng.sample(n, None if size is None else int(size), replace=replace, prob=prob)
 
 
 def mvrnorm(rng: RandomStream, n: int, mean: Any, covariance: Any) -> Any:

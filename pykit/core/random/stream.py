@@ -128,15 +128,15 @@ class RandomStream(Distributions):
 
         `size` is `n` by default. `prob` holds n weights, which need not sum to 1.
         """
-        n = whole("n", n, maximum=LARGEST_INTEGER)
+        n = whole("n", n, minimum=0, maximum=LARGEST_INTEGER)
         size = whole(
             "size",
             n if size is None else size,
             minimum=0,
-            maximum=LARGEST_INTEGER if replace else n,
+            maximum=LARGEST_INTEGER if replace and n else n,
         )
         out, rounding = np.empty(size, np.int64), self.sample_kind == "Rounding"
-        if prob is not None:
+        if prob is not None and n:
             return self._weighted(_shares(prob, n, 1 if replace else size), replace, out)
         if replace or size < 2:
             kernels.fill_indices(self._state, n, rounding, out)
