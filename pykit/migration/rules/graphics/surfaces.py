@@ -7,7 +7,7 @@ from typing import Any
 
 from pykit.migration.rules.graphics.arguments import ADD, AXES, FILL, LINE, TITLES, Passed, drawing
 from pykit.migration.rules.graphics.plots import is_data
-from pykit.migration.rules.shared.arguments import choice_of, chosen
+from pykit.migration.rules.shared.arguments import choice_of, chosen, only
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, NoRule
 from pykit.migration.translate.names import base
@@ -92,6 +92,7 @@ _LOOKS = (
 )
 def corrplot(passed: Passed) -> Effect:
     matrix = passed.need("corr")
+    only(passed.take("add"), "add", False)
     method = chosen(passed.take("method"), ("circle", "ellipse", "number", "color", *_GLYPHS))
     method = _GLYPHS.get(method, method)
     part = choice_of(passed.flag("type", None), ("full", "upper", "lower"))

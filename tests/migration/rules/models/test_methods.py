@@ -112,6 +112,7 @@ line <- lm(y ~ x, w)
 bartlett.test(line$residuals ~ w$g)
 plot(y ~ factor(g), d, main = "a", outline = FALSE, boxlwd = 2)
 pairs(data.frame(d[1:2], g = factor(d$g, c("z", "a", "b", "c"))))
+corrplot::corrplot(cor(m), "number", add = FALSE)
 as.character(c(bquote(a^2)))  # stays in R
 psych::KMO(d[1:3])
 psych::cortest.bartlett(cor(m), n = 30)
