@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -69,15 +70,24 @@ def to_edge(window: Window, grid: Grid, swept: bool) -> tuple[np.ndarray, np.nda
     """
     inside = window.raster(grid)
     chosen = np.flatnonzero(inside)
-    if window.is_rectangle or not swept:
+    if window.is_rectangle:
+        return chosen, read_only(_to_frame(window, grid)[inside])
+    if not swept:
         return chosen, read_only(window.to_edge(*(axis[chosen] for axis in grid.centres())))
     across, up = overhanging(window, grid)
     row, column = np.nonzero(outside := np.pad(~inside, 1, constant_values=True))
     source = np.where(outside.ravel(), outside.cumsum() - 1, -1).astype(np.int32)
     found = swept_distances(read_only(across[column]), read_only(up[row]), across, up, source)
-    row, column = np.nonzero(inside)
-    to_frame = Window(window.bounds).to_edge(across[column + 1], up[row + 1])
-    return chosen, read_only(np.minimum(found[inside], to_frame))
+    return chosen, read_only(np.minimum(found, _to_frame(window, grid))[inside])
+
+
+def _to_frame(window: Window, grid: Grid) -> np.ndarray:
+    """Each pixel's distance to the frame, rounded as in spatstat: many fall on a break of F."""
+    gaps = []
+    for first, last, step, count in _axes(window, grid):
+        centres = first + step * np.arange(count)
+        gaps.append(np.minimum(centres - (first - step / 2), (last + step / 2) - centres))
+    return np.minimum(gaps[0], gaps[1][:, None])
 
 
 def eroded_areas(window: Window, r: np.ndarray, swept: bool) -> np.ndarray:
@@ -116,13 +126,14 @@ def _signed_margins(window: Window) -> tuple[np.ndarray, float]:
 
 def overhanging(window: Window, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     """The centres with one more at each end, rounded as spatstat's are."""
+    across, up = (first + step * np.arange(-1, n + 1) for first, _, step, n in _axes(window, grid))
+    return across, up
 
-    def centres(low: float, high: float, count: int) -> np.ndarray:
-        step = (high - low) / count
-        first, last = low + step / 2, high - step / 2
-        return first + ((last - first) / (count - 1) if count > 1 else step) * np.arange(
-            -1, count + 1
-        )
 
-    frame, (rows, columns) = window.frame_of(grid), grid.shape
-    return centres(*frame[::2], columns), centres(*frame[1::2], rows)
+def _axes(window: Window, grid: Grid) -> Iterator[tuple[float, float, float, int]]:
+    """Across and then up: the first and last centres, the step, and their number."""
+    frame = window.frame_of(grid)
+    for (low, high), count in zip((frame[::2], frame[1::2]), grid.shape[::-1], strict=True):
+        side = (high - low) / count
+        first, last = low + side / 2, high - side / 2
+        yield first, last, (last - first) / (count - 1) if count > 1 else side, count

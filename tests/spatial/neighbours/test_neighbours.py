@@ -37,6 +37,12 @@ def test_g_f_and_j_agree_with_r_on_ties_and_duplicates():
         assert_engines_agree(pk.j_function, points, swept=True)
 
 
+@pytest.mark.r
+@pytest.mark.parametrize("window", [(0.001, 0, 1, 0.992), (3, 7, 4, 7.992), (0.3, -2.2, 1.17, 5.1)])
+def test_f_agrees_with_r_where_rounding_decides_which_pixels_are_on_a_break(window):
+    assert_engines_agree(pk.f_function, pk.random_points(50, window=window, seed=1), swept=True)
+
+
 def test_exact_distances_are_the_least_and_the_sweeps_never_less():
     points = random_points(4, polygon=True)
     exact, swept = (pk.distance_map(points, shape=40, swept=s, engine="native") for s in (0, 1))
