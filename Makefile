@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Suggests in DESCRIPTION: only the tests need these.
-TEST_R_PACKAGES := broom car caret caTools corrplot data.table dendextend dplyr e1071 effsize factoextra faraway flexclust forcats foreign fpc ggcorrplot ggfortify ggplot2 glue plyr haven knitr lme4 lmtest lsr lubridate magrittr MASS Metrics moments nlme nortest openxlsx pROC psych pwr purrr RColorBrewer readr readxl reshape2 ROCR rpart.plot sampling sandwich scales scatterplot3d sf stringr tidyr tseries writexl zoo
+TEST_R_PACKAGES := broom car caret caTools corrplot data.table dendextend dplyr e1071 effsize factoextra faraway flexclust forcats foreign fpc ggcorrplot ggfortify ggplot2 glue plyr haven here knitr lme4 lmtest lsr lubridate magrittr MASS Metrics moments nlme nortest openxlsx pROC psych pwr purrr RColorBrewer readr readxl reshape2 ROCR rpart.plot sampling sandwich scales scatterplot3d sf stringr tidyr tseries writexl zoo
 
 .PHONY: demo test lint docs bench install setup
 

@@ -79,8 +79,6 @@ def test_a_file_that_only_another_program_writes(migrated, tmp_path, work, monke
 
 
 def test_here_starts_from_a_project_above_the_script(migrated, tmp_path):
-    if not pk.r.run('requireNamespace("here", quietly = TRUE)'):
-        pytest.skip("R lacks the package here")
     (tmp_path / "code").mkdir()
     (tmp_path / "study.Rproj").write_text("Version: 1.0\n")
     (tmp_path / "d.csv").write_text("x\n1\n3\n")

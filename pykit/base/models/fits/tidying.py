@@ -60,7 +60,7 @@ def _test_row(test: TestResult) -> pd.DataFrame:
         row["parameter"] = test.parameter
     if test.interval is not None:
         row["conf.low"], row["conf.high"] = test.interval
-    row |= {"method": test.method, "alternative": test.alternative}
+    row |= {"method": test.method.strip(), "alternative": test.alternative}
     return pd.DataFrame([{name: x for name, x in row.items() if x is not None}])
 
 

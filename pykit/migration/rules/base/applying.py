@@ -242,7 +242,11 @@ def reduce(f: Syntax, x: Code, init: Code | None = None, *, accumulate: Code | N
 
 
 @rule("base::apply")
-def apply(X: Code, MARGIN: Code, FUN: Syntax, dots: Dots) -> Code | None:
+def apply(
+    X: Code, MARGIN: Code, FUN: Syntax, dots: Dots, simplify: Code | bool = True
+) -> Code | None:
+    if not simplify:
+        return None
     if kinds.is_table(X) and kinds.is_series(X) and word(FUN) == "sum" and not dots:
         return base.margin_sums(X, as_list(MARGIN))
     if not is_plain(X) or kinds.is_series(X):

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy
 
 from pykit.migration.rules.shared.arguments import chosen
-from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.rules.shared.operands import is_a, whole
 from pykit.migration.translate import kinds
 from pykit.migration.translate.code import Code, as_list, literal
 from pykit.migration.translate.functions import Function
 from pykit.migration.translate.names import base, rng
 from pykit.migration.translate.rule import rule
-from pykit.migration.translate.scope import current, value
+from pykit.migration.translate.scope import value
 
 _INTERVALS = {"norm": "normal", "basic": "basic", "perc": "percent", "bca": "bca"}
 _SCHEMES = {"sim", "stype", "strata", "L", "m", "weights", "ran.gen", "mle", "simple", "parallel"}
@@ -69,13 +67,3 @@ def stratified_sample(
 @rule("mvtnorm::rmvnorm")
 def rmvnorm(n: Code, mean: Code | None = None, sigma: Code | None = None) -> Code:
     return base.rmvnorm(rng, whole(n), mean=as_list(mean), covariance=sigma)
-
-
-@rule("base::RNGversion")
-def generator_of_version(vstr: Code) -> Any:
-    """Since 1.7 only the way of sampling has changed. R also reseeds, hence ``set.seed``."""
-    if "set.seed" not in current().script.used_later:
-        return None
-    version = [int(part) for part in re.findall(r"\d+", str(literal(vstr)))]
-    kind = "Rounding" if version < [3, 6] else "Rejection"
-    return by_rules("base::RNGkind", sample_kind=kind) if version >= [1, 7] else None

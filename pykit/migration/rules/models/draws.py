@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 from typing import Any
 
+from pykit.migration.rules.shared.calls import by_rules
 from pykit.migration.rules.shared.operands import may_be_one_number, quick_column, whole
 from pykit.migration.rules.shared.twins import with_parameters
 from pykit.migration.translate import kinds
@@ -73,6 +75,16 @@ def generator(
     return Effect(
         store(rng.sample_kind, _sample_kind(kind, normal_kind, sample_kind) or "Rejection")
     )
+
+
+@rule("base::RNGversion")
+def generator_of_version(vstr: Code) -> Any:
+    """Since 1.7 only the way of sampling has changed. R also reseeds, hence ``set.seed``."""
+    if "set.seed" not in current().script.used_later:
+        return None
+    version = [int(part) for part in re.findall(r"\d+", str(literal(vstr)))]
+    kind = "Rounding" if version < [3, 6] else "Rejection"
+    return by_rules("base::RNGkind", sample_kind=kind) if version >= [1, 7] else None
 
 
 def _sample_kind(kind: Code | None, normal_kind: Code | None, sample_kind: Code | None) -> Any:

@@ -103,6 +103,7 @@ sapply(d, class) # not on: gaps, empty
 sapply(d[, 1:3], mean, na.rm = TRUE)
 data.frame(sapply(mtcars[1:3], scale))
 sapply(d[, 1:2], range)
+apply(d[, 1:2], 2, max, simplify = TRUE)
 sapply(d[, 1:2], quantile, probs = 0.5, na.rm = TRUE)
 sapply(d, function(v) sum(is.na(v)))
 sapply(1:4, function(i) i * mean(d$y))

@@ -26,6 +26,7 @@ broom::tidy(fit, conf.int = TRUE)
 broom::tidy(logit, exponentiate = TRUE)
 broom::tidy(aov(y ~ g, d))  # not on: one row, empty
 broom::tidy(t.test(y ~ h, d))
+broom::tidy(t.test(y ~ h, d, var.equal = TRUE))
 broom::tidy(cor.test(d$x, d$y))
 broom::tidy(chisq.test(d$g, d$h))
 broom::tidy(TukeyHSD(aov(y ~ g + h, d)))  # not on: one row, empty
