@@ -31,17 +31,22 @@ def _known(values: Any, na_rm: bool) -> Any:
     return values[~pd.isna(values)] if na_rm else values
 
 
+def _in_order(values: np.ndarray) -> np.longdouble:
+    """The sum in extended precision. NumPy's own would add in pairs, and so round otherwise."""
+    return np.add.accumulate(values, dtype=np.longdouble)[-1] if len(values) else np.longdouble(0)
+
+
 def _centre(values: np.ndarray) -> np.float64:
     """The mean to R's last digit: in extended precision, with a second pass for what is left."""
     exact, size = values.astype(np.longdouble), len(values)
-    rough = np.add.reduce(exact) / size
-    return np.float64(rough + np.add.reduce(exact - rough) / size if np.isfinite(rough) else rough)
+    rough = _in_order(exact) / size
+    return np.float64(rough + _in_order(exact - rough) / size if np.isfinite(rough) else rough)
 
 
 def sum(*values: Any, na_rm: bool = False) -> Any:
     """The total of all the numbers; of logicals, how many are TRUE."""
     known = _known(joined([numbers(x) for x in values]), na_rm)
-    return np.float64(known.sum(dtype=np.longdouble)) if known.dtype.kind == "f" else known.sum()
+    return np.float64(_in_order(known)) if known.dtype.kind == "f" else known.sum()
 
 
 def prod(*values: Any, na_rm: bool = False) -> float:

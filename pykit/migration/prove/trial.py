@@ -6,6 +6,7 @@ A statement that stays in R is not run: its recorded values stand in for what it
 from __future__ import annotations
 
 import ast
+import itertools
 import os
 import shutil
 import traceback
@@ -43,6 +44,7 @@ from pykit.migration.translate.kinds import Classes
 from pykit.migration.translate.names import DATA, STREAM, Names
 from pykit.migration.translate.scope import Scope, Script, current, entered
 from pykit.migration.translate.statements import ALWAYS, IF_VISIBLE, statement, translate
+from pykit.migration.translate.ties import deciding_statements
 
 # A translation may take this long, and this many times R's time more.
 LEAST_SECONDS, TIMES_R = 30, 30
@@ -73,6 +75,9 @@ class Trial:
         self._single_calls = SingleCalls(self.names)
         in_place = set().union(*(changed_in_place(s.syntax) for s in recording.statements))
         self._script = Script(self.names, self._namespace, in_place, data_set=self._data_set)
+        self._ties = deciding_statements([s.syntax for s in recording.statements])
+        deciding = itertools.compress(recording.statements, self._ties)
+        self._script.ties_in_functions = any(defined_function(s.syntax) for s in deciding)
         self._script.diversions = Diversions(surroundings)
         self._script.notes["collation"] = recording.collation
         self.pieces: list[Piece] = []
@@ -225,6 +230,7 @@ class Trial:
         self._single_calls.start(piece, self.pieces, self._opaque)
         script.meanings, script.whole_statement, script.made = one.meanings, one.syntax, set()
         script.in_r, script.notes["project"] = self._single_calls.in_r, one.project
+        script.ties_here = self._ties[piece.number]
         script.used_later = set().union(*self._words[piece.number + 1 :])
         comments = self.recording.comments.get(one.file, ())
         script.comments = {n: text for n, text in comments if one.line <= n < one.last_line}

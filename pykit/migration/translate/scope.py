@@ -56,6 +56,9 @@ class Script:
     meanings: Meanings = field(default_factory=Meanings)
     # The names that the statements after this one use.
     used_later: set[str] = field(default_factory=set)
+    # Whether a sum's last digit can decide something: in this statement, and in any function.
+    ties_here: bool = False
+    ties_in_functions: bool = False
     # Of the statement in hand: its file's comments, by line.
     comments: dict[int, str] = field(default_factory=dict)
     # The script's variables, and of those that are its own functions the definitions.

@@ -78,6 +78,13 @@ def needs_last_digit() -> bool:
     return "eigen" in current().script.used_later or is_cautious(2)
 
 
+def needs_exact_sums() -> bool:
+    """Whether sums must be in R's extended precision, as where they may tie."""
+    script = current().script
+    may_tie = script.ties_here or (script.ties_in_functions and current().in_function)
+    return may_tie or needs_last_digit()
+
+
 def whole(x: Any) -> Code:
     """Code for a count or a position, which Python wants as an int."""
     if is_literal(x) and kinds.is_number(x) and np.isfinite(literal(x)):

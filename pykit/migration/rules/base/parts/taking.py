@@ -75,6 +75,8 @@ def position(index: Code | None, size: Code | None = None, *, trusting: bool = F
 
 def _row_position(index: Code | None, x: Code) -> Any:
     """As `position`. A row whose number is written out may be gone from other data, and so NA."""
+    if kinds.is_data_frame(x) and repr(index).startswith(("base.which_max(", "base.which_min(")):
+        return None  # there is none among values that are all NA
     is_data = kinds.is_data_frame(x) or (kinds.is_vector(x) and not kinds.is_named(x))
     if (
         is_data

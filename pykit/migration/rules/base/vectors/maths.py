@@ -15,7 +15,7 @@ from pykit.migration.rules.shared.operands import (
     is_plain,
     is_two_way,
     may_be_caught,
-    needs_last_digit,
+    needs_exact_sums,
 )
 from pykit.migration.rules.shared.twins import direct
 from pykit.migration.translate import kinds
@@ -150,7 +150,7 @@ def _summary(method: str, x: Code, na_rm: Any) -> Code | None:
     """pandas' or NumPy's own summary of a vector of numbers, if that is what `x` is."""
     if not is_literal(na_rm) or not (is_numeric(x) or (holds(x, "b") and is_complete(x))):
         return None
-    if needs_last_digit() and holds(x, "iuf") and method != "median":
+    if needs_exact_sums() and holds(x, "iuf") and method != "median":
         return None
     if kinds.is_series(x):
         return getattr(x, method)(skipna=None if na_rm or holds(x, "b") else False)

@@ -13,6 +13,7 @@ from pykit.migration.rules.shared.operands import (
     is_numeric,
     is_plain,
     is_two_way,
+    needs_exact_sums,
     needs_last_digit,
     whole,
 )
@@ -127,7 +128,7 @@ def _binding(function: Code) -> Callable[..., Code | None]:
 
 def _along(method: str, axis: int, general: Code) -> Callable[..., Code | None]:
     def translated(x: Code, na_rm: Code | bool = False) -> Code | None:
-        is_simple = is_numeric(x) and is_literal(na_rm) and not needs_last_digit()
+        is_simple = is_numeric(x) and is_literal(na_rm) and not needs_exact_sums()
         if is_simple and is_matrix(x):
             return (
                 getattr(np, f"nan{method}")(x, axis=axis)
