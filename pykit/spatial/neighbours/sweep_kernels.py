@@ -19,7 +19,8 @@ _POINTS_AT_A_TIME = 512
 def corner_sources(px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each pixel, the nearest of the points that have it at a corner, or else -1."""
     dx, dy, width, one = x[1] - x[0], y[1] - y[0], np.uintp(len(x)), np.uintp(1)
-    squares, tags = np.full(len(y) * len(x), np.inf), np.zeros(len(y) * len(x))
+    best = np.full(2 * len(y) * len(x), np.inf)  # each pixel's square and tag, in one cache line
+    best[1::2] = 0.0
     left, low = np.empty(_POINTS_AT_A_TIME, np.uint32), np.empty(_POINTS_AT_A_TIME, np.uint32)
     for start in range(0, len(px), _POINTS_AT_A_TIME):
         across, up = px[start : start + _POINTS_AT_A_TIME], py[start : start + _POINTS_AT_A_TIME]
@@ -32,21 +33,22 @@ def corner_sources(px: np.ndarray, py: np.ndarray, x: np.ndarray, y: np.ndarray)
             before, after = (x[column] - across[k]) ** 2, (x[column + one] - across[k]) ** 2
             below, above = (y[row] - up[k]) ** 2, (y[row + one] - up[k]) ** 2
             at = row * width + column
-            _offer(tags, squares, at, tag, before + below)
-            _offer(tags, squares, at + one, tag, after + below)
-            _offer(tags, squares, at + width, tag, before + above)
-            _offer(tags, squares, at + width + one, tag, after + above)
-    return (-1 - tags).astype(np.int32)
+            _offer(best, at, tag, before + below)
+            _offer(best, at + one, tag, after + below)
+            _offer(best, at + width, tag, before + above)
+            _offer(best, at + width + one, tag, after + above)
+    return (-1 - best[1::2]).astype(np.int32)
 
 
 @kernel(forceinline=True, refcounts=False)
-def _offer(tags: np.ndarray, squares: np.ndarray, at: int, tag: float, square: float) -> None:
+def _offer(best: np.ndarray, pixel: int, tag: float, square: float) -> None:
     """A nearer point leaves its tag, negated. Tags rise, so the least is the last of those.
 
     LLVM would make any plainer choice a branch, which is often mispredicted.
     """
-    tags[at] = min(tags[at], np.copysign(tag, square - squares[at]))
-    squares[at] = min(squares[at], square)
+    at, beside = pixel + pixel, pixel + pixel + np.uintp(1)
+    least = best[at]
+    best[at], best[beside] = min(least, square), min(best[beside], np.copysign(tag, square - least))
 
 
 @kernel
