@@ -3,6 +3,7 @@
 
 import pytest
 
+import pykit as pk
 from pykit.migration.translate.code import source
 from tests.migration.rules.harness import results, rule_tests
 
@@ -50,3 +51,14 @@ test_quick_ways = rule_tests(CODE, CASES)
 def test_resamples_are_drawn_from_arrays(line):
     pieces, _ = results(CODE, CASES)[line]
     assert all(".to_numpy()" in source(piece.nodes) for _, piece in pieces)
+
+
+@pytest.mark.r
+def test_a_logical_stays_a_word_beside_a_missing_one(migrated, tmp_path):
+    (tmp_path / "d.csv").write_text("g,n,ok\na,1,TRUE\nb,2,FALSE\n")
+    code = 'd <- read.csv("d.csv"); r <- NULL\nfor (i in 1:2) r <- rbind(r, c(d$g[i], d$n[i], d$ok[i]))'
+    migration = migrated(code)
+    migration.save(tmp_path / "ported")
+    (tmp_path / "d.csv").write_text("g,n,ok\na,1,TRUE\nNA,2,FALSE\n")
+    check = pk.compare_scripts(tmp_path / "script.R", tmp_path / "ported" / "analysis.py")
+    assert check.ok and not migration.needs_r, check

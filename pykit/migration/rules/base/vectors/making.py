@@ -55,10 +55,23 @@ def combine(dots: Dots) -> Code | None:
             return pd.Series(dict(dots))
     pieces = [(tag, with_its_name(item)) for tag, item in dots]
     pieces = [(tag, base.as_list(x) if kinds.is_data_frame(x) else x) for tag, x in pieces]
+    if _may_lose_its_text(values):
+        pieces = [(tag, base.as_text(x) if _is_one_truth(x) else x) for tag, x in pieces]
     unnamed = [x for tag, x in pieces if not tag]
     if any(tags[: len(unnamed)]) or len(set(filter(None, tags))) < len(dots) - len(unnamed):
         return base.c(*(base.c(**{tag: x}) if tag else x for tag, x in pieces))
     return base.c(*unnamed, **{tag: x for tag, x in pieces if tag})
+
+
+def _may_lose_its_text(values: list[Code]) -> bool:
+    """A missing word is a NaN, beside which a logical would turn into a number."""
+    words = [x for x in values if kinds.holds(x, "T")]
+    has_list = any(kinds.is_list(x) or kinds.is_dict(x) or kinds.is_frame(x) for x in values)
+    return bool(words) and not has_list and all(is_scalar(x) and not is_complete(x) for x in words)
+
+
+def _is_one_truth(x: Code) -> bool:
+    return is_scalar(x) and kinds.holds(x, "b")
 
 
 def _has_lost_its_name(x: Code) -> bool:
