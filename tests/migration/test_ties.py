@@ -15,6 +15,9 @@ SCRIPT = """
     shuffled <- replicate(300, gap(sample(d$y)))
     p <- mean(abs(shuffled) >= abs(observed))
     above <- sum(d$x > mean(d$x))
+    share_above <- function(values, limit) mean(values > limit)
+    centre <- mean(d$x)
+    share <- share_above(d$x, centre)
     ranks <- rank(replicate(30, sum(sample(d$y))))
     top <- d[which.max(d$w), ]
     plain <- mean(d$y[d$g == "a"])
@@ -34,4 +37,4 @@ def test_ties_fall_as_in_r_and_other_means_stay_plain(migrated, tmp_path):
     write(tmp_path, 0.7, [0.1, 0.2, 0.4, 0.3, 0.7, 0.6], "NA")
     check = pk.compare_scripts(tmp_path / "script.R", tmp_path / "ported" / "analysis.py")
     assert check.ok, check
-    assert {"p", "above", "ranks", "top"} <= {one["name"] for one in check.variables}
+    assert {"p", "above", "share", "ranks", "top"} <= {one["name"] for one in check.variables}

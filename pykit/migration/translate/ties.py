@@ -11,6 +11,7 @@ from pykit.migration.record.syntax import (
     Syntax,
     assigned_in,
     walk,
+    without_assignments,
     word,
     words_in,
 )
@@ -25,27 +26,31 @@ _DECIDING = {
 
 def deciding_statements(statements: Sequence[Syntax]) -> list[bool]:
     """For each, whether a sum in it may reach such a decision. It errs towards yes."""
-    decisive: set[str] = set()
+    deciding, decisive = set(_DECIDING), set[str]()
+    for statement in statements:  # what is passed to the script's own function may be tested there
+        if isinstance(without_assignments(statement), Definition):
+            deciding |= assigned_in(statement) if _tested_in(statement, deciding) else set()
     found = []
     for statement in reversed(statements):
-        tested = _tested_in(statement)
+        tested = _tested_in(statement, deciding)
         feeds = bool(assigned_in(statement) & decisive)
         found.append(feeds or bool(tested & (_SUMMING | _made_in(statement))))
         decisive |= words_in(statement) if found[-1] else tested
     return found[::-1]
 
 
-def _tested_in(statement: Syntax) -> set[str]:
-    return set().union(*map(words_in, filter(_decides, walk(statement))))
+def _tested_in(statement: Syntax, deciding: set[str]) -> set[str]:
+    return set().union(*(words_in(part) for part in walk(statement) if _decides(part, deciding)))
 
 
-def _decides(part: Syntax) -> bool:
+def _decides(part: Syntax, deciding: set[str]) -> bool:
     if not isinstance(part, Call):
         return False
     if part.name == "%>%":
         step = part.operands[1]
-        return (step.name if isinstance(step, Call) else word(step)) in _DECIDING
-    return part.name in _DECIDING and not any(map(_is_text, part.operands))
+        return (step.name if isinstance(step, Call) else word(step)) in deciding
+    is_of_words = part.name in _DECIDING and any(map(_is_text, part.operands))
+    return part.name in deciding and not is_of_words
 
 
 def _made_in(statement: Syntax) -> set[str]:
