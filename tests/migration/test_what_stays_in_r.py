@@ -114,3 +114,16 @@ def test_a_sink_takes_what_both_languages_print(migrated, tmp_path, python):
     (tmp_path / "log.txt").unlink()
     assert python(migration.save(tmp_path / "out") / "analysis.py").stdout == "2"
     assert (tmp_path / "log.txt").read_text() == "mean 42.98 \n[1] 2\n"
+
+
+def test_a_sink_of_output_that_varies_stays_in_r_without_a_search(migrated):
+    migration = migrated("""
+        x <- 2
+        sink("stamp.txt")
+        cat(basename(baseenv()$tempfile()))
+        sink()
+        y <- x + 1
+    """)
+    assert migration.ok
+    assert [step.state for step in migration.steps] == ["python", "r", "r", "r", "python"]
+    assert "differs from the recording" in migration.steps[1].reason

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pykit.bridge.session.session import r
 from pykit.migration.piece import DROPPED, NOT_CHECKED, PYTHON, Piece, R, Step
-from pykit.migration.prove import stored
+from pykit.migration.prove import sinks, stored
 from pykit.migration.prove.checking import Outcome, check, enter
 from pykit.migration.prove.dependencies import defined_function
 from pykit.migration.prove.forking import Died, forked
@@ -67,9 +67,7 @@ def port_script(*details: Any) -> list[Step]:
         done = _round(job, lessons)
         if not (wrong := _first_wrong(done)):
             return _finished(job, done, lessons.varying)
-        stuck = [
-            piece for piece in wrong if not _learn(piece, done.outcomes[piece.number], lessons)
-        ]
+        stuck = [piece for piece in wrong if not _learn(piece, done, lessons)]
         if not stuck:
             continue
         # What differs even with every statement in R is no fault of the port's.
@@ -147,11 +145,17 @@ def _first_wrong(done: Round) -> list[Piece]:
     return wrong
 
 
-def _learn(piece: Piece, outcome: Outcome, lessons: Lessons) -> bool:
+def _learn(piece: Piece, done: Round, lessons: Lessons) -> bool:
     """False if there is nothing left to try for this statement."""
     if piece.nodes or piece.state == PYTHON:
-        reason = f"its translation differs from R in the finished port: {outcome.note}"
+        note = done.outcomes[piece.number].note
+        reason = f"its translation differs from R in the finished port: {note}"
         lessons.in_r[piece.number] = (f"{reason}\n{piece.code}", True)
+        return True
+    # Output that varies, such as a time stamp, passes unseen in R's own sink, and so misleads.
+    if (opener := sinks.opener_of(piece, done.pieces)) and opener.state == PYTHON:
+        reason = f"what line {piece.statement.line} prints to it differs from the recording"
+        lessons.in_r[opener.number] = (reason, False)
         return True
     fresh = piece.number not in lessons.isolated and bool(piece.reads)
     lessons.isolated.add(piece.number)
