@@ -116,6 +116,7 @@ def test_a_sink_takes_what_both_languages_print(migrated, tmp_path, python):
     assert (tmp_path / "log.txt").read_text() == "mean 42.98 \n[1] 2\n"
 
 
+@pytest.mark.r
 def test_a_sink_of_output_that_varies_stays_in_r_without_a_search(migrated):
     migration = migrated("""
         x <- 2
